@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The MPI calls that the shim measures. Boards index them by position, so a change to the table
+// needs a new BOARD_VERSION; parts hold their names.
+#pragma once
+
+#include <stdbool.h>
+
+enum call_group {
+    GROUP_INIT,
+    GROUP_FINALIZE,
+    GROUP_POINT_TO_POINT,
+    GROUP_COMPLETION,
+    GROUP_COLLECTIVE,
+    GROUP_ONE_SIDED,
+    GROUP_COMMUNICATOR,
+    GROUP_NONBLOCKING,
+    GROUP_POLL,
+    GROUP_IO,
+};
+
+// X(name, words passed in C, words passed in Fortran, group). Fortran adds the error code and the
+// length of each string.
+#define MPI_CALLS(X)                                     \
+    X(Init, 2, 1, INIT)                                  \
+    X(Init_thread, 4, 3, INIT)                           \
+    X(Finalize, 0, 1, FINALIZE)                          \
+    X(Send, 6, 7, POINT_TO_POINT)                        \
+    X(Bsend, 6, 7, POINT_TO_POINT)                       \
+    X(Ssend, 6, 7, POINT_TO_POINT)                       \
+    X(Rsend, 6, 7, POINT_TO_POINT)                       \
+    X(Recv, 7, 8, POINT_TO_POINT)                        \
+    X(Mrecv, 5, 6, POINT_TO_POINT)                       \
+    X(Sendrecv, 12, 13, POINT_TO_POINT)                  \
+    X(Sendrecv_replace, 9, 10, POINT_TO_POINT)           \
+    X(Probe, 4, 5, POINT_TO_POINT)                       \
+    X(Mprobe, 5, 6, POINT_TO_POINT)                      \
+    X(Buffer_detach, 2, 3, POINT_TO_POINT)               \
+    X(Wait, 2, 3, COMPLETION)                            \
+    X(Waitall, 3, 4, COMPLETION)                         \
+    X(Waitany, 4, 5, COMPLETION)                         \
+    X(Waitsome, 5, 6, COMPLETION)                        \
+    X(Barrier, 1, 2, COLLECTIVE)                         \
+    X(Bcast, 5, 6, COLLECTIVE)                           \
+    X(Gather, 8, 9, COLLECTIVE)                          \
+    X(Gatherv, 9, 10, COLLECTIVE)                        \
+    X(Scatter, 8, 9, COLLECTIVE)                         \
+    X(Scatterv, 9, 10, COLLECTIVE)                       \
+    X(Allgather, 7, 8, COLLECTIVE)                       \
+    X(Allgatherv, 8, 9, COLLECTIVE)                      \
+    X(Alltoall, 7, 8, COLLECTIVE)                        \
+    X(Alltoallv, 9, 10, COLLECTIVE)                      \
+    X(Alltoallw, 9, 10, COLLECTIVE)                      \
+    X(Reduce, 7, 8, COLLECTIVE)                          \
+    X(Allreduce, 6, 7, COLLECTIVE)                       \
+    X(Reduce_scatter, 6, 7, COLLECTIVE)                  \
+    X(Reduce_scatter_block, 6, 7, COLLECTIVE)            \
+    X(Scan, 6, 7, COLLECTIVE)                            \
+    X(Exscan, 6, 7, COLLECTIVE)                          \
+    X(Neighbor_allgather, 7, 8, COLLECTIVE)              \
+    X(Neighbor_allgatherv, 8, 9, COLLECTIVE)             \
+    X(Neighbor_alltoall, 7, 8, COLLECTIVE)               \
+    X(Neighbor_alltoallv, 9, 10, COLLECTIVE)             \
+    X(Neighbor_alltoallw, 9, 10, COLLECTIVE)             \
+    X(Win_create, 6, 7, ONE_SIDED)                       \
+    X(Win_create_dynamic, 3, 4, ONE_SIDED)               \
+    X(Win_allocate, 6, 7, ONE_SIDED)                     \
+    X(Win_allocate_shared, 6, 7, ONE_SIDED)              \
+    X(Win_free, 1, 2, ONE_SIDED)                         \
+    X(Win_set_info, 2, 3, ONE_SIDED)                     \
+    X(Win_fence, 2, 3, ONE_SIDED)                        \
+    X(Win_start, 3, 4, ONE_SIDED)                        \
+    X(Win_complete, 1, 2, ONE_SIDED)                     \
+    X(Win_wait, 1, 2, ONE_SIDED)                         \
+    X(Win_lock, 4, 5, ONE_SIDED)                         \
+    X(Win_lock_all, 2, 3, ONE_SIDED)                     \
+    X(Win_unlock, 2, 3, ONE_SIDED)                       \
+    X(Win_unlock_all, 1, 2, ONE_SIDED)                   \
+    X(Win_flush, 2, 3, ONE_SIDED)                        \
+    X(Win_flush_all, 1, 2, ONE_SIDED)                    \
+    X(Win_flush_local, 2, 3, ONE_SIDED)                  \
+    X(Win_flush_local_all, 1, 2, ONE_SIDED)              \
+    X(Comm_dup, 2, 3, COMMUNICATOR)                      \
+    X(Comm_dup_with_info, 3, 4, COMMUNICATOR)            \
+    X(Comm_create, 3, 4, COMMUNICATOR)                   \
+    X(Comm_create_group, 4, 5, COMMUNICATOR)             \
+    X(Comm_create_from_group, 5, 7, COMMUNICATOR)        \
+    X(Comm_split, 4, 5, COMMUNICATOR)                    \
+    X(Comm_split_type, 5, 6, COMMUNICATOR)               \
+    X(Comm_free, 1, 2, COMMUNICATOR)                     \
+    X(Comm_set_info, 2, 3, COMMUNICATOR)                 \
+    X(Comm_accept, 5, 7, COMMUNICATOR)                   \
+    X(Comm_connect, 5, 7, COMMUNICATOR)                  \
+    X(Comm_join, 2, 3, COMMUNICATOR)                     \
+    X(Comm_disconnect, 1, 2, COMMUNICATOR)               \
+    X(Comm_spawn, 8, 11, COMMUNICATOR)                   \
+    X(Comm_spawn_multiple, 9, 12, COMMUNICATOR)          \
+    X(Intercomm_create, 6, 7, COMMUNICATOR)              \
+    X(Intercomm_create_from_groups, 8, 10, COMMUNICATOR) \
+    X(Intercomm_merge, 3, 4, COMMUNICATOR)               \
+    X(Cart_create, 6, 7, COMMUNICATOR)                   \
+    X(Cart_sub, 3, 4, COMMUNICATOR)                      \
+    X(Graph_create, 6, 7, COMMUNICATOR)                  \
+    X(Dist_graph_create, 9, 10, COMMUNICATOR)            \
+    X(Dist_graph_create_adjacent, 10, 11, COMMUNICATOR)  \
+    X(Isend, 7, 8, NONBLOCKING)                          \
+    X(Ibsend, 7, 8, NONBLOCKING)                         \
+    X(Issend, 7, 8, NONBLOCKING)                         \
+    X(Irsend, 7, 8, NONBLOCKING)                         \
+    X(Irecv, 7, 8, NONBLOCKING)                          \
+    X(Imrecv, 5, 6, NONBLOCKING)                         \
+    X(Isendrecv, 12, 13, NONBLOCKING)                    \
+    X(Isendrecv_replace, 9, 10, NONBLOCKING)             \
+    X(Start, 1, 2, NONBLOCKING)                          \
+    X(Startall, 2, 3, NONBLOCKING)                       \
+    X(Ibarrier, 2, 3, NONBLOCKING)                       \
+    X(Ibcast, 6, 7, NONBLOCKING)                         \
+    X(Igather, 9, 10, NONBLOCKING)                       \
+    X(Igatherv, 10, 11, NONBLOCKING)                     \
+    X(Iscatter, 9, 10, NONBLOCKING)                      \
+    X(Iscatterv, 10, 11, NONBLOCKING)                    \
+    X(Iallgather, 8, 9, NONBLOCKING)                     \
+    X(Iallgatherv, 9, 10, NONBLOCKING)                   \
+    X(Ialltoall, 8, 9, NONBLOCKING)                      \
+    X(Ialltoallv, 10, 11, NONBLOCKING)                   \
+    X(Ialltoallw, 10, 11, NONBLOCKING)                   \
+    X(Ireduce, 8, 9, NONBLOCKING)                        \
+    X(Iallreduce, 7, 8, NONBLOCKING)                     \
+    X(Ireduce_scatter, 7, 8, NONBLOCKING)                \
+    X(Ireduce_scatter_block, 7, 8, NONBLOCKING)          \
+    X(Iscan, 7, 8, NONBLOCKING)                          \
+    X(Iexscan, 7, 8, NONBLOCKING)                        \
+    X(Ineighbor_allgather, 8, 9, NONBLOCKING)            \
+    X(Ineighbor_allgatherv, 9, 10, NONBLOCKING)          \
+    X(Ineighbor_alltoall, 8, 9, NONBLOCKING)             \
+    X(Ineighbor_alltoallv, 10, 11, NONBLOCKING)          \
+    X(Ineighbor_alltoallw, 10, 11, NONBLOCKING)          \
+    X(Comm_idup, 3, 4, NONBLOCKING)                      \
+    X(Win_post, 3, 4, NONBLOCKING)                       \
+    X(Win_sync, 1, 2, NONBLOCKING)                       \
+    X(Put, 8, 9, NONBLOCKING)                            \
+    X(Get, 8, 9, NONBLOCKING)                            \
+    X(Accumulate, 9, 10, NONBLOCKING)                    \
+    X(Get_accumulate, 12, 13, NONBLOCKING)               \
+    X(Fetch_and_op, 7, 8, NONBLOCKING)                   \
+    X(Compare_and_swap, 7, 8, NONBLOCKING)               \
+    X(Rput, 9, 10, NONBLOCKING)                          \
+    X(Rget, 9, 10, NONBLOCKING)                          \
+    X(Raccumulate, 10, 11, NONBLOCKING)                  \
+    X(Rget_accumulate, 13, 14, NONBLOCKING)              \
+    X(Test, 3, 4, POLL)                                  \
+    X(Testall, 4, 5, POLL)                               \
+    X(Testany, 5, 6, POLL)                               \
+    X(Testsome, 5, 6, POLL)                              \
+    X(Iprobe, 5, 6, POLL)                                \
+    X(Improbe, 6, 7, POLL)                               \
+    X(Win_test, 2, 3, POLL)                              \
+    X(Request_get_status, 3, 4, POLL)                    \
+    X(Parrived, 3, 4, POLL)                              \
+    X(File_open, 5, 7, IO)                               \
+    X(File_close, 1, 2, IO)                              \
+    X(File_sync, 1, 2, IO)                               \
+    X(File_set_size, 2, 3, IO)                           \
+    X(File_preallocate, 2, 3, IO)                        \
+    X(File_set_view, 6, 8, IO)                           \
+    X(File_read, 5, 6, IO)                               \
+    X(File_read_all, 5, 6, IO)                           \
+    X(File_read_at, 6, 7, IO)                            \
+    X(File_read_at_all, 6, 7, IO)                        \
+    X(File_read_ordered, 5, 6, IO)                       \
+    X(File_read_shared, 5, 6, IO)                        \
+    X(File_read_all_begin, 4, 5, IO)                     \
+    X(File_read_all_end, 3, 4, IO)                       \
+    X(File_read_at_all_begin, 5, 6, IO)                  \
+    X(File_read_at_all_end, 3, 4, IO)                    \
+    X(File_read_ordered_begin, 4, 5, IO)                 \
+    X(File_read_ordered_end, 3, 4, IO)                   \
+    X(File_write, 5, 6, IO)                              \
+    X(File_write_all, 5, 6, IO)                          \
+    X(File_write_at, 6, 7, IO)                           \
+    X(File_write_at_all, 6, 7, IO)                       \
+    X(File_write_ordered, 5, 6, IO)                      \
+    X(File_write_shared, 5, 6, IO)                       \
+    X(File_write_all_begin, 4, 5, IO)                    \
+    X(File_write_all_end, 3, 4, IO)                      \
+    X(File_write_at_all_begin, 5, 6, IO)                 \
+    X(File_write_at_all_end, 3, 4, IO)                   \
+    X(File_write_ordered_begin, 4, 5, IO)                \
+    X(File_write_ordered_end, 3, 4, IO)                  \
+    X(File_iread, 5, 6, IO)                              \
+    X(File_iread_all, 5, 6, IO)                          \
+    X(File_iread_at, 6, 7, IO)                           \
+    X(File_iread_at_all, 6, 7, IO)                       \
+    X(File_iread_shared, 5, 6, IO)                       \
+    X(File_iwrite, 5, 6, IO)                             \
+    X(File_iwrite_all, 5, 6, IO)                         \
+    X(File_iwrite_at, 6, 7, IO)                          \
+    X(File_iwrite_at_all, 6, 7, IO)                      \
+    X(File_iwrite_shared, 5, 6, IO)
+
+enum call {
+#define X(name, ...) CALL_##name,
+    MPI_CALLS(X)
+#undef X
+        CALL_COUNT
+};
+
+// Whether a rank inside a call of this group waits.
+static inline bool group_blocks(enum call_group group)
+{
+    return group >= GROUP_FINALIZE && group <= GROUP_COMMUNICATOR;
+}
+
+const char *call_name(enum call call);
+enum call_group call_group(enum call call);

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schema/codec.h"
+
+void codec_u64(struct codec *codec, uint64_t *value)
+{
+    if (codec->output) {
+        uint8_t bytes[10];
+        guint count = 0;
+        uint64_t rest = *value;
+        for (; rest >= 0x80; rest >>= 7)
+            bytes[count++] = (uint8_t)(rest | 0x80);
+        bytes[count++] = (uint8_t)rest;
+        g_byte_array_append(codec->output, bytes, count);
+        return;
+    }
+
+    *value = 0;
+    for (unsigned shift = 0; codec_require(codec, codec->input != codec->input_end && shift < 64);
+         shift += 7) {
+        uint8_t byte = *codec->input++;
+        *value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return;
+    }
+}
+
+static uint64_t bounded(struct codec *codec, uint64_t value, uint64_t most)
+{
+    codec_u64(codec, &value);
+    return codec->output || codec_require(codec, value <= most) ? value : 0;
+}
+
+void codec_u32(struct codec *codec, uint32_t *value, uint32_t most)
+{
+    *value = (uint32_t)bounded(codec, *value, most);
+}
+
+void codec_i32(struct codec *codec, int32_t *value)
+{
+    *value = (int32_t)bounded(codec, (uint32_t)*value, UINT32_MAX);
+}
+
+void codec_bool(struct codec *codec, bool *value)
+{
+    *value = bounded(codec, *value, 1);
+}
+
+void codec_ns(struct codec *codec, int64_t *value)
+{
+    *value = (int64_t)bounded(codec, (uint64_t)*value, (UINT64_C(1) << 62) - 1);
+}
+
+// Writes `*size` bytes, or reads some and returns where they are.
+static const uint8_t *span(struct codec *codec, const uint8_t *bytes, guint *size)
+{
+    codec_u32(codec, size, UINT32_MAX);
+    if (codec->output) {
+        g_byte_array_append(codec->output, bytes, *size);
+        return NULL;
+    }
+    if (!codec_require(codec, *size <= codec->input_end - codec->input))
+        return NULL;
+    codec->input += *size;
+    return codec->input - *size;
+}
+
+void codec_string(struct codec *codec, const char **text)
+{
+    guint size = codec->output ? (guint)strlen(*text) : 0;
+    const char *read = (const char *)span(codec, (const uint8_t *)*text, &size);
+    if (read && codec_require(codec, g_utf8_validate_len(read, size, NULL)))
+        *text = g_string_chunk_insert_len(codec->strings, read, size);
+}
+
+void codec_bytes(struct codec *codec, GByteArray *bytes)
+{
+    guint size = bytes->len;
+    const uint8_t *read = span(codec, bytes->data, &size);
+    if (read)
+        g_byte_array_append(bytes, read, size);
+}
+
+void codec_array(struct codec *codec, GArray *array, uint32_t most,
+                 void (*element)(struct codec *, void *))
+{
+    uint32_t count = array->len;
+    codec_u32(codec, &count, most);
+    for (guint i = 0; i < count && !codec->failed; i++) {
+        if (!codec->output)
+            g_array_set_size(array, i + 1);
+        element(codec, array->data + (size_t)i * g_array_get_element_size(array));
+    }
+}

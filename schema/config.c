@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schema/config.h"
+
+#include <stddef.h>
+
+#include "schema/ticket.h"
+#include "schema/yaml_file.h"
+
+enum kind { TEXT, WORD, PATH, FLAG, WHOLE, NUMBER };
+
+struct key {
+    const char *name;
+    size_t offset;
+    enum kind kind;
+    const char *fallback;
+    double least;
+    double most;
+};
+
+#define KEY(field) #field, offsetof(struct config, field)
+#define ACCOUNT_KEY(section, role, field) \
+    "database." section "." #field, offsetof(struct config, database.accounts[role].field)
+
+static const struct key keys[] = {
+    {KEY(cluster), .kind = TEXT},
+    {KEY(database.host), TEXT, .fallback = "localhost"},
+    {KEY(database.port), WHOLE, "3306", 1, 65535},
+    {KEY(database.socket), .kind = PATH},
+    {KEY(database.name), WORD, .fallback = "workviz"},
+    {KEY(database.timeout_seconds), WHOLE, "10", 1, 3600},
+    {ACCOUNT_KEY("node", DB_NODE, user), WORD, .fallback = "workviz_node"},
+    {ACCOUNT_KEY("node", DB_NODE, password_file), .kind = PATH},
+    {ACCOUNT_KEY("node", DB_NODE, from), TEXT, .fallback = "%"},
+    {ACCOUNT_KEY("merge", DB_MERGE, user), WORD, .fallback = "workviz_merge"},
+    {ACCOUNT_KEY("merge", DB_MERGE, password_file), .kind = PATH},
+    {ACCOUNT_KEY("merge", DB_MERGE, from), TEXT, .fallback = "%"},
+    {ACCOUNT_KEY("read", DB_READ, user), WORD, .fallback = "workviz_read"},
+    {ACCOUNT_KEY("read", DB_READ, password_file), .kind = PATH},
+    {ACCOUNT_KEY("read", DB_READ, from), TEXT, .fallback = "%"},
+    {ACCOUNT_KEY("admin", DB_ADMIN, user), TEXT, .fallback = "root"},
+    {ACCOUNT_KEY("admin", DB_ADMIN, password_file), .kind = PATH},
+    {KEY(node.run_dir), PATH, .fallback = DEFAULT_RUN_DIR},
+    {KEY(node.spool_dir), PATH, .fallback = "/var/spool/workviz"},
+    {KEY(node.sysfs_root), PATH, .fallback = "/sys"},
+    {KEY(node.simulated_sensors), FLAG, .fallback = "false"},
+    {KEY(node.sample_seconds), NUMBER, "1", 0.01, 60},
+    {KEY(node.ship_jitter_seconds), NUMBER, "10", 0, 3600},
+    {KEY(node.ship_retry_seconds), NUMBER, "60", 0.1, 86400},
+    {KEY(node.clock_difference_seconds), NUMBER, "0.001", 0, 0.25},
+    {KEY(merge.deadline_seconds), NUMBER, "600", 0, 86400 * 30},
+    {KEY(merge.keep_days), NUMBER, "7", 0, 3650},
+    {KEY(report.catalog), .kind = PATH},
+    {KEY(report.projects), .kind = PATH},
+};
+
+static bool set_number(const struct key *key, void *field, const char *text, GError **error)
+{
+    char *end = NULL;
+    double value = g_ascii_strtod(text, &end);
+    bool in_range = !*end && value >= key->least && value <= key->most;
+    if (!in_range || (key->kind == WHOLE && value != (unsigned)value))
+        return FAIL(error, "a %snumber from %.10g to %.10g", key->kind == WHOLE ? "whole " : "",
+                    key->least, key->most);
+    if (key->kind == WHOLE)
+        *(unsigned *)field = (unsigned)value;
+    else
+        *(double *)field = value;
+    return true;
+}
+
+// On failure, the error says what the value should have been.
+static bool set(struct config *config, const struct key *key, const char *text, GError **error)
+{
+    void *field = (char *)config + key->offset;
+    if (key->kind == WHOLE || key->kind == NUMBER)
+        return set_number(key, field, text, error);
+    if (key->kind == FLAG)
+        return yaml_flag(text, field) || FAIL(error, "true or false");
+    if (key->kind == WORD && text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
+        return FAIL(error, "letters, digits and underscores");
+
+    g_autofree char *folder = g_path_get_dirname(config->path);
+    g_autofree char *path = key->kind == PATH && !g_path_is_absolute(text)
+                                ? g_build_filename(folder, text, NULL)
+                                : NULL;
+    *(const char **)field = g_string_chunk_insert(config->strings, path ? path : text);
+    return true;
+}
+
+struct section {
+    struct config *config;
+    struct yaml_file *file;
+    const char *prefix;
+};
+
+static bool read_entry(void *context, const char *word, const yaml_node_t *key_node,
+                       const yaml_node_t *value, GError **error)
+{
+    const struct section *section = context;
+    g_autofree char *name = g_strconcat(section->prefix, word, NULL);
+    g_autofree char *prefix = g_strconcat(name, ".", NULL);
+
+    for (const struct key *key = keys; key < keys + G_N_ELEMENTS(keys); key++) {
+        if (g_str_has_prefix(key->name, prefix))
+            return yaml_file_entries(section->file, value, name, read_entry,
+                                     &(struct section){section->config, section->file, prefix},
+                                     error);
+        if (strcmp(key->name, name) != 0)
+            continue;
+        g_autoptr(GError) wanted = NULL;
+        const char *text = yaml_file_text(section->file, value, name, error);
+        return text && (set(section->config, key, text, &wanted) ||
+                        yaml_file_fail(section->file, value, error, "%s must be %s, not '%s'", name,
+                                       wanted->message, text));
+    }
+    return yaml_file_fail(section->file, key_node, error, "unknown key '%s'", name);
+}
+
+struct config *config_load(const char *path, GError **error)
+{
+    if (!path)
+        path = g_getenv("WORKVIZ_CONF");
+    if (!path || !path[0])
+        path = SYSCONFDIR "/workviz.yaml";
+    g_autoptr(YamlFile) file = yaml_file_load(path, error);
+    if (!file)
+        return NULL;
+
+    g_autoptr(Config) config = g_new0(struct config, 1);
+    config->strings = g_string_chunk_new(1024);
+    config->path = g_string_chunk_insert(config->strings, path);
+    for (const struct key *key = keys; key < keys + G_N_ELEMENTS(keys); key++)
+        if (key->fallback)
+            set(config, key, key->fallback, NULL);
+
+    if (!yaml_file_entries(file, yaml_file_root(file), "the configuration", read_entry,
+                           &(struct section){config, file, ""}, error))
+        return NULL;
+    if (!config->cluster) {
+        error_set(error, "%s: 'cluster' is missing; give the ClusterName of slurm.conf", path);
+        return NULL;
+    }
+    // Slurm folds cluster names to lower case.
+    g_autofree char *cluster = g_ascii_strdown(config->cluster, -1);
+    config->cluster = g_string_chunk_insert(config->strings, cluster);
+    return g_steal_pointer(&config);
+}
+
+void config_free(struct config *config)
+{
+    g_string_chunk_free(config->strings);
+    g_free(config);
+}

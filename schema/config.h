@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The site's workviz.yaml. etc/workviz.yaml describes each key.
+#pragma once
+
+#include "schema/error.h"
+
+enum db_role { DB_NODE, DB_MERGE, DB_READ, DB_ADMIN, DB_ROLE_COUNT };
+
+struct db_account {
+    const char *user;
+    const char *password_file; // NULL for no password
+    const char *from;          // the hosts it may connect from, as a MySQL pattern
+};
+
+typedef struct config {
+    const char *path;
+    const char *cluster;
+    struct {
+        const char *host;
+        unsigned port;
+        const char *socket;
+        const char *name;
+        unsigned timeout_seconds;
+        struct db_account accounts[DB_ROLE_COUNT];
+    } database;
+    struct {
+        const char *run_dir;
+        const char *spool_dir;
+        const char *sysfs_root;
+        bool simulated_sensors;
+        double sample_seconds;
+        double ship_jitter_seconds;
+        double ship_retry_seconds;
+        double clock_difference_seconds;
+    } node;
+    struct {
+        double deadline_seconds;
+        double keep_days;
+    } merge;
+    struct {
+        const char *catalog;
+        const char *projects;
+    } report;
+    GStringChunk *strings;
+} Config;
+
+// Reads `path`; if that is NULL, $WORKVIZ_CONF or else the installed file.
+struct config *config_load(const char *path, GError **error);
+void config_free(struct config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// One rank's state at each instant of a run, in memory that does not grow with the run.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MARK_COUNT = 8192 };
+
+// The upper 12 bits of a mark. The lower 4 are a worker's reach.
+enum { STATE_WAITING, STATE_WORKING, STATE_FIRST_PLACE };
+
+// A writer killed at any point leaves valid marks: `head` is stored last, and thinning fills the
+// buffer that is not in use.
+struct marks {
+    _Atomic uint32_t head; // level << 16 | buffer << 15 | count
+    int64_t origin_ns;     // mark 0 belongs to this time's cell
+    uint16_t buffers[2][MARK_COUNT];
+};
+
+static inline unsigned mark_state(uint16_t mark)
+{
+    return (unsigned)mark >> 4;
+}
+
+static inline unsigned mark_reach(uint16_t mark)
+{
+    return mark & 15U;
+}
+
+void marks_start(struct marks *marks, int64_t origin_ns);
+
+// Whether marks that someone else wrote are safe to pass to the functions below.
+bool marks_valid(const struct marks *marks);
+
+unsigned marks_level(const struct marks *marks);
+
+// Thins the marks to `level`, unless they are at least that coarse.
+void marks_coarsen(struct marks *marks, unsigned level);
+
+// Marks every instant still unmarked before `to_ns` as part of one stretch in `state`.
+void marks_fill(struct marks *marks, unsigned state, int64_t from_ns, int64_t to_ns);
+
+// The first instant that has no mark.
+int64_t marks_next_instant(const struct marks *marks);
+
+// The mark of a cell at the marks' own level. Outside the marked span the rank waits.
+uint16_t marks_at(const struct marks *marks, int64_t cell);

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schema/moment.h"
+
+void moment_code(struct codec *codec, struct moment *moment, uint32_t rank_count,
+                 uint32_t place_count)
+{
+    uint32_t present = 0;
+    if (codec->output) {
+        for (unsigned reach = 0; reach < REACH_COUNT; reach++)
+            present |= (uint32_t)(moment->workers[reach] > 0) << reach;
+    } else {
+        *moment = (struct moment){0};
+    }
+
+    codec_u32(codec, &present, (1U << REACH_COUNT) - 1);
+    uint32_t others = rank_count;
+    for (; present; present &= present - 1) {
+        uint32_t *workers = &moment->workers[__builtin_ctz(present)];
+        codec_u32(codec, workers, others);
+        others -= *workers;
+    }
+
+    codec_u32(codec, &moment->named_count, MIN(rank_count - others, MOMENT_MOST_NAMED));
+    for (uint32_t i = 0; i < moment->named_count; i++) {
+        codec_u32(codec, &moment->named[i].rank, rank_count - 1);
+        codec_u32(codec, &moment->named[i].place, place_count);
+        codec_u32(codec, &moment->named[i].reach, REACH_COUNT - 1);
+    }
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The record of one step on one node. doc/formats.md gives its bytes.
+#pragma once
+
+#include "schema/error.h"
+#include "schema/moment.h"
+
+#define PART_SUFFIX ".part"
+
+enum {
+    PART_VERSION = 1,
+    PART_HASH_BYTES = 16,
+    PART_MOST_BYTES = 12 * 1024 * 1024, // fits MariaDB's default max_allowed_packet
+    PIECE_MOST_PLACES = 4096,
+    RUN_MOST_RANKS = 1 << 24,
+};
+
+enum rank_end { RANK_FINISHED, RANK_ENDED_WORKING, RANK_ENDED_WAITING };
+
+struct part_rank {
+    uint32_t rank;
+    uint32_t end;          // enum rank_end
+    const char *last_call; // the blocking call that it ended in, or last left
+    int64_t begun_ns;      // MPI_Init was entered
+    int64_t ready_ns;      // MPI_Init returned
+    int64_t ended_ns;
+    int64_t waiting_ns;
+    int64_t io_ns;
+};
+
+// Over all ranks and threads of a piece.
+struct part_call {
+    const char *name;
+    uint64_t count;
+    int64_t ns;
+};
+
+enum place_kind { PLACE_BEFORE_CALL, PLACE_AFTER_CALL, PLACE_REGION };
+
+struct part_place {
+    uint32_t kind;      // enum place_kind
+    const char *name;   // of the MPI call or the region
+    const char *object; // the file that holds the call site, or ""
+    uint64_t offset;    // of the call's return address in it
+};
+
+// The ranks of one run that were on this node.
+struct piece {
+    uint64_t run;
+    uint32_t world_size;
+    const char *executable; // of the lowest rank
+    GArray *ranks;          // struct part_rank, in order of rank
+    GArray *calls;          // struct part_call
+    GArray *places;         // struct part_place
+    uint32_t level;
+    int64_t first_cell;
+    GByteArray *moments; // coded, one for each cell from the first; after them all ranks wait
+};
+
+struct part_energy {
+    const char *source; // "" if the energy is unknown
+    bool simulated;
+    bool shared; // other steps ran beside this one, so its share is an estimate
+    uint64_t node_microjoules;
+    uint64_t step_microjoules;
+};
+
+struct part {
+    const char *cluster;
+    const char *node;
+    uint32_t job_id;
+    int32_t step_id;
+    uint32_t uid;
+    uint32_t gid;
+    uint32_t node_index;
+    uint32_t node_count;
+    uint32_t task_count;
+    uint32_t cpus;
+    int64_t opened_ns;
+    int64_t closed_ns;
+    int64_t clock_error_ns;    // how far this node's clock may be from the true time
+    bool cut_short;            // slurmstepd died, so closed_ns is only when it was last seen
+    uint32_t unrecorded_ranks; // they entered MPI_Init but are in no piece
+    struct part_energy energy;
+    GArray *pieces; // struct piece
+    GStringChunk *strings;
+};
+
+struct part *part_new(void);
+void part_free(struct part *part);
+
+typedef struct part Part;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Part, part_free)
+
+// A copy of at most `size` bytes of untrusted text, made valid UTF-8, that lives as long as the
+// part.
+const char *part_string(struct part *part, const char *text, size_t size);
+
+// The pointer holds until the next piece is added.
+struct piece *part_add_piece(struct part *part);
+
+// The last PART_HASH_BYTES are a hash of the rest, and identify the part.
+GBytes *part_encode(const struct part *part, GError **error);
+
+// Refuses bytes that are damaged, inconsistent or of a newer version.
+struct part *part_decode(const void *bytes, size_t size, GError **error);
+
+// Text that is equal for equal places. The caller frees it.
+char *part_place_key(const struct part_place *place);

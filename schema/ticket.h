@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the plugin tells workviz-node about one step on one node, in a file that only root can
+// open. slurmstepd holds a flock on it until the step ends.
+#pragma once
+
+#include <stdint.h>
+
+#define DEFAULT_RUN_DIR "/run/workviz"
+#define TICKET_SUFFIX ".ticket"
+#define TICKET_MAGIC UINT64_C(0x54454b4349545657) // "WVTICKET"
+
+// Slurm's step ids, signed as in its database.
+enum { STEP_EXTERN = -4, STEP_BATCH = -5, STEP_INTERACTIVE = -6 };
+
+enum { TICKET_VERSION = 1, NODE_NAME_BYTES = 128 };
+
+struct ticket {
+    uint64_t magic;
+    uint32_t version;
+    uint32_t job_id;
+    int32_t step_id;
+    uint32_t uid;
+    uint32_t gid;
+    uint32_t node_index;
+    uint32_t node_count;
+    uint32_t task_count; // on all of the step's nodes
+    uint32_t cpus;       // on this node
+    uint32_t slot_count; // 0 for a step with no board, which only takes its share of the energy
+    int64_t clock_offset_ns;
+    int64_t clock_step_ns; // how far the wall clock was set while the step ran
+    int64_t opened_ns;     // in board time
+    int64_t closed_ns;     // 0 until the step ends
+    char node[NODE_NAME_BYTES];
+};
