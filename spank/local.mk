@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+module_ldflags = -module -avoid-version -shared
+EXTRA_DIST += spank/plugin/exports.map spank/shim/exports.map
+
+slurmplugindir = $(libdir)/slurm
+slurmplugin_LTLIBRARIES = workviz.la
+workviz_la_SOURCES = \
+	spank/plugin/environment.c spank/plugin/environment.h \
+	spank/plugin/mode.c spank/plugin/mode.h \
+	spank/plugin/plugin.c \
+	spank/plugin/settings.c spank/plugin/settings.h \
+	spank/plugin/step_files.c spank/plugin/step_files.h
+
+workviz_la_LDFLAGS = $(module_ldflags) -Wl,--version-script=$(srcdir)/spank/plugin/exports.map
+
+shimdir = $(pkglibdir)
+shim_LTLIBRARIES = libworkviz-shim.la
+libworkviz_shim_la_SOURCES = \
+	schema/calls.c \
+	schema/marks.c \
+	spank/shim/bind.c \
+	spank/shim/claim.c spank/shim/claim.h \
+	spank/shim/counter.c spank/shim/counter.h \
+	spank/shim/objects.c spank/shim/objects.h \
+	spank/shim/places.c spank/shim/places.h \
+	spank/shim/recorder.c spank/shim/recorder.h \
+	spank/shim/symbol.c spank/shim/symbol.h \
+	spank/shim/world.c spank/shim/world.h \
+	spank/shim/wrappers.c spank/shim/wrappers.h
+
+libworkviz_shim_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libworkviz_shim_la_LDFLAGS = $(module_ldflags) -Wl,-z,defs \
+	-Wl,--version-script=$(srcdir)/spank/shim/exports.map
+
+node_sources = \
+	spank/node/board_reader.c spank/node/board_reader.h \
+	spank/node/census.c spank/node/census.h \
+	spank/node/collector.c spank/node/collector.h \
+	spank/node/daemon.c spank/node/daemon.h \
+	spank/node/ledger.c spank/node/ledger.h \
+	spank/node/log.c spank/node/log.h \
+	spank/node/rank.c spank/node/rank.h \
+	spank/node/sensor.c spank/node/sensor.h \
+	spank/node/shipper.c spank/node/shipper.h \
+	spank/node/spool.c spank/node/spool.h \
+	spank/node/step.c spank/node/step.h
+
+sbin_PROGRAMS = workviz-node
+workviz_node_SOURCES = spank/node/main.c $(node_sources)
+workviz_node_LDADD = libschema.a $(schema_libs) -lpthread

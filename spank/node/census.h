@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Counts the marks of a run's ranks on this node into a piece's moments and places.
+#pragma once
+
+#include "spank/node/rank.h"
+
+// The piece's level and first cell must be set. Workers of at least `wanted_reach` are the first
+// to be named: it is the reach that the run's margin is expected to ask for.
+struct census *census_new(struct part *part, struct piece *piece, size_t moment_count,
+                          unsigned wanted_reach);
+
+// Counts a completed slot as the piece's last rank.
+void census_add(struct census *census, const struct slot *slot);
+
+// Writes the moments to the piece, and frees the census.
+void census_finish(struct census *census);

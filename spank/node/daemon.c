@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/node/daemon.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/inotify.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "schema/ticket.h"
+#include "spank/node/collector.h"
+#include "spank/node/log.h"
+#include "spank/node/shipper.h"
+
+// Drains the events, and says whether any could mean that a step began or ended.
+static bool tickets_changed(int watcher)
+{
+    _Alignas(struct inotify_event) char events[16 * 1024];
+    bool changed = false;
+    ssize_t size = read(watcher, events, sizeof events);
+    for (ssize_t at = 0; at < size;) {
+        const struct inotify_event *event = (const struct inotify_event *)(events + at);
+        changed |= event->len == 0 || g_str_has_suffix(event->name, TICKET_SUFFIX);
+        at += (ssize_t)(sizeof *event + event->len);
+    }
+    return changed;
+}
+
+// Sleeps until a ticket changes or the sensors are due. False once a signal says to stop.
+static bool sleep_until_due(int signals, int watcher, double seconds)
+{
+    gint64 due_us = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+    for (gint64 left_us; (left_us = due_us - g_get_monotonic_time()) > 0;) {
+        struct pollfd sources[] = {{signals, POLLIN, 0}, {watcher, POLLIN, 0}};
+        poll(sources, G_N_ELEMENTS(sources), (int)(left_us / 1000 + 1));
+        if (sources[0].revents)
+            return false;
+        if (sources[1].revents && tickets_changed(watcher))
+            break;
+    }
+    return true;
+}
+
+static void serve(const struct config *config, int signals, int watcher)
+{
+    struct collector *collector = collector_new(config);
+    struct shipper *shipper = shipper_start(config);
+    char *last_fault = NULL;
+    do {
+        // Each time, in case the directory has been replaced.
+        inotify_add_watch(watcher, config->node.run_dir, IN_MOVED_TO | IN_CLOSE_WRITE);
+        GError *error = NULL;
+        unsigned spooled = 0;
+        collector_pass(collector, &spooled, &error);
+        log_once(&last_fault, error);
+        if (spooled > 0)
+            shipper_wake(shipper);
+    } while (sleep_until_due(signals, watcher, config->node.sample_seconds));
+
+    g_free(last_fault);
+    shipper_stop(shipper);
+    collector_free(collector);
+}
+
+bool daemon_run(const struct config *config, GError **error)
+{
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTERM);
+    sigaddset(&stops, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stops, NULL);
+
+    int signals = signalfd(-1, &stops, SFD_CLOEXEC);
+    if (signals < 0)
+        return FAIL(error, "cannot wait for signals: %s", g_strerror(errno));
+    int watcher = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    if (watcher < 0) {
+        error_set(error, "cannot watch %s: %s", config->node.run_dir, g_strerror(errno));
+    } else {
+        serve(config, signals, watcher);
+        close(watcher);
+    }
+    close(signals);
+    return watcher >= 0;
+}

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// workviz-node: turns the boards of finished steps into parts, and ships them to the database.
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "schema/node_path.h"
+#include "spank/node/collector.h"
+#include "spank/node/daemon.h"
+#include "spank/node/spool.h"
+
+static bool name_node(struct config *config, const char *node, GError **error)
+{
+    const char **paths[] = {&config->node.run_dir, &config->node.spool_dir,
+                            &config->node.sysfs_root};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        char path[PATH_MAX];
+        if (!node_path_expand(path, sizeof path, *paths[i], node))
+            return FAIL(error, "%s: %s", *paths[i], g_strerror(ENAMETOOLONG));
+        *paths[i] = g_string_chunk_insert(config->strings, path);
+    }
+    return true;
+}
+
+// Users open their boards by name, and may not list the others. The lock lasts until exit.
+static bool claim_directories(const struct config *config, GError **error)
+{
+    const char *spool_dir = config->node.spool_dir;
+    if (g_mkdir_with_parents(config->node.run_dir, 0711) != 0)
+        return FAIL(error, "run directory %s: %s", config->node.run_dir, g_strerror(errno));
+    int fd = g_mkdir_with_parents(spool_dir, 0700) == 0
+                 ? open(spool_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+                 : -1;
+    if (fd < 0)
+        return FAIL(error, "spool %s: %s", spool_dir, g_strerror(errno));
+    if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return FAIL(error, "spool %s: another workviz-node is using it", spool_dir);
+    return true;
+}
+
+static bool run_once(const struct config *config, GError **error)
+{
+    struct collector *collector = collector_new(config);
+    bool collected = collector_pass(collector, &(unsigned){0}, error);
+    collector_free(collector);
+    return spool_ship(config, collected ? error : NULL) && collected;
+}
+
+int main(int argc, char **argv)
+{
+    g_autofree char *config_path = NULL;
+    g_autofree char *node = NULL;
+    gboolean once = false;
+    gboolean version = false;
+    const GOptionEntry entries[] = {
+        {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_path, "Read this workviz.yaml", "FILE"},
+        {"node", 0, 0, G_OPTION_ARG_FILENAME, &node,
+         "This node's name, for %n in paths (default: the short host name)", "NAME"},
+        {"once", 0, 0, G_OPTION_ARG_NONE, &once, "Make one pass and exit; energy is then unknown",
+         NULL},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Show the version", NULL},
+        {0},
+    };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GOptionContext) options = g_option_context_new("- collect this node's workviz parts");
+    g_option_context_add_main_entries(options, entries, NULL);
+    if (g_option_context_parse(options, &argc, &argv, &error) && argc > 1)
+        error_set(&error, "unexpected argument '%s'", argv[1]);
+    if (error) {
+        g_printerr("workviz-node: %s; see 'workviz-node --help'\n", error->message);
+        return 2;
+    }
+    if (version) {
+        g_print("workviz-node " PACKAGE_VERSION "\n");
+        return 0;
+    }
+    if (!node)
+        node = g_strndup(g_get_host_name(), strcspn(g_get_host_name(), "."));
+
+    (void)signal(SIGPIPE, SIG_IGN);
+    g_autoptr(Config) config = config_load(config_path, &error);
+    if (config && name_node(config, node, &error) && claim_directories(config, &error) &&
+        (once ? run_once : daemon_run)(config, &error))
+        return 0;
+    g_printerr("workviz-node: %s\n", error->message);
+    return 1;
+}

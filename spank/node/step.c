@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/node/step.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/timex.h>
+#include <unistd.h>
+
+#include "schema/board.h"
+#include "spank/node/board_reader.h"
+
+// O_NONBLOCK, as the board's owner could hold a lease on it.
+static int open_file(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+}
+
+// `abandoned` says whether slurmstepd had let go of the ticket before it was read.
+static bool read_ticket(const char *path, struct ticket *ticket, bool *abandoned, GError **error)
+{
+    int fd = open_file(path);
+    if (fd < 0)
+        return FAIL(error, "%s: %s", path, g_strerror(errno));
+    *abandoned = flock(fd, LOCK_SH | LOCK_NB) == 0;
+    bool whole = pread(fd, ticket, sizeof *ticket, 0) == sizeof *ticket;
+    close(fd);
+
+    if (!whole || ticket->magic != TICKET_MAGIC || ticket->version != TICKET_VERSION ||
+        ticket->slot_count > BOARD_MOST_SLOTS)
+        return FAIL(error, "%s: not a ticket of version %d", path, TICKET_VERSION);
+    return true;
+}
+
+struct step *step_open(const char *run_dir, const char *ticket_file, GError **error)
+{
+    struct step *step = g_new0(struct step, 1);
+    step->name = g_strndup(ticket_file, strlen(ticket_file) - strlen(TICKET_SUFFIX));
+    step->ticket_path = g_build_filename(run_dir, ticket_file, NULL);
+    step->board_path = g_strconcat(run_dir, "/", step->name, BOARD_SUFFIX, NULL);
+
+    const struct ticket *ticket = &step->ticket;
+    if (!read_ticket(step->ticket_path, &step->ticket, &(bool){false}, error)) {
+        step_free(step);
+        return NULL;
+    }
+    step->seen_ns = ticket->opened_ns;
+    step->gone_ns = g_new0(int64_t, ticket->slot_count);
+    step->energy = (struct ledger_entry){
+        .job_id = ticket->job_id,
+        .cpus = ticket->cpus,
+        .script = ticket->step_id < 0,
+        .from_ns = ticket->opened_ns - ticket->clock_offset_ns,
+        .to_ns = INT64_MAX,
+    };
+    return step;
+}
+
+void step_free(struct step *step)
+{
+    g_free(step->name);
+    g_free(step->ticket_path);
+    g_free(step->board_path);
+    g_free(step->gone_ns);
+    g_free(step);
+}
+
+bool step_ended(const struct step *step)
+{
+    return step->energy.to_ns != INT64_MAX;
+}
+
+// A killed rank cannot say when it ended, and its step may go on for hours.
+static void note_dead_ranks(struct step *step)
+{
+    int fd = open_file(step->board_path);
+    if (fd < 0)
+        return;
+    uint32_t count = MIN(board_claimed(fd), step->ticket.slot_count);
+    for (uint32_t i = 0; i < count; i++) {
+        // A slot is claimed a moment before it is locked, and written only after.
+        struct slot_head head;
+        if (!step->gone_ns[i] && pread(fd, &head, sizeof head, slot_offset(i)) == sizeof head &&
+            head.stage != SLOT_EMPTY && !board_slot_held(fd, i))
+            step->gone_ns[i] = step->seen_ns;
+    }
+    close(fd);
+}
+
+void step_refresh(struct step *step, int64_t now_ns)
+{
+    if (step_ended(step))
+        return;
+
+    struct ticket ticket;
+    bool abandoned = true;
+    if (read_ticket(step->ticket_path, &ticket, &abandoned, NULL) && ticket.closed_ns != 0) {
+        step->ticket = ticket;
+    } else if (abandoned) {
+        step->cut_short = true;
+        step->ticket.closed_ns = step->seen_ns;
+    } else {
+        step->seen_ns = MAX(step->seen_ns, now_ns + step->ticket.clock_offset_ns);
+        if (step->ticket.slot_count > 0)
+            note_dead_ranks(step);
+        return;
+    }
+    step->energy.to_ns = step->ticket.closed_ns - step->ticket.clock_offset_ns;
+}
+
+// The kernel's estimate where a time daemon keeps one, else half the site's figure for the
+// difference between two nodes.
+static int64_t clock_error_ns(const struct ticket *ticket, const struct config *config)
+{
+    struct timex clock = {0};
+    int state = adjtimex(&clock);
+    bool estimated = state >= 0 && state != TIME_ERROR && clock.esterror > 0;
+    int64_t error_ns = estimated ? clock.esterror * 1000
+                                 : (int64_t)(config->node.clock_difference_seconds * 1e9 / 2);
+    return error_ns + ABS(ticket->clock_step_ns);
+}
+
+static struct part *part_of_ticket(const struct ticket *ticket, const struct config *config)
+{
+    struct part *part = part_new();
+    part->cluster = config->cluster;
+    part->node = part_string(part, ticket->node, sizeof ticket->node);
+    part->job_id = ticket->job_id;
+    part->step_id = ticket->step_id;
+    part->uid = ticket->uid;
+    part->gid = ticket->gid;
+    part->node_index = ticket->node_index;
+    part->node_count = ticket->node_count;
+    part->task_count = ticket->task_count;
+    part->cpus = ticket->cpus;
+    part->opened_ns = ticket->opened_ns;
+    part->closed_ns = ticket->closed_ns;
+    part->clock_error_ns = clock_error_ns(ticket, config);
+    return part;
+}
+
+GBytes *step_record(const struct step *step, const struct config *config,
+                    const struct sensor *sensor, GError **error)
+{
+    g_autoptr(Part) part = part_of_ticket(&step->ticket, config);
+    part->cut_short = step->cut_short;
+    if (sensor && part->closed_ns - part->opened_ns >= sensor_shortest_ns(sensor) &&
+        ledger_settle(&step->energy, &part->energy)) {
+        part->energy.source = sensor_name(sensor);
+        part->energy.simulated = config->node.simulated_sensors;
+    }
+
+    int fd = open_file(step->board_path);
+    if (fd < 0 && errno != ENOENT) {
+        error_set(error, "%s: %s", step->board_path, g_strerror(errno));
+        return NULL;
+    }
+    uint32_t claimed = board_claimed(fd);
+    board_read(fd, step->ticket.slot_count, step->gone_ns, part);
+    if (fd >= 0)
+        close(fd);
+
+    GBytes *bytes = part_encode(part, NULL);
+    if (bytes)
+        return bytes;
+    // Too large to keep. The step is still reported, as partial.
+    g_array_set_size(part->pieces, 0);
+    part->unrecorded_ranks = claimed;
+    return part_encode(part, error);
+}
+
+void step_remove_files(const struct step *step)
+{
+    unlink(step->board_path);
+    unlink(step->ticket_path);
+}

@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Whether a step is profiled, as users and sites spell it.
+#pragma once
+
+enum mode { MODE_UNSET, MODE_INVALID, MODE_OFF, MODE_ON };
+
+#define MODE_WORDS "on|off"
+
+enum mode mode_parse(const char *word);

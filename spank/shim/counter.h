@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The cycle counter, and its relation to board time.
+#pragma once
+
+#include <stdbool.h>
+
+#include "schema/clock.h"
+
+struct reading {
+    uint64_t ticks;
+    int64_t ns;
+};
+
+// False where the kernel does not trust the counter. A tick is then a nanosecond of the clock.
+extern bool counter_trusted;
+
+static inline uint64_t counter_ticks(void)
+{
+    if (__builtin_expect(!counter_trusted, 0))
+        return (uint64_t)clock_ns(CLOCK_MONOTONIC);
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#endif
+}
+
+void counter_start(int64_t clock_offset_ns);
+
+// The counter and board time at one moment.
+struct reading counter_read(void);
+
+// The counter's rate between counter_start and a reading.
+double counter_ns_per_tick(struct reading now);

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/shim/objects.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#if defined(__x86_64__)
+enum { RELOCATION_PLT = R_X86_64_JUMP_SLOT, RELOCATION_GOT = R_X86_64_GLOB_DAT };
+#elif defined(__aarch64__)
+enum { RELOCATION_PLT = R_AARCH64_JUMP_SLOT, RELOCATION_GOT = R_AARCH64_GLOB_DAT };
+#else
+#error "the shim supports x86-64 and AArch64"
+#endif
+
+enum { VERSION_HIDDEN = 0x8000 };
+
+static const ElfW(Phdr) *
+    segment_holding(const struct object *object, ElfW(Word) type, uintptr_t address)
+{
+    for (size_t i = 0; i < object->segment_count; i++) {
+        const ElfW(Phdr) *segment = &object->segments[i];
+        if (segment->p_type == type && address - object->base - segment->p_vaddr < segment->p_memsz)
+            return segment;
+    }
+    return NULL;
+}
+
+bool object_holds(const struct object *object, uintptr_t address)
+{
+    return segment_holding(object, PT_LOAD, address) != NULL;
+}
+
+// glibc relocates the pointers of a dynamic section only where the section is writable.
+static const void *dynamic_pointer(const struct object *object, const ElfW(Dyn) * entry)
+{
+    uintptr_t address = entry->d_un.d_ptr;
+    return (const void *)(address < object->base ? object->base + address : address);
+}
+
+static void read_dynamic(struct object *object, const ElfW(Dyn) * entry)
+{
+    size_t relative = 0;
+    for (; entry->d_tag != DT_NULL; entry++) {
+        const void *pointer = dynamic_pointer(object, entry);
+        switch (entry->d_tag) {
+        case DT_SYMTAB:
+            object->symbols = pointer;
+            break;
+        case DT_STRTAB:
+            object->strings = pointer;
+            break;
+        case DT_GNU_HASH:
+            object->gnu_hash = pointer;
+            break;
+        case DT_HASH:
+            object->sysv_hash = pointer;
+            break;
+        case DT_VERSYM:
+            object->versions = pointer;
+            break;
+        case DT_JMPREL:
+            object->relocations[0].begin = pointer;
+            break;
+        case DT_PLTRELSZ:
+            object->relocations[0].count = entry->d_un.d_val / sizeof(ElfW(Rela));
+            break;
+        case DT_RELA:
+            object->relocations[1].begin = pointer;
+            break;
+        case DT_RELASZ:
+            object->relocations[1].count = entry->d_un.d_val / sizeof(ElfW(Rela));
+            break;
+        case DT_RELACOUNT:
+            relative = entry->d_un.d_val;
+            break;
+        default:
+            break;
+        }
+    }
+    if (relative > 0 && relative <= object->relocations[1].count) { // they come first, unnamed
+        object->relocations[1].begin += relative;
+        object->relocations[1].count -= relative;
+    }
+}
+
+struct walk {
+    bool (*visit)(const struct object *, void *);
+    void *context;
+    size_t index;
+};
+
+static int visit_loaded(struct dl_phdr_info *info, size_t size, void *data)
+{
+    struct walk *walk = data;
+    struct object object = {
+        .path = info->dlpi_name,
+        .base = info->dlpi_addr,
+        .segments = info->dlpi_phdr,
+        .segment_count = info->dlpi_phnum,
+        .index = walk->index++,
+        .loads_so_far = info->dlpi_adds,
+    };
+    (void)size;
+    for (size_t i = 0; i < object.segment_count; i++)
+        if (object.segments[i].p_type == PT_DYNAMIC)
+            read_dynamic(&object, (const ElfW(Dyn) *)(object.base + object.segments[i].p_vaddr));
+    return walk->visit(&object, walk->context);
+}
+
+bool objects_find(bool (*visit)(const struct object *, void *), void *context)
+{
+    return dl_iterate_phdr(visit_loaded, &(struct walk){.visit = visit, .context = context}) != 0;
+}
+
+static uintptr_t definition(const struct object *object, uint32_t index, const char *name)
+{
+    const ElfW(Sym) *symbol = &object->symbols[index];
+    unsigned type = ELF64_ST_TYPE(symbol->st_info);
+    bool defines = symbol->st_shndx != SHN_UNDEF && type <= STT_FUNC &&
+                   !(object->versions && object->versions[index] & VERSION_HIDDEN) &&
+                   strcmp(object->strings + symbol->st_name, name) == 0;
+    return defines ? object->base + symbol->st_value : 0;
+}
+
+static uintptr_t lookup_gnu(const struct object *object, const char *name)
+{
+    const uint32_t *table = object->gnu_hash;
+    uint32_t bucket_count = table[0];
+    uint32_t first_hashed = table[1];
+    const uint32_t *buckets = table + 4 + 2 * (size_t)table[2];
+    const uint32_t *chain = buckets + bucket_count;
+
+    uint32_t hash = 5381;
+    for (const char *c = name; *c; c++)
+        hash = hash * 33 + (unsigned char)*c;
+    uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
+    if (index == 0)
+        return 0;
+    for (;; index++) {
+        uint32_t link = chain[index - first_hashed];
+        uintptr_t address = (link ^ hash) <= 1 ? definition(object, index, name) : 0;
+        if (address || link & 1)
+            return address;
+    }
+}
+
+static uintptr_t lookup_sysv(const struct object *object, const char *name)
+{
+    uint32_t bucket_count = object->sysv_hash[0];
+    const uint32_t *buckets = object->sysv_hash + 2;
+    const uint32_t *chain = buckets + bucket_count;
+
+    uint32_t hash = 0;
+    for (const char *c = name; *c; c++) {
+        hash = (hash << 4) + (unsigned char)*c;
+        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+    }
+    for (uint32_t i = bucket_count ? buckets[hash % bucket_count] : 0; i != 0; i = chain[i]) {
+        uintptr_t address = definition(object, i, name);
+        if (address)
+            return address;
+    }
+    return 0;
+}
+
+uintptr_t object_lookup(const struct object *object, const char *name)
+{
+    if (object->gnu_hash)
+        return lookup_gnu(object, name);
+    return object->sysv_hash ? lookup_sysv(object, name) : 0;
+}
+
+struct search {
+    const char *name;
+    uintptr_t address;
+    struct object *owner;
+};
+
+static bool defines_name(const struct object *object, void *context)
+{
+    struct search *search = context;
+    search->address = object_lookup(object, search->name);
+    return search->address != 0;
+}
+
+uintptr_t objects_lookup(const char *name)
+{
+    struct search search = {.name = name};
+    objects_find(defines_name, &search);
+    return search.address;
+}
+
+static bool owns_address(const struct object *object, void *context)
+{
+    struct search *search = context;
+    if (!object_holds(object, search->address))
+        return false;
+    *search->owner = *object;
+    return true;
+}
+
+bool objects_owner(uintptr_t address, struct object *owner)
+{
+    return objects_find(owns_address, &(struct search){.address = address, .owner = owner});
+}
+
+bool object_find_import(const struct object *object,
+                        bool (*visit)(const struct object *, const struct import *))
+{
+    for (size_t table = 0; table < 2; table++) {
+        for (size_t i = 0; i < object->relocations[table].count; i++) {
+            const ElfW(Rela) *relocation = &object->relocations[table].begin[i];
+            uint64_t type = ELF64_R_TYPE(relocation->r_info);
+            if (type != RELOCATION_PLT && type != RELOCATION_GOT)
+                continue;
+            struct import import = {
+                .name = object->strings + object->symbols[ELF64_R_SYM(relocation->r_info)].st_name,
+                .entry = (uintptr_t *)(object->base + relocation->r_offset),
+                .lazy = type == RELOCATION_PLT,
+            };
+            if (visit(object, &import))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool object_redirect(const struct object *object, const struct import *import, uintptr_t target)
+{
+    uintptr_t address = (uintptr_t)import->entry;
+    uintptr_t page_bytes = (uintptr_t)getpagesize();
+    uintptr_t page = address & ~(page_bytes - 1);
+
+    const ElfW(Phdr) *loaded = segment_holding(object, PT_LOAD, address);
+    if (!loaded || !(loaded->p_flags & PF_W))
+        return false;
+    // The linker protects only the pages that end within the RELRO segment.
+    bool read_only = segment_holding(object, PT_GNU_RELRO, page + page_bytes - 1) != NULL;
+    if (read_only && mprotect((void *)page, page_bytes, PROT_READ | PROT_WRITE) != 0)
+        return false;
+    __atomic_store_n(import->entry, target, __ATOMIC_RELEASE);
+    if (read_only)
+        mprotect((void *)page, page_bytes, PROT_READ);
+    return true;
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The ELF objects loaded in this process, read directly. dlsym would change what dlerror returns,
+// and cannot see into an object that was loaded with local scope.
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef void (*function)(void);
+
+// Where the dynamic linker stores the address of a function that an object calls.
+struct import {
+    const char *name;
+    uintptr_t *entry;
+    bool lazy; // the linker may not have filled it yet
+};
+
+struct object {
+    const char *path; // empty for the executable
+    uintptr_t base;
+    const ElfW(Phdr) * segments;
+    size_t segment_count;
+    size_t index; // in load order
+    unsigned long long loads_so_far;
+    const ElfW(Sym) * symbols;
+    const char *strings;
+    const uint32_t *gnu_hash;
+    const uint32_t *sysv_hash;
+    const ElfW(Versym) * versions;
+    struct {
+        const ElfW(Rela) * begin;
+        size_t count;
+    } relocations[2];
+};
+
+// Visits the objects in load order until `visit` returns true, and says whether it did.
+bool objects_find(bool (*visit)(const struct object *, void *), void *context);
+
+// The object whose segments hold an address.
+bool objects_owner(uintptr_t address, struct object *owner);
+
+// The first definition of a name in load order, whatever the scope; 0 for none.
+uintptr_t objects_lookup(const char *name);
+
+// The address of the function or variable that this object defines under a name; 0 for none.
+uintptr_t object_lookup(const struct object *object, const char *name);
+
+bool object_holds(const struct object *object, uintptr_t address);
+
+// Visits the object's imports until `visit` returns true, and says whether it did.
+bool object_find_import(const struct object *object,
+                        bool (*visit)(const struct object *, const struct import *));
+
+// Points an import elsewhere, even where the linker has made it read-only.
+bool object_redirect(const struct object *object, const struct import *import, uintptr_t target);

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The names under which programs call MPI.
+#pragma once
+
+#include "schema/calls.h"
+
+struct symbol {
+    enum call call;
+    bool fortran;
+};
+
+// Knows MPI_Send and MPI_Send_c from C, and from Fortran mpi_send or MPI_SEND with the suffixes
+// that compilers and the mpi_f08 module add. False for any other name.
+bool symbol_parse(const char *name, struct symbol *symbol);
