@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// One run of a job as Slurm's accounting knows it, whichever source it came from. A number that is
+// not known is NaN, and a text NULL.
+#pragma once
+
+#include <stdint.h>
+
+#include "schema/error.h"
+#include "schema/ticket.h"
+
+#define NO_COMPONENT UINT32_C(0xfffffffe) // Slurm's NO_VAL
+
+// What jobs and steps both have.
+struct allocation {
+    const char *name;
+    const char *state;
+    const char *cpu_frequency;
+    int64_t start; // Unix time; 0 if it never started
+    int64_t end;   // 0 if it has not ended
+    double suspended_seconds;
+    double nodes;
+    double cpus;
+    double gpus;
+    double joules; // Slurm's figure, which is for the whole of its nodes
+};
+
+// What a step's summary adds.
+struct measured {
+    const char *executable;
+    double lost_share;
+    double joules;
+    double node_watts;
+    bool simulated;
+};
+
+struct job_step {
+    int32_t id;
+    uint32_t component;
+    const char *node_list;
+    double tasks;
+    struct allocation allocation;
+    struct measured measured;
+};
+
+struct job {
+    uint32_t id;
+    uint64_t db_index;
+    uint32_t leader_id; // of its heterogeneous job; else its own id
+    uint32_t uid;
+    const char *user;
+    const char *account;
+    const char *partition;
+    const char *qos;
+    struct allocation allocation;
+    struct job_step *steps;
+    size_t step_count;
+    bool steps_unlisted; // the source says nothing of steps
+};
+
+// Receives jobs in batches, which live only until it returns.
+struct job_sink {
+    bool (*take)(void *context, struct job *jobs, size_t count, GError **error);
+    void *context;
+};
+
+extern const struct measured nothing_measured;
+
+struct step_label {
+    char text[24];
+};
+
+// As sacct writes it after the dot: 0, 0+1, batch.
+struct step_label step_label(int32_t id, uint32_t component);

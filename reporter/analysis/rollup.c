@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/analysis/rollup.h"
+
+#include <math.h>
+
+static double ranks_at(const GPtrArray *runs, int64_t time_ns)
+{
+    double ranks = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        if (run->begun_ns <= time_ns && time_ns <= run->ended_ns)
+            ranks += run->world_size;
+    }
+    return ranks;
+}
+
+// The ranks alive halfway through a run: its own and those of the runs beside it.
+static double ranks_beside(const GPtrArray *runs, const struct run *run)
+{
+    return ranks_at(runs, run->begun_ns + (run->ended_ns - run->begun_ns) / 2);
+}
+
+void rollup_outlines(struct summary *summary, const GPtrArray *runs)
+{
+    double largest = -1;
+    summary->runs = runs->len;
+    summary->ranks = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        summary->ranks = MAX(summary->ranks, ranks_beside(runs, run));
+        double size = (double)run->world_size * (double)(run->ended_ns - run->begun_ns);
+        if (size > largest && run->executable[0]) {
+            largest = size;
+            summary->executable = summary_text(summary, run->executable);
+        }
+    }
+}
+
+// Runs side by side share the step's wall time by their ranks.
+static double wall_weight(const GPtrArray *runs, const struct run *run)
+{
+    return run->world_size / ranks_beside(runs, run);
+}
+
+static void add_times(struct summary *summary, const GPtrArray *runs)
+{
+    double wall[MOMENT_CLASS_COUNT] = {0};
+    summary->startup_seconds = 0;
+    summary->lost_rank_seconds = 0;
+    summary->margin_seconds = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        double weight = wall_weight(runs, run);
+        double seconds[MOMENT_CLASS_COUNT];
+        double lost_rank_seconds = 0;
+        run_split(run, seconds, &lost_rank_seconds);
+        for (int kind = 0; kind < MOMENT_CLASS_COUNT; kind++)
+            wall[kind] += weight * seconds[kind];
+        summary->startup_seconds += weight * (double)(run->ready_ns - run->begun_ns) / 1e9;
+        summary->lost_rank_seconds += lost_rank_seconds;
+        summary->margin_seconds =
+            MAX(summary->margin_seconds, (double)margin_of_reach(run->reach) / 1e9);
+    }
+
+    summary->productive_seconds = wall[MOMENT_PRODUCTIVE];
+    summary->lost_seconds = wall[MOMENT_LOST];
+    summary->communication_seconds = wall[MOMENT_COMMUNICATION];
+    summary->unresolved_seconds = wall[MOMENT_UNRESOLVED];
+    summary->lost_fraction = summary->lost_seconds / summary->elapsed_seconds;
+    summary->lost_share = summary->lost_rank_seconds / (summary->ranks * summary->elapsed_seconds);
+}
+
+static void add_efficiencies(struct summary *summary, const GPtrArray *runs)
+{
+    double useful = 0;
+    double if_balanced = 0;
+    double available = 0;
+    summary->mpi_io_seconds = 0;
+    summary->unfinished_ranks = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        useful += (double)run->useful_ns;
+        if_balanced += (double)run->most_useful_ns * run->world_size;
+        available += (double)run->longest_rank_ns * run->world_size;
+        summary->mpi_io_seconds += (double)run->io_ns / 1e9;
+        summary->unfinished_ranks += run->unfinished_ranks;
+    }
+    summary->load_balance = useful / if_balanced;
+    summary->communication_efficiency = if_balanced / available;
+    summary->parallel_efficiency = useful / available;
+}
+
+// One of a summary's lists while it is added up.
+struct ledger {
+    GArray *items;
+    GHashTable *numbers; // 1 + each item's index, by its key
+};
+
+static struct ledger ledger_open(GArray *items)
+{
+    return (struct ledger){items, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+}
+
+// The item with this key, which is zeroed if it is new. Takes the key.
+static void *ledger_item(struct ledger *ledger, char *key)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(ledger->numbers, key));
+    if (number == 0)
+        number = g_array_set_size(ledger->items, ledger->items->len + 1)->len;
+    g_hash_table_insert(ledger->numbers, key, GUINT_TO_POINTER(number));
+    return ledger->items->data + (size_t)(number - 1) * g_array_get_element_size(ledger->items);
+}
+
+static void ledger_close(struct ledger *ledger, GCompareFunc order)
+{
+    g_array_sort(ledger->items, order);
+    g_array_set_size(ledger->items, MIN(ledger->items->len, SUMMARY_MOST_LISTED));
+    g_hash_table_unref(ledger->numbers);
+}
+
+static int descending(double a, double b)
+{
+    return (a < b) - (a > b);
+}
+
+static int worst_culprit_first(const void *left, const void *right)
+{
+    const struct culprit *a = left;
+    const struct culprit *b = right;
+    int order = descending(a->seconds, b->seconds);
+    return order ? order : descending(b->rank, a->rank);
+}
+
+static int worst_place_first(const void *left, const void *right)
+{
+    const struct blamed_place *a = left;
+    const struct blamed_place *b = right;
+    int order = descending(a->seconds, b->seconds);
+    if (order == 0)
+        order = strcmp(a->name, b->name);
+    return order ? order : g_strcmp0(a->object, b->object);
+}
+
+static int longest_call_first(const void *left, const void *right)
+{
+    const struct call_total *a = left;
+    const struct call_total *b = right;
+    int order = descending(a->seconds, b->seconds);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static void add_culprits(struct summary *summary, const GPtrArray *runs)
+{
+    struct ledger ledger = ledger_open(summary->culprits);
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        double weight = wall_weight(runs, run);
+        for (guint j = 0; j < run->culprits->len; j++) {
+            const struct rank_blame *blame = &g_array_index(run->culprits, struct rank_blame, j);
+            struct culprit *culprit =
+                ledger_item(&ledger, g_strdup_printf("%u %s", blame->rank, blame->node));
+            culprit->rank = blame->rank;
+            culprit->node = summary_text(summary, blame->node);
+            culprit->seconds += weight * run_blame_seconds(run, blame->units);
+        }
+    }
+    ledger_close(&ledger, worst_culprit_first);
+}
+
+static struct blamed_place describe(struct summary *summary, const struct part_place *place)
+{
+    if (place->kind != PLACE_BEFORE_CALL)
+        return (struct blamed_place){summary_printf(summary, "%s%s",
+                                                    place->kind == PLACE_AFTER_CALL ? "after " : "",
+                                                    place->name),
+                                     .offset = NAN};
+
+    g_autofree char *file = g_path_get_basename(place->object);
+    return (struct blamed_place){
+        .name = summary_printf(summary, "before %s at %s+0x%" G_GINT64_MODIFIER "x", place->name,
+                               file, place->offset),
+        .object = summary_text(summary, place->object),
+        .offset = (double)place->offset,
+    };
+}
+
+static void add_places(struct summary *summary, const GPtrArray *runs)
+{
+    struct ledger ledger = ledger_open(summary->places);
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        double weight = wall_weight(runs, run);
+        GHashTableIter places;
+        void *key = NULL;
+        void *value = NULL;
+        for (g_hash_table_iter_init(&places, run->places);
+             g_hash_table_iter_next(&places, &key, &value);) {
+            const struct place_blame *blame = value;
+            struct blamed_place *place = ledger_item(&ledger, g_strdup(key));
+            if (!place->name)
+                *place = describe(summary, &blame->place);
+            place->seconds += weight * run_blame_seconds(run, blame->units);
+        }
+    }
+    ledger_close(&ledger, worst_place_first);
+}
+
+static void add_calls(struct summary *summary, const GPtrArray *runs)
+{
+    struct ledger ledger = ledger_open(summary->calls);
+    summary->mpi_calls = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        GHashTableIter calls;
+        void *value = NULL;
+        for (g_hash_table_iter_init(&calls, run->calls);
+             g_hash_table_iter_next(&calls, NULL, &value);) {
+            const struct run_call *call = value;
+            struct call_total *total = ledger_item(&ledger, g_strdup(call->name));
+            if (!total->name)
+                total->name = summary_text(summary, call->name);
+            total->count += (double)call->count;
+            total->seconds += (double)call->ns / 1e9;
+            summary->mpi_calls += (double)call->count;
+        }
+    }
+    ledger_close(&ledger, longest_call_first);
+}
+
+void rollup_measurements(struct summary *summary, const GPtrArray *runs)
+{
+    add_times(summary, runs);
+    add_efficiencies(summary, runs);
+    add_culprits(summary, runs);
+    add_places(summary, runs);
+    add_calls(summary, runs);
+}

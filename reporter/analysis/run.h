@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// One MPI_COMM_WORLD, merged from its pieces in three passes so that only one need be in memory:
+// run_outline for each, run_settle, then run_count for each, then run_blame for each. All sums are
+// of integers, so the order of the pieces cannot change the result.
+#pragma once
+
+#include "schema/part.h"
+
+struct rank_blame {
+    uint32_t rank;
+    const char *node;
+    uint64_t units;
+};
+
+struct place_blame {
+    struct part_place place;
+    uint64_t units;
+};
+
+struct run_call {
+    const char *name;
+    uint64_t count;
+    __uint128_t ns;
+};
+
+enum moment_class {
+    MOMENT_PRODUCTIVE,
+    MOMENT_LOST,
+    MOMENT_COMMUNICATION,
+    MOMENT_UNRESOLVED,
+    MOMENT_CLASS_COUNT,
+};
+
+struct run {
+    // After the outline.
+    uint32_t world_size;
+    uint64_t ranks_seen;
+    uint32_t unfinished_ranks;
+    const char *executable;
+    int64_t begun_ns;
+    int64_t ready_ns; // the last rank left MPI_Init
+    int64_t ended_ns;
+    int64_t longest_rank_ns;
+    int64_t most_useful_ns;
+    __uint128_t useful_ns;
+    __uint128_t io_ns;
+    GHashTable *calls; // struct run_call, by name
+
+    // After run_settle.
+    enum { RUN_WHOLE, RUN_RANKS_MISSING, RUN_RANKS_CLASH, RUN_CLOCKS_APART } verdict;
+    unsigned reach; // the least that holds
+
+    // After the blame.
+    GArray *culprits;   // struct rank_blame, the worst only
+    GHashTable *places; // struct place_blame, by part_place_key
+
+    // Private.
+    uint32_t piece_count;
+    uint32_t lowest_rank;
+    uint64_t rank_checksum;
+    int64_t last_begun_ns;
+    int64_t first_ended_ns;
+    int64_t clock_errors_ns[2]; // the two largest
+    unsigned level;
+    int64_t first_cell;
+    size_t instant_count;
+    struct instant_tally *tallies;
+    GStringChunk *strings;
+};
+
+struct run *run_new(void);
+void run_free(void *data);
+
+void run_outline(struct run *run, const struct part *part, const struct piece *piece);
+
+// Sets the verdict. The later passes do nothing unless it is RUN_WHOLE.
+void run_settle(struct run *run);
+
+void run_count(struct run *run, const struct piece *piece);
+void run_blame(struct run *run, const struct part *part, const struct piece *piece);
+
+// The wall time in each class, which adds up to the time after start-up, and the rank time spent
+// waiting in lost moments.
+void run_split(const struct run *run, double seconds[MOMENT_CLASS_COUNT],
+               double *lost_rank_seconds);
+
+double run_blame_seconds(const struct run *run, uint64_t units);

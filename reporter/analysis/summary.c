@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/analysis/summary.h"
+
+#include <math.h>
+#include <stddef.h>
+
+#define FIELD(type, member, field_kind)                                                      \
+    {                                                                                        \
+        .name = #member, .kind = FIELD_##field_kind, .offset = offsetof(struct type, member) \
+    }
+#define LIST(member, type)                                                                        \
+    {                                                                                             \
+#member, FIELD_LIST, offsetof(struct summary, member), type##_fields, sizeof(struct type) \
+    }
+
+static const struct field culprit_fields[] = {
+    FIELD(culprit, rank, NUMBER),
+    FIELD(culprit, node, TEXT),
+    FIELD(culprit, seconds, NUMBER),
+    {0},
+};
+
+static const struct field blamed_place_fields[] = {
+    FIELD(blamed_place, name, TEXT),
+    FIELD(blamed_place, seconds, NUMBER),
+    FIELD(blamed_place, object, TEXT),
+    FIELD(blamed_place, offset, NUMBER),
+    {0},
+};
+
+static const struct field call_total_fields[] = {
+    FIELD(call_total, name, TEXT),
+    FIELD(call_total, count, NUMBER),
+    FIELD(call_total, seconds, NUMBER),
+    {0},
+};
+
+static const struct field finding_fields[] = {
+    FIELD(finding, kind, TEXT),
+    FIELD(finding, text, TEXT),
+    {0},
+};
+
+const struct field summary_fields[] = {
+    FIELD(summary, job_id, NUMBER),
+    FIELD(summary, step_id, TEXT),
+    FIELD(summary, name, TEXT),
+    FIELD(summary, user, TEXT),
+    FIELD(summary, account, TEXT),
+    FIELD(summary, executable, TEXT),
+    FIELD(summary, status, STATUS),
+    FIELD(summary, reason, TEXT),
+    FIELD(summary, start_time, NUMBER),
+    FIELD(summary, nodes, NUMBER),
+    FIELD(summary, ranks, NUMBER),
+    FIELD(summary, runs, NUMBER),
+    FIELD(summary, unfinished_ranks, NUMBER),
+    FIELD(summary, elapsed_seconds, NUMBER),
+    FIELD(summary, startup_seconds, NUMBER),
+    FIELD(summary, productive_seconds, NUMBER),
+    FIELD(summary, lost_seconds, NUMBER),
+    FIELD(summary, communication_seconds, NUMBER),
+    FIELD(summary, unresolved_seconds, NUMBER),
+    FIELD(summary, margin_seconds, NUMBER),
+    FIELD(summary, lost_fraction, NUMBER),
+    FIELD(summary, lost_rank_seconds, NUMBER),
+    FIELD(summary, lost_share, NUMBER),
+    FIELD(summary, load_balance, NUMBER),
+    FIELD(summary, communication_efficiency, NUMBER),
+    FIELD(summary, parallel_efficiency, NUMBER),
+    FIELD(summary, mpi_calls, NUMBER),
+    FIELD(summary, mpi_io_seconds, NUMBER),
+    FIELD(summary, energy_joules, NUMBER),
+    FIELD(summary, mean_node_watts, NUMBER),
+    FIELD(summary, energy_source, TEXT),
+    FIELD(summary, energy_simulated, FLAG),
+    FIELD(summary, energy_estimated, FLAG),
+    LIST(culprits, culprit),
+    LIST(places, blamed_place),
+    LIST(calls, call_total),
+    LIST(findings, finding),
+    {0},
+};
+
+struct summary *summary_new(void)
+{
+    struct summary *summary = g_new0(struct summary, 1);
+    summary->status = STATUS_NOT_MEASURED;
+    summary->strings = g_string_chunk_new(512);
+    for (const struct field *field = summary_fields; field->name; field++) {
+        if (field->kind == FIELD_NUMBER)
+            G_STRUCT_MEMBER(double, summary, field->offset) = NAN;
+        if (field->kind == FIELD_LIST)
+            G_STRUCT_MEMBER(GArray *, summary, field->offset) =
+                g_array_new(false, true, (guint)field->item_size);
+    }
+    return summary;
+}
+
+void summary_free(void *summary)
+{
+    for (const struct field *field = summary_fields; field->name; field++)
+        if (field->kind == FIELD_LIST)
+            g_array_unref(G_STRUCT_MEMBER(GArray *, summary, field->offset));
+    g_string_chunk_free(((struct summary *)summary)->strings);
+    g_free(summary);
+}
+
+const char *summary_text(struct summary *summary, const char *text)
+{
+    if (!text)
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return g_string_chunk_insert(summary->strings, valid);
+}
+
+const char *summary_printf(struct summary *summary, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return summary_text(summary, text);
+}
+
+void summary_identify(struct summary *summary, const struct job *job, const struct job_step *step)
+{
+    summary->job_id = job->id;
+    summary->step_id = summary_text(summary, step_label(step->id, step->component).text);
+    summary->name = summary_text(summary, step->allocation.name);
+    summary->user = summary_text(summary, job->user);
+    summary->account = summary_text(summary, job->account);
+}
+
+const char *status_name(enum status status)
+{
+    static const char *const names[] = {"complete", "partial", "not_measured"};
+    return names[status];
+}

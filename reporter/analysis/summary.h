@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What is known of one step. A number that is not known is NaN, and a text NULL.
+#pragma once
+
+#include "reporter/analysis/job.h"
+
+enum { SUMMARY_VERSION = 1, SUMMARY_MOST_LISTED = 10 };
+
+enum status { STATUS_COMPLETE, STATUS_PARTIAL, STATUS_NOT_MEASURED };
+
+struct culprit {
+    double rank;
+    const char *node;
+    double seconds;
+};
+
+struct blamed_place {
+    const char *name;
+    double seconds;
+    const char *object;
+    double offset;
+};
+
+struct call_total {
+    const char *name;
+    double count;
+    double seconds; // summed over ranks
+};
+
+struct finding {
+    const char *kind;
+    const char *text;
+};
+
+// doc/formats.md defines each field.
+typedef struct summary {
+    double job_id;
+    const char *step_id;
+    const char *name;
+    const char *user;
+    const char *account;
+    const char *executable;
+    enum status status;
+    const char *reason;
+    double start_time;
+    double nodes;
+    double ranks;
+    double runs;
+    double unfinished_ranks;
+    double elapsed_seconds;
+    double startup_seconds;
+    double productive_seconds;
+    double lost_seconds;
+    double communication_seconds;
+    double unresolved_seconds;
+    double margin_seconds;
+    double lost_fraction;
+    double lost_rank_seconds;
+    double lost_share;
+    double load_balance;
+    double communication_efficiency;
+    double parallel_efficiency;
+    double mpi_calls;
+    double mpi_io_seconds;
+    double energy_joules;
+    double mean_node_watts;
+    const char *energy_source;
+    bool energy_simulated;
+    bool energy_estimated;
+    GArray *culprits; // struct culprit, worst first
+    GArray *places;   // struct blamed_place, worst first
+    GArray *calls;    // struct call_total, longest first
+    GArray *findings; // struct finding
+    GStringChunk *strings;
+} Summary;
+
+// Not measured, with nothing known.
+struct summary *summary_new(void);
+void summary_free(void *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
+
+// A copy that lives as long as the summary; NULL for NULL.
+const char *summary_text(struct summary *summary, const char *text);
+const char *summary_printf(struct summary *summary, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Fills in which step it is, and whose, from Slurm's accounting.
+void summary_identify(struct summary *summary, const struct job *job, const struct job_step *step);
+
+const char *status_name(enum status status);
+
+// The fields as a table, from which JSON is both written and read. A NULL name ends it.
+struct field {
+    const char *name;
+    enum { FIELD_NUMBER, FIELD_TEXT, FIELD_FLAG, FIELD_STATUS, FIELD_LIST } kind;
+    size_t offset;
+    const struct field *item_fields;
+    size_t item_size;
+};
+
+extern const struct field summary_fields[];

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <stdio.h>
+
+#include "reporter/cli/command.h"
+#include "reporter/store/migrate.h"
+
+int command_db(int argc, char **argv)
+{
+    g_autofree char *config_path = NULL;
+    const GOptionEntry options[] = {CONFIG_OPTION(&config_path), {0}};
+    if (!command_parse(
+            (struct syntax){"migrate",
+                            "Create or upgrade the database, its accounts and their grants.",
+                            .options = options},
+            &argc, argv))
+        return EXIT_WRONG_CALL;
+    if (argc != 2 || strcmp(argv[1], "migrate") != 0)
+        return command_wrong_call("expected 'workviz db migrate'");
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Config) config = config_load(config_path, &error);
+    unsigned from = 0;
+    unsigned to = 0;
+    if (!config || !migrate(config, &from, &to, &error))
+        return command_failed(error);
+    if (from == to)
+        printf("The schema is up to date, at version %u.\n", to);
+    else
+        printf("Migrated the schema from version %u to %u.\n", from, to);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <math.h>
+
+#include "reporter/cli/command.h"
+#include "reporter/render/summary_json.h"
+#include "reporter/render/summary_text.h"
+#include "reporter/source/slurmdb.h"
+#include "reporter/store/migrate.h"
+#include "reporter/store/summaries.h"
+
+enum { FORMAT_TEXT, FORMAT_JSON };
+
+struct lookup {
+    const char *step; // NULL for all
+    const struct config *config;
+    struct db *db;
+    size_t jobs_found;
+    GPtrArray *summaries;
+};
+
+// JOBID[_TASK|+OFFSET][.STEP]
+static bool parse_job(const char *text, struct job_selector *selector, const char **step)
+{
+    if (!g_regex_match_simple("^[1-9][0-9]{0,8}([_+][0-9]{1,9})?"
+                              "(\\.([0-9]+(\\+[0-9]+)?|batch|interactive))?$",
+                              text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+        return false;
+    char *end = NULL;
+    *selector = job_selector((uint32_t)strtoul(text, &end, 10));
+    if (*end == '_')
+        selector->array_task = (uint32_t)strtoul(end + 1, &end, 10);
+    else if (*end == '+')
+        selector->het_offset = (uint32_t)strtoul(end + 1, &end, 10);
+    *step = *end ? end + 1 : NULL;
+    return true;
+}
+
+static struct summary *summary_from_accounting(const struct job *job, const struct job_step *step)
+{
+    const struct allocation *allocation = &step->allocation;
+    struct summary *summary = summary_new();
+    summary_identify(summary, job, step);
+    summary->start_time = (double)allocation->start;
+    summary->nodes = allocation->nodes;
+    summary->reason = "it is still running";
+    if (allocation->end != 0 || job->allocation.end != 0)
+        summary->reason = "it ran without --workviz, or its parts have not been merged yet";
+    if (allocation->end != 0)
+        summary->elapsed_seconds = (double)(allocation->end - allocation->start);
+    return summary;
+}
+
+static bool is_asked_for(const struct lookup *lookup, const struct job_step *step)
+{
+    return !lookup->step || strcmp(lookup->step, step_label(step->id, step->component).text) == 0 ||
+           strcmp(lookup->step, step_label(step->id, NO_COMPONENT).text) == 0;
+}
+
+// Numbered steps first: as unsigned numbers, the other ids are the largest.
+static int by_step_id(const void *left, const void *right)
+{
+    const struct job_step *a = left;
+    const struct job_step *b = right;
+    if (a->id != b->id)
+        return (uint32_t)a->id < (uint32_t)b->id ? -1 : 1;
+    return (a->component > b->component) - (a->component < b->component);
+}
+
+static bool add_steps(struct lookup *lookup, const struct summaries *stored, struct job *job,
+                      GError **error)
+{
+    if (job->step_count > 1)
+        qsort(job->steps, job->step_count, sizeof *job->steps, by_step_id);
+    for (size_t i = 0; i < job->step_count; i++) {
+        const struct job_step *step = &job->steps[i];
+        struct summary *summary = NULL;
+        if (step->id == STEP_EXTERN || !is_asked_for(lookup, step))
+            continue;
+        if (!summaries_detail(stored, job, step, &summary, error))
+            return false;
+        // A script that only started other steps is not worth a place beside them.
+        if (summary || step->id >= 0 || i == 0 || lookup->step)
+            g_ptr_array_add(lookup->summaries,
+                            summary ? summary : summary_from_accounting(job, step));
+    }
+    return true;
+}
+
+static bool take_jobs(void *context, struct job *jobs, size_t count, GError **error)
+{
+    struct lookup *lookup = context;
+    g_autoptr(Summaries) stored =
+        summaries_fetch(lookup->db, lookup->config->cluster, jobs, count, true, error);
+    lookup->jobs_found = count;
+    for (size_t i = 0; stored && i < count; i++)
+        if (!add_steps(lookup, stored, &jobs[i], error))
+            return false;
+    return stored != NULL;
+}
+
+static bool look_up(struct lookup *lookup, const char *config_path, struct job_selector selector,
+                    GError **error)
+{
+    g_autoptr(Config) config = config_load(config_path, error);
+    g_autoptr(Db) db = config ? store_connect(config, DB_READ, error) : NULL;
+    g_autoptr(Slurmdb) slurm = db ? slurmdb_open(config->cluster, error) : NULL;
+    g_autoptr(GArray) selectors = g_array_new(false, false, sizeof selector);
+    g_array_append_val(selectors, selector);
+    lookup->config = config;
+    lookup->db = db;
+    return slurm && slurmdb_select(slurm, selectors, (struct job_sink){take_jobs, lookup}, error);
+}
+
+static void print(const GPtrArray *summaries, int format)
+{
+    g_autoptr(json_object) root = json_object_new_object();
+    json_object *steps = json_object_new_array();
+    json_object_object_add(root, "steps", steps);
+    for (guint i = 0; i < summaries->len; i++) {
+        if (format == FORMAT_JSON) {
+            json_object_array_add(steps, summary_to_json(summaries->pdata[i]));
+        } else {
+            fputs(i ? "\n" : "", stdout);
+            summary_write_text(summaries->pdata[i], stdout);
+        }
+    }
+    if (format == FORMAT_JSON)
+        json_print(stdout, root);
+}
+
+int command_job(int argc, char **argv)
+{
+    g_autofree char *config_path = NULL;
+    g_autofree char *format_name = NULL;
+    const GOptionEntry options[] = {
+        TEXT_OPTION("format", 0, &format_name, "FORMAT", "text (the default) or json"),
+        CONFIG_OPTION(&config_path),
+        {0},
+    };
+    if (!command_parse((struct syntax){"JOBID[.STEP]", "Show where a job's steps lost their time.",
+                                       .options = options},
+                       &argc, argv))
+        return EXIT_WRONG_CALL;
+    int format = command_choice("--format", format_name, (const char *[]){"text", "json", NULL});
+    if (format < 0)
+        return EXIT_WRONG_CALL;
+
+    g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(summary_free);
+    struct lookup lookup = {.summaries = summaries};
+    struct job_selector selector;
+    if (argc != 2 || !parse_job(argv[1], &selector, &lookup.step))
+        return command_wrong_call("give one job, such as 1234, 1234.0, 1234_7 or 1234.batch");
+
+    g_autoptr(GError) error = NULL;
+    if (look_up(&lookup, config_path, selector, &error) &&
+        (lookup.jobs_found == 0 || (lookup.step && summaries->len == 0)))
+        error_set(&error, "Slurm's accounting has no %s %s", lookup.jobs_found ? "step" : "job",
+                  argv[1]);
+    if (error)
+        return command_failed(error);
+    if (summaries->len == 0)
+        command_say("job %s has run no step", argv[1]);
+    print(summaries, format);
+    return EXIT_SUCCESS;
+}

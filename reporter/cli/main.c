@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The workviz command, which only finds the subcommand.
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+#include "reporter/cli/command.h"
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *help;
+} commands[] = {
+    {"job", command_job, "show where a job's steps lost their time"},
+    {"report", command_report, "tabulate usage, power and lost time over a period"},
+    {"merge", command_merge, "turn the parts that nodes have sent into summaries"},
+    {"db", command_db, "create or upgrade the database"},
+};
+
+static int show_help(void)
+{
+    puts("Usage: workviz COMMAND [OPTION...]\n\nCommands:");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        printf("  %-10s%s\n", commands[i].name, commands[i].help);
+    puts("\nEach command has --help. To profile a step, use srun --workviz.");
+    return EXIT_SUCCESS;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    g_set_prgname("workviz");
+    if (argc < 2)
+        return command_wrong_call("no command given");
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]))
+        return show_help();
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("workviz " PACKAGE_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) == 0) {
+            g_autofree char *name = g_strconcat("workviz ", argv[1], NULL);
+            g_set_prgname(name);
+            return commands[i].run(argc - 1, argv + 1);
+        }
+    }
+    return command_wrong_call("unknown command '%s'", argv[1]);
+}
+
+int main(int argc, char **argv)
+{
+    // Only the character set: numbers and dates are written the same everywhere.
+    (void)setlocale(LC_CTYPE, "");
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    command_say("standard output: %s", g_strerror(errno ? errno : EIO));
+    return EXIT_FAILURE;
+}

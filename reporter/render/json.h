@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// JSON values for figures that may be unknown and texts that may be anything.
+#pragma once
+
+#include <glib.h>
+#include <json.h>
+#include <stdio.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+
+// null for NaN and the infinities.
+json_object *json_number(double value);
+
+// null for NULL. Bytes that are not UTF-8 become U+FFFD.
+json_object *json_text(const char *text);
+
+void json_print(FILE *out, json_object *value);

@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <stdio.h>
+
+#include "reporter/analysis/summary.h"
+
+// Writes a step for a person at a terminal.
+void summary_write_text(const struct summary *summary, FILE *out);

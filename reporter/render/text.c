@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/render/text.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+char *text_plain(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *plain = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        GUnicodeType type = g_unichar_type(c);
+        if (type == G_UNICODE_CONTROL)
+            g_string_append_printf(plain, "\\x%02x", c);
+        else if (type == G_UNICODE_FORMAT || type == G_UNICODE_LINE_SEPARATOR ||
+                 type == G_UNICODE_PARAGRAPH_SEPARATOR)
+            g_string_append_printf(plain, "\\u%04x", c);
+        else
+            g_string_append_unichar(plain, c);
+    }
+    return g_string_free(plain, false);
+}
+
+char *text_markdown(const char *text)
+{
+    g_autofree char *plain = text_plain(text);
+    GString *escaped = g_string_new(NULL);
+    for (const char *at = plain; *at; at++) {
+        // Within a word, as in vasp_std, an underscore means nothing.
+        bool inside_word = at > plain && g_ascii_isalnum(at[-1]) && g_ascii_isalnum(at[1]);
+        if (*at == '<' || *at == '>' || *at == '&')
+            g_string_append(escaped, *at == '&' ? "&amp;" : *at == '<' ? "&lt;" : "&gt;");
+        else if (strchr("\\`*[]|~$", *at) || (*at == '_' && !inside_word))
+            g_string_append_c(g_string_append_c(escaped, '\\'), *at);
+        else
+            g_string_append_c(escaped, *at);
+    }
+    return g_string_free(escaped, false);
+}
+
+char *text_html(const char *text)
+{
+    g_autofree char *plain = text_plain(text);
+    return g_markup_escape_text(plain, -1);
+}
+
+char *text_csv(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *field = g_string_new(valid);
+    const char *first = valid + strspn(valid, " '");
+    if (*first && strchr("=+-@\t\r", *first))
+        g_string_prepend_c(field, '\'');
+    if (strpbrk(valid, ",\"\r\n")) {
+        g_string_replace(field, "\"", "\"\"", 0);
+        g_string_append_c(g_string_prepend_c(field, '"'), '"');
+    }
+    return g_string_free(field, false);
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar c = g_utf8_get_char(text);
+        width += g_unichar_iszerowidth(c) ? 0U : g_unichar_iswide(c) ? 2U : 1U;
+    }
+    return width;
+}
+
+char *text_amount(double value)
+{
+    if (!isfinite(value))
+        return g_strdup("-");
+    int decimals = value == 0 || value >= 10 ? 1 : 2 - (int)floor(log10(fabs(value)));
+    return g_strdup_printf("%.*f", CLAMP(decimals, 1, 9), value);
+}

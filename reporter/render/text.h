@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Keeps other people's text as text, wherever it is written. The caller frees each result.
+#pragma once
+
+#include <glib.h>
+
+// Valid UTF-8 on one line, with control and direction characters spelled out, as \x1b is.
+char *text_plain(const char *text);
+
+// The same, with markdown's and HTML's syntax escaped.
+char *text_markdown(const char *text);
+char *text_html(const char *text);
+
+// A CSV field, quoted where needed. What a spreadsheet would take for a formula gets a ' in front.
+char *text_csv(const char *text);
+
+// Columns on a terminal.
+size_t text_width(const char *text);
+
+// "-" for NaN, one decimal from 10 up, and three significant digits below.
+char *text_amount(double value);

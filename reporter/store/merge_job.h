@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Decides what becomes of one job's parts: which are merged now, which wait, and which are dropped.
+#pragma once
+
+#include "reporter/store/parts.h"
+#include "reporter/store/summaries.h"
+
+struct merge_counts {
+    unsigned summaries;
+    unsigned partial; // of those
+    unsigned parts_waiting;
+    unsigned parts_set_aside;
+};
+
+// A step row of Slurm's, and the stored parts that belong to it.
+struct step_parts {
+    const struct job *job;
+    const struct job_step *step;
+    GPtrArray *parts;
+};
+
+// `steps` holds pointers to the struct step_parts of one run of a job, with all its components.
+bool merge_job(struct db *db, const struct config *config, const GPtrArray *steps,
+               struct merge_counts *counts, GError **error);

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/store/parts.h"
+
+#include <inttypes.h>
+
+static void clear_stored_part(void *stored)
+{
+    g_free(((struct stored_part *)stored)->node);
+}
+
+static int64_t integer(const char *text)
+{
+    return g_ascii_strtoll(text, NULL, 10);
+}
+
+GArray *parts_list(struct db *db, const char *cluster, uint32_t first_job_id, unsigned most_jobs,
+                   GError **error)
+{
+    const char *name = db_quote(db, cluster);
+    g_autoptr(MYSQL_RES) rows =
+        db_query(db, error,
+                 "SELECT id, job_id, step_id, uid, node, opened_ns DIV 1000000000, "
+                 "UNIX_TIMESTAMP() - UNIX_TIMESTAMP(received), state = 'kept' "
+                 "FROM (SELECT DISTINCT job_id FROM part WHERE cluster = %s AND job_id >= %" PRIu32
+                 " AND state != 'aside' ORDER BY job_id LIMIT %u) AS jobs JOIN part USING (job_id) "
+                 "WHERE cluster = %s AND state != 'aside' ORDER BY job_id, id",
+                 name, first_job_id, most_jobs, name);
+    if (!rows)
+        return NULL;
+
+    GArray *parts = g_array_new(false, false, sizeof(struct stored_part));
+    g_array_set_clear_func(parts, clear_stored_part);
+    for (MYSQL_ROW row; (row = mysql_fetch_row(rows));) {
+        struct stored_part stored = {
+            .id = (uint64_t)integer(row[0]),
+            .job_id = (uint32_t)integer(row[1]),
+            .step_id = (int32_t)integer(row[2]),
+            .uid = (uint32_t)integer(row[3]),
+            .node = g_strdup(row[4]),
+            .opened = integer(row[5]),
+            .age_seconds = (double)integer(row[6]),
+            .kept = integer(row[7]),
+        };
+        g_array_append_val(parts, stored);
+    }
+    return parts;
+}
+
+struct part *parts_load(struct db *db, const struct stored_part *stored, bool *damaged,
+                        GError **error)
+{
+    *damaged = false;
+    g_autoptr(MYSQL_RES) rows =
+        db_query(db, error, "SELECT body FROM part WHERE id = %" PRIu64, stored->id);
+    if (!rows)
+        return NULL;
+    MYSQL_ROW row = mysql_fetch_row(rows);
+    if (!row) {
+        error_set(error, "part %" PRIu64 " was deleted during the merge", stored->id);
+        return NULL;
+    }
+    struct part *part = part_decode(row[0], mysql_fetch_lengths(rows)[0], error);
+    *damaged = !part;
+    return part;
+}
+
+static bool change(struct db *db, const char *statement, const GPtrArray *parts, GError **error)
+{
+    g_autoptr(GString) ids = g_string_new("NULL");
+    for (guint i = 0; i < parts->len; i++)
+        g_string_append_printf(ids, ",%" PRIu64, ((const struct stored_part *)parts->pdata[i])->id);
+    return db_run(db, error, "%s WHERE id IN (%s)", statement, ids->str);
+}
+
+bool parts_drop(struct db *db, const GPtrArray *parts, GError **error)
+{
+    return change(db, "DELETE FROM part", parts, error);
+}
+
+bool parts_keep(struct db *db, const GPtrArray *parts, GError **error)
+{
+    return change(db, "UPDATE part SET state = 'kept'", parts, error);
+}
+
+bool parts_set_aside(struct db *db, const struct stored_part *stored, const char *note,
+                     GError **error)
+{
+    return db_run(db, error, "UPDATE part SET state = 'aside', note = %s WHERE id = %" PRIu64,
+                  db_quote(db, note), stored->id);
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The part table, in which parts wait to be merged.
+#pragma once
+
+#include "schema/db.h"
+#include "schema/part.h"
+
+struct stored_part {
+    uint64_t id;
+    uint32_t job_id;
+    int32_t step_id;
+    uint32_t uid;
+    char *node;
+    int64_t opened; // Unix time
+    double age_seconds;
+    bool kept; // it is in a partial summary already
+};
+
+// The usable parts of the next `most_jobs` jobs from `first_job_id` up, as struct stored_part, by
+// job and then by arrival.
+GArray *parts_list(struct db *db, const char *cluster, uint32_t first_job_id, unsigned most_jobs,
+                   GError **error);
+
+// `*damaged` tells a part that cannot be decoded from a database that cannot be read.
+struct part *parts_load(struct db *db, const struct stored_part *stored, bool *damaged,
+                        GError **error);
+
+// These take an array of pointers to struct stored_part.
+bool parts_drop(struct db *db, const GPtrArray *parts, GError **error);
+bool parts_keep(struct db *db, const GPtrArray *parts, GError **error);
+
+bool parts_set_aside(struct db *db, const struct stored_part *stored, const char *note,
+                     GError **error);

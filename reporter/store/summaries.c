@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/store/summaries.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "reporter/render/summary_json.h"
+
+enum { COLUMN_KEY, COLUMN_SETTLED, COLUMN_VERSION, COLUMN_DETAIL, COLUMN_MEASURED };
+
+struct summaries {
+    MYSQL_RES *result;
+    GHashTable *rows; // by their COLUMN_KEY
+};
+
+bool summaries_put(struct db *db, const char *cluster, const struct job *job,
+                   const struct job_step *step, const struct summary *summary, bool settled,
+                   GError **error)
+{
+    g_autoptr(json_object) detail = summary_to_json(summary);
+    const struct db_value values[] = {
+        db_text(cluster),
+        db_unsigned(job->db_index),
+        db_integer(step->id),
+        db_integer(step->component),
+        db_integer(job->id),
+        db_integer(job->uid),
+        db_text(summary->account),
+        db_real(summary->start_time),
+        db_text(status_name(summary->status)),
+        db_integer(settled),
+        db_text(summary->executable),
+        db_real(summary->nodes),
+        db_real(summary->ranks > UINT32_MAX ? NAN : summary->ranks),
+        db_real(summary->elapsed_seconds),
+        db_real(summary->lost_seconds),
+        db_real(summary->lost_fraction),
+        db_real(summary->lost_rank_seconds),
+        db_real(summary->lost_share),
+        db_real(summary->energy_joules),
+        db_real(summary->mean_node_watts),
+        db_integer(summary->energy_simulated),
+        db_integer(SUMMARY_VERSION),
+        db_text(json_object_to_json_string_ext(detail, JSON_C_TO_STRING_NOSLASHESCAPE)),
+    };
+    return db_execute(
+        db,
+        "REPLACE INTO summary (cluster, job_db_inx, id_step, step_het_comp, job_id, uid, account, "
+        "start_time, status, settled, executable, nodes, ranks, elapsed_seconds, lost_seconds, "
+        "lost_fraction, lost_rank_seconds, lost_share, energy_joules, mean_node_watts, "
+        "energy_simulated, detail_version, detail) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        values, G_N_ELEMENTS(values), error);
+}
+
+struct summaries *summaries_fetch(struct db *db, const char *cluster, const struct job *jobs,
+                                  size_t count, bool detail, GError **error)
+{
+    g_autoptr(GString) indexes = g_string_new("NULL");
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(indexes, ",%" PRIu64, jobs[i].db_index);
+    MYSQL_RES *result =
+        db_query(db, error,
+                 "SELECT CONCAT_WS(' ', job_db_inx, job_id, id_step, step_het_comp), settled, "
+                 "detail_version, %s, " MEASURED_COLUMNS
+                 " FROM summary m WHERE cluster = %s AND job_db_inx IN (%s)",
+                 detail ? "detail" : "NULL", db_quote(db, cluster), indexes->str);
+    if (!result)
+        return NULL;
+
+    struct summaries *summaries = g_new(struct summaries, 1);
+    *summaries = (struct summaries){result, g_hash_table_new(g_str_hash, g_str_equal)};
+    for (MYSQL_ROW row; (row = mysql_fetch_row(result));)
+        g_hash_table_insert(summaries->rows, row[COLUMN_KEY], row);
+    return summaries;
+}
+
+void summaries_free(struct summaries *summaries)
+{
+    g_hash_table_unref(summaries->rows);
+    mysql_free_result(summaries->result);
+    g_free(summaries);
+}
+
+static MYSQL_ROW find_row(const struct summaries *summaries, const struct job *job,
+                          const struct job_step *step)
+{
+    char key[64];
+    g_snprintf(key, sizeof key, "%" PRIu64 " %u %d %u", job->db_index, job->id, step->id,
+               step->component);
+    return g_hash_table_lookup(summaries->rows, key);
+}
+
+bool summaries_settled(const struct summaries *summaries, const struct job *job,
+                       const struct job_step *step)
+{
+    MYSQL_ROW row = find_row(summaries, job, step);
+    return row && row[COLUMN_SETTLED][0] == '1';
+}
+
+static double number_or_nan(const char *text)
+{
+    return text ? g_ascii_strtod(text, NULL) : NAN;
+}
+
+struct measured summaries_measured(char *const *columns)
+{
+    return (struct measured){columns[0], number_or_nan(columns[1]), number_or_nan(columns[2]),
+                             number_or_nan(columns[3]), columns[4] && columns[4][0] == '1'};
+}
+
+void summaries_attach(const struct summaries *summaries, struct job *job)
+{
+    for (size_t i = 0; i < job->step_count; i++) {
+        MYSQL_ROW row = find_row(summaries, job, &job->steps[i]);
+        if (row)
+            job->steps[i].measured = summaries_measured(row + COLUMN_MEASURED);
+    }
+}
+
+bool summaries_detail(const struct summaries *summaries, const struct job *job,
+                      const struct job_step *step, struct summary **summary, GError **error)
+{
+    MYSQL_ROW row = find_row(summaries, job, step);
+    *summary = NULL;
+    if (!row)
+        return true;
+    if (number_or_nan(row[COLUMN_VERSION]) > SUMMARY_VERSION)
+        return FAIL(error, "job %u has a summary of version %s; this workviz reads up to %d",
+                    job->id, row[COLUMN_VERSION], SUMMARY_VERSION);
+    *summary = summary_from_json(row[COLUMN_DETAIL]);
+    return *summary || FAIL(error, "job %u has a damaged summary", job->id);
+}

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The summary table, whose rows are keyed to Slurm's step rows.
+#pragma once
+
+#include "reporter/analysis/job.h"
+#include "reporter/analysis/summary.h"
+#include "schema/db.h"
+
+// Replaces the step's summary. A settled one is final: no part can add to it.
+bool summaries_put(struct db *db, const char *cluster, const struct job *job,
+                   const struct job_step *step, const struct summary *summary, bool settled,
+                   GError **error);
+
+// The rows for a batch of jobs.
+typedef struct summaries Summaries;
+
+// Only with `detail` can summaries_detail be used.
+struct summaries *summaries_fetch(struct db *db, const char *cluster, const struct job *jobs,
+                                  size_t count, bool detail, GError **error);
+void summaries_free(struct summaries *summaries);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summaries, summaries_free)
+
+bool summaries_settled(const struct summaries *summaries, const struct job *job,
+                       const struct job_step *step);
+
+// Fills in what was measured of the job's steps. The texts live as long as `summaries`.
+void summaries_attach(const struct summaries *summaries, struct job *job);
+
+// Sets `*summary`, to NULL if the step has none.
+bool summaries_detail(const struct summaries *summaries, const struct job *job,
+                      const struct job_step *step, struct summary **summary, GError **error);
+
+// The columns from which summaries_measured reads, for queries that join the table as `m`.
+#define MEASURED_COLUMNS \
+    "m.executable, m.lost_share, m.energy_joules, m.mean_node_watts, m.energy_simulated"
+struct measured summaries_measured(char *const *columns);
