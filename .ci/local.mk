@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# `make lint` finds the files itself, so that a new one cannot be left out.
+
+in_tree = $(shell cd $(srcdir) && find $(1) | sort)
+product_c = $(call in_tree,schema spank reporter -name '*.c')
+other_c = $(call in_tree,etc tests -name '*.c')
+all_headers = $(call in_tree,schema spank reporter tests -name '*.h')
+scripts = .ci/run etc/demo etc/sandbox tests/run \
+	$(call in_tree,etc tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
+
+lint_flags = -std=gnu11 -I. $(AM_CPPFLAGS) $(CPPFLAGS)
+mpi_includes = $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs))
+
+lint: lint-format lint-shell lint-types $(addprefix lint/,$(product_c:=.tidy) $(other_c:=.tidy))
+
+lint-format:
+	cd $(srcdir) && clang-format --dry-run --Werror $(product_c) $(other_c) $(all_headers)
+
+lint-shell:
+	cd $(srcdir) && shellcheck --external-sources $(scripts)
+
+lint-types:
+	$(CC) -fsyntax-only -Wall -Wextra -Wconversion -Werror $(lint_flags) \
+		$(addprefix $(srcdir)/,$(product_c))
+
+lint/%.tidy: $(srcdir)/% $(addprefix $(srcdir)/,.clang-tidy $(all_headers))
+	@output=$$(clang-tidy --quiet $< -- $(lint_flags) $(mpi_includes) 2>&1) || \
+		{ echo "$$output"; exit 1; }
+	@$(MKDIR_P) $(@D) && touch $@
+
+clean-local:
+	rm -rf lint
+
+.PHONY: lint lint-format lint-shell lint-types

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+ACLOCAL_AMFLAGS = -I .autotools
+
+AM_CPPFLAGS = -I$(top_srcdir) -include config.h -D_GNU_SOURCE \
+	-DPKGLIBDIR='"$(pkglibdir)"' -DSYSCONFDIR='"$(sysconfdir)"' \
+	-DTOP_SRCDIR='"$(abs_top_srcdir)"' \
+	$(GLIB_CFLAGS) $(YAML_CFLAGS) $(ZSTD_CFLAGS) $(XXHASH_CFLAGS) $(MYSQL_CFLAGS) $(JSON_CFLAGS) \
+	$(PCRE2_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion -Wshadow $(WERROR)
+
+EXTRA_DIST = README.md .ci .clang-format .clang-tidy doc etc/demo etc/sandbox etc/lib
+CLEANFILES =
+noinst_LIBRARIES =
+dist_pkgdata_DATA = etc/catalog.yaml etc/workviz.yaml etc/plugstack.conf
+
+include schema/local.mk
+include spank/local.mk
+include reporter/local.mk
+include tests/local.mk
+include .ci/local.mk
+
+# These hold paths, so they are rebuilt when configure has run.
+$(libschema_a_OBJECTS) $(workviz_la_OBJECTS): config.status
+
+install-data-hook:
+	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-shim.la $(DESTDIR)$(slurmplugindir)/workviz.la
+
+uninstall-hook:
+	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-shim.so $(DESTDIR)$(slurmplugindir)/workviz.so

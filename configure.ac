@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+AC_INIT([workviz], [0.1.0])
+AC_CONFIG_AUX_DIR([.autotools])
+AC_CONFIG_MACRO_DIRS([.autotools])
+AC_CONFIG_SRCDIR([schema/instant.h])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_LN_S
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+# Everything that is missing is named at once, at the end.
+found=""
+missing=""
+AC_DEFUN([WORKVIZ_FOUND], [found="$found
+  $1"])
+AC_DEFUN([WORKVIZ_MISSING], [missing="$missing
+  $1 (Debian: $2)"])
+
+# WORKVIZ_LIBRARY(VARIABLE, pkg-config module, least version, Debian package)
+# Its headers count as the system's, so that they raise no warnings.
+AC_DEFUN([WORKVIZ_LIBRARY], [
+    PKG_CHECK_MODULES([$1], [$2 >= $3],
+        [WORKVIZ_FOUND([$2 `$PKG_CONFIG --modversion $2 2>/dev/null`])],
+        [WORKVIZ_MISSING([$2 $3 or later], [$4])])
+    $1_CFLAGS=`echo " ${$1_CFLAGS}" | sed 's/ -I/ -isystem /g'`
+])
+
+WORKVIZ_LIBRARY([GLIB], [glib-2.0], [2.68], [libglib2.0-dev])
+WORKVIZ_LIBRARY([YAML], [yaml-0.1], [0.2], [libyaml-dev])
+WORKVIZ_LIBRARY([ZSTD], [libzstd], [1.4], [libzstd-dev])
+WORKVIZ_LIBRARY([XXHASH], [libxxhash], [0.8], [libxxhash-dev])
+WORKVIZ_LIBRARY([MYSQL], [mysqlclient], [3.1], [libmariadb-dev-compat])
+WORKVIZ_LIBRARY([JSON], [json-c], [0.13], [libjson-c-dev])
+WORKVIZ_LIBRARY([PCRE2], [libpcre2-8], [10.30], [libpcre2-dev])
+
+AC_CHECK_LIB([csv], [csv_parse], [WORKVIZ_FOUND([libcsv])], [WORKVIZ_MISSING([libcsv], [libcsv-dev])])
+
+AC_ARG_WITH([slurm], [AS_HELP_STRING([--with-slurm=PREFIX], [where Slurm is installed])],
+    [AS_CASE([$withval], [/*], [
+        CPPFLAGS="$CPPFLAGS -isystem $withval/include"
+        LDFLAGS="$LDFLAGS -L$withval/lib -Wl,-rpath,$withval/lib"])])
+have_slurm=yes
+AC_CHECK_HEADERS([slurm/spank.h slurm/slurmdb.h], [], [have_slurm=no])
+AC_CHECK_LIB([slurm], [slurmdb_jobs_get], [:], [have_slurm=no])
+AS_IF([test $have_slurm = yes], [
+    AC_COMPUTE_INT([release], [SLURM_VERSION_NUMBER], [@%:@include <slurm/slurm.h>])
+    release=`printf '%d.%02d.%d' $((release >> 16)) $((release >> 8 & 255)) $((release & 255))`
+    WORKVIZ_FOUND([Slurm $release (the plugin loads only in this release)])
+], [WORKVIZ_MISSING([Slurm's headers and libslurm; see --with-slurm], [libslurm-dev])])
+
+# Only the tests need these.
+AC_DEFUN([WORKVIZ_OPTIONAL], [
+    AM_CONDITIONAL([HAVE_$1], [$2])
+    AS_IF([$2], [WORKVIZ_FOUND([$3, for the tests])],
+        [WORKVIZ_FOUND([no $3 (Debian: $4), so some tests cannot run])])
+])
+PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
+AC_CHECK_PROGS([MPICC], [mpicc.openmpi mpicc])
+AC_CHECK_PROGS([MPICH_CC], [mpicc.mpich])
+WORKVIZ_OPTIONAL([CRITERION], [test $have_criterion = yes], [Criterion], [libcriterion-dev])
+WORKVIZ_OPTIONAL([MPI], [test -n "$MPICC"], [Open MPI], [libopenmpi-dev])
+WORKVIZ_OPTIONAL([MPICH], [test -n "$MPICH_CC"], [MPICH], [libmpich-dev])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([workviz needs:$missing])])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+AC_MSG_NOTICE([workviz $VERSION will be installed under $prefix, with:$found])

@@ -1,0 +1,50 @@
+# workviz.yaml: copy it to the system configuration directory, or name it in $WORKVIZ_CONF.
+# Only `cluster` is required. Commented values are the defaults, or examples where marked. An unknown
+# key is an error. Relative paths start at this file's folder.
+
+# ClusterName of slurm.conf.
+cluster: example
+
+database:
+  # host: localhost
+  # port: 3306
+  # socket: /run/mysqld/mysqld.sock   # example; used when the host is localhost
+  # name: workviz
+  # timeout_seconds: 10
+
+  # Each account's password is the first line of its file. `from` is the MySQL host pattern that
+  # `workviz db migrate` creates it for.
+  node:                               # workviz-node; it can only insert parts
+    # user: workviz_node
+    # from: "%"
+    password_file: /etc/workviz/node.password
+  merge:                              # workviz merge
+    # user: workviz_merge
+    # from: "%"
+    password_file: /etc/workviz/merge.password
+  read:                               # staff; it sees every user's jobs
+    # user: workviz_read
+    # from: "%"
+    password_file: /etc/workviz/read.password
+  admin:                              # workviz db migrate
+    # user: root
+    # password_file: /root/mysql.password   # example
+
+# In these paths, %n is the node's name.
+node:
+  # run_dir: /run/workviz             # as in plugstack.conf; best a tmpfs of its own
+  # spool_dir: /var/spool/workviz
+  # sysfs_root: /sys
+  # simulated_sensors: false          # true labels every energy figure as simulated
+  # sample_seconds: 1
+  # ship_jitter_seconds: 10           # a node waits a random part of this before it connects
+  # ship_retry_seconds: 60
+  # clock_difference_seconds: 0.001   # between two nodes, where the kernel has no estimate
+
+merge:
+  # deadline_seconds: 600             # a step that still lacks parts then becomes partial
+  # keep_days: 7                      # how long late parts can still complete it
+
+report:
+  # catalog: /etc/workviz/catalog.yaml    # example; tried before the built-in catalog
+  # projects: /etc/workviz/projects.csv   # example; projects and their research areas

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Parts on their way through the spool and the database.
+load helpers
+
+spooled() {
+    compgen -G "$SANDBOX/var/$1/spool/$job.*.part"
+}
+
+parts_of_job() {
+    [[ $(sql "SELECT COUNT(*) FROM part WHERE job_id = $job AND state = '$1'") == "$2" ]]
+}
+
+as_account() {
+    MYSQL_PWD=$(cat "$SANDBOX/etc/$1.password") mariadb --no-defaults -S "$SANDBOX/run/mysql.sock" \
+        -u "workviz_$1" workviz -e "$2"
+}
+
+@test "a summary joins Slurm's step row in plain SQL, and its parts are dropped" {
+    profile -J joined -N2 -n4 imbalanced fixed 1 0.3
+    [[ $(sql "SELECT step_name, status, ranks FROM summary
+              JOIN slurm_acct_db.sandbox_step_table USING (job_db_inx, id_step, step_het_comp)
+              WHERE job_id = $job") == $'joined\tcomplete\t4' ]]
+    parts_of_job new 0
+}
+
+@test "with the database stopped the job runs, and its parts wait in the spool" {
+    "$top/etc/sandbox" stop "$SANDBOX" mysql
+    run -0 srun --workviz -N2 -n4 imbalanced fixed 1 0.3
+    [[ $output == "4 ranks, checksum 336" ]]
+    job=$(last_job)
+    eventually spooled n1
+    eventually spooled n2
+    no_node_drained
+    for command in merge report "job $job" "db migrate"; do
+        # shellcheck disable=SC2086 # several words
+        fails_with 1 "database workviz on localhost: Can't connect" workviz $command
+    done
+
+    cp "$(spooled n1)" sent.part
+    "$top/etc/sandbox" start "$SANDBOX" mysql
+    summarise
+    step_holds '.status == "complete"'
+    run ! spooled n1
+
+    # A part that is sent again changes nothing, however late.
+    cp sent.part "$SANDBOX/var/n1/spool/again.part"
+    srun --workviz -w n1 true
+    eventually parts_of_job new 1
+    workviz merge --config "$(conf_with '' 'merge: { deadline_seconds: 0 }')"
+    parts_of_job new 0
+    [[ $(workviz job "$job" --format json) == "$json" ]]
+}
+
+@test "a step with a silent node is partial after the deadline, and a late part completes it" {
+    "$top/etc/sandbox" stop "$SANDBOX" workviz-node-n2
+    srun --workviz -N2 -n4 imbalanced fixed 1 0.3
+    job=$(last_job)
+    eventually parts_of_job new 1
+    run ! has_summaries "$job" 1
+
+    WORKVIZ_CONF=$(conf_with '' 'merge: { deadline_seconds: 0 }') summarise
+    step_holds '.status == "partial" and .reason == "1 of 2 nodes reported"'
+    step_holds '.lost_seconds == null and .energy_joules == null'
+
+    "$top/etc/sandbox" start "$SANDBOX" workviz-node-n2
+    eventually parts_of_job new 1
+    summarise
+    step_holds '.status == "complete" and .culprits[0].rank == 1'
+    parts_of_job kept 0
+}
+
+@test "a damaged part is set aside, in the spool or the database, and holds nothing up" {
+    echo nonsense >"$SANDBOX/var/n1/spool/bad.part"
+    srun --workviz -w n1 true
+    job=$(last_job)
+    eventually parts_of_job new 1
+    [[ -f $SANDBOX/var/n1/spool/bad.part.damaged ]]
+
+    sql "UPDATE part SET body = CONCAT(body, 'x') WHERE job_id = $job"
+    local damaged=$job
+    profile -w n1 true
+    [[ $(sql "SELECT note FROM part WHERE job_id = $damaged AND state = 'aside'") == *checksum* ]]
+}
+
+@test "each database account can do its job and no more" {
+    run ! as_account node 'SELECT * FROM part'
+    run ! as_account node 'DELETE FROM part'
+    run ! as_account node 'SELECT * FROM summary'
+    run ! as_account merge 'DROP TABLE summary'
+    run ! as_account read 'DELETE FROM summary'
+    [[ $output == *denied* ]]
+    as_account read 'SELECT COUNT(*) FROM summary'
+}
+
+@test "migrating again changes nothing, and a newer schema is refused by name" {
+    run -0 workviz db migrate
+    [[ $output == "The schema is up to date"* ]]
+
+    export WORKVIZ_CONF
+    WORKVIZ_CONF=$(conf_with 's/^database:/&\n  name: future/')
+    run -0 workviz db migrate
+    [[ $output == "Migrated the schema from version 0 to "* ]]
+    sql 'INSERT INTO future.migration (version) VALUES (99)'
+    fails_with 1 "schema version 99" workviz merge
+    fails_with 1 "schema version 99" workviz db migrate
+}

@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# What the cluster tests share. tests/run starts the sandbox and names it in $SANDBOX.
+
+bats_require_minimum_version 1.5.0
+top=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+programs=$top/build/sandbox
+# shellcheck source=/dev/null
+source "$SANDBOX/env"
+cd "${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}" || exit
+
+# Retries a command for up to 30 seconds.
+eventually() {
+    local deadline=$((SECONDS + 30))
+    until "$@" >/dev/null 2>&1; do
+        ((SECONDS < deadline)) || {
+            echo "never succeeded: $*"
+            "$@"
+            return
+        }
+        sleep 0.1
+    done
+}
+
+sql() {
+    mariadb --defaults-file="$SANDBOX/etc/my.cnf" --batch --skip-column-names workviz -e "$1"
+}
+
+# The id of the newest job.
+last_job() {
+    squeue -h -t all -o %A | sort -n | tail -n 1
+}
+
+job_ended() {
+    [[ -z $(squeue -h -j "$1") ]]
+}
+
+# batch OPTION... <SCRIPT: runs a batch job to its end. Sets $job; its output is in batch.out.
+batch() {
+    job=$({ echo '#!/bin/bash' && cat; } | sbatch --parsable -o batch.out "$@")
+    eventually job_ended "$job"
+}
+
+# Slurm's rows lag behind its jobs by a few seconds.
+accounting_is_complete() {
+    [[ $(sql "SELECT MAX(id_job) = $(last_job) AND MIN(time_end) > 0 AND MIN(time_eligible) > 0
+              FROM slurm_acct_db.sandbox_job_table WHERE id_job + 8 > $(last_job)") == 1 ]]
+}
+
+has_summaries() {
+    workviz merge && (($(sql "SELECT COUNT(*) FROM summary WHERE job_id = $1") >= $2))
+}
+
+# summarise [COUNT]: waits for the summaries of $job, by default the newest job. Sets $json.
+summarise() {
+    job=${job:-$(last_job)}
+    eventually has_summaries "$job" "${1:-1}"
+    json=$(workviz job "$job" --format json)
+}
+
+# profile SRUN-ARGUMENT...: runs a step with --workviz. Sets $output, $job and $json.
+profile() {
+    run -0 --separate-stderr srun --workviz "$@"
+    job=
+    summarise
+}
+
+# holds FILTER: asserts something of $json. `near` is within 10%.
+holds() {
+    jq -e "def near(\$x): . != null and (. / \$x - 1 | fabs) <= 0.1; $1" <<<"$json" >/dev/null || {
+        echo "does not hold: $1"
+        jq -c . <<<"$json"
+        return 1
+    }
+}
+
+step_holds() {
+    holds ".steps[0] | $1"
+}
+
+# fails_with STATUS PATTERN COMMAND...: the command prints just one line, on standard error.
+fails_with() {
+    run --separate-stderr "${@:3}"
+    # shellcheck disable=SC2053 # a pattern
+    [[ $status == "$1" && -z $output && ${#stderr_lines[@]} == 1 && $stderr == *$2* ]] || {
+        echo "status $status; output '$output'; standard error '$stderr'"
+        return 1
+    }
+}
+
+# conf_with SED-SCRIPT [LINE...]: prints the path of a changed copy of workviz.yaml.
+conf_with() {
+    local copy=$SANDBOX/etc/changed.yaml
+    { sed "$1" "$SANDBOX/etc/workviz.yaml" && printf '%s\n' "${@:2}"; } >"$copy"
+    echo "$copy"
+}
+
+plugin_arguments() {
+    cp -n "$SANDBOX/etc/plugstack.conf" "$SANDBOX/etc/plugstack.saved"
+    echo "$(cat "$SANDBOX/etc/plugstack.saved") $*" >"$SANDBOX/etc/plugstack.conf"
+}
+
+no_node_drained() {
+    [[ $(sinfo -h -N -o %E | sort -u) == none ]]
+}
+
+teardown() {
+    local service
+    [[ ! -f $SANDBOX/etc/plugstack.saved ]] || plugin_arguments
+    for service in mysql slurmdbd workviz-node sensors; do
+        "$top/etc/sandbox" start "$SANDBOX" "$service"
+    done
+    squeue -h -o %A | xargs -r scancel
+}

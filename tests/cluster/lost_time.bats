@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# From srun --workviz to a summary.
+load helpers
+
+@test "a planted delay is found, with its rank, node and place" {
+    profile -N2 --ntasks-per-node=2 imbalanced fixed 2 1.5
+    step_holds '.status == "complete" and .ranks == 4 and .nodes == 2 and .step_id == "0"'
+    step_holds '.lost_seconds | near(1.5)'
+    step_holds '.culprits[0] | .rank == 2 and .node == "n2" and (.seconds | near(1.5))'
+    step_holds '.places[0].name | startswith("before MPI_Allreduce at imbalanced+0x")'
+    step_holds '(.lost_fraction - .lost_seconds / .elapsed_seconds | fabs) < 1e-6'
+    step_holds '.mpi_calls == 4 * 14 and .unfinished_ranks == 0'
+
+    run -0 workviz job "$job.0"
+    [[ $output == *"Lost 1."*"rank 2 on n2"* ]]
+}
+
+@test "a straggler that rotates is found, and each rank gets its share" {
+    profile -N2 -n4 imbalanced rotating 1.5
+    step_holds '.lost_seconds | near(1.5)'
+    step_holds '[.culprits[] | select(.seconds > 0.3 and .seconds < 0.45).rank] | sort == [0, 1, 2, 3]'
+    step_holds '.load_balance > 0.9'
+}
+
+@test "the same shim measures MPICH" {
+    profile --mpi=pmi2 -N2 -n4 imbalanced-mpich fixed 1 1.5
+    step_holds '(.lost_seconds | near(1.5)) and .culprits[0].rank == 1'
+}
+
+@test "a balanced program that only communicates reads under 5% lost" {
+    profile -N2 -n4 imbalanced balanced 2
+    step_holds '.status == "complete" and .lost_fraction < 0.05 and .communication_seconds > 1.5'
+}
+
+@test "calls of every kind give their results and are each counted once" {
+    profile -N2 -n4 "$programs/call-kinds"
+    step_holds ".mpi_calls == $output"
+    profile --mpi=pmi2 -N2 -n4 "$programs/call-kinds-mpich"
+    step_holds ".mpi_calls == $output"
+}
+
+@test "a step killed by scancel has its summary" {
+    srun --workviz -N2 -n4 imbalanced hang 3 >out 2>/dev/null 3>&- &
+    eventually grep hanging out
+    sleep 1
+    scancel --signal=KILL "$(last_job)"
+    summarise
+    step_holds '.status == "complete" and .unfinished_ranks == 4 and .lost_seconds > 0.9'
+    step_holds '.culprits[0].rank == 3 and .places[0].name == "after MPI_Barrier"'
+}
+
+@test "a program without MPI is not measured, and nothing unknown reads as zero" {
+    profile -N2 sleep 1
+    step_holds '.status == "not_measured" and .elapsed_seconds >= 1 and .culprits == []'
+    step_holds '[.ranks, .lost_seconds, .lost_fraction, .communication_seconds, .mpi_calls] | all(. == null)'
+}
+
+@test "output and exit status are unchanged" {
+    export EXIT_STATUS=3
+    run -3 --separate-stderr srun --quiet -N2 -n4 imbalanced fixed 0 0.1
+    local plain=$output
+    run -3 --separate-stderr srun --quiet --workviz -N2 -n4 imbalanced fixed 0 0.1
+    [[ $output == "$plain" && $output == "4 ranks, checksum 336" && $stderr != *workviz* ]]
+}
+
+@test "energy comes from Cray's counter on n1 and RAPL on n2, and is labelled simulated" {
+    profile -w n1 sleep 2
+    step_holds '(.mean_node_watts | near(400)) and .energy_source == "pm_counters" and .energy_simulated'
+    profile -w n2 sleep 2
+    step_holds '(.mean_node_watts | near(300)) and .energy_source == "rapl"'
+    step_holds '.energy_joules / .elapsed_seconds | near(300)'
+    workviz job "$job" | grep 'simulated rapl'
+}
+
+@test "a step beside an unprofiled one gets its share of the energy, as an estimate" {
+    srun -w n1 -c6 sh -c 'echo started; sleep 20' >out 2>/dev/null 3>&- &
+    eventually grep started out
+    profile -w n1 -c2 sleep 2
+    step_holds '.energy_estimated and (.mean_node_watts | near(400))'
+    step_holds '.energy_joules / .elapsed_seconds | near(100)'
+}
+
+@test "with no sensor, power is unknown" {
+    "$top/etc/sandbox" stop "$SANDBOX" workviz-node-n1
+    srun --workviz -w n1 -n2 imbalanced fixed 0 0.6
+    workviz-node --node n1 --once --config "$(conf_with 's|sysfs_root:.*|sysfs_root: /nonexistent|')"
+    summarise
+    step_holds '.status == "complete" and .energy_joules == null and .mean_node_watts == null'
+}

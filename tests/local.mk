@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+EXTRA_DIST += tests/run tests/cluster tests/workloads
+
+# Unit tests, run by `make check` both plain and under the sanitizers.
+
+unit_sources = \
+	tests/unit/config.c \
+	tests/unit/energy.c \
+	tests/unit/instant.c \
+	tests/unit/lost_time.c \
+	tests/unit/marks.c \
+	tests/unit/merge.c \
+	tests/unit/part.c \
+	tests/unit/simulation.c tests/unit/simulation.h \
+	tests/unit/support.c tests/unit/support.h \
+	tests/unit/symbol.c
+
+
+tested_sources = $(schema_sources) $(node_sources) $(reporter_sources) spank/shim/symbol.c
+unit_cflags = -std=gnu11 -Wall -Wextra $(WERROR) $(CRITERION_CFLAGS)
+sanitizers = -fsanitize=address,undefined -fno-sanitize-recover=all
+
+if HAVE_CRITERION
+check_PROGRAMS = unit-tests unit-tests-sanitized
+TESTS = $(check_PROGRAMS)
+endif
+unit_tests_SOURCES = $(unit_sources) $(node_sources) spank/shim/symbol.c
+unit_tests_CFLAGS = $(unit_cflags)
+unit_tests_LDADD = libreporter.a libschema.a $(reporter_libs) $(CRITERION_LIBS)
+unit_tests_sanitized_SOURCES = $(unit_sources) $(tested_sources)
+unit_tests_sanitized_CFLAGS = $(unit_cflags) $(sanitizers)
+unit_tests_sanitized_LDADD = $(reporter_libs) $(CRITERION_LIBS)
+
+reporter/source/unit_tests_sanitized-catalog_file.$(OBJEXT): $(srcdir)/etc/catalog.yaml
+
+# What the sandbox and the demo run, and what only the cluster tests do.
+
+sandbox_programs = sandbox/loopback.so sandbox/simulated-sensors
+if HAVE_MPI
+sandbox_programs += sandbox/imbalanced
+endif
+if HAVE_MPICH
+sandbox_programs += sandbox/imbalanced-mpich
+endif
+test_programs = sandbox/call-kinds sandbox/call-kinds-mpich
+CLEANFILES += $(sandbox_programs) $(test_programs)
+
+sandbox_flags = -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra $(WERROR)
+
+sandbox/%.so: $(srcdir)/etc/lib/%.c
+	$(AM_V_CC)$(MKDIR_P) sandbox && $(CC) $(sandbox_flags) -shared -fPIC -o $@ $<
+sandbox/%: $(srcdir)/etc/lib/%.c
+	$(AM_V_CC)$(MKDIR_P) sandbox && $(CC) $(sandbox_flags) -o $@ $<
+sandbox/%: $(srcdir)/tests/workloads/%.c
+	$(AM_V_CC)$(MKDIR_P) sandbox && $(MPICC) $(sandbox_flags) -o $@ $<
+sandbox/%-mpich: $(srcdir)/tests/workloads/%.c
+	$(AM_V_CC)$(MKDIR_P) sandbox && $(MPICH_CC) $(sandbox_flags) -o $@ $<
+
+sandbox-programs: $(sandbox_programs)
+test-programs: $(test_programs)
+.PHONY: sandbox-programs test-programs

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Made-up runs, written to real boards and read back by workviz-node's own code.
+#pragma once
+
+#include "reporter/analysis/merge.h"
+
+enum { SIMULATION_MOST_RANKS = 64 };
+
+#define SIMULATION_START_NS (INT64_C(1800000000) * NS_PER_SECOND)
+
+// Each rank works from `ready_ns`, changes between working and waiting at each of its `changes`,
+// and ends at the last.
+struct schedule {
+    unsigned rank_count;
+    unsigned node_count; // ranks are dealt to nodes in turn
+    uint64_t launch;
+    int64_t ready_ns;
+    int64_t clock_error_ns;
+    int64_t skews_ns[SIMULATION_MOST_RANKS]; // by node
+    GArray *changes[SIMULATION_MOST_RANKS];
+};
+
+struct schedule schedule_new(unsigned rank_count, unsigned node_count);
+void schedule_clear(struct schedule *schedule);
+
+// Each rank works for its time, then all wait until the last is done and `transfer_ns` more.
+void schedule_add_round(struct schedule *schedule, const int64_t *work_ns, int64_t transfer_ns);
+
+// Rounds in which some ranks are late, over about `length_ns`, on skewed clocks.
+struct schedule schedule_random(GRand *random, int64_t length_ns);
+
+int64_t schedule_end_ns(const struct schedule *schedule);
+
+// A board file with one node's ranks of these runs.
+int simulate_board(const struct schedule *schedules, size_t count, unsigned node);
+
+// Reads that board, and closes it.
+struct part *simulate_reading(int board, const struct schedule *schedules, size_t count,
+                              unsigned node);
+
+// The encoded part of each node, as GBytes.
+GPtrArray *simulate_parts(const struct schedule *schedules, size_t count);
+
+extern const struct part_loader bytes_loader;
+
+struct summary *merge_parts(GPtrArray *parts);
