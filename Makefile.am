@@ -5,7 +5,7 @@ AM_CPPFLAGS = -I$(top_srcdir) -include config.h -D_GNU_SOURCE \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DTOP_SRCDIR='"$(abs_top_srcdir)"' \
 	$(GLIB_CFLAGS) $(YAML_CFLAGS) $(ZSTD_CFLAGS) $(XXHASH_CFLAGS) $(MYSQL_CFLAGS) $(JSON_CFLAGS) \
-	$(PCRE2_CFLAGS)
+	$(PCRE2_CFLAGS) $(CAIRO_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 
 EXTRA_DIST = README.md .ci .clang-format .clang-tidy doc etc/demo etc/sandbox etc/lib
@@ -25,5 +25,9 @@ $(libschema_a_OBJECTS) $(workviz_la_OBJECTS): config.status
 install-data-hook:
 	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-shim.la $(DESTDIR)$(slurmplugindir)/workviz.la
 
+install-exec-hook:
+	cd $(DESTDIR)$(bindir) && for name in scua scua.py; do rm -f $$name; $(LN_S) workviz $$name; done
+
 uninstall-hook:
+	rm -f $(DESTDIR)$(bindir)/scua $(DESTDIR)$(bindir)/scua.py
 	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-shim.so $(DESTDIR)$(slurmplugindir)/workviz.so

@@ -15,7 +15,7 @@
 # Electronic structure and quantum chemistry
 
 VASP:
-  match: '(\w+[-_.])?vasp([-_.0-9].*)?'
+  match: ['vasp([-_.0-9].*)?', '\w+_vasp_(std|gam|ncl)']
   motifs: [Dense linear algebra, Spectral methods]
   language: Fortran
 CASTEP:
@@ -327,7 +327,7 @@ RELION:
 
 OpenFOAM:
   match:
-    - '\w+foam(\dd)?'
+    - '(?-i)\w+Foam(\dD)?'
     - 'foam(run|multirun|to\w+|postprocess)'
     - '(de|re)(compose|construct|distribute)par(mesh)?'
     - '(block|snappyhex|check|renumber|extrude|refine)mesh'
@@ -534,7 +534,7 @@ Meep:
 # Weather, climate and the Earth
 
 Met Office UM:
-  match: ['um[-_](atmos|recon|scm)(\.exe)?', 'atmos\.exe', 'qxreconf(\.exe)?']
+  match: ['um[-_](atmos|recon|scm)(\.exe)?', 'qxreconf(\.exe)?']
   motifs: [Structured grids]
   language: Fortran
 LFRic:
@@ -578,7 +578,7 @@ ICON:
   motifs: [Unstructured grids]
   language: Fortran
 IFS:
-  match: ['ifsmaster(\.(sp|dp))?', 'master\.exe', 'oifs', 'masterodb']
+  match: ['ifsmaster(\.(sp|dp))?', 'oifs', 'masterodb']
   motifs: [Spectral methods, Structured grids]
   language: Fortran
 ECHAM:
@@ -983,6 +983,9 @@ ExaMiniMD:
 
 # Interpreters, launchers and tools. A name above wins over these.
 
+No srun:
+  match: 'no_srun'
+  generic: true
 Python:
   match: ['i?python[\d.]*(-mpi)?', 'pypy3?', 'torchrun', 'jupyter(-\w+)?', '[^/]+\.py']
   motifs: [Scripting]

@@ -10,6 +10,7 @@ database:
   # port: 3306
   # socket: /run/mysqld/mysqld.sock   # example; used when the host is localhost
   # name: workviz
+  # slurm_name: slurm_acct_db         # StorageLoc of slurmdbd.conf, if it is on this server
   # timeout_seconds: 10
 
   # Each account's password is the first line of its file. `from` is the MySQL host pattern that
@@ -48,3 +49,15 @@ merge:
 report:
   # catalog: /etc/workviz/catalog.yaml    # example; tried before the built-in catalog
   # projects: /etc/workviz/projects.csv   # example; projects and their research areas
+  # Examples. Each rate adds its columns to reports.
+  # currency: EUR
+  # cost_per_node_hour: 0.4           # also cost_per_core_hour and cost_per_gpu_hour
+  # cost_per_kwh: 0.25
+  # co2_kg_per_kwh: 0.2
+
+# The nodes of each partition, or of `default` for the others. Reports ask Slurm for what is not
+# given here. `cores` counts CPUs as Slurm does. A step that reads more than `max_watts` a node
+# (20000 unless given) is taken to have no energy reading. Examples:
+partitions:
+  # default: { cores: 128, max_watts: 850 }
+  # gpu: { cores: 32, gpus: 4, max_watts: 3000 }

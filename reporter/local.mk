@@ -2,6 +2,7 @@
 reporter_sources = \
 	reporter/analysis/apportion.c reporter/analysis/apportion.h \
 	reporter/analysis/catalog.c reporter/analysis/catalog.h \
+	reporter/analysis/filter.c reporter/analysis/filter.h \
 	reporter/analysis/job.c reporter/analysis/job.h \
 	reporter/analysis/labels.c reporter/analysis/labels.h \
 	reporter/analysis/merge.c reporter/analysis/merge.h \
@@ -10,22 +11,40 @@ reporter_sources = \
 	reporter/analysis/rollup.c reporter/analysis/rollup.h \
 	reporter/analysis/run.c reporter/analysis/run.h \
 	reporter/analysis/samples.c reporter/analysis/samples.h \
+	reporter/analysis/scua_row.c reporter/analysis/scua_row.h \
 	reporter/analysis/summary.c reporter/analysis/summary.h \
 	reporter/analysis/table.c reporter/analysis/table.h \
 	reporter/analysis/tally.c reporter/analysis/tally.h \
 	reporter/analysis/usage.c reporter/analysis/usage.h \
+	reporter/analysis/worst.c reporter/analysis/worst.h \
 	reporter/embed.h \
+	reporter/render/chart.c reporter/render/chart.h \
+	reporter/render/dump_writer.c reporter/render/dump_writer.h \
 	reporter/render/grid.c reporter/render/grid.h \
 	reporter/render/json.c reporter/render/json.h \
+	reporter/render/output_file.c reporter/render/output_file.h \
+	reporter/render/report_charts.c reporter/render/report_charts.h \
+	reporter/render/report_html.c reporter/render/report_html.h \
 	reporter/render/report_tables.c reporter/render/report_tables.h \
 	reporter/render/summary_json.c reporter/render/summary_json.h \
 	reporter/render/summary_text.c reporter/render/summary_text.h \
 	reporter/render/text.c reporter/render/text.h \
+	reporter/render/worst_table.c reporter/render/worst_table.h \
 	reporter/source/areas.c reporter/source/areas.h \
 	reporter/source/catalog_file.c reporter/source/catalog_file.h \
+	reporter/source/code_files.c reporter/source/code_files.h \
+	reporter/source/dump_file.c reporter/source/dump_file.h \
+	reporter/source/dump_jobs.c \
+	reporter/source/dump_layout.c reporter/source/dump_layout.h \
+	reporter/source/dump_scua.c \
+	reporter/source/dump_values.c reporter/source/dump_values.h \
+	reporter/source/job_builder.c reporter/source/job_builder.h \
 	reporter/source/libslurm.c reporter/source/libslurm.h \
 	reporter/source/lines.c reporter/source/lines.h \
 	reporter/source/records.c reporter/source/records.h \
+	reporter/source/sacct_row.c reporter/source/sacct_row.h \
+	reporter/source/slurm_cluster.c reporter/source/slurm_cluster.h \
+	reporter/source/slurm_sql.c reporter/source/slurm_sql.h \
 	reporter/source/slurm_terms.c reporter/source/slurm_terms.h \
 	reporter/source/slurmdb.c reporter/source/slurmdb.h \
 	reporter/store/merge_job.c reporter/store/merge_job.h \
@@ -36,20 +55,32 @@ reporter_sources = \
 
 noinst_LIBRARIES += libreporter.a
 libreporter_a_SOURCES = $(reporter_sources)
-reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) -lcsv -lslurm
+reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) -lcsv -lslurm
 
 bin_PROGRAMS = workviz
 workviz_SOURCES = \
+	reporter/cli/classify.c \
 	reporter/cli/command.c reporter/cli/command.h \
 	reporter/cli/db.c \
+	reporter/cli/dump.c \
+	reporter/cli/feed.c reporter/cli/feed.h \
 	reporter/cli/job.c \
 	reporter/cli/main.c \
 	reporter/cli/merge.c \
+	reporter/cli/progress.c reporter/cli/progress.h \
 	reporter/cli/report.c \
-	reporter/cli/selection.c reporter/cli/selection.h
+	reporter/cli/selection.c reporter/cli/selection.h \
+	reporter/cli/worst.c \
+	reporter/scua/groups.c reporter/scua/groups.h \
+	reporter/scua/kept_dump.c reporter/scua/kept_dump.h \
+	reporter/scua/main.c \
+	reporter/scua/options.c reporter/scua/options.h \
+	reporter/scua/tables.c reporter/scua/tables.h
 
 workviz_LDADD = libreporter.a libschema.a $(reporter_libs)
 
 # What EMBED_TEXT builds in.
 reporter/store/migrate.$(OBJEXT): $(sql_files)
 reporter/source/catalog_file.$(OBJEXT): $(srcdir)/etc/catalog.yaml
+reporter/render/report_html.$(OBJEXT): $(srcdir)/reporter/render/report.css
+EXTRA_DIST += reporter/render/report.css

@@ -27,6 +27,7 @@ static const struct key keys[] = {
     {KEY(database.port), WHOLE, "3306", 1, 65535},
     {KEY(database.socket), .kind = PATH},
     {KEY(database.name), WORD, .fallback = "workviz"},
+    {KEY(database.slurm_name), WORD, .fallback = "slurm_acct_db"},
     {KEY(database.timeout_seconds), WHOLE, "10", 1, 3600},
     {ACCOUNT_KEY("node", DB_NODE, user), WORD, .fallback = "workviz_node"},
     {ACCOUNT_KEY("node", DB_NODE, password_file), .kind = PATH},
@@ -51,6 +52,20 @@ static const struct key keys[] = {
     {KEY(merge.keep_days), NUMBER, "7", 0, 3650},
     {KEY(report.catalog), .kind = PATH},
     {KEY(report.projects), .kind = PATH},
+    {KEY(report.currency), .kind = TEXT},
+    {KEY(report.cost_per_node_hour), NUMBER, .most = 1e9},
+    {KEY(report.cost_per_core_hour), NUMBER, .most = 1e9},
+    {KEY(report.cost_per_gpu_hour), NUMBER, .most = 1e9},
+    {KEY(report.cost_per_kwh), NUMBER, .most = 1e9},
+    {KEY(report.co2_kg_per_kwh), NUMBER, .most = 10},
+    {0},
+};
+
+static const struct key shape_keys[] = {
+    {"cores", offsetof(struct node_shape, cores), NUMBER, NULL, 1, 1e6},
+    {"gpus", offsetof(struct node_shape, gpus), NUMBER, NULL, 0, 1e6},
+    {"max_watts", offsetof(struct node_shape, max_watts), NUMBER, NULL, 1, 1e6},
+    {0},
 };
 
 static bool set_number(const struct key *key, void *field, const char *text, GError **error)
@@ -69,9 +84,10 @@ static bool set_number(const struct key *key, void *field, const char *text, GEr
 }
 
 // On failure, the error says what the value should have been.
-static bool set(struct config *config, const struct key *key, const char *text, GError **error)
+static bool set(struct config *config, void *record, const struct key *key, const char *text,
+                GError **error)
 {
-    void *field = (char *)config + key->offset;
+    void *field = (char *)record + key->offset;
     if (key->kind == WHOLE || key->kind == NUMBER)
         return set_number(key, field, text, error);
     if (key->kind == FLAG)
@@ -90,51 +106,83 @@ static bool set(struct config *config, const struct key *key, const char *text, 
 struct section {
     struct config *config;
     struct yaml_file *file;
-    const char *prefix;
+    const struct key *keys;
+    void *record;       // what the keys' offsets are into
+    const char *prefix; // of the keys in this section
 };
+
+static bool read_entry(void *context, const char *word, const yaml_node_t *key_node,
+                       const yaml_node_t *value, GError **error);
+
+static bool read_partition(void *context, const char *name, const yaml_node_t *key_node,
+                           const yaml_node_t *value, GError **error)
+{
+    struct section section = *(const struct section *)context;
+    (void)key_node;
+    section.keys = shape_keys;
+    section.record = g_memdup2(&UNKNOWN_SHAPE, sizeof(struct node_shape));
+    g_hash_table_insert(section.config->partitions, g_strdup(name), section.record);
+    return yaml_file_entries(section.file, value, name, read_entry, &section, error);
+}
 
 static bool read_entry(void *context, const char *word, const yaml_node_t *key_node,
                        const yaml_node_t *value, GError **error)
 {
-    const struct section *section = context;
-    g_autofree char *name = g_strconcat(section->prefix, word, NULL);
+    struct section section = *(const struct section *)context;
+    g_autofree char *name = g_strconcat(section.prefix, word, NULL);
     g_autofree char *prefix = g_strconcat(name, ".", NULL);
+    if (section.keys == keys && strcmp(name, "partitions") == 0)
+        return yaml_file_entries(section.file, value, name, read_partition, &section, error);
 
-    for (const struct key *key = keys; key < keys + G_N_ELEMENTS(keys); key++) {
-        if (g_str_has_prefix(key->name, prefix))
-            return yaml_file_entries(section->file, value, name, read_entry,
-                                     &(struct section){section->config, section->file, prefix},
-                                     error);
+    for (const struct key *key = section.keys; key->name; key++) {
+        if (g_str_has_prefix(key->name, prefix)) {
+            section.prefix = prefix;
+            return yaml_file_entries(section.file, value, name, read_entry, &section, error);
+        }
         if (strcmp(key->name, name) != 0)
             continue;
         g_autoptr(GError) wanted = NULL;
-        const char *text = yaml_file_text(section->file, value, name, error);
-        return text && (set(section->config, key, text, &wanted) ||
-                        yaml_file_fail(section->file, value, error, "%s must be %s, not '%s'", name,
+        const char *text = yaml_file_text(section.file, value, name, error);
+        return text && (set(section.config, section.record, key, text, &wanted) ||
+                        yaml_file_fail(section.file, value, error, "%s must be %s, not '%s'", name,
                                        wanted->message, text));
     }
-    return yaml_file_fail(section->file, key_node, error, "unknown key '%s'", name);
+    return yaml_file_fail(section.file, key_node, error, "unknown key '%s'", name);
+}
+
+const char *config_default_path(void)
+{
+    const char *path = g_getenv("WORKVIZ_CONF");
+    return path && path[0] ? path : SYSCONFDIR "/workviz.yaml";
+}
+
+struct config *config_new(void)
+{
+    struct config *config = g_new0(struct config, 1);
+    config->strings = g_string_chunk_new(1024);
+    config->partitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    config->path = "workviz.yaml";
+    for (const struct key *key = keys; key->name; key++) {
+        if (key->fallback)
+            set(config, config, key, key->fallback, NULL);
+        else if (key->kind == NUMBER)
+            G_STRUCT_MEMBER(double, config, key->offset) = NAN;
+    }
+    return config;
 }
 
 struct config *config_load(const char *path, GError **error)
 {
     if (!path)
-        path = g_getenv("WORKVIZ_CONF");
-    if (!path || !path[0])
-        path = SYSCONFDIR "/workviz.yaml";
+        path = config_default_path();
     g_autoptr(YamlFile) file = yaml_file_load(path, error);
     if (!file)
         return NULL;
 
-    g_autoptr(Config) config = g_new0(struct config, 1);
-    config->strings = g_string_chunk_new(1024);
+    g_autoptr(Config) config = config_new();
     config->path = g_string_chunk_insert(config->strings, path);
-    for (const struct key *key = keys; key < keys + G_N_ELEMENTS(keys); key++)
-        if (key->fallback)
-            set(config, key, key->fallback, NULL);
-
     if (!yaml_file_entries(file, yaml_file_root(file), "the configuration", read_entry,
-                           &(struct section){config, file, ""}, error))
+                           &(struct section){config, file, keys, config, ""}, error))
         return NULL;
     if (!config->cluster) {
         error_set(error, "%s: 'cluster' is missing; give the ClusterName of slurm.conf", path);
@@ -148,6 +196,7 @@ struct config *config_load(const char *path, GError **error)
 
 void config_free(struct config *config)
 {
+    g_hash_table_unref(config->partitions);
     g_string_chunk_free(config->strings);
     g_free(config);
 }

@@ -2,6 +2,8 @@
 // The site's workviz.yaml. etc/workviz.yaml describes each key.
 #pragma once
 
+#include <math.h>
+
 #include "schema/error.h"
 
 enum db_role { DB_NODE, DB_MERGE, DB_READ, DB_ADMIN, DB_ROLE_COUNT };
@@ -12,6 +14,16 @@ struct db_account {
     const char *from;          // the hosts it may connect from, as a MySQL pattern
 };
 
+// One partition's nodes. NaN is unknown.
+struct node_shape {
+    double cores; // CPUs, as Slurm counts them
+    double gpus;
+    double max_watts;
+};
+
+#define UNKNOWN_SHAPE ((struct node_shape){NAN, NAN, NAN})
+
+// A number that has no default and is not given is NaN.
 typedef struct config {
     const char *path;
     const char *cluster;
@@ -20,6 +32,7 @@ typedef struct config {
         unsigned port;
         const char *socket;
         const char *name;
+        const char *slurm_name;
         unsigned timeout_seconds;
         struct db_account accounts[DB_ROLE_COUNT];
     } database;
@@ -40,11 +53,25 @@ typedef struct config {
     struct {
         const char *catalog;
         const char *projects;
+        const char *currency;
+        double cost_per_node_hour;
+        double cost_per_core_hour;
+        double cost_per_gpu_hour;
+        double cost_per_kwh;
+        double co2_kg_per_kwh;
     } report;
+    GHashTable *partitions; // struct node_shape, by partition or under "default"
     GStringChunk *strings;
 } Config;
 
 // Reads `path`; if that is NULL, $WORKVIZ_CONF or else the installed file.
 struct config *config_load(const char *path, GError **error);
+
+// The file that config_load(NULL) reads.
+const char *config_default_path(void);
+
+// The defaults alone, with no cluster.
+struct config *config_new(void);
+
 void config_free(struct config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)

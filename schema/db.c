@@ -130,6 +130,17 @@ MYSQL_RES *db_query(struct db *db, GError **error, const char *format, ...)
     return rows;
 }
 
+bool db_stream(struct db *db, const char *sql, bool (*take)(void *, MYSQL_ROW, GError **),
+               void *context, GError **error)
+{
+    g_autoptr(MYSQL_RES) rows =
+        mysql_query(db->mysql, sql) == 0 ? mysql_use_result(db->mysql) : NULL;
+    for (MYSQL_ROW row; rows && (row = mysql_fetch_row(rows));)
+        if (!take(context, row, error))
+            return false;
+    return mysql_errno(db->mysql) == 0 || connection_failed(db, error);
+}
+
 struct db_value db_integer(int64_t value)
 {
     return (struct db_value){.type = MYSQL_TYPE_LONGLONG, .integer = value};

@@ -30,6 +30,10 @@ bool db_run(struct db *db, GError **error, const char *format, ...) G_GNUC_PRINT
 // Runs a query and fetches all its rows.
 MYSQL_RES *db_query(struct db *db, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+// Runs a query and passes on each row as it arrives, until `take` fails.
+bool db_stream(struct db *db, const char *sql, bool (*take)(void *, MYSQL_ROW, GError **),
+               void *context, GError **error);
+
 struct db_value {
     enum enum_field_types type;
     bool is_unsigned;

@@ -138,6 +138,7 @@ node:
   simulated_sensors: true
   ship_jitter_seconds: 0
   ship_retry_seconds: 1
+partitions: { standard: { cores: 8 } }
 EOF
 }
 

@@ -32,7 +32,6 @@ struct plan {
     struct claim *claims;
     struct change *changes; // two for each claim, in order of time
     size_t claim_count;
-    bool first_row;
 };
 
 static double length(struct period period)
@@ -130,6 +129,7 @@ static struct usage row_of(const struct plan *plan, const struct allocation *all
     const struct job *job = plan->job;
     return (struct usage){
         .kind = kind,
+        .job_number = job->db_index,
         .job_id = job->id,
         .component = NO_COMPONENT,
         .name = allocation->name,
@@ -143,7 +143,7 @@ static struct usage row_of(const struct plan *plan, const struct allocation *all
         .tasks = NAN,
         .cores = allocation->cpus,
         .gpus = allocation->gpus,
-        .whole_nodes = nodes_worth(allocation, plan->rules->shape.cores) == allocation->nodes,
+        .whole_nodes = !(plan->capacity[UNIT_NODE] < allocation->nodes),
         .joules = NAN,
         .node_watts = NAN,
         .lost_share = NAN,
@@ -154,12 +154,12 @@ static void add_measurements(struct usage *row, const struct plan *plan,
                              const struct measured *measured, double slurm_joules,
                              double whole_seconds)
 {
-    double most_watts = plan->rules->shape.most_watts;
+    const struct node_shape *shape = &plan->job->shape;
     row->executable = measured->executable;
     row->lost_share = measured->lost_share;
     if (isnan(measured->joules)) {
-        usage_set_node_energy(row, slurm_joules, whole_seconds, most_watts);
-    } else if (measured->node_watts > most_watts) {
+        usage_set_node_energy(row, slurm_joules, whole_seconds, shape, plan->rules->unit);
+    } else if (measured->node_watts > shape->max_watts) {
         row->energy_rejected = true;
     } else {
         row->joules = measured->joules * (whole_seconds > 0 ? row->seconds / whole_seconds : 1);
@@ -175,8 +175,6 @@ static void emit(struct plan *plan, struct usage *row, struct period window)
         month = time_text(window.start, "%Y-%m");
         row->month = month.text;
     }
-    row->first_of_job = plan->first_row;
-    plan->first_row = false;
     plan->sink.take(plan->sink.context, row);
     row->month = NULL;
 }
@@ -208,7 +206,7 @@ static void emit_steps(struct plan *plan, struct period window)
         row.tasks = step->tasks;
         row.cores = claim->wanted[UNIT_CORE];
         row.gpus = claim->wanted[UNIT_GPU];
-        row.whole_nodes = claim->wanted[UNIT_NODE] >= row.nodes;
+        row.whole_nodes = !(claim->wanted[UNIT_NODE] < row.nodes);
         row.seconds = length(overlap(claim->when, window)) * claim->running;
         for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
             row.amounts[unit] = claim->granted[unit] * claim->running;
@@ -218,6 +216,7 @@ static void emit_steps(struct plan *plan, struct period window)
     }
 
     struct usage row = row_of(plan, &plan->job->allocation, USAGE_OUTSIDE);
+    row.name = NULL;
     bool any = false;
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
         row.amounts[unit] = idle[unit] * plan->idle_running[unit];
@@ -228,26 +227,20 @@ static void emit_steps(struct plan *plan, struct period window)
         emit(plan, &row, window);
 }
 
-static const struct job_step *find_step(const struct job *job, int32_t id)
-{
-    for (size_t i = 0; i < job->step_count; i++)
-        if (job->steps[i].id == id)
-            return &job->steps[i];
-    return NULL;
-}
-
 static void emit_whole_job(struct plan *plan, struct period window)
 {
     const struct job *job = plan->job;
-    const struct job_step *script = find_step(job, STEP_BATCH);
-    const struct job_step *external = find_step(job, STEP_EXTERN);
+    const struct job_step *script = job_find_step(job, STEP_BATCH);
+    const struct job_step *external = job_find_step(job, STEP_EXTERN);
     if (!script)
-        script = find_step(job, STEP_INTERACTIVE);
+        script = job_find_step(job, STEP_INTERACTIVE);
 
     struct usage row =
         row_of(plan, &job->allocation, job->steps_unlisted ? USAGE_JOB : USAGE_SCRIPT);
     row.counted = first_appears_in(plan, plan->when, window);
     row.step_id = STEP_BATCH;
+    if (row.kind == USAGE_SCRIPT)
+        row.name = NO_SRUN;
     row.seconds = length(overlap(plan->when, window)) * plan->running;
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
         row.amounts[unit] = plan->capacity[unit] * row.seconds;
@@ -271,7 +264,7 @@ static void make_claims(struct plan *plan)
     plan->changes = g_new(struct change, 2 * job->step_count);
     for (size_t i = 0; i < job->step_count; i++) {
         const struct job_step *step = &job->steps[i];
-        if (step->id < 0 || step->allocation.start == 0 || !(step->allocation.nodes > 0))
+        if (step->id < 0 || step->allocation.start == 0 || step->allocation.nodes == 0)
             continue;
         struct claim *claim = &plan->claims[plan->claim_count];
         *claim = claim_of(plan, step);
@@ -287,7 +280,7 @@ void apportion(const struct job *job, const struct apportion_rules *rules, struc
 {
     const struct allocation *whole = &job->allocation;
     struct period when = {whole->start, MAX(whole->end ? whole->end : rules->now, whole->start)};
-    if (whole->start == 0 || !(whole->nodes > 0))
+    if (whole->start == 0 || whole->nodes == 0)
         return;
 
     struct plan plan = {
@@ -296,9 +289,8 @@ void apportion(const struct job *job, const struct apportion_rules *rules, struc
         .sink = sink,
         .when = when,
         .running = running_part(when, whole->suspended_seconds),
-        .capacity = {nodes_worth(whole, rules->shape.cores), whole->cpus, whole->gpus},
+        .capacity = {nodes_worth(whole, job->shape.cores), whole->cpus, whole->gpus},
         .idle_running = {1, 1, 1},
-        .first_row = true,
     };
     make_claims(&plan);
     if (plan.running < 1)

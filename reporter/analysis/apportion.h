@@ -8,7 +8,7 @@ struct apportion_rules {
     struct period period;
     int64_t now; // when jobs that are still running end
     bool by_month;
-    struct node_shape shape;
+    enum unit unit;
 };
 
 // Passes on a row for each step in the period, and one for the time outside them. Steps that

@@ -104,13 +104,19 @@ bool catalog_add_pattern(struct catalog *catalog, const struct application *appl
     return true;
 }
 
+const char *path_last_component(const char *path)
+{
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    return slash ? slash + 1 : path;
+}
+
 // The index of the first pattern from `index` on that matches; their count if none does.
 static guint next_match(struct catalog *catalog, const char *name, guint index)
 {
-    const char *slash = strrchr(name, '/');
+    const char *file = path_last_component(name);
     for (; index < catalog->patterns->len; index++) {
         const struct pattern *pattern = &g_array_index(catalog->patterns, struct pattern, index);
-        const char *subject = slash && pattern->kind == PATTERN_WHOLE ? slash + 1 : name;
+        const char *subject = pattern->kind == PATTERN_WHOLE ? file : name;
         if (pcre2_match(pattern->code, (PCRE2_SPTR)subject, PCRE2_ZERO_TERMINATED, 0, 0,
                         catalog->match, catalog->limits) >= 0)
             break;

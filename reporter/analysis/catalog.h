@@ -38,6 +38,9 @@ bool catalog_add_pattern(struct catalog *catalog, const struct application *appl
 // A copy that lives as long as the catalog.
 const char *catalog_text(struct catalog *catalog, const char *text);
 
+// NULL for NULL.
+const char *path_last_component(const char *path);
+
 // The first pattern that matches the last component of a path. Answers are remembered.
 struct verdict catalog_match(struct catalog *catalog, const char *name);
 

@@ -20,3 +20,11 @@ struct step_label step_label(int32_t id, uint32_t component)
         g_snprintf(label.text, sizeof label.text, "%d+%u", id, component);
     return label;
 }
+
+const struct job_step *job_find_step(const struct job *job, int32_t id)
+{
+    for (size_t i = 0; i < job->step_count; i++)
+        if (job->steps[i].id == id)
+            return &job->steps[i];
+    return NULL;
+}

@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-#include "schema/error.h"
+#include "reporter/analysis/period.h"
+#include "schema/config.h"
 #include "schema/ticket.h"
 
 #define NO_COMPONENT UINT32_C(0xfffffffe) // Slurm's NO_VAL
@@ -44,7 +45,7 @@ struct job_step {
 
 struct job {
     uint32_t id;
-    uint64_t db_index;
+    uint64_t db_index;  // from a dump, any number that tells it from the job before
     uint32_t leader_id; // of its heterogeneous job; else its own id
     uint32_t uid;
     const char *user;
@@ -52,6 +53,7 @@ struct job {
     const char *partition;
     const char *qos;
     struct allocation allocation;
+    struct node_shape shape;
     struct job_step *steps;
     size_t step_count;
     bool steps_unlisted; // the source says nothing of steps
@@ -63,7 +65,20 @@ struct job_sink {
     void *context;
 };
 
+#define NO_SRUN "no_srun" // the name of a job that ran no numbered step
+
+// What a source may narrow its search by.
+struct job_query {
+    struct period period;
+    const GPtrArray *accounts;     // NULL for all
+    const char *user;              // NULL for all
+    void (*progress)(double done); // from 0 to 1
+};
+
 extern const struct measured nothing_measured;
+
+// NULL if the job has no such step.
+const struct job_step *job_find_step(const struct job *job, int32_t id);
 
 struct step_label {
     char text[24];

@@ -44,6 +44,15 @@ const struct application *labeller_application(struct labeller *labeller, const 
     return seen && !(seen->generic && named && !named->generic) ? seen : named;
 }
 
+const char *labeller_application_name(struct labeller *labeller, enum usage_kind kind,
+                                      const char *name, const char *executable)
+{
+    if (kind == USAGE_OUTSIDE)
+        return LABEL_OUTSIDE;
+    const struct application *application = labeller_application(labeller, name, executable);
+    return application ? application->name : LABEL_UNKNOWN;
+}
+
 const char *labeller_user(struct labeller *labeller, const char *user)
 {
     if (!user || !labeller->anonymous)
@@ -89,8 +98,6 @@ static const char *label_software(struct labeller *labeller, const struct cell *
     const char *executable = cell->facets[FACET_EXECUTABLE];
     if (cell->kind == USAGE_OUTSIDE)
         return LABEL_OUTSIDE;
-    if (cell->kind == USAGE_SCRIPT && !executable)
-        return LABEL_SCRIPT;
 
     const struct application *application =
         labeller_application(labeller, cell->facets[FACET_NAME], executable);

@@ -6,7 +6,6 @@
 #include "reporter/analysis/table.h"
 
 #define LABEL_UNKNOWN "Unknown"
-#define LABEL_SCRIPT "No srun"
 #define LABEL_OUTSIDE "Outside steps"
 
 // X(identifier, name on the command line, heading, facet)
@@ -57,6 +56,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Labeller, labeller_free)
 // The executable that the shim saw wins over the step's name. NULL if neither is in the catalog.
 const struct application *labeller_application(struct labeller *labeller, const char *name,
                                                const char *executable);
+
+// The label in the application dimension.
+const char *labeller_application_name(struct labeller *labeller, enum usage_kind kind,
+                                      const char *name, const char *executable);
 
 // The user's name or, when anonymous, userN, numbered from 0 in order of asking.
 const char *labeller_user(struct labeller *labeller, const char *user);

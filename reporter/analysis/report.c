@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define JOULES_PER_KWH 3.6e6
-
 enum { MOST_PROJECTS_NAMED = 8 };
 
 struct report *report_new(void)
@@ -22,6 +20,7 @@ struct report *report_new(void)
 
 void report_free(struct report *report)
 {
+    g_free(report->scope);
     g_array_unref(report->groupings);
     g_ptr_array_unref(report->tables);
     g_ptr_array_unref(report->notes);
@@ -79,7 +78,7 @@ static void order_groups(struct table *table, const struct grouping *grouping)
     g_array_sort_with_data(table->groups, by_labels, &(struct ordering){grouping, ranks});
 }
 
-char *unlisted_projects_note(const struct labeller *labeller)
+static char *unlisted_projects_note(const struct labeller *labeller)
 {
     g_autoptr(GList) projects =
         g_list_sort(g_hash_table_get_keys(labeller->unlisted_projects), (GCompareFunc)strcmp);
@@ -94,10 +93,8 @@ char *unlisted_projects_note(const struct labeller *labeller)
     return g_string_free(g_string_append_c(note, '.'), false);
 }
 
-static void add_notes(struct report *report, const struct labeller *labeller)
+void tally_notes(const struct sums *sums, const struct labeller *labeller, GPtrArray *notes)
 {
-    GPtrArray *notes = report->notes;
-    const struct sums *sums = &((const struct table *)report->tables->pdata[0])->overall.sums;
     if (sums->simulated_rows > 0)
         g_ptr_array_add(notes, g_strdup("Energy and power include readings of simulated sensors."));
     if (sums->rejected_readings > 0)
@@ -126,11 +123,13 @@ void report_fill(struct report *report, struct tally *tally, struct labeller *la
                                    .dimensions = grouping->count,
                                    .measures = (1U << MEASURE_COUNT) - 1,
                                    .count_jobs = true,
+                                   .count_people = true,
                                });
         order_groups(table, grouping);
         g_ptr_array_add(report->tables, table);
     }
-    add_notes(report, labeller);
+    tally_notes(&((const struct table *)report->tables->pdata[0])->overall.sums, labeller,
+                report->notes);
 }
 
 // With no usage to weigh by, each step weighs the same.

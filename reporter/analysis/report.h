@@ -18,7 +18,7 @@ struct rates {
 
 typedef struct report {
     struct period period; // PERIOD_ALL where the input's own span is meant
-    const char *scope;    // which accounts and users, in words; NULL for all
+    char *scope;          // which accounts and users, in words; NULL for all
     enum unit unit;
     struct rates rates;
     GArray *groupings;
@@ -84,5 +84,5 @@ struct figures report_figures(const struct report *report, const struct table *t
 // Whether the site gives the rate that a figure, named by its offset, needs.
 bool report_has_figure(const struct report *report, size_t offset);
 
-// A sentence that names the projects met so far that have no area; NULL if there are none.
-char *unlisted_projects_note(const struct labeller *labeller);
+// Adds what a reader must know of these overall sums, and of the labels given so far.
+void tally_notes(const struct sums *sums, const struct labeller *labeller, GPtrArray *notes);

@@ -175,8 +175,10 @@ struct table *table_build(struct tally *tally, const struct table_plan *plan)
     struct builder builder = {
         tally, plan, table, numbers, key, members, g_new0(uint32_t, tally_cell_count(tally) + 1)};
     assign_cells(&builder);
-    count_distinct(&builder, FACET_USER, offsetof(struct group, users));
-    count_distinct(&builder, FACET_ACCOUNT, offsetof(struct group, projects));
+    if (plan->count_people) {
+        count_distinct(&builder, FACET_USER, offsetof(struct group, users));
+        count_distinct(&builder, FACET_ACCOUNT, offsetof(struct group, projects));
+    }
     if (plan->count_jobs)
         count_jobs(&builder);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)

@@ -28,6 +28,7 @@ struct table_plan {
     unsigned dimensions;
     unsigned measures; // a bit for each measure whose spread is wanted
     bool count_jobs;
+    bool count_people; // users and projects
     bool whole_nodes_only;
     bool weigh_unknown_values; // as SCUA does: they push weighted quartiles up, or blank them
 };

@@ -41,6 +41,7 @@ struct tally {
     uint32_t bucket_mask;
     GArray *sizes;
     GArray *visits;
+    uint64_t job_number;
     GArray *samples[MEASURE_COUNT];
     bool sorted[MEASURE_COUNT];
 };
@@ -100,10 +101,7 @@ static size_t make_key(struct tally *tally, const struct usage *usage)
     key->str[size++] =
         (char)(usage->kind << 2 | (unsigned)usage->whole_nodes << 1 | usage->counted);
     for (enum facet facet = 0; facet < FACET_COUNT; facet++) {
-        bool nameless =
-            facet == FACET_NAME && (usage->kind == USAGE_OUTSIDE || usage->kind == USAGE_SCRIPT);
-        const char *text =
-            tally->facets >> facet & 1 && facets[facet] && !nameless ? facets[facet] : "";
+        const char *text = tally->facets >> facet & 1 && facets[facet] ? facets[facet] : "";
         do {
             if (G_UNLIKELY(size == key->allocated_len))
                 g_string_set_size(key, 2 * size);
@@ -185,6 +183,8 @@ static void add_sums(struct sums *sums, const struct usage *usage, double amount
     if (!isnan(usage->joules)) {
         sums->joules += usage->joules;
         sums->joule_rows++;
+        sums->with_energy.steps += usage->counted;
+        sums->with_energy.amount += amount;
     }
     const double values[MEASURE_COUNT] = {size, usage->nodes, usage->node_watts};
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
@@ -229,9 +229,10 @@ void tally_add(void *data, const struct usage *usage)
     }
 
     GArray *visits = tally->visits;
-    uint32_t visit = cell << 1 | usage->first_of_job;
-    if (usage->first_of_job || visits->len == 0 ||
-        g_array_index(visits, uint32_t, visits->len - 1) >> 1 != cell)
+    bool new_job = visits->len == 0 || usage->job_number != tally->job_number;
+    uint32_t visit = cell << 1 | new_job;
+    tally->job_number = usage->job_number;
+    if (new_job || g_array_index(visits, uint32_t, visits->len - 1) >> 1 != cell)
         g_array_append_val(visits, visit);
 }
 

@@ -34,6 +34,7 @@ struct sums {
     double unknown_amounts; // rows that could not be expressed in the unit
     double joules;
     double joule_rows;
+    struct known with_energy;
     struct known known[MEASURE_COUNT];
     double measured_rows; // the rows with a lost share, and their amount
     double measured_amount;

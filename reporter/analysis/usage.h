@@ -6,6 +6,8 @@
 #include "reporter/analysis/job.h"
 #include "reporter/analysis/period.h"
 
+#define JOULES_PER_KWH 3.6e6
+
 enum unit { UNIT_NODE, UNIT_CORE, UNIT_GPU, UNIT_COUNT };
 
 enum usage_kind {
@@ -17,9 +19,9 @@ enum usage_kind {
 
 struct usage {
     enum usage_kind kind;
-    bool first_of_job;
-    bool counted;     // false for time outside steps, and for a step's later months
-    bool whole_nodes; // false for a step on part of one node
+    uint64_t job_number; // the same for the rows of one job, which come together
+    bool counted;        // false for time outside steps, and for a step's later months
+    bool whole_nodes;    // false for a step on part of one node
     uint32_t job_id;
     int32_t step_id;
     uint32_t component;
@@ -50,14 +52,7 @@ struct usage_sink {
     void *context;
 };
 
-// One partition's nodes.
-struct node_shape {
-    double cores; // CPUs, as Slurm counts them
-    double gpus;
-    double most_watts;
-};
-
-// Sets the row's energy and power from a reading that covers `whole_seconds` of all its nodes,
-// taking the part that its node-seconds are of that.
+// Sets the row's energy and power from a reading that covers `whole_seconds` of all its nodes. The
+// row takes the part that its node-seconds are of that or, when usage is in GPUs, its GPU-seconds.
 void usage_set_node_energy(struct usage *usage, double joules, double whole_seconds,
-                           double most_watts);
+                           const struct node_shape *shape, enum unit unit);

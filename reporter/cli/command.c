@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "reporter/cli/progress.h"
 #include "reporter/render/text.h"
 
 G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list arguments, bool with_hint)
@@ -10,6 +11,7 @@ G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list arguments, bool 
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     g_autofree char *plain = text_plain(message);
     const char *command = g_get_prgname();
+    progress_hide();
     fprintf(stderr, "%.*s: %s", (int)strcspn(command, " "), command, plain);
     if (with_hint)
         fprintf(stderr, "; see '%s --help'", command);

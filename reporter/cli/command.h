@@ -6,10 +6,14 @@
 
 enum { EXIT_WRONG_CALL = 2 };
 
+int command_classify(int argc, char **argv);
 int command_db(int argc, char **argv);
+int command_dump(int argc, char **argv);
 int command_job(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_scua(int argc, char **argv);
+int command_worst(int argc, char **argv);
 
 // Options that take text use G_OPTION_ARG_FILENAME, which leaves its bytes alone.
 #define TEXT_OPTION(name, letter, variable, argument, help)              \

@@ -19,13 +19,16 @@ int command_db(int argc, char **argv)
 
     g_autoptr(GError) error = NULL;
     g_autoptr(Config) config = config_load(config_path, &error);
-    unsigned from = 0;
-    unsigned to = 0;
-    if (!config || !migrate(config, &from, &to, &error))
+    struct migration done = {0};
+    if (!config || !migrate(config, &done, &error))
         return command_failed(error);
-    if (from == to)
-        printf("The schema is up to date, at version %u.\n", to);
+    if (done.from == done.to)
+        printf("The schema is up to date, at version %u.\n", done.to);
     else
-        printf("Migrated the schema from version %u to %u.\n", from, to);
+        printf("Migrated the schema from version %u to %u.\n", done.from, done.to);
+    if (!done.reads_slurm)
+        printf(
+            "This server has no tables of cluster %s in %s, so reports will use the slurmdb API.\n",
+            config->cluster, config->database.slurm_name);
     return EXIT_SUCCESS;
 }

@@ -13,6 +13,9 @@ static const struct {
 } commands[] = {
     {"job", command_job, "show where a job's steps lost their time"},
     {"report", command_report, "tabulate usage, power and lost time over a period"},
+    {"worst", command_worst, "list the steps that lost the most"},
+    {"dump", command_dump, "write a period's jobs to a file that report and worst can read"},
+    {"classify", command_classify, "name the application of each executable"},
     {"merge", command_merge, "turn the parts that nodes have sent into summaries"},
     {"db", command_db, "create or upgrade the database"},
 };
@@ -28,6 +31,12 @@ static int show_help(void)
 
 static int dispatch(int argc, char **argv)
 {
+    g_autofree char *called = g_path_get_basename(argv[0]);
+    if (strcmp(called, "scua") == 0 || strcmp(called, "scua.py") == 0) {
+        g_set_prgname(called);
+        return command_scua(argc, argv);
+    }
+
     g_set_prgname("workviz");
     if (argc < 2)
         return command_wrong_call("no command given");
@@ -52,7 +61,7 @@ int main(int argc, char **argv)
     // Only the character set: numbers and dates are written the same everywhere.
     (void)setlocale(LC_CTYPE, "");
     int status = dispatch(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
         return status;
     command_say("standard output: %s", g_strerror(errno ? errno : EIO));
     return EXIT_FAILURE;

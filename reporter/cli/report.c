@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/cli/command.h"
-#include "reporter/cli/selection.h"
+#include "reporter/cli/feed.h"
+#include "reporter/render/report_charts.h"
+#include "reporter/render/report_html.h"
 #include "reporter/render/report_tables.h"
 
-enum format { FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON };
+static const char *const format_names[] = {"markdown", "csv", "json", "html", NULL};
+static void (*const writers[])(const struct report *, FILE *) = {
+    report_write_markdown, report_write_csv, report_write_json, report_write_html};
 
 static bool parse_grouping(const char *text, struct grouping *grouping)
 {
@@ -33,37 +37,70 @@ static bool parse_groupings(const char *text, GArray *groupings)
     return true;
 }
 
+static char *by_help(void)
+{
+    GString *help =
+        g_string_new("Tabulate usage, power and lost time over a period.\n\nGroupings:");
+    for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
+        g_string_append_printf(help, "%s%s", dimension % 6 ? " " : "\n  ",
+                               dimensions[dimension].name);
+    return g_string_free(g_string_append(help, "\nJoin two with a colon, as in application:month."),
+                         false);
+}
+
+static bool make_report(struct report *report, struct selection *selection, GError **error)
+{
+    g_autoptr(Tally) tally = tally_new(selection->rules.unit, report_facets(report));
+    selection->by_month = report_facets(report) >> FACET_MONTH & 1;
+    if (!selection_open(selection, error) ||
+        !feed_usage(selection, (struct usage_sink){tally_add, tally}, error))
+        return false;
+
+    const struct config *config = selection->config;
+    const double hourly[UNIT_COUNT] = {config->report.cost_per_node_hour,
+                                       config->report.cost_per_core_hour,
+                                       config->report.cost_per_gpu_hour};
+    report->unit = selection->rules.unit;
+    report->period = selection->period;
+    report->scope = selection_scope(selection);
+    report->rejected_rows = (double)selection->rejected_rows;
+    report->rates = (struct rates){hourly[report->unit], config->report.cost_per_kwh,
+                                   config->report.co2_kg_per_kwh, config->report.currency};
+    g_ptr_array_extend_and_steal(report->notes, g_steal_pointer(&selection->notes));
+    report_fill(report, tally, selection->labeller);
+    return true;
+}
+
 int command_report(int argc, char **argv)
 {
     g_auto(Selection) selection = {0};
     g_autofree char *by = NULL;
     g_autofree char *format_name = NULL;
+    g_autofree char *plots = NULL;
+    g_autofree char *help = by_help();
     const GOptionEntry options[] = {
-        TEXT_OPTION("by", 0, &by, "LIST", "The groupings, such as application,motif,area"),
-        TEXT_OPTION("format", 0, &format_name, "FORMAT", "markdown (the default), csv or json"),
+        TEXT_OPTION("by", 0, &by, "LIST",
+                    "The groupings, such as application (the default),motif,area"),
+        TEXT_OPTION("format", 0, &format_name, "FORMAT",
+                    "markdown (the default), csv, json or html"),
+        TEXT_OPTION("plots", 0, &plots, "PREFIX", "Also save charts, as PREFIX_*.png"),
         {0},
     };
     g_autoptr(Report) report = report_new();
-    if (!command_parse((struct syntax){NULL, "Tabulate usage, power and lost time over a period.",
-                                       options, selection_options(&selection)},
+    if (!command_parse((struct syntax){NULL, help, options, selection_options(&selection, true)},
                        &argc, argv) ||
         !selection_check(&selection) || !parse_groupings(by, report->groupings))
         return EXIT_WRONG_CALL;
-    int format =
-        command_choice("--format", format_name, (const char *[]){"markdown", "csv", "json", NULL});
+    int format = command_choice("--format", format_name, format_names);
     if (format < 0)
         return EXIT_WRONG_CALL;
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(Tally) tally = tally_new(report->unit, report_facets(report));
-    selection.by_month = report_facets(report) >> FACET_MONTH & 1;
-    g_autoptr(Labeller) labeller = selection_open(&selection, &error);
-    if (!labeller || !selection_read(&selection, (struct usage_sink){tally_add, tally}, &error))
+    if (!make_report(report, &selection, &error) ||
+        (plots && !report_save_charts(report, plots, false, &error)))
         return command_failed(error);
-    report->period = selection.period;
-    report_fill(report, tally, labeller);
-    (format == FORMAT_CSV    ? report_write_csv
-     : format == FORMAT_JSON ? report_write_json
-                             : report_write_markdown)(report, stdout);
+    writers[format](report, stdout);
+    if (writers[format] == report_write_csv)
+        selection_say_notes(report->notes);
     return EXIT_SUCCESS;
 }

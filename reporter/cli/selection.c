@@ -1,104 +1,177 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/cli/selection.h"
 
-#include <math.h>
+#include <errno.h>
+#include <unistd.h>
 
-#include "reporter/analysis/apportion.h"
 #include "reporter/cli/command.h"
 #include "reporter/source/areas.h"
 #include "reporter/source/catalog_file.h"
-#include "reporter/source/slurmdb.h"
-#include "reporter/store/migrate.h"
-#include "reporter/store/summaries.h"
+#include "reporter/source/dump_values.h"
 
 void selection_clear(struct selection *selection)
 {
-    char *texts[] = {selection->config_path, selection->start,    selection->end,
-                     selection->month,       selection->accounts, selection->user,
-                     selection->catalog,     selection->projects};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
+#define X(member, ...) g_free(selection->given.member);
+    SELECTION_OPTIONS(X)
+    USAGE_OPTIONS(X)
+#undef X
+    g_free(selection->given.omitted_states);
+    filter_clear(&selection->filter);
     g_clear_pointer(&selection->config, config_free);
+    g_clear_pointer(&selection->labeller, labeller_free);
     g_clear_pointer(&selection->notes, g_ptr_array_unref);
 }
 
-GOptionGroup *selection_options(struct selection *s)
+GOptionGroup *selection_options(struct selection *selection, bool of_usage)
 {
-    const GOptionEntry entries[] = {
-        TEXT_OPTION("start", 'S', &s->start, "TIME", "From YYYY-MM-DD[THH:MM[:SS]]"),
-        TEXT_OPTION("end", 'E', &s->end, "TIME", "Up to this time"),
-        TEXT_OPTION("month", 0, &s->month, "MONTH", "YYYY-MM, last or this (the default)"),
-        TEXT_OPTION("account", 'A', &s->accounts, "LIST", "Only these accounts"),
-        TEXT_OPTION("user", 'u', &s->user, "USER", "Only this user"),
-        TEXT_OPTION("projects", 0, &s->projects, "FILE", "A CSV of projects and research areas"),
-        TEXT_OPTION("catalog", 0, &s->catalog, "FILE",
-                    "Applications to try before the built-in ones"),
-        CONFIG_OPTION(&s->config_path),
+#define X(member, option, letter, argument, help) \
+    TEXT_OPTION(option, letter, &selection->given.member, argument, help),
+    const GOptionEntry common[] = {
+        SELECTION_OPTIONS(X) FLAG_OPTION("anonymise", 0, &selection->given.anonymise,
+                                         "Show users as user0, user1 and so on"),
         {0},
     };
+    const GOptionEntry usage[] = {USAGE_OPTIONS(X){0}};
+#undef X
     GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
-    g_option_group_add_entries(group, entries);
+    g_option_group_add_entries(group, common);
+    if (of_usage)
+        g_option_group_add_entries(group, usage);
     return group;
+}
+
+static bool check_time(const char *text, int64_t *result, GError **error)
+{
+    if (g_strcmp0(text, "now") == 0)
+        *result = time(NULL) + 1;
+    else if (text && !time_parse(text, 0, result))
+        return FAIL(error, "'%s' is not a time; write YYYY-MM-DD or YYYY-MM-DDTHH:MM", text);
+    return true;
+}
+
+static bool check_period(struct selection *s, GError **error)
+{
+    s->period = PERIOD_ALL;
+    if (s->given.month && (s->given.start || s->given.end))
+        return FAIL(error, "give a month, or a start and an end, but not both");
+    if (s->given.month)
+        return month_parse(s->given.month, time(NULL), &s->period) ||
+               FAIL(error, "'%s' is not a month; write YYYY-MM, last or this", s->given.month);
+    if (!check_time(s->given.start, &s->period.start, error) ||
+        !check_time(s->given.end, &s->period.end, error))
+        return false;
+    if (!s->given.start && !s->given.input)
+        s->period.start = month_around(s->given.end ? s->period.end - 1 : time(NULL)).start;
+    return s->period.start < s->period.end || FAIL(error, "the period must start before it ends");
+}
+
+static bool check_count(const char *text, const char *what, bool whole, double *count,
+                        GError **error)
+{
+    *count = NAN;
+    return !text ||
+           (parse_number(text, count) && *count >= 1 && *count <= 1e6 &&
+            (!whole || *count == floor(*count))) ||
+           FAIL(error, "%s must be a %snumber from 1 to 1000000, not '%s'", what,
+                whole ? "whole " : "", text);
+}
+
+static bool check_unit(const char *text, enum unit *unit, GError **error)
+{
+    static const char *const names[UNIT_COUNT] = {"node", "core", "gpu"};
+    static const char *const endings[] = {"", "s", "h", "-hours", "hours", NULL};
+    g_autofree char *word = g_ascii_strdown(text ? text : names[UNIT_NODE], -1);
+    for (*unit = 0; *unit < UNIT_COUNT; ++*unit)
+        if (g_str_has_prefix(word, names[*unit]) &&
+            g_strv_contains(endings, word + strlen(names[*unit])))
+            return true;
+    return FAIL(error, "the unit must be node-hours, core-hours or gpu-hours, not '%s'", text);
+}
+
+static bool check_source(struct selection *s, GError **error)
+{
+    if (s->given.input && s->given.source)
+        return FAIL(error, "give --input or --source, but not both");
+    if (!s->given.input && (s->given.columns || s->given.delimiter))
+        return FAIL(error, "--columns and --delimiter go with --input");
+    if (g_strcmp0(s->given.delimiter, "\\t") == 0)
+        g_strlcpy(s->given.delimiter, "\t", 2);
+    return !s->given.delimiter || (s->given.delimiter[0] && strlen(s->given.delimiter) <= 8) ||
+           FAIL(error, "a delimiter has from 1 to 8 bytes");
 }
 
 bool selection_check(struct selection *s)
 {
     s->notes = g_ptr_array_new_with_free_func(g_free);
-    s->period = (struct period){month_around(time(NULL)).start, INT64_MAX};
-    if (s->month && !month_parse(s->month, time(NULL), &s->period))
-        return !command_wrong_call("bad month '%s'", s->month);
-    if (s->start && !time_parse(s->start, 0, &s->period.start))
-        return !command_wrong_call("bad time '%s'", s->start);
-    if (s->end && !time_parse(s->end, 0, &s->period.end))
-        return !command_wrong_call("bad time '%s'", s->end);
-    return s->period.start < s->period.end ||
-           !command_wrong_call("the period ends before it starts");
-}
+    filter_init(&s->filter);
+    s->filter.accounts = filter_list(s->given.accounts);
+    s->filter.users = filter_list(s->given.users);
+    s->filter.partitions = filter_list(s->given.partitions);
+    s->filter.qos = filter_list(s->given.qos);
+    s->filter.omitted_states = filter_list(s->given.omitted_states);
 
-struct labeller *selection_open(struct selection *s, GError **error)
-{
-    s->config = config_load(s->config_path, error);
-    if (!s->config)
-        return NULL;
-    const char *overlay = s->catalog ? s->catalog : s->config->report.catalog;
-    const char *projects = s->projects ? s->projects : s->config->report.projects;
-    g_autoptr(Catalog) catalog = catalog_new();
-    if ((overlay && !catalog_read_file(catalog, overlay, error)) ||
-        !catalog_read_built_in(catalog, error))
-        return NULL;
-    GHashTable *areas = projects ? areas_load(projects, error) : NULL;
-    return areas || !projects ? labeller_new(g_steal_pointer(&catalog), areas, false) : NULL;
-}
-
-struct reading {
-    const struct selection *selection;
-    struct db *db;
-    struct apportion_rules rules;
-    struct usage_sink sink;
-};
-
-static bool take_jobs(void *context, struct job *jobs, size_t count, GError **error)
-{
-    const struct reading *reading = context;
-    const struct selection *s = reading->selection;
-    g_autoptr(Summaries) summaries =
-        summaries_fetch(reading->db, s->config->cluster, jobs, count, false, error);
-    for (size_t i = 0; summaries && i < count; i++) {
-        summaries_attach(summaries, &jobs[i]);
-        if (!s->user || g_strcmp0(s->user, jobs[i].user) == 0)
-            apportion(&jobs[i], &reading->rules, reading->sink);
+    g_autoptr(GError) error = NULL;
+    struct node_shape *shape = &s->rules.shape;
+    if (!check_period(s, &error) || !check_source(s, &error) ||
+        !check_unit(s->given.unit, &s->rules.unit, &error) ||
+        !check_count(s->given.cores_per_node, "cores a node", true, &shape->cores, &error) ||
+        !check_count(s->given.gpus_per_node, "GPUs a node", true, &shape->gpus, &error) ||
+        !check_count(s->given.max_watts, "the limit on watts", false, &shape->max_watts, &error)) {
+        command_wrong_call("%s", error->message);
+        return false;
     }
-    return summaries != NULL;
+    int source = command_choice("--source", s->given.source,
+                                (const char *[]){"auto", "slurmdb", "sql", NULL});
+    s->source = (enum source)source;
+    return source >= 0;
 }
 
-bool selection_read(struct selection *s, struct usage_sink sink, GError **error)
+static struct config *open_config(const struct selection *s, GError **error)
 {
-    g_autoptr(Db) db = store_connect(s->config, DB_READ, error);
-    g_autoptr(Slurmdb) slurm = db ? slurmdb_open(s->config->cluster, error) : NULL;
-    g_autoptr(GPtrArray) accounts = s->accounts ? g_ptr_array_new() : NULL;
-    if (accounts)
-        g_ptr_array_add(accounts, s->accounts);
-    struct reading reading = {s, db, {s->period, time(NULL), s->by_month, {NAN, NAN, 20000}}, sink};
-    return slurm && slurmdb_scan(slurm, &(struct job_query){s->period, accounts, s->user, NULL},
-                                 (struct job_sink){take_jobs, &reading}, error);
+    bool optional = (s->config_optional || s->given.input) && !s->given.config_path;
+    if (!optional || access(config_default_path(), F_OK) == 0)
+        return config_load(s->given.config_path, error);
+    if (g_getenv("WORKVIZ_CONF") && g_getenv("WORKVIZ_CONF")[0])
+        command_say("going on without %s: %s", config_default_path(), g_strerror(errno));
+    return config_new();
+}
+
+bool selection_open(struct selection *s, GError **error)
+{
+    s->config = open_config(s, error);
+    if (!s->config)
+        return false;
+    const char *overlay =
+        s->given.catalog || s->given.codes ? s->given.catalog : s->config->report.catalog;
+    const char *projects = s->given.projects ? s->given.projects : s->config->report.projects;
+    g_autoptr(Catalog) catalog = catalog_load(overlay, s->given.codes, s->rules.as_scua, error);
+    GHashTable *areas = catalog && projects ? areas_load(projects, error) : NULL;
+    if (!catalog || (projects && !areas))
+        return false;
+    s->labeller = labeller_new(g_steal_pointer(&catalog), areas, s->given.anonymise);
+    return true;
+}
+
+char *selection_scope(const struct selection *s)
+{
+    const char *parts[][2] = {
+        {"", s->given.application},
+        {"account ", s->given.accounts},
+        {s->given.anonymise ? "" : "user ",
+         s->given.users && s->given.anonymise ? "chosen users" : s->given.users},
+        {"partition ", s->given.partitions},
+        {"QoS ", s->given.qos},
+    };
+    GString *scope = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (parts[i][1])
+            g_string_append_printf(scope, "%s%s%s", scope->len ? ", " : "", parts[i][0],
+                                   parts[i][1]);
+    return g_string_free(scope, scope->len == 0);
+}
+
+void selection_say_notes(const GPtrArray *notes)
+{
+    for (guint i = 0; i < notes->len; i++)
+        command_say("%s", (const char *)notes->pdata[i]);
 }

@@ -121,11 +121,12 @@ void grid_write(const struct grid *grid, enum grid_form form, FILE *out)
     static char *(*const escapes[])(const char *) = {text_plain, text_markdown, text_csv,
                                                      text_html};
     g_assert(grid->columns > 0);
-    char **texts = g_new0(char *, grid->boxes->len + 1);
+    g_autoptr(GPtrArray) escaped = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < grid->boxes->len; i++) {
         const struct box *box = box_at(grid, i);
-        texts[i] = box->number ? g_strdup(box->text) : escapes[form](box->text);
+        g_ptr_array_add(escaped, box->number ? g_strdup(box->text) : escapes[form](box->text));
     }
+    char **texts = (char **)escaped->pdata;
 
     if (form == GRID_CSV)
         write_csv(grid, texts, out);
@@ -133,5 +134,4 @@ void grid_write(const struct grid *grid, enum grid_form form, FILE *out)
         write_html(grid, texts, out);
     else
         write_padded(grid, texts, form == GRID_MARKDOWN, out);
-    g_strfreev(texts);
 }

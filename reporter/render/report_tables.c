@@ -24,20 +24,20 @@ static const struct column columns[] = {
         {0},
 };
 
-char *report_words(const struct report *report, const char *pattern)
+char *unit_words(enum unit unit, const char *pattern)
 {
     static const char *const words[UNIT_COUNT][3] = {
         {"node", "Node", "cores"}, {"core", "Core", "cores"}, {"GPU", "GPU", "GPUs"}};
     GString *text = g_string_new(pattern);
-    g_string_replace(text, "{unit}", words[report->unit][0], 0);
-    g_string_replace(text, "{Unit}", words[report->unit][1], 0);
-    g_string_replace(text, "{size}", words[report->unit][2], 0);
+    g_string_replace(text, "{unit}", words[unit][0], 0);
+    g_string_replace(text, "{Unit}", words[unit][1], 0);
+    g_string_replace(text, "{size}", words[unit][2], 0);
     return g_string_free(text, false);
 }
 
-static char *column_name(const struct report *report, const struct column *column)
+char *unit_name(enum unit unit, const char *pattern)
 {
-    g_autofree char *name = report_words(report, column->name);
+    g_autofree char *name = unit_words(unit, pattern);
     return g_ascii_strdown(name, -1);
 }
 
@@ -70,11 +70,9 @@ char *report_title(const struct report *report)
     return g_string_free(title, false);
 }
 
-char *report_section_title(const struct report *report, guint table, enum section section)
+char *grouping_title(const struct grouping *grouping, const char *subject)
 {
-    static const char *const titles[] = {"Job size", "Node power", "Lost time", "Cost"};
-    const struct grouping *grouping = grouping_at(report, table);
-    GString *title = g_string_new(titles[section]);
+    GString *title = g_string_new(subject);
     for (unsigned i = 0; i < grouping->count; i++) {
         g_string_append(title, i ? " and " : " by ");
         const char *heading = dimensions[grouping->by[i]].heading;
@@ -83,6 +81,12 @@ char *report_section_title(const struct report *report, guint table, enum sectio
         g_string_append(title, heading + 1);
     }
     return g_string_free(title, false);
+}
+
+char *report_section_title(const struct report *report, guint table, enum section section)
+{
+    static const char *const subjects[] = {"Job size", "Node power", "Lost time", "Cost"};
+    return grouping_title(grouping_at(report, table), subjects[section]);
 }
 
 char *report_section_note(const struct report *report, guint table_index, enum section section)
@@ -132,8 +136,8 @@ struct grid *report_section_grid(const struct report *report, guint table_index,
     for (unsigned i = 0; i < grouping->count; i++)
         grid_text(grid, dimensions[grouping->by[i]].heading);
     for (guint i = 0; i < shown->len; i++)
-        grid_take_number(grid,
-                         report_words(report, ((const struct column *)shown->pdata[i])->heading));
+        grid_take_number(
+            grid, unit_words(report->unit, ((const struct column *)shown->pdata[i])->heading));
     grid_end_heading(grid);
 
     for (guint row = 0; row <= table->groups->len; row++) {
@@ -175,9 +179,9 @@ void report_write_markdown(const struct report *report, FILE *out)
     }
 }
 
-static char *grouping_name(const struct grouping *grouping)
+char *grouping_name(const struct grouping *grouping, const char *separator)
 {
-    return g_strjoin(":", dimensions[grouping->by[0]].name,
+    return g_strjoin(separator, dimensions[grouping->by[0]].name,
                      grouping->count > 1 ? dimensions[grouping->by[1]].name : NULL, NULL);
 }
 
@@ -185,7 +189,7 @@ static void add_csv_row(struct grid *grid, const struct report *report, guint ta
                         guint row)
 {
     const struct table *table = report->tables->pdata[table_index];
-    g_autofree char *by = grouping_name(grouping_at(report, table_index));
+    g_autofree char *by = grouping_name(grouping_at(report, table_index), ":");
     struct figures figures = report_figures(report, table, row_at(table, row));
     grid_text(grid, by);
     grid_text(grid, row_at(table, row)->labels[0]);
@@ -193,8 +197,7 @@ static void add_csv_row(struct grid *grid, const struct report *report, guint ta
     for (const struct column *column = columns; column->name; column++) {
         double value = G_STRUCT_MEMBER(double, &figures, column->offset);
         if (report_has_figure(report, column->offset))
-            grid_take_number(grid,
-                             isfinite(value) ? g_strdup_printf("%.10g", value) : g_strdup(""));
+            grid_take_number(grid, text_exact(value));
     }
 }
 
@@ -206,7 +209,7 @@ void report_write_csv(const struct report *report, FILE *out)
     grid_text(grid, "subgroup");
     for (const struct column *column = columns; column->name; column++)
         if (report_has_figure(report, column->offset))
-            grid_take_number(grid, column_name(report, column));
+            grid_take_number(grid, unit_name(report->unit, column->name));
     grid_end_heading(grid);
 
     for (guint i = 0; i < report->tables->len; i++)
@@ -224,7 +227,7 @@ static json_object *row_json(const struct report *report, const struct table *ta
     json_object_object_add(object, "group", json_text(group->labels[0]));
     json_object_object_add(object, "subgroup", json_text(group->labels[1]));
     for (const struct column *column = columns; column->name; column++) {
-        g_autofree char *name = column_name(report, column);
+        g_autofree char *name = unit_name(report->unit, column->name);
         if (report_has_figure(report, column->offset))
             json_object_object_add(object, name,
                                    json_number(G_STRUCT_MEMBER(double, &figures, column->offset)));
@@ -235,7 +238,7 @@ static json_object *row_json(const struct report *report, const struct table *ta
 static json_object *table_json(const struct report *report, guint index)
 {
     const struct table *table = report->tables->pdata[index];
-    g_autofree char *by = grouping_name(grouping_at(report, index));
+    g_autofree char *by = grouping_name(grouping_at(report, index), ":");
     json_object *rows = json_object_new_array();
     for (guint row = 1; row <= table->groups->len; row++)
         json_object_array_add(rows, row_json(report, table, row));

@@ -9,11 +9,16 @@ enum section { SECTION_SIZE, SECTION_POWER, SECTION_LOST, SECTION_COST, SECTION_
 
 // The caller frees each text.
 char *report_title(const struct report *report);
+char *grouping_title(const struct grouping *grouping, const char *subject);
+char *grouping_name(const struct grouping *grouping, const char *separator);
 char *report_section_title(const struct report *report, guint table, enum section section);
 char *report_section_note(const struct report *report, guint table, enum section section);
 
-// Puts the report's unit in for {unit}, {Unit} and {size}.
-char *report_words(const struct report *report, const char *pattern);
+// Puts a unit in for {unit}, {Unit} and {size}.
+char *unit_words(enum unit unit, const char *pattern);
+
+// The same in lower case, for the names of columns.
+char *unit_name(enum unit unit, const char *pattern);
 
 // NULL for the cost section of a site that gives no rates.
 struct grid *report_section_grid(const struct report *report, guint table, enum section section);

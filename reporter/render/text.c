@@ -76,3 +76,8 @@ char *text_amount(double value)
     int decimals = value == 0 || value >= 10 ? 1 : 2 - (int)floor(log10(fabs(value)));
     return g_strdup_printf("%.*f", CLAMP(decimals, 1, 9), value);
 }
+
+char *text_exact(double value)
+{
+    return isfinite(value) ? g_strdup_printf("%.10g", value) : g_strdup("");
+}

@@ -19,3 +19,6 @@ size_t text_width(const char *text);
 
 // "-" for NaN, one decimal from 10 up, and three significant digits below.
 char *text_amount(double value);
+
+// Empty for NaN, else ten significant digits.
+char *text_exact(double value);

@@ -2,6 +2,7 @@
 #include "reporter/source/catalog_file.h"
 
 #include "reporter/embed.h"
+#include "reporter/source/code_files.h"
 #include "schema/yaml_file.h"
 
 EMBED_TEXT(built_in_catalog, "etc/catalog.yaml");
@@ -75,16 +76,25 @@ static bool read_catalog(struct catalog *catalog, struct yaml_file *file, const 
                                      &(struct reading){catalog, file, .path = path}, error);
 }
 
-bool catalog_read_file(struct catalog *catalog, const char *path, GError **error)
+static bool read_file(struct catalog *catalog, const char *path, GError **error)
 {
     g_autoptr(YamlFile) file = yaml_file_load(path, error);
     return read_catalog(catalog, file, path, error);
 }
 
-bool catalog_read_built_in(struct catalog *catalog, GError **error)
+static bool read_built_in(struct catalog *catalog, GError **error)
 {
     static const char path[] = "built-in catalog";
     g_autoptr(YamlFile) file =
         yaml_file_parse(path, built_in_catalog, strlen(built_in_catalog), error);
     return read_catalog(catalog, file, path, error);
+}
+
+struct catalog *catalog_load(const char *overlay, const char *codes, bool as_scua, GError **error)
+{
+    g_autoptr(Catalog) catalog = catalog_new();
+    bool read =
+        (!overlay || read_file(catalog, overlay, error)) &&
+        (codes ? code_files_read(catalog, codes, as_scua, error) : read_built_in(catalog, error));
+    return read ? g_steal_pointer(&catalog) : NULL;
 }

@@ -4,7 +4,6 @@
 
 #include "reporter/analysis/catalog.h"
 
-bool catalog_read_file(struct catalog *catalog, const char *path, GError **error);
-
-// The one that comes with workviz.
-bool catalog_read_built_in(struct catalog *catalog, GError **error);
+// `overlay`, if there is one; then SCUA's definitions in `codes` if that is given, else the catalog
+// that comes with workviz. For `as_scua`, see code_files_read.
+struct catalog *catalog_load(const char *overlay, const char *codes, bool as_scua, GError **error);

@@ -71,6 +71,7 @@ static inline void add_field(struct record *record, char *start, char *end)
 static void cut(struct records *records, char *line, size_t length)
 {
     char *end = line + length;
+    records->record.bytes = length;
     records->record.count = 0;
     for (char *next; (next = records->delimiter_length == 1
                                  ? memchr(line, records->delimiter[0], (size_t)(end - line))
@@ -105,6 +106,7 @@ static void collect_quoted(struct records *records)
     csv_fini(&records->parser, on_field, NULL, records);
     records->record.count = 0;
     GString *text = records->quoted;
+    records->record.bytes = text->len;
     for (char *field = text->str, *end; field < text->str + text->len; field = end + 1) {
         end = field + strlen(field);
         add_field(&records->record, field, end);

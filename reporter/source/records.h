@@ -15,6 +15,7 @@ struct record {
     size_t line;                      // its first
     size_t count;                     // may pass RECORD_MOST_FIELDS, and then the rest are not kept
     char *fields[RECORD_MOST_FIELDS]; // without the blanks around them
+    size_t bytes;
     bool has_nul;
 };
 

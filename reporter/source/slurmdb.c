@@ -114,6 +114,7 @@ static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *r
         .uid = record->uid,
         .user = record->user ? record->user : user_name(record->uid),
         .account = record->account,
+        .shape = UNKNOWN_SHAPE,
         .partition = record->partition,
         .qos = g_hash_table_lookup(slurm->qos_names, GUINT_TO_POINTER(record->qosid)),
         .allocation =
@@ -291,9 +292,7 @@ bool slurmdb_scan(struct slurmdb *slurm, const struct job_query *query, struct j
         seconds = scan.slice_steps < SLICE_STEPS
                       ? MIN(4 * seconds, longest)
                       : MIN(seconds, MAX(seconds / 2, FIRST_SLICE_SECONDS));
-        if (query->progress)
-            query->progress((double)(start - scan.period.start) /
-                            (double)(end - scan.period.start));
+        query->progress((double)(start - scan.period.start) / (double)(end - scan.period.start));
     }
     return scan_crossing(slurm, &scan, sink, error);
 }

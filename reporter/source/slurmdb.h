@@ -3,7 +3,6 @@
 #pragma once
 
 #include "reporter/analysis/job.h"
-#include "reporter/analysis/period.h"
 
 typedef struct slurmdb Slurmdb;
 
@@ -26,13 +25,6 @@ static inline struct job_selector job_selector(uint32_t id)
 // array or a heterogeneous job selects all its members.
 bool slurmdb_select(struct slurmdb *slurm, const GArray *selectors, struct job_sink sink,
                     GError **error);
-
-struct job_query {
-    struct period period;
-    const GPtrArray *accounts; // NULL for all
-    const char *user;          // NULL for all
-    void (*progress)(double done);
-};
 
 // Passes each run of a job that overlaps the period to the sink, once and with all its steps. It
 // may pass others too: the filters only save work.

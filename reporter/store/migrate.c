@@ -59,7 +59,27 @@ static bool make_account(struct db *db, const struct config *config, enum db_rol
                   name, secret, name, secret);
 }
 
-bool migrate(const struct config *config, unsigned *from, unsigned *to, GError **error)
+// Just the tables that reports read: others hold job scripts and environments.
+static bool grant_slurm_tables(struct db *db, const struct config *config, bool *granted,
+                               GError **error)
+{
+    const struct db_account *reader = &config->database.accounts[DB_READ];
+    g_autoptr(MYSQL_RES) tables =
+        db_query(db, error,
+                 "SELECT REPLACE(table_name, '`', '``') FROM information_schema.tables "
+                 "JOIN (SELECT %s AS c) AS cluster WHERE table_schema = %s AND table_name IN "
+                 "('tres_table', 'qos_table', CONCAT(c, '_job_table'), CONCAT(c, '_step_table'), "
+                 "CONCAT(c, '_assoc_table'))",
+                 db_quote(db, config->cluster), db_quote(db, config->database.slurm_name));
+    for (MYSQL_ROW row; tables && (row = mysql_fetch_row(tables));)
+        if (!db_run(db, error, "GRANT SELECT ON `%s`.`%s` TO %s@%s", config->database.slurm_name,
+                    row[0], db_quote(db, reader->user), db_quote(db, reader->from)))
+            return false;
+    *granted = tables && mysql_num_rows(tables) == 5;
+    return tables != NULL;
+}
+
+bool migrate(const struct config *config, struct migration *done, GError **error)
 {
     const char *name = config->database.name;
     g_autoptr(GString) grants = g_string_new(grants_sql);
@@ -70,16 +90,17 @@ bool migrate(const struct config *config, unsigned *from, unsigned *to, GError *
                 "CREATE TABLE IF NOT EXISTS migration (version INT UNSIGNED PRIMARY KEY, "
                 "applied TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP)",
                 name, name) ||
-        !read_version(db, config, from, error))
+        !read_version(db, config, &done->from, error))
         return false;
 
-    for (*to = *from; *to < SCHEMA_VERSION; ++*to)
-        if (!db_run(db, error, "%s", migrations[*to]) ||
-            !db_run(db, error, "INSERT IGNORE INTO migration (version) VALUES (%u)", *to + 1))
+    for (done->to = done->from; done->to < SCHEMA_VERSION; done->to++)
+        if (!db_run(db, error, "%s", migrations[done->to]) ||
+            !db_run(db, error, "INSERT IGNORE INTO migration (version) VALUES (%u)", done->to + 1))
             return false;
 
     return make_account(db, config, DB_NODE, "node", grants, error) &&
            make_account(db, config, DB_MERGE, "merge", grants, error) &&
            make_account(db, config, DB_READ, "read", grants, error) &&
-           db_run(db, error, "%s", grants->str);
+           db_run(db, error, "%s", grants->str) &&
+           grant_slurm_tables(db, config, &done->reads_slurm, error);
 }

@@ -3,9 +3,15 @@
 
 #include "schema/db.h"
 
+struct migration {
+    unsigned from; // the schema's versions
+    unsigned to;
+    bool reads_slurm; // Slurm's tables are on this server, and the read account may see them
+};
+
 // Creates the database and its accounts, applies the migrations that it lacks, and grants each
-// account its rights. Gives the schema's version before and after.
-bool migrate(const struct config *config, unsigned *from, unsigned *to, GError **error);
+// account its rights.
+bool migrate(const struct config *config, struct migration *done, GError **error);
 
 // Connects, and refuses a schema that is older or newer than this program's.
 struct db *store_connect(const struct config *config, enum db_role role, GError **error);

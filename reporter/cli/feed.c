@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/cli/feed.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "reporter/analysis/apportion.h"
+#include "reporter/cli/command.h"
+#include "reporter/cli/progress.h"
+#include "reporter/source/dump_file.h"
+#include "reporter/source/slurm_cluster.h"
+#include "reporter/source/slurm_sql.h"
+#include "reporter/source/slurmdb.h"
+#include "reporter/store/migrate.h"
+#include "reporter/store/summaries.h"
+
+// More than any node draws, so that only nonsense is left out unless the site sets a limit.
+#define DEFAULT_MAX_WATTS 20000
+
+enum { MOST_COMPLAINTS = 20 };
+
+struct feed {
+    struct selection *selection;
+    struct feed_sinks sinks;
+    struct db *summaries;     // to join to jobs that lack them; may be NULL
+    GHashTable *slurm_shapes; // NULL where there is no Slurm to ask
+    bool slurm_asked;
+    bool shape_unknown;
+    char *partition; // the last one met, and its shape as far as the configuration tells
+    struct node_shape partition_shape;
+};
+
+G_GNUC_PRINTF(2, 3) static void add_note(struct selection *selection, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(selection->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static void fill_gaps(struct node_shape *shape, const struct node_shape *more)
+{
+    if (!more)
+        return;
+    shape->cores = isnan(shape->cores) && more->cores > 0 ? more->cores : shape->cores;
+    shape->gpus = isnan(shape->gpus) && more->gpus > 0 ? more->gpus : shape->gpus;
+    shape->max_watts =
+        isnan(shape->max_watts) && more->max_watts > 0 ? more->max_watts : shape->max_watts;
+}
+
+static struct node_shape configured_shape(const struct selection *selection, const char *partition)
+{
+    struct node_shape shape = selection->rules.shape;
+    if (selection->rules.as_scua)
+        return shape;
+    fill_gaps(&shape,
+              partition ? g_hash_table_lookup(selection->config->partitions, partition) : NULL);
+    fill_gaps(&shape, g_hash_table_lookup(selection->config->partitions, "default"));
+    return shape;
+}
+
+static void fill_defaults(const struct selection *selection, struct node_shape *shape)
+{
+    fill_gaps(shape, &selection->fallback_shape);
+    fill_gaps(shape, &(struct node_shape){.max_watts = DEFAULT_MAX_WATTS});
+}
+
+static const struct node_shape *slurm_shape(struct feed *feed, const char *partition)
+{
+    if (!feed->slurm_shapes || !partition)
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    if (!feed->slurm_asked && !slurm_partition_shapes(feed->slurm_shapes, &error))
+        command_say("could not ask for the size of nodes: %s", error->message);
+    feed->slurm_asked = true;
+    return g_hash_table_lookup(feed->slurm_shapes, partition);
+}
+
+static void find_shape(struct feed *feed, struct job *job)
+{
+    if (!feed->partition || g_strcmp0(feed->partition, job->partition) != 0) {
+        g_free(feed->partition);
+        feed->partition = g_strdup(job->partition);
+        feed->partition_shape = configured_shape(feed->selection, job->partition);
+    }
+    struct node_shape shape = feed->partition_shape;
+    fill_gaps(&shape, &job->shape);
+    if (isnan(shape.cores) || (isnan(shape.gpus) && job->allocation.gpus > 0))
+        fill_gaps(&shape, slurm_shape(feed, job->partition));
+    fill_defaults(feed->selection, &shape);
+    feed->shape_unknown |= isnan(shape.cores) && job->allocation.nodes == 1;
+    job->shape = shape;
+}
+
+static bool take_jobs(void *context, struct job *jobs, size_t count, GError **error)
+{
+    struct feed *feed = context;
+    struct selection *selection = feed->selection;
+    g_autoptr(Summaries) summaries = NULL;
+    if (feed->summaries && count > 0) {
+        summaries =
+            summaries_fetch(feed->summaries, selection->config->cluster, jobs, count, false, error);
+        if (!summaries)
+            return false;
+    }
+    for (struct job *job = jobs; count > 0; job++, count--) {
+        if (!filter_takes(&selection->filter, job->user, job->account, job->partition, job->qos))
+            continue;
+        if (summaries)
+            summaries_attach(summaries, job);
+        find_shape(feed, job);
+        feed->sinks.take_job(feed->sinks.context, job);
+    }
+    return true;
+}
+
+static void take_row(void *context, struct scua_row *row)
+{
+    struct feed *feed = context;
+    if (filter_takes(&feed->selection->filter, row->usage.user, row->usage.account, NULL, NULL))
+        feed->sinks.take_row(feed->sinks.context, row);
+}
+
+static void complain(void *context, const char *message)
+{
+    if (++((struct feed *)context)->selection->rejected_rows <= MOST_COMPLAINTS)
+        command_say("%s", message);
+}
+
+// A filter on something that the dump does not hold would silently select nothing, or everything.
+static const char *lacking_column(const struct selection *selection, const struct dump_file *dump)
+{
+    const struct dump_layout *layout = &dump->layout;
+    bool dated = selection->period.start > 0 || selection->period.end < INT64_MAX ||
+                 selection->by_month || selection->needs_dates;
+    if (dated && !dump_file_has_dates(dump))
+        return "dates";
+    if (selection->filter.accounts && !layout_has(layout, COLUMN_ACCOUNT))
+        return "accounts";
+    if (selection->filter.users && !layout_has(layout, COLUMN_USER))
+        return "users";
+    if (selection->filter.partitions && (layout->of_scua || !layout_has(layout, COLUMN_PARTITION)))
+        return "partitions";
+    if (selection->filter.qos && (layout->of_scua || !layout_has(layout, COLUMN_QOS)))
+        return "QoS";
+    bool has_gpus = layout_has(layout, COLUMN_GPUS) || layout_has(layout, COLUMN_TRES);
+    return selection->rules.unit == UNIT_GPU && !has_gpus ? "GPUs (NGPUS or AllocTRES)" : NULL;
+}
+
+static bool read_file(struct feed *feed, GError **error)
+{
+    struct selection *s = feed->selection;
+    g_autoptr(DumpFile) dump =
+        dump_file_open(s->given.input, s->given.columns, s->given.delimiter, error);
+    if (!dump)
+        return false;
+    const char *lacking = lacking_column(s, dump);
+    if (lacking)
+        return FAIL(error, "%s:%zu: the options need %s, which this dump does not hold",
+                    lines_path(dump->lines), MAX(dump->layout.header_line, 1), lacking);
+    if (dump->layout.of_scua && !feed->sinks.take_row)
+        return FAIL(error, "%s:1: a dump of SCUA's holds steps, not jobs", lines_path(dump->lines));
+
+    if (dump->layout.of_scua) {
+        s->rules.shape = configured_shape(s, NULL);
+        fill_defaults(s, &s->rules.shape);
+        feed->shape_unknown =
+            isnan(s->rules.shape.cores) && !layout_has(&dump->layout, COLUMN_NODE_SECONDS);
+    }
+    if (!dump_file_read(
+            dump,
+            (struct dump_handlers){{take_jobs, feed}, take_row, complain, feed, progress_show},
+            error))
+        return false;
+    if (dump->rejected_rows > 0)
+        add_note(s, "Rows rejected: %zu of %zu.", dump->rejected_rows, dump->rows);
+    if (dump->repeated_rows > 0)
+        add_note(s, "Rows that repeat an earlier job, and are left out: %zu.", dump->repeated_rows);
+    return true;
+}
+
+static struct job_query make_query(struct selection *selection, const GPtrArray *accounts)
+{
+    char **users = selection->filter.users;
+    return (struct job_query){selection->period, accounts,
+                              users && g_strv_length(users) == 1 ? users[0] : NULL, progress_show};
+}
+
+static bool read_sql(struct feed *feed, struct slurm_sql *sql, GError **error)
+{
+    slurm_sql_account_tree(sql, feed->selection->filter.parents);
+    g_autoptr(GPtrArray) accounts = filter_known_accounts(&feed->selection->filter);
+    struct job_query query = make_query(feed->selection, accounts);
+    return slurm_sql_scan(sql, &query, (struct job_sink){take_jobs, feed}, error);
+}
+
+static bool read_slurmdb(struct feed *feed, GError **error)
+{
+    struct selection *s = feed->selection;
+    g_autofree char *cluster =
+        s->config->cluster ? g_strdup(s->config->cluster) : slurm_cluster_name(error);
+    g_autoptr(Slurmdb) slurm = cluster ? slurmdb_open(cluster, error) : NULL;
+    if (!slurm || (s->filter.accounts && !slurmdb_account_tree(slurm, s->filter.parents, error)))
+        return false;
+    g_autoptr(GPtrArray) accounts = filter_known_accounts(&s->filter);
+    struct job_query query = make_query(s, accounts);
+    return slurmdb_scan(slurm, &query, (struct job_sink){take_jobs, feed}, error);
+}
+
+// A password that exists but is not theirs to read is how it is for ordinary users.
+static bool may_use_database(const struct config *config)
+{
+    const char *path = config->database.accounts[DB_READ].password_file;
+    return path && (access(path, R_OK) == 0 || errno != EACCES);
+}
+
+static bool read_slurm(struct feed *feed, GError **error)
+{
+    struct selection *s = feed->selection;
+    if (s->source != SOURCE_SQL && !may_use_database(s->config)) {
+        add_note(s, "Lost time is unknown: it needs the password of the database's read account.");
+        return read_slurmdb(feed, error);
+    }
+    g_autoptr(Db) db = store_connect(s->config, DB_READ, error);
+    if (!db)
+        return false;
+    if (s->source != SOURCE_SLURMDB) {
+        g_autoptr(SlurmSql) sql =
+            slurm_sql_open(db, s->config, s->source == SOURCE_SQL ? error : NULL);
+        if (sql || s->source == SOURCE_SQL)
+            return sql && read_sql(feed, sql, error);
+    }
+    feed->summaries = db;
+    return read_slurmdb(feed, error);
+}
+
+bool feed_records(struct selection *selection, struct feed_sinks sinks, GError **error)
+{
+    g_autoptr(GHashTable) slurm_shapes =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    struct feed feed = {selection, sinks,
+                        .slurm_shapes = selection->given.input ? NULL : slurm_shapes};
+    progress_show(0);
+    bool read = (selection->given.input ? read_file : read_slurm)(&feed, error);
+    progress_hide();
+    g_free(feed.partition);
+    if (feed.shape_unknown)
+        add_note(
+            selection,
+            "The size of some nodes is unknown, so a job on part of one counts as all of it; give "
+            "--cores-per-node, or partitions in workviz.yaml.");
+    return read;
+}
+
+struct usage_feed {
+    struct selection *selection;
+    struct apportion_rules rules;
+    struct usage_sink sink;
+};
+
+static bool is_wanted_application(struct selection *selection, const struct usage *usage)
+{
+    const char *label =
+        labeller_application_name(selection->labeller, usage->kind, usage->name, usage->executable);
+    return g_ascii_strcasecmp(label, selection->given.application) == 0;
+}
+
+static void pass_usage(void *context, const struct usage *usage)
+{
+    const struct usage_feed *feed = context;
+    struct selection *selection = feed->selection;
+    if (filter_takes_state(&selection->filter, usage->state) &&
+        (!selection->given.application || is_wanted_application(selection, usage)))
+        feed->sink.take(feed->sink.context, usage);
+}
+
+static void work_out_row(void *context, struct scua_row *row)
+{
+    if (scua_row_work_out(row, &((struct usage_feed *)context)->selection->rules))
+        pass_usage(context, &row->usage);
+}
+
+static void apportion_job(void *context, struct job *job)
+{
+    struct usage_feed *feed = context;
+    apportion(job, &feed->rules, (struct usage_sink){pass_usage, feed});
+}
+
+bool feed_usage(struct selection *selection, struct usage_sink sink, GError **error)
+{
+    struct usage_feed feed = {
+        selection,
+        {selection->period, time(NULL), selection->by_month, selection->rules.unit},
+        sink};
+    return feed_records(selection, (struct feed_sinks){apportion_job, work_out_row, &feed}, error);
+}

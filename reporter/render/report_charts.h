@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The charts of a report's tables.
+#pragma once
+
+#include "reporter/analysis/report.h"
+#include "reporter/render/chart.h"
+
+enum plot {
+    PLOT_USAGE, // bars; lines where the second dimension is the month
+    PLOT_TOP_SIZES,
+    PLOT_ALL_SIZES,
+    PLOT_POWER,
+    PLOT_LOST,
+    PLOT_COUNT,
+};
+
+struct chart *report_chart(const struct report *report, guint table, enum plot plot);
+
+// Saves every chart of every table as PREFIX_GROUPING_PLOT.png. With `scua_names`, those by
+// application have the names that SCUA gives them.
+bool report_save_charts(const struct report *report, const char *prefix, bool scua_names,
+                        GError **error);

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// scua and scua.py: SCUA's commands, as fronts on workviz's analysis.
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "reporter/analysis/apportion.h"
+#include "reporter/cli/command.h"
+#include "reporter/cli/feed.h"
+#include "reporter/render/report_charts.h"
+#include "reporter/scua/kept_dump.h"
+#include "reporter/scua/tables.h"
+
+struct run {
+    struct scua_output output;
+    struct scua_rules rules; // for the rows of the job in hand
+    int64_t now;
+    FILE *kept;
+};
+
+static void count_row(struct run *run, struct scua_row *row, const struct scua_rules *rules)
+{
+    if (!filter_takes_state(&run->output.selection->filter, row->usage.state))
+        return;
+    if (run->kept) {
+        struct scua_row written = *row;
+        if (run->output.selection->labeller->anonymous && !rules->as_scua) {
+            written.usage.user = labeller_user(run->output.selection->labeller, row->usage.user);
+            written.usage.executable = path_last_component(row->usage.executable);
+        }
+        kept_dump_write_row(&written, rules, run->kept);
+    }
+    run->output.decimal_sizes |= row->decimal_tasks && rules->unit != UNIT_GPU;
+    if (scua_row_work_out(row, rules))
+        tally_add(run->output.tally, &row->usage);
+}
+
+static void take_dump_row(void *context, struct scua_row *row)
+{
+    struct run *run = context;
+    count_row(run, row, &run->output.selection->rules);
+}
+
+static void take_job_row(void *context, struct scua_row *row)
+{
+    struct run *run = context;
+    count_row(run, row, &run->rules);
+}
+
+static void take_usage(void *context, const struct usage *usage)
+{
+    take_job_row(context,
+                 &(struct scua_row){*usage, usage->node_watts * usage->nodes * usage->seconds,
+                                    .worked_out = true});
+}
+
+static void take_job(void *context, struct job *job)
+{
+    struct run *run = context;
+    struct period period = run->output.selection->period;
+    run->rules.shape = job->shape;
+    if (run->rules.as_scua) {
+        scua_rows_of_job(job, period, take_job_row, run);
+        return;
+    }
+    if (run->rules.shared_nodes)
+        job->shape.cores = NAN;
+    apportion(job, &(struct apportion_rules){period, run->now, false, run->rules.unit},
+              (struct usage_sink){take_usage, run});
+}
+
+static bool read_rows(struct run *run, GError **error)
+{
+    return feed_records(run->output.selection, (struct feed_sinks){take_job, take_dump_row, run},
+                        error);
+}
+
+// An earlier dump is replaced only by a whole one.
+static bool read_and_keep_rows(struct run *run, GError **error)
+{
+    g_autofree char *path = g_strconcat(run->output.options->prefix, "_sacct.csv", NULL);
+    g_autofree char *draft = g_strconcat(path, ".draft", NULL);
+    run->kept = fopen(draft, "we");
+    if (!run->kept)
+        return FAIL(error, "%s: %s", path, g_strerror(errno));
+    kept_dump_write_header(&run->rules, run->kept);
+    bool read = read_rows(run, error);
+    bool written = !ferror(run->kept);
+    written &= fclose(run->kept) == 0;
+    if (read && written && rename(draft, path) == 0)
+        return true;
+    if (read)
+        error_set(error, "%s: %s", path, g_strerror(errno));
+    unlink(draft);
+    return false;
+}
+
+static bool save_charts(const struct scua_output *output, GError **error)
+{
+    g_autoptr(Report) report = report_new();
+    report->unit = output->selection->rules.unit;
+    report->period = output->selection->period;
+    report->scope = selection_scope(output->selection);
+    scua_groupings(output, report->groupings);
+    report_fill(report, output->tally, output->selection->labeller);
+    return report_save_charts(report, output->options->prefix, true, error);
+}
+
+static bool analyse(const struct scua_options *options, struct selection *selection, GError **error)
+{
+    g_autoptr(Tally) tally =
+        tally_new(selection->rules.unit, (unsigned)options->frequencies << FACET_CPU_FREQUENCY);
+    struct run run = {{options, selection, tally, false}, selection->rules, time(NULL), NULL};
+    if (!selection_open(selection, error) ||
+        !(options->keep || options->dump_only ? read_and_keep_rows : read_rows)(&run, error))
+        return false;
+    return options->dump_only || (scua_write_tables(&run.output, error) &&
+                                  (!options->plots || save_charts(&run.output, error)));
+}
+
+int command_scua(int argc, char **argv)
+{
+    g_auto(Selection) selection = {0};
+    g_autoptr(GError) error = NULL;
+    struct scua_options options = {0};
+    // The tables are still to be saved when `scua -c | head` stops reading.
+    (void)signal(SIGPIPE, SIG_IGN);
+    int status = scua_parse(argc, argv, &options, &selection);
+    if (status < 0) {
+        status = analyse(&options, &selection, &error) ? EXIT_SUCCESS : command_failed(error);
+        fflush(stdout);
+    }
+    if (status == EXIT_SUCCESS && selection.notes)
+        selection_say_notes(selection.notes);
+    g_free(options.prefix);
+    return status;
+}

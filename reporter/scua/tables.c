@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/scua/tables.h"
+
+#include "reporter/analysis/report.h"
+#include "reporter/render/grid.h"
+#include "reporter/render/output_file.h"
+#include "reporter/render/text.h"
+
+static const char *const unit_headings[UNIT_COUNT] = {"Nodeh", "Coreh", "GPUh"};
+
+static const struct kind {
+    const char *file;
+    const char *key;
+    enum dimension dimension;
+    enum measure measure;
+} kinds[] = {
+    {"CodeSize", "Software", DIMENSION_APPLICATION, MEASURE_SIZE},
+    {"CodePower", "Software", DIMENSION_APPLICATION, MEASURE_WATTS},
+    {"AreaSize", "Area", DIMENSION_AREA, MEASURE_SIZE},
+    {"ProjSize", "ProjectID", DIMENSION_PROJECT, MEASURE_SIZE},
+    {"AreaPower", "Area", DIMENSION_AREA, MEASURE_WATTS},
+    {"MotifSize", "Motif", DIMENSION_MOTIF, MEASURE_SIZE},
+    {"MotifPower", "Motif", DIMENSION_MOTIF, MEASURE_WATTS},
+    {"LangSize", "Language", DIMENSION_LANGUAGE, MEASURE_SIZE},
+    {"LangPower", "Language", DIMENSION_LANGUAGE, MEASURE_WATTS},
+    {"CPUFreqSize", "CPUFreq", DIMENSION_CPU_FREQUENCY, MEASURE_SIZE},
+    {"CPUFreqPower", "CPUFreq", DIMENSION_CPU_FREQUENCY, MEASURE_WATTS},
+    {0},
+};
+
+// One table in one of its four forms.
+struct sheet {
+    const struct scua_output *output;
+    const struct sums *all;
+    const struct kind *kind;
+    const struct table *table;
+    bool weighted;
+    enum grid_form form;
+};
+
+static bool is_wanted(const struct scua_output *output, const struct kind *kind)
+{
+    const struct scua_options *options = output->options;
+    const bool wanted[DIMENSION_COUNT] = {
+        [DIMENSION_APPLICATION] = true,
+        [DIMENSION_AREA] = output->selection->given.projects != NULL,
+        [DIMENSION_PROJECT] = options->projects,
+        [DIMENSION_MOTIF] = options->motifs,
+        [DIMENSION_LANGUAGE] = options->languages,
+        [DIMENSION_CPU_FREQUENCY] = options->frequencies,
+    };
+    return wanted[kind->dimension] && (kind->measure == MEASURE_SIZE || options->power);
+}
+
+void scua_groupings(const struct scua_output *output, GArray *groupings)
+{
+    for (const struct kind *kind = kinds; kind->file; kind++)
+        if (kind->measure == MEASURE_SIZE && is_wanted(output, kind))
+            g_array_append_val(groupings, ((struct grouping){{kind->dimension}, 1}));
+}
+
+// SCUA's markdown pads each heading by two.
+static struct grid *start_grid(enum grid_form form, const char *const *headings)
+{
+    const char *padding = form == GRID_MARKDOWN ? "  " : "";
+    g_autofree char *key = g_strconcat(headings[0], padding, NULL);
+    struct grid *grid = grid_new();
+    grid_text(grid, key);
+    for (headings++; *headings; headings++)
+        if (**headings)
+            grid_number(grid, "%s%s", padding, *headings);
+    grid_end_heading(grid);
+    return grid;
+}
+
+static void add_figure(struct grid *grid, enum grid_form form, double value, int decimals)
+{
+    if (isfinite(value))
+        grid_number(grid, "%.*f", decimals, value);
+    else
+        grid_number(grid, "%s", form == GRID_CSV ? "" : "nan");
+}
+
+static void add_group(struct grid *grid, const struct sheet *sheet, const struct group *group)
+{
+    const struct scua_output *output = sheet->output;
+    const struct spread *spread = &group->spreads[sheet->kind->measure];
+    const struct sums *sums = &group->sums;
+    int decimals = sheet->kind->measure == MEASURE_WATTS || output->decimal_sizes;
+    grid_text(grid, group->labels[0]);
+    add_figure(grid, sheet->form, spread->least, decimals);
+    for (int quartile = 0; quartile < 3; quartile++)
+        add_figure(grid, sheet->form,
+                   (sheet->weighted ? spread->by_weight : spread->by_count)[quartile], 1);
+    add_figure(grid, sheet->form, spread->most, decimals);
+    add_figure(grid, sheet->form, sums->steps, 0);
+    add_figure(grid, sheet->form, sums->amount / 3600, 1);
+    add_figure(grid, sheet->form, 100 * sums->amount / sheet->all->amount, 1);
+    if (output->options->energy) {
+        double joules =
+            sums->joule_rows > 0 || output->selection->rules.as_scua ? sums->joules : NAN;
+        add_figure(grid, sheet->form, joules / JOULES_PER_KWH, 1);
+        add_figure(grid, sheet->form, 100 * joules / sheet->all->joules, 1);
+    }
+    add_figure(grid, sheet->form, group->users, 0);
+    add_figure(grid, sheet->form, group->projects, 0);
+}
+
+static void write_sheet(const void *data, FILE *out)
+{
+    const struct sheet *sheet = data;
+    bool energy = sheet->output->options->energy;
+    g_autoptr(Grid) grid = start_grid(
+        sheet->form, (const char *[]){sheet->kind->key, "Min", "Q1", "Median", "Q3", "Max", "Jobs",
+                                      unit_headings[sheet->output->selection->rules.unit],
+                                      "PercentUse", energy ? "kWh" : "",
+                                      energy ? "PercentEnergy" : "", "Users", "Projects", NULL});
+    add_group(grid, sheet, &sheet->table->overall);
+    for (guint i = 0; i < sheet->table->groups->len; i++)
+        add_group(grid, sheet, &g_array_index(sheet->table->groups, struct group, i));
+    grid_write(grid, sheet->form, out);
+}
+
+static bool save_sheet(struct sheet sheet, enum grid_form form, GError **error)
+{
+    g_autofree char *path =
+        g_strdup_printf("%s_%s%s.%s", sheet.output->options->prefix, sheet.kind->file,
+                        sheet.weighted ? "_weighted" : "", form == GRID_CSV ? "csv" : "md");
+    sheet.form = form;
+    return output_file_write(path, write_sheet, &sheet, error);
+}
+
+static bool write_kind(const struct scua_output *output, struct scua_groups *groups,
+                       const struct kind *kind, GError **error)
+{
+    g_autoptr(Table) table = scua_table(groups, kind->dimension, kind->measure);
+    for (int weighted = 1; weighted >= 0; weighted--) {
+        struct sheet sheet = {output,       &groups->unknown->overall.sums, kind, table, weighted,
+                              GRID_MARKDOWN};
+        printf("\n## %s by %s: quartiles by %s\n\n",
+               kind->measure == MEASURE_SIZE ? "Job size" : "Node power (W)", kind->key,
+               weighted ? "usage" : "count");
+        write_sheet(&sheet, stdout);
+        if ((output->options->csv && !save_sheet(sheet, GRID_CSV, error)) ||
+            (output->options->markdown && !save_sheet(sheet, GRID_MARKDOWN, error)))
+            return false;
+    }
+
+    const struct sums *sums = &table->overall.sums;
+    if (sums->amount > 0)
+        printf(
+            "\n%.1f%% of this usage has an energy reading, and %.1f%% a lost-time measurement.\n",
+            100 * sums->known[MEASURE_WATTS].amount / sums->amount,
+            100 * sums->measured_amount / sums->amount);
+    if (table->overlapping)
+        puts("A code counts in full under each of its motifs, so the rows overlap and can add up "
+             "to over 100%.");
+    return true;
+}
+
+static void write_unknown(const struct scua_groups *groups, double threshold)
+{
+    g_autoptr(Grid) grid =
+        start_grid(GRID_MARKDOWN, (const char *[]){"ExeName", "Usage", "Count", NULL});
+    for (guint i = 0; i < g_hash_table_size(groups->listed); i++) {
+        const struct group *group = &g_array_index(groups->unknown->groups, struct group, i);
+        grid_text(grid, group->labels[0]);
+        grid_number(grid, "%.1f", group->sums.amount / 3600);
+        grid_number(grid, "%.0f", group->sums.steps);
+    }
+    printf("\n## Unknown executables with at least %g%% of the usage\n\n", 100 * threshold);
+    grid_write(grid, GRID_MARKDOWN, stdout);
+}
+
+static double percent(double part, double whole)
+{
+    return part == 0 ? 0 : 100 * part / whole;
+}
+
+static void write_checks(const struct scua_output *output, const struct sums *all)
+{
+    const char *unit = unit_headings[output->selection->rules.unit];
+    struct sums partial = {0};
+    for (size_t i = 0; i < tally_cell_count(output->tally); i++)
+        if (!tally_cell(output->tally, i)->whole_nodes)
+            sums_add(&partial, &tally_cell(output->tally, i)->sums);
+    double unread_steps = all->steps - all->with_energy.steps;
+    double unread = fmax(all->amount - all->with_energy.amount, 0);
+
+    printf("\n## Quality of the energy data\n\n");
+    printf("- Missing or rejected energy: %.0f steps (%.2f%%), %.1f %s (%.2f%%).\n", unread_steps,
+           percent(unread_steps, all->steps), unread / 3600, unit, percent(unread, all->amount));
+    printf("- On part of a node, and left out of the power tables: %.0f steps (%.2f%%), %.1f %s "
+           "(%.2f%%)",
+           partial.steps, percent(partial.steps, all->steps), partial.amount / 3600, unit,
+           percent(partial.amount, all->amount));
+    if (partial.joule_rows > 0)
+        printf(", %.1f kWh (%.2f%%)", partial.joules / JOULES_PER_KWH,
+               percent(partial.joules, all->joules));
+    puts(".");
+}
+
+bool scua_write_tables(const struct scua_output *output, GError **error)
+{
+    struct selection *selection = output->selection;
+    g_auto(ScuaGroups) groups = scua_groups_new(output->tally, selection, output->options);
+    const struct group *all = &groups.unknown->overall;
+    g_autofree char *scope = selection_scope(selection);
+    g_autofree char *escaped = text_markdown(scope ? scope : "");
+    printf("# Slurm code usage analysis%s%s\n\n", scope ? ": " : "", escaped);
+    printf("%.0f steps of %.0f jobs. The Jobs column counts steps.%s\n", all->sums.steps, all->jobs,
+           selection->rules.as_scua ? " The arithmetic is SCUA's, with its known faults." : "");
+
+    write_unknown(&groups, output->options->threshold);
+    if (output->options->power)
+        write_checks(output, &all->sums);
+    for (const struct kind *kind = kinds; kind->file; kind++)
+        if (is_wanted(output, kind) && !write_kind(output, &groups, kind, error))
+            return false;
+    tally_notes(&all->sums, selection->labeller, selection->notes);
+    return true;
+}

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/source/slurm_cluster.h"
+
+#include "reporter/source/dump_values.h"
+#include "reporter/source/libslurm.h"
+
+static double each_node(double total, double nodes)
+{
+    return fmod(total, nodes) == 0 ? total / nodes : NAN;
+}
+
+bool slurm_partition_shapes(GHashTable *shapes, GError **error)
+{
+    partition_info_msg_t *partitions = NULL;
+    if (!libslurm_start(error))
+        return false;
+    libslurm_enter();
+    if (!libslurm_leave(slurm_load_partitions(0, &partitions, SHOW_ALL) == SLURM_SUCCESS,
+                        "slurmctld", error))
+        return false;
+
+    for (uint32_t i = 0; i < partitions->record_count; i++) {
+        const partition_info_t *partition = &partitions->partition_array[i];
+        double gpus =
+            named_tres_count(partition->tres_fmt_str ? partition->tres_fmt_str : "", "gres/gpu");
+        struct node_shape shape = {each_node(partition->total_cpus, partition->total_nodes),
+                                   each_node(gpus, partition->total_nodes), NAN};
+        g_hash_table_insert(shapes, g_strdup(partition->name), g_memdup2(&shape, sizeof shape));
+    }
+    slurm_free_partition_info_msg(partitions);
+    return true;
+}
+
+char *slurm_cluster_name(GError **error)
+{
+    slurm_conf_t *settings = NULL;
+    if (!libslurm_start(error))
+        return NULL;
+    libslurm_enter();
+    if (!libslurm_leave(slurm_load_ctl_conf(0, &settings) == SLURM_SUCCESS, "slurmctld", error))
+        return NULL;
+    char *name = g_strdup(settings->cluster_name);
+    slurm_free_ctl_conf(settings);
+    return name;
+}
