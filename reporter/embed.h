@@ -3,9 +3,9 @@
 
 // Defines `name` as the text of a file, whose path is from the top of the source tree. Make cannot
 // see this dependency: list it in reporter/local.mk.
-#define EMBED_TEXT(name, path)                      \
-    __asm__(".pushsection .rodata\n" #name ":\n"    \
-            ".incbin \"" TOP_SRCDIR "/" path "\"\n" \
-            ".byte 0\n"                             \
-            ".popsection");                         \
+#define EMBED_TEXT(name, path)                                                        \
+    __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" \
+            ".incbin \"" TOP_SRCDIR "/" path "\"\n"                                   \
+            ".byte 0\n"                                                               \
+            ".popsection");                                                           \
     extern const char name[] __attribute__((visibility("hidden"))) // NOLINT(*-macro-parentheses)

@@ -6,6 +6,7 @@ reporter_sources = \
 	reporter/analysis/job.c reporter/analysis/job.h \
 	reporter/analysis/labels.c reporter/analysis/labels.h \
 	reporter/analysis/merge.c reporter/analysis/merge.h \
+	reporter/analysis/numbering.c reporter/analysis/numbering.h \
 	reporter/analysis/period.c reporter/analysis/period.h \
 	reporter/analysis/report.c reporter/analysis/report.h \
 	reporter/analysis/rollup.c reporter/analysis/rollup.h \

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-EXTRA_DIST += tests/run tests/cluster tests/workloads
+EXTRA_DIST += tests/run tests/bench tests/cluster tests/workloads
 
 # Unit tests, run by `make check` both plain and under the sanitizers.
 
@@ -59,3 +59,9 @@ sandbox/%-mpich: $(srcdir)/tests/workloads/%.c
 sandbox-programs: $(sandbox_programs)
 test-programs: $(test_programs)
 .PHONY: sandbox-programs test-programs
+
+# Each figure is a ratio within one run. `make bench BENCH=dumps` runs one benchmark.
+BENCH = dumps database
+bench: all
+	@for name in $(BENCH); do echo "== $$name"; $(srcdir)/tests/bench/$$name.sh || exit; done
+.PHONY: bench

@@ -4,6 +4,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "reporter/analysis/numbering.h"
+
 // Users choose the names, so a careless pattern must not be able to take long over one.
 enum { MATCH_LIMIT = 100000 };
 
@@ -17,12 +19,15 @@ struct pattern {
     struct verdict verdict;
     enum pattern_kind kind;
     pcre2_code *code;
+    uint8_t first_bytes[32]; // a bit for each that a matching name can start with
 };
 
 struct catalog {
     GPtrArray *applications;
     GArray *patterns;
-    GHashTable *answers; // 1 + the index of the first pattern that matches, by name
+    uint64_t seed;
+    struct numbering names; // those asked about so far
+    GArray *answers;        // struct verdict, for each of them
     pcre2_match_data *match;
     pcre2_match_context *limits;
     GStringChunk *strings;
@@ -45,7 +50,9 @@ struct catalog *catalog_new(void)
     *catalog = (struct catalog){
         .applications = g_ptr_array_new_with_free_func(free_application),
         .patterns = g_array_new(false, false, sizeof(struct pattern)),
-        .answers = g_hash_table_new(g_str_hash, g_str_equal),
+        .seed = numbering_seed(),
+        .names = numbering_new(),
+        .answers = g_array_new(false, true, sizeof(struct verdict)),
         .match = pcre2_match_data_create(1, NULL),
         .limits = pcre2_match_context_create(NULL),
         .strings = g_string_chunk_new(4096),
@@ -59,7 +66,8 @@ void catalog_free(struct catalog *catalog)
 {
     g_ptr_array_unref(catalog->applications);
     g_array_unref(catalog->patterns);
-    g_hash_table_unref(catalog->answers);
+    numbering_clear(&catalog->names);
+    g_array_unref(catalog->answers);
     pcre2_match_data_free(catalog->match);
     pcre2_match_context_free(catalog->limits);
     g_string_chunk_free(catalog->strings);
@@ -81,6 +89,23 @@ struct application *catalog_add(struct catalog *catalog, const char *name, const
     return application;
 }
 
+// Most patterns can be ruled out by a name's first letter, at a fraction of the cost of a match.
+static void find_first_bytes(struct pattern *pattern)
+{
+    uint32_t has_one = 0;
+    uint32_t one = 0;
+    const uint8_t *several = NULL;
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_FIRSTCODETYPE, &has_one);
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_FIRSTCODEUNIT, &one);
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_FIRSTBITMAP, &several);
+    for (unsigned byte = 0; byte < 256; byte++) {
+        bool possible = has_one == 1 ? (byte | 0x20) == (one | 0x20)
+                                     : !several || several[byte / 8] >> byte % 8 & 1;
+        if (possible || pattern->kind == PATTERN_ANYWHERE)
+            pattern->first_bytes[byte / 8] |= (uint8_t)(1 << byte % 8);
+    }
+}
+
 bool catalog_add_pattern(struct catalog *catalog, const struct application *application,
                          const char *pattern, enum pattern_kind kind, GError **error)
 {
@@ -99,7 +124,8 @@ bool catalog_add_pattern(struct catalog *catalog, const struct application *appl
         pcre2_get_error_message(problem, message, sizeof message);
         return FAIL(error, "bad pattern '%s': %s", pattern, (const char *)message);
     }
-    struct pattern added = {{application, catalog_text(catalog, pattern)}, kind, code};
+    struct pattern added = {{application, catalog_text(catalog, pattern)}, kind, code, {0}};
+    find_first_bytes(&added);
     g_array_append_val(catalog->patterns, added);
     return true;
 }
@@ -117,7 +143,9 @@ static guint next_match(struct catalog *catalog, const char *name, guint index)
     for (; index < catalog->patterns->len; index++) {
         const struct pattern *pattern = &g_array_index(catalog->patterns, struct pattern, index);
         const char *subject = pattern->kind == PATTERN_WHOLE ? file : name;
-        if (pcre2_match(pattern->code, (PCRE2_SPTR)subject, PCRE2_ZERO_TERMINATED, 0, 0,
+        uint8_t first = (uint8_t)subject[0];
+        if (pattern->first_bytes[first / 8] >> first % 8 & 1 &&
+            pcre2_match(pattern->code, (PCRE2_SPTR)subject, PCRE2_ZERO_TERMINATED, 0, 0,
                         catalog->match, catalog->limits) >= 0)
             break;
     }
@@ -126,15 +154,15 @@ static guint next_match(struct catalog *catalog, const char *name, guint index)
 
 struct verdict catalog_match(struct catalog *catalog, const char *name)
 {
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(catalog->answers, name));
-    if (number == 0) {
-        number = 1 + next_match(catalog, name, 0);
-        g_hash_table_insert(catalog->answers, (char *)catalog_text(catalog, name),
-                            GUINT_TO_POINTER(number));
+    uint32_t number = numbering_find(&catalog->names, hash_text(catalog->seed, name));
+    if (number == catalog->answers->len) {
+        guint index = next_match(catalog, name, 0);
+        g_array_set_size(catalog->answers, number + 1);
+        if (index < catalog->patterns->len)
+            g_array_index(catalog->answers, struct verdict, number) =
+                g_array_index(catalog->patterns, struct pattern, index).verdict;
     }
-    if (number > catalog->patterns->len)
-        return (struct verdict){0};
-    return g_array_index(catalog->patterns, struct pattern, number - 1).verdict;
+    return g_array_index(catalog->answers, struct verdict, number);
 }
 
 GArray *catalog_match_all(struct catalog *catalog, const char *name)

@@ -33,23 +33,23 @@ void labeller_free(struct labeller *labeller)
     g_free(labeller);
 }
 
-const struct application *labeller_application(struct labeller *labeller, const char *name,
-                                               const char *executable)
+static const struct application *match(struct labeller *labeller, const char *name)
 {
-    const struct application *seen =
-        executable ? catalog_match(labeller->catalog, executable).application : NULL;
-    const struct application *named =
-        name ? catalog_match(labeller->catalog, name).application : NULL;
-    // `gpaw` says more than the python3 that runs it.
-    return seen && !(seen->generic && named && !named->generic) ? seen : named;
+    return name ? catalog_match(labeller->catalog, name).application : NULL;
 }
 
-const char *labeller_application_name(struct labeller *labeller, enum usage_kind kind,
-                                      const char *name, const char *executable)
+void labeller_classify(struct labeller *labeller, struct usage *usage)
+{
+    const struct application *seen = match(labeller, usage->executable);
+    const struct application *named = match(labeller, usage->name);
+    // `gpaw` says more than the python3 that runs it.
+    usage->application = seen && !(seen->generic && named && !named->generic) ? seen : named;
+}
+
+const char *application_label(enum usage_kind kind, const struct application *application)
 {
     if (kind == USAGE_OUTSIDE)
         return LABEL_OUTSIDE;
-    const struct application *application = labeller_application(labeller, name, executable);
     return application ? application->name : LABEL_UNKNOWN;
 }
 
@@ -92,17 +92,12 @@ static const char *area_of(struct labeller *labeller, const char *account)
 }
 
 // Adds the motifs itself, and returns the one label of the other cases.
-static const char *label_software(struct labeller *labeller, const struct cell *cell,
-                                  enum dimension dimension, GPtrArray *labels)
+static const char *label_software(const struct cell *cell, enum dimension dimension,
+                                  GPtrArray *labels)
 {
-    const char *executable = cell->facets[FACET_EXECUTABLE];
-    if (cell->kind == USAGE_OUTSIDE)
-        return LABEL_OUTSIDE;
-
-    const struct application *application =
-        labeller_application(labeller, cell->facets[FACET_NAME], executable);
+    const struct application *application = cell->application;
     if (!application)
-        return NULL;
+        return application_label(cell->kind, NULL);
     if (dimension == DIMENSION_MOTIF) {
         g_ptr_array_extend(labels, application->motifs, NULL, NULL);
         return NULL;
@@ -113,10 +108,10 @@ static const char *label_software(struct labeller *labeller, const struct cell *
 void labeller_label(struct labeller *labeller, const struct cell *cell, enum dimension dimension,
                     GPtrArray *labels)
 {
-    enum facet facet = dimensions[dimension].facet;
-    const char *label = cell->facets[facet];
-    if (facet == FACET_NAME)
-        label = label_software(labeller, cell, dimension, labels);
+    const char *label = cell->facets[dimensions[dimension].facet];
+    if (dimension == DIMENSION_APPLICATION || dimension == DIMENSION_MOTIF ||
+        dimension == DIMENSION_LANGUAGE)
+        label = label_software(cell, dimension, labels);
     else if (dimension == DIMENSION_AREA)
         label = area_of(labeller, label);
     else if (dimension == DIMENSION_PROJECT)

@@ -8,12 +8,12 @@
 #define LABEL_UNKNOWN "Unknown"
 #define LABEL_OUTSIDE "Outside steps"
 
-// X(identifier, name on the command line, heading, facet)
+// X(identifier, name on the command line, heading, the facet that a tally needs for it)
 #define DIMENSIONS(X)                                           \
-    X(APPLICATION, "application", "Application", NAME)          \
-    X(MOTIF, "motif", "Motif", NAME)                            \
+    X(APPLICATION, "application", "Application", ACCOUNT)       \
+    X(MOTIF, "motif", "Motif", ACCOUNT)                         \
     X(AREA, "area", "Research area", ACCOUNT)                   \
-    X(LANGUAGE, "language", "Language", NAME)                   \
+    X(LANGUAGE, "language", "Language", ACCOUNT)                \
     X(PROJECT, "project", "Project", ACCOUNT)                   \
     X(ACCOUNT, "account", "Account", ACCOUNT)                   \
     X(USER, "user", "User", USER)                               \
@@ -53,13 +53,11 @@ struct labeller *labeller_new(struct catalog *catalog, GHashTable *areas, bool a
 void labeller_free(struct labeller *labeller);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Labeller, labeller_free)
 
-// The executable that the shim saw wins over the step's name. NULL if neither is in the catalog.
-const struct application *labeller_application(struct labeller *labeller, const char *name,
-                                               const char *executable);
+// Sets the row's application. The executable that the shim saw wins over the step's name.
+void labeller_classify(struct labeller *labeller, struct usage *usage);
 
 // The label in the application dimension.
-const char *labeller_application_name(struct labeller *labeller, enum usage_kind kind,
-                                      const char *name, const char *executable);
+const char *application_label(enum usage_kind kind, const struct application *application);
 
 // The user's name or, when anonymous, userN, numbered from 0 in order of asking.
 const char *labeller_user(struct labeller *labeller, const char *user);

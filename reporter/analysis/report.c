@@ -123,7 +123,6 @@ void report_fill(struct report *report, struct tally *tally, struct labeller *la
                                    .dimensions = grouping->count,
                                    .measures = (1U << MEASURE_COUNT) - 1,
                                    .count_jobs = true,
-                                   .count_people = true,
                                });
         order_groups(table, grouping);
         g_ptr_array_add(report->tables, table);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/samples.h"
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 8, BUCKETS = 1 << DIGIT_BITS, FEW = 40 };
+enum { FEW = 24, FITS_CACHE = 1 << 15, WIDE_BITS = 8, MOST_BITS = 12 };
 
 // An integer that orders as the value does.
 static inline uint64_t key_of(const struct sample *sample)
@@ -17,6 +18,8 @@ static inline uint64_t key_of(const struct sample *sample)
 static void insertion_sort(struct sample *samples, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
+        if (samples[i - 1].value <= samples[i].value)
+            continue;
         struct sample moving = samples[i];
         size_t j = i;
         for (; j > 0 && samples[j - 1].value > moving.value; j--)
@@ -25,49 +28,87 @@ static void insertion_sort(struct sample *samples, size_t count)
     }
 }
 
-// A radix sort on the top of the range that the keys span, as qsort takes five times as long and
-// twice the memory. Each level of recursion narrows that range by a digit.
-void samples_sort(struct sample *samples, size_t count) // NOLINT(misc-no-recursion)
+// Which bucket a sample belongs in.
+struct digit {
+    uint64_t least;
+    int shift;
+    size_t buckets; // 1 if all the values are equal
+};
+
+static inline size_t bucket_of(const struct digit *digit, const struct sample *sample)
 {
-    if (count <= FEW) {
-        insertion_sort(samples, count);
-        return;
-    }
+    return (key_of(sample) - digit->least) >> digit->shift;
+}
+
+// The top bits of the range that the keys span.
+static struct digit choose_digit(const struct sample *samples, size_t count)
+{
     uint64_t least = UINT64_MAX;
     uint64_t most = 0;
     for (size_t i = 0; i < count; i++) {
-        uint64_t key = key_of(&samples[i]);
-        least = key < least ? key : least;
-        most = key > most ? key : most;
+        least = MIN(least, key_of(&samples[i]));
+        most = MAX(most, key_of(&samples[i]));
     }
-    if (least == most)
-        return;
-    int width = 64 - __builtin_clzll(most - least);
-    int shift = width > DIGIT_BITS ? width - DIGIT_BITS : 0;
+    int bits = count > FITS_CACHE ? WIDE_BITS : MIN((int)g_bit_storage(count), MOST_BITS);
+    int shift = MAX((int)g_bit_storage(most - least) - bits, 0);
+    return (struct digit){least, shift, ((most - least) >> shift) + 1};
+}
 
-    size_t next[BUCKETS] = {0};
-    size_t ends[BUCKETS] = {0};
-    for (size_t i = 0; i < count; i++)
-        ends[(key_of(&samples[i]) - least) >> shift]++;
-    for (size_t bucket = 1; bucket < BUCKETS; bucket++) {
-        next[bucket] = ends[bucket - 1];
-        ends[bucket] += ends[bucket - 1];
-    }
-
-    // Each swap puts one sample in its bucket. Not following the displaced sample at once keeps
-    // the memory accesses independent, so that they overlap.
+// Each swap puts one sample in its bucket. Not following the displaced sample at once keeps the
+// memory accesses independent, so that they overlap.
+static void deal_in_place(struct sample *samples, size_t count, const struct digit *digit,
+                          size_t *next)
+{
+    size_t ends[1 << WIDE_BITS];
+    for (size_t bucket = 0; bucket < digit->buckets; bucket++)
+        ends[bucket] = bucket + 1 < digit->buckets ? next[bucket + 1] : count;
     for (size_t placed = 0; placed < count;) {
-        for (size_t bucket = 0; bucket < BUCKETS; bucket++) {
+        for (size_t bucket = 0; bucket < digit->buckets; bucket++) {
             for (size_t i = next[bucket]; i < ends[bucket]; i++, placed++) {
                 struct sample moving = samples[i];
-                size_t home = next[(key_of(&moving) - least) >> shift]++;
+                size_t home = next[bucket_of(digit, &moving)]++;
+                __builtin_prefetch(samples + MIN(home + 4, count));
                 samples[i] = samples[home];
                 samples[home] = moving;
             }
         }
     }
-    for (size_t bucket = 0, start = 0; bucket < BUCKETS; start = ends[bucket++])
-        samples_sort(samples + start, ends[bucket] - start);
+}
+
+// Leaves the samples in order but for runs of FEW or less. Each level narrows the keys' range.
+// NOLINTNEXTLINE(misc-no-recursion)
+static void sort_roughly(struct sample *samples, size_t count, struct sample *scratch)
+{
+    struct digit digit = choose_digit(samples, count);
+    if (digit.buckets == 1)
+        return;
+    size_t *next = g_new0(size_t, digit.buckets + 1);
+    for (size_t i = 0; i < count; i++)
+        next[bucket_of(&digit, &samples[i]) + 1]++;
+    for (size_t bucket = 1; bucket < digit.buckets; bucket++)
+        next[bucket] += next[bucket - 1];
+
+    if (count > FITS_CACHE) {
+        deal_in_place(samples, count, &digit, next);
+    } else {
+        memcpy(scratch, samples, count * sizeof *samples);
+        for (size_t i = 0; i < count; i++)
+            samples[next[bucket_of(&digit, &scratch[i])]++] = scratch[i];
+    }
+    for (size_t bucket = 0, start = 0; bucket < digit.buckets; start = next[bucket++])
+        if (next[bucket] - start > FEW)
+            sort_roughly(samples + start, next[bucket] - start, scratch);
+    g_free(next);
+}
+
+// A radix sort, as qsort takes several times as long and twice the memory.
+void samples_sort(struct sample *samples, size_t count)
+{
+    struct sample *scratch = g_new(struct sample, MIN(count, FITS_CACHE));
+    if (count > FEW)
+        sort_roughly(samples, count, scratch);
+    insertion_sort(samples, count);
+    g_free(scratch);
 }
 
 // Where a quartile falls among the items, counting from 0.

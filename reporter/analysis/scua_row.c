@@ -3,15 +3,11 @@
 
 #define SCUA_MOST_JOULES 1e16
 
-bool scua_is_missing(const char *text)
+bool scua_is_missing_word(const char *text)
 {
     static const char *const words[] = {"NA",   "N/A",  "n/a",  "NaN", "nan",  "-NaN", "-nan",
                                         "NULL", "null", "#N/A", "#NA", "<NA>", NULL};
-    if (!text || !text[0])
-        return true;
-    char first = text[0];
-    return ((first | 0x20) == 'n' || first == '#' || first == '-' || first == '<') &&
-           g_strv_contains(words, text);
+    return g_strv_contains(words, text);
 }
 
 static void work_out_rightly(struct scua_row *row, const struct scua_rules *rules)
@@ -40,7 +36,8 @@ static bool work_out_as_scua(struct scua_row *row, const struct scua_rules *rule
     usage->joules = row->joules > SCUA_MOST_JOULES ? NAN : row->joules;
     usage->node_watts = usage->joules / (usage->seconds * usage->nodes);
     if (usage->kind == USAGE_OUTSIDE || scua_is_missing(usage->name) ||
-        (rules->drop_missing && (row->incomplete || isnan(usage->node_watts))))
+        (rules->drop_missing &&
+         (row->incomplete || isnan(usage->tasks) || isnan(usage->node_watts))))
         return false;
 
     usage->cores = usage->tasks / usage->nodes > cores ? usage->nodes * cores : usage->tasks;

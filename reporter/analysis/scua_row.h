@@ -28,8 +28,17 @@ struct scua_rules {
 // Completes the row's usage. False if the rules leave the row out.
 bool scua_row_work_out(struct scua_row *row, const struct scua_rules *rules);
 
-// Whether SCUA reads a text as missing.
-bool scua_is_missing(const char *text);
+bool scua_is_missing_word(const char *text);
+
+// Whether SCUA reads a text as missing. The first two bytes rule out nearly all others.
+static inline bool scua_is_missing(const char *text)
+{
+    if (!text || !text[0])
+        return true;
+    bool may_be = ((text[0] | 0x20) == 'n') & (text[1] > '9' || text[1] == '/');
+    return (may_be || text[0] == '#' || text[0] == '-' || text[0] == '<') &&
+           scua_is_missing_word(text);
+}
 
 // Passes on the rows that SCUA's wrapper makes of a job: its finished numbered steps, whole, or one
 // row for a job that had none.

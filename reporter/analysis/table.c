@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/table.h"
 
-#include <math.h>
+#include "reporter/analysis/numbering.h"
+#include "schema/instant.h"
 
 // Group 0 is the overall row.
 struct builder {
@@ -55,7 +56,7 @@ static void join_groups(struct builder *builder, const struct cell *cell, GPtrAr
         g_ptr_array_set_size(labels[dimension], 0);
         if (dimension < plan->dimensions)
             plan->label(plan->context, cell, dimension, labels[dimension]);
-        else
+        else if (dimension > 0)
             g_ptr_array_add(labels[dimension], NULL);
     }
 
@@ -84,30 +85,33 @@ static void assign_cells(struct builder *builder)
     }
 }
 
-// Counts the distinct users, or projects, of each group.
-static void count_distinct(struct builder *builder, enum facet facet, size_t offset)
+// Counts someone, known by a hash, in each of a cell's groups that has not met them yet.
+static void count_once(struct builder *builder, struct numbering *met, size_t cell, uint64_t hash,
+                       size_t offset)
 {
-    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) pairs = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < tally_cell_count(builder->tally); i++) {
-        const char *name = tally_cell(builder->tally, i)->facets[facet];
-        if (!name)
-            continue;
-        g_string_truncate(builder->key, 0);
-        g_string_append_len(builder->key, name,
-                            (gssize)(facet == FACET_ACCOUNT ? project_length(name) : strlen(name)));
-        size_t id = GPOINTER_TO_SIZE(g_hash_table_lookup(ids, builder->key->str));
-        if (id == 0) {
-            id = g_hash_table_size(ids) + 1;
-            g_hash_table_insert(ids, g_strdup(builder->key->str), GSIZE_TO_POINTER(id));
-        }
-        for (size_t j = builder->starts[i]; j < builder->starts[i + 1]; j++) {
-            uint32_t number = member_at(builder, j);
-            if (g_hash_table_add(pairs,
-                                 GSIZE_TO_POINTER(id * builder->table->groups->len + number)))
-                G_STRUCT_MEMBER(double, group_at(builder, number), offset) += 1;
-        }
+    for (size_t j = builder->starts[cell]; j < builder->starts[cell + 1]; j++) {
+        uint32_t number = member_at(builder, j);
+        uint32_t before = met->count;
+        if (numbering_find(met, scramble(hash + number)) == before)
+            G_STRUCT_MEMBER(double, group_at(builder, number), offset) += 1;
     }
+}
+
+static void count_people(struct builder *builder)
+{
+    struct numbering met = numbering_new();
+    size_t count = 0;
+    const struct cell_user *users = tally_users(builder->tally, &count);
+    for (size_t i = 0; i < count; i++)
+        count_once(builder, &met, users[i].cell, scramble((uintptr_t)users[i].user),
+                   offsetof(struct group, users));
+    for (size_t i = 0; i < tally_cell_count(builder->tally); i++) {
+        const char *account = tally_cell(builder->tally, i)->facets[FACET_ACCOUNT];
+        if (account)
+            count_once(builder, &met, i, XXH3_64bits(account, project_length(account)),
+                       offsetof(struct group, projects));
+    }
+    numbering_clear(&met);
 }
 
 static void count_jobs(struct builder *builder)
@@ -131,9 +135,13 @@ static void feed(const struct builder *builder, enum measure measure, struct qua
 {
     size_t count = 0;
     const struct sample *samples = tally_samples(builder->tally, measure, &count);
-    for (const struct sample *sample = samples; count > 0; sample++, count--)
-        for (size_t j = builder->starts[sample->cell]; j < builder->starts[sample->cell + 1]; j++)
-            quantiler_add(&quantilers[member_at(builder, j)], sample);
+    const uint32_t *members = (const uint32_t *)builder->members->data;
+    const uint32_t *starts = builder->starts;
+    for (size_t i = 0; i < count; i++) {
+        struct sample sample = samples[i];
+        for (size_t j = starts[sample.cell], end = starts[sample.cell + 1]; j < end; j++)
+            quantiler_add(&quantilers[members[j]], &sample);
+    }
 }
 
 static void find_spreads(struct builder *builder, enum measure measure)
@@ -175,10 +183,7 @@ struct table *table_build(struct tally *tally, const struct table_plan *plan)
     struct builder builder = {
         tally, plan, table, numbers, key, members, g_new0(uint32_t, tally_cell_count(tally) + 1)};
     assign_cells(&builder);
-    if (plan->count_people) {
-        count_distinct(&builder, FACET_USER, offsetof(struct group, users));
-        count_distinct(&builder, FACET_ACCOUNT, offsetof(struct group, projects));
-    }
+    count_people(&builder);
     if (plan->count_jobs)
         count_jobs(&builder);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)

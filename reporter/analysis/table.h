@@ -25,10 +25,9 @@ struct table_plan {
     // none counts only in the overall row.
     void (*label)(void *context, const struct cell *cell, unsigned dimension, GPtrArray *labels);
     void *context;
-    unsigned dimensions;
-    unsigned measures; // a bit for each measure whose spread is wanted
+    unsigned dimensions; // with none, there is only the overall row
+    unsigned measures;   // a bit for each measure whose spread is wanted
     bool count_jobs;
-    bool count_people; // users and projects
     bool whole_nodes_only;
     bool weigh_unknown_values; // as SCUA does: they push weighted quartiles up, or blank them
 };

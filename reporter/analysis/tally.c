@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/tally.h"
 
-#include <math.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "reporter/analysis/numbering.h"
+#include "schema/instant.h"
 
-// The rows of a cell mostly repeat a few sizes, which are looked for among its latest.
-enum { RECENT_SIZES = 4, BLOCK_CELLS = 1024, ALWAYS_FACETS = (1 << FACET_PARTITION) - 1 };
-
+// The rows of one cell that are of one size.
 struct size {
     double size;
     double nodes;
@@ -16,33 +13,44 @@ struct size {
     uint32_t steps;
 };
 
-struct entry {
-    const char *key;
-    uint32_t key_size;
-    uint32_t size_count;
-    uint32_t recent_sizes[RECENT_SIZES];
-    struct cell cell;
+// An array that takes a few instructions to add to, where a GArray takes a hundred.
+struct pile {
+    void *items;
+    size_t count;
+    size_t room;
 };
 
-// Open addressing, where GHashTable would take three cache misses a row in place of one.
-struct bucket {
-    uint32_t hash;
-    uint32_t number; // 1 + the entry's index; 0 if empty
-};
+static inline void *pile_next(struct pile *pile, size_t item_size)
+{
+    if (G_UNLIKELY(pile->count == pile->room)) {
+        pile->room = 2 * pile->room + 1024;
+        pile->items = g_realloc_n(pile->items, pile->room, item_size);
+    }
+    return (char *)pile->items + pile->count++ * item_size;
+}
+
+#define PILE_ADD(pile, item) memcpy(pile_next(pile, sizeof(item)), &(item), sizeof(item))
 
 struct tally {
     enum unit unit;
     unsigned facets;
-    GString *key;
-    GStringChunk *keys;
-    GPtrArray *blocks; // of entries
-    uint32_t entry_count;
-    struct bucket *buckets;
-    uint32_t bucket_mask;
+    uint64_t seed;
+    GStringChunk *strings;
+    GArray *cells;
     GArray *sizes;
-    GArray *visits;
+    GArray *users;
+    struct numbering cell_numbers;
+    struct numbering size_numbers;
+    struct numbering user_numbers;
+    struct pile visits;
+    uint32_t visited_cell;
     uint64_t job_number;
-    GArray *samples[MEASURE_COUNT];
+    struct {
+        uint32_t number;
+        uint32_t steps;
+        double amount;
+    } owed; // by the last row to its size
+    struct pile samples[MEASURE_COUNT];
     bool sorted[MEASURE_COUNT];
 };
 
@@ -57,123 +65,70 @@ struct tally *tally_new(enum unit unit, unsigned facets)
     struct tally *tally = g_new(struct tally, 1);
     *tally = (struct tally){
         .unit = unit,
-        .facets = facets | ALWAYS_FACETS,
-        .key = g_string_sized_new(256),
-        .keys = g_string_chunk_new((gsize)64 * 1024),
-        .blocks = g_ptr_array_new_with_free_func(g_free),
-        .buckets = g_new0(struct bucket, BLOCK_CELLS),
-        .bucket_mask = BLOCK_CELLS - 1,
+        .facets = facets | 1U << FACET_ACCOUNT,
+        .seed = numbering_seed(),
+        .strings = g_string_chunk_new(4096),
+        .cells = g_array_new(false, false, sizeof(struct cell)),
         .sizes = g_array_new(false, false, sizeof(struct size)),
-        .visits = g_array_new(false, false, sizeof(uint32_t)),
+        .users = g_array_new(false, false, sizeof(struct cell_user)),
+        .cell_numbers = numbering_new(),
+        .size_numbers = numbering_new(),
+        .user_numbers = numbering_new(),
     };
-    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-        tally->samples[measure] = g_array_new(false, false, sizeof(struct sample));
     return tally;
 }
 
 void tally_free(struct tally *tally)
 {
-    g_string_free(tally->key, true);
-    g_string_chunk_free(tally->keys);
-    g_ptr_array_unref(tally->blocks);
-    g_free(tally->buckets);
+    g_string_chunk_free(tally->strings);
+    g_array_unref(tally->cells);
     g_array_unref(tally->sizes);
-    g_array_unref(tally->visits);
+    g_array_unref(tally->users);
+    numbering_clear(&tally->cell_numbers);
+    numbering_clear(&tally->size_numbers);
+    numbering_clear(&tally->user_numbers);
+    g_free(tally->visits.items);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-        g_array_unref(tally->samples[measure]);
+        g_free(tally->samples[measure].items);
     g_free(tally);
 }
 
-static struct entry *entry_at(const struct tally *tally, size_t index)
+static inline uint64_t hash_number(uint64_t hash, double number)
 {
-    return (struct entry *)tally->blocks->pdata[index / BLOCK_CELLS] + index % BLOCK_CELLS;
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return scramble(hash ^ bits);
 }
 
-// A byte of flags, then each facet with its NUL.
-static size_t make_key(struct tally *tally, const struct usage *usage)
+static const char *facet_of(const struct usage *usage, unsigned facet)
 {
-    const char *const facets[FACET_COUNT] = {
-        usage->name, usage->executable, usage->user,          usage->account, usage->partition,
-        usage->qos,  usage->state,      usage->cpu_frequency, usage->month,
+    static const size_t offsets[FACET_COUNT] = {
+        offsetof(struct usage, name),          offsetof(struct usage, user),
+        offsetof(struct usage, account),       offsetof(struct usage, partition),
+        offsetof(struct usage, qos),           offsetof(struct usage, state),
+        offsetof(struct usage, cpu_frequency), offsetof(struct usage, month),
     };
-    GString *key = tally->key;
-    size_t size = 0;
-    key->str[size++] =
-        (char)(usage->kind << 2 | (unsigned)usage->whole_nodes << 1 | usage->counted);
+    return G_STRUCT_MEMBER(const char *, usage, offsets[facet]);
+}
+
+static uint64_t hash_cell(const struct tally *tally, const struct usage *usage)
+{
+    uint64_t hash = scramble(
+        tally->seed ^ ((uintptr_t)usage->application << 3 | usage->kind << 1 | usage->whole_nodes));
+    for (unsigned facets = tally->facets; facets; facets &= facets - 1)
+        hash = hash_text(hash, facet_of(usage, (unsigned)__builtin_ctz(facets)));
+    return hash;
+}
+
+static void add_cell(struct tally *tally, const struct usage *usage)
+{
+    struct cell cell = {usage->application, .kind = usage->kind, .whole_nodes = usage->whole_nodes};
     for (enum facet facet = 0; facet < FACET_COUNT; facet++) {
-        const char *text = tally->facets >> facet & 1 && facets[facet] ? facets[facet] : "";
-        do {
-            if (G_UNLIKELY(size == key->allocated_len))
-                g_string_set_size(key, 2 * size);
-            key->str[size++] = *text;
-        } while (*text++);
+        const char *text = facet_of(usage, facet);
+        if (tally->facets >> facet & 1 && text && text[0])
+            cell.facets[facet] = g_string_chunk_insert_const(tally->strings, text);
     }
-    return size;
-}
-
-static void grow_buckets(struct tally *tally)
-{
-    uint32_t mask = 2 * tally->bucket_mask + 1;
-    struct bucket *buckets = g_new0(struct bucket, (size_t)mask + 1);
-    for (size_t i = 0; i <= tally->bucket_mask; i++) {
-        uint32_t at = tally->buckets[i].hash & mask;
-        while (tally->buckets[i].number && buckets[at].number)
-            at = (at + 1) & mask;
-        if (tally->buckets[i].number)
-            buckets[at] = tally->buckets[i];
-    }
-    g_free(tally->buckets);
-    tally->buckets = buckets;
-    tally->bucket_mask = mask;
-}
-
-static uint32_t add_entry(struct tally *tally, const struct usage *usage, size_t key_size)
-{
-    if (tally->entry_count % BLOCK_CELLS == 0)
-        g_ptr_array_add(tally->blocks, g_new0(struct entry, BLOCK_CELLS));
-    struct entry *entry = entry_at(tally, tally->entry_count);
-    entry->key = g_string_chunk_insert_len(tally->keys, tally->key->str, (gssize)key_size);
-    entry->key_size = (uint32_t)key_size;
-    entry->cell.kind = usage->kind;
-    entry->cell.whole_nodes = usage->whole_nodes;
-    entry->cell.counted = usage->counted;
-    const char *text = entry->key + 1;
-    for (enum facet facet = 0; facet < FACET_COUNT; facet++, text += strlen(text) + 1)
-        entry->cell.facets[facet] = *text ? text : NULL;
-    return tally->entry_count++;
-}
-
-static uint32_t find_cell(struct tally *tally, const struct usage *usage)
-{
-    if (2 * tally->entry_count > tally->bucket_mask)
-        grow_buckets(tally);
-    size_t size = make_key(tally, usage);
-    uint32_t hash = (uint32_t)XXH3_64bits(tally->key->str, size);
-    for (uint32_t at = hash;; at++) {
-        struct bucket *bucket = &tally->buckets[at & tally->bucket_mask];
-        if (!bucket->number) {
-            *bucket = (struct bucket){hash, 1 + add_entry(tally, usage, size)};
-            return bucket->number - 1;
-        }
-        const struct entry *entry =
-            bucket->hash == hash ? entry_at(tally, bucket->number - 1) : NULL;
-        if (entry && entry->key_size == size && memcmp(entry->key, tally->key->str, size) == 0)
-            return bucket->number - 1;
-    }
-}
-
-static void add_size(struct tally *tally, struct entry *entry, struct size size)
-{
-    for (uint32_t i = 0; i < MIN(entry->size_count, RECENT_SIZES); i++) {
-        struct size *recent = &g_array_index(tally->sizes, struct size, entry->recent_sizes[i]);
-        if (recent->size == size.size && recent->nodes == size.nodes) {
-            recent->amount += size.amount;
-            recent->steps += size.steps;
-            return;
-        }
-    }
-    entry->recent_sizes[entry->size_count++ % RECENT_SIZES] = tally->sizes->len;
-    g_array_append_val(tally->sizes, size);
+    g_array_append_val(tally->cells, cell);
 }
 
 static void add_sums(struct sums *sums, const struct usage *usage, double amount, double size)
@@ -208,64 +163,110 @@ static void add_sums(struct sums *sums, const struct usage *usage, double amount
         sums->simulated_rows++;
 }
 
-void tally_add(void *data, const struct usage *usage)
+static void add_visit(struct tally *tally, uint64_t job_number, uint32_t cell)
+{
+    bool new_job = tally->visits.count == 0 || job_number != tally->job_number;
+    uint32_t visit = cell << 1 | new_job;
+    if (new_job || cell != tally->visited_cell)
+        PILE_ADD(&tally->visits, visit);
+    tally->job_number = job_number;
+    tally->visited_cell = cell;
+}
+
+static void pay_size(struct tally *tally)
+{
+    if (tally->sizes->len == 0)
+        return;
+    struct size *size = &g_array_index(tally->sizes, struct size, tally->owed.number);
+    size->amount += tally->owed.amount;
+    size->steps += tally->owed.steps;
+    tally->owed.amount = 0;
+    tally->owed.steps = 0;
+}
+
+void tally_add(void *data, struct usage *usage)
 {
     struct tally *tally = data;
+    double size = tally->unit == UNIT_GPU ? usage->gpus : usage->cores;
     double amount = usage->amounts[tally->unit];
     if (usage->kind == USAGE_OUTSIDE && !(amount > 0))
         return; // what was idle is of another unit
-    uint32_t cell = find_cell(tally, usage);
-    struct entry *entry = entry_at(tally, cell);
+
+    // The three searches do not depend on each other, so their cache misses overlap.
+    uint64_t hash = hash_cell(tally, usage);
+    uint64_t size_hash = hash_number(hash_number(hash, size), usage->nodes);
+    uint64_t user_hash = hash_text(hash, usage->user);
+    numbering_prefetch(&tally->size_numbers, size_hash);
+    numbering_prefetch(&tally->user_numbers, user_hash);
+
+    uint32_t cell = numbering_find(&tally->cell_numbers, hash);
+    if (cell == tally->cells->len)
+        add_cell(tally, usage);
+    struct sums *sums = &g_array_index(tally->cells, struct cell, cell).sums;
     if (isnan(amount)) {
-        entry->cell.sums.unknown_amounts++;
+        sums->unknown_amounts++;
         amount = 0;
     }
-    double size = tally->unit == UNIT_GPU ? usage->gpus : usage->cores;
-    add_sums(&entry->cell.sums, usage, amount, size);
-    add_size(tally, entry, (struct size){size, usage->nodes, amount, cell, usage->counted});
+    add_sums(sums, usage, amount, size);
+    add_visit(tally, usage->job_number, cell);
     if (!isnan(usage->node_watts)) {
         struct sample sample = {usage->node_watts, amount, cell, usage->counted};
-        g_array_append_val(tally->samples[MEASURE_WATTS], sample);
+        PILE_ADD(&tally->samples[MEASURE_WATTS], sample);
     }
 
-    GArray *visits = tally->visits;
-    bool new_job = visits->len == 0 || usage->job_number != tally->job_number;
-    uint32_t visit = cell << 1 | new_job;
-    tally->job_number = usage->job_number;
-    if (new_job || g_array_index(visits, uint32_t, visits->len - 1) >> 1 != cell)
-        g_array_append_val(visits, visit);
+    uint32_t size_number = numbering_find(&tally->size_numbers, size_hash);
+    if (size_number == tally->sizes->len)
+        g_array_append_val(tally->sizes, ((struct size){size, usage->nodes, .cell = cell}));
+    // Paid one row later, by when the size has reached the cache.
+    __builtin_prefetch(&g_array_index(tally->sizes, struct size, size_number).amount);
+    pay_size(tally);
+    tally->owed.number = size_number;
+    tally->owed.steps = usage->counted;
+    tally->owed.amount = amount;
+
+    if (usage->user && numbering_find(&tally->user_numbers, user_hash) == tally->users->len)
+        g_array_append_val(
+            tally->users,
+            ((struct cell_user){cell, g_string_chunk_insert_const(tally->strings, usage->user)}));
 }
 
 size_t tally_cell_count(const struct tally *tally)
 {
-    return tally->entry_count;
+    return tally->cells->len;
 }
 
 const struct cell *tally_cell(const struct tally *tally, size_t index)
 {
-    return &entry_at(tally, index)->cell;
+    return &g_array_index(tally->cells, struct cell, index);
 }
 
 const struct sample *tally_samples(struct tally *tally, enum measure measure, size_t *count)
 {
-    GArray *samples = tally->samples[measure];
+    struct pile *samples = &tally->samples[measure];
     if (!tally->sorted[measure]) {
+        pay_size(tally);
         for (guint i = 0; measure != MEASURE_WATTS && i < tally->sizes->len; i++) {
             const struct size *size = &g_array_index(tally->sizes, struct size, i);
             struct sample sample = {measure == MEASURE_SIZE ? size->size : size->nodes,
                                     size->amount, size->cell, size->steps};
             if (!isnan(sample.value))
-                g_array_append_val(samples, sample);
+                PILE_ADD(samples, sample);
         }
-        samples_sort((struct sample *)samples->data, samples->len);
+        samples_sort(samples->items, samples->count);
         tally->sorted[measure] = true;
     }
-    *count = samples->len;
-    return (const struct sample *)samples->data;
+    *count = samples->count;
+    return samples->items;
 }
 
 const uint32_t *tally_visits(const struct tally *tally, size_t *count)
 {
-    *count = tally->visits->len;
-    return (const uint32_t *)tally->visits->data;
+    *count = tally->visits.count;
+    return tally->visits.items;
+}
+
+const struct cell_user *tally_users(const struct tally *tally, size_t *count)
+{
+    *count = tally->users->len;
+    return (const struct cell_user *)tally->users->data;
 }

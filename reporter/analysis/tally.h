@@ -8,7 +8,6 @@
 // The texts by which rows are told apart.
 enum facet {
     FACET_NAME,
-    FACET_EXECUTABLE,
     FACET_USER,
     FACET_ACCOUNT,
     FACET_PARTITION,
@@ -48,23 +47,23 @@ struct sums {
 void sums_add(struct sums *sums, const struct sums *more);
 
 struct cell {
+    const struct application *application;
     const char *facets[FACET_COUNT]; // NULL if unknown or not asked for
     enum usage_kind kind;
     bool whole_nodes;
-    bool counted;
     struct sums sums;
 };
 
 typedef struct tally Tally;
 
-// `facets` has a bit for each facet wanted beyond the first four. Sizes are in GPUs if the unit is,
-// else in cores.
+// Cells always go by application and account; `facets` has a bit for each other facet wanted. Sizes
+// are in GPUs if the unit is, else in cores.
 struct tally *tally_new(enum unit unit, unsigned facets);
 void tally_free(struct tally *tally);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tally, tally_free)
 
 // A usage_sink's `take`, whose context is the tally.
-void tally_add(void *data, const struct usage *usage);
+void tally_add(void *data, struct usage *usage);
 
 // No row may be added after the calls below.
 size_t tally_cell_count(const struct tally *tally);
@@ -75,3 +74,11 @@ const struct sample *tally_samples(struct tally *tally, enum measure measure, si
 
 // The cells that each job touched, job after job: index << 1, plus 1 on a job's first.
 const uint32_t *tally_visits(const struct tally *tally, size_t *count);
+
+struct cell_user {
+    uint32_t cell;
+    const char *user; // equal names are the same pointer
+};
+
+// Each user of each cell, once.
+const struct cell_user *tally_users(const struct tally *tally, size_t *count);

@@ -26,7 +26,8 @@ struct usage {
     int32_t step_id;
     uint32_t component;
     const char *name;
-    const char *executable; // as the shim saw it
+    const char *executable;                // as the shim saw it
+    const struct application *application; // for a labeller to fill in
     const char *user;
     const char *account;
     const char *partition;
@@ -48,7 +49,7 @@ struct usage {
 };
 
 struct usage_sink {
-    void (*take)(void *context, const struct usage *usage);
+    void (*take)(void *context, struct usage *usage);
     void *context;
 };
 

@@ -38,7 +38,7 @@ void worst_finish(struct worst *worst)
     g_array_set_size(worst->steps, MIN(worst->steps->len, worst->most));
 }
 
-void worst_add(void *context, const struct usage *usage)
+void worst_add(void *context, struct usage *usage)
 {
     struct worst *worst = context;
     double amount = usage->amounts[worst->unit];
@@ -55,8 +55,7 @@ void worst_add(void *context, const struct usage *usage)
         .name = worst->labeller->anonymous ? NULL : g_strdup(usage->name),
         .user = g_strdup(labeller_user(worst->labeller, usage->user)),
         .account = g_strdup(usage->account),
-        .application =
-            labeller_application_name(worst->labeller, usage->kind, usage->name, usage->executable),
+        .application = application_label(usage->kind, usage->application),
         .nodes = usage->nodes,
         .hours = amount / 3600,
         .lost_percent = 100 * usage->lost_share,

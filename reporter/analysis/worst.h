@@ -32,6 +32,6 @@ void worst_clear(struct worst *worst);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Worst, worst_clear)
 
 // A usage_sink's `take`, whose context is the struct worst.
-void worst_add(void *context, const struct usage *usage);
+void worst_add(void *context, struct usage *usage);
 
 void worst_finish(struct worst *worst);

@@ -169,7 +169,8 @@ static bool read_file(struct feed *feed, GError **error)
     }
     if (!dump_file_read(
             dump,
-            (struct dump_handlers){{take_jobs, feed}, take_row, complain, feed, progress_show},
+            (struct dump_handlers){
+                {take_jobs, feed}, take_row, complain, feed, progress_show, s->rules.drop_missing},
             error))
         return false;
     if (dump->rejected_rows > 0)
@@ -258,19 +259,13 @@ struct usage_feed {
     struct usage_sink sink;
 };
 
-static bool is_wanted_application(struct selection *selection, const struct usage *usage)
-{
-    const char *label =
-        labeller_application_name(selection->labeller, usage->kind, usage->name, usage->executable);
-    return g_ascii_strcasecmp(label, selection->given.application) == 0;
-}
-
-static void pass_usage(void *context, const struct usage *usage)
+static void pass_usage(void *context, struct usage *usage)
 {
     const struct usage_feed *feed = context;
-    struct selection *selection = feed->selection;
-    if (filter_takes_state(&selection->filter, usage->state) &&
-        (!selection->given.application || is_wanted_application(selection, usage)))
+    const char *wanted = feed->selection->given.application;
+    labeller_classify(feed->selection->labeller, usage);
+    if (!wanted ||
+        g_ascii_strcasecmp(wanted, application_label(usage->kind, usage->application)) == 0)
         feed->sink.take(feed->sink.context, usage);
 }
 

@@ -1,26 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/scua/groups.h"
 
-static const struct application *application_of(const struct scua_groups *groups,
-                                                const struct cell *cell)
+struct scua_groups scua_groups_new(struct selection *selection, const struct scua_options *options)
 {
-    return labeller_application(groups->labeller, cell->facets[FACET_NAME],
-                                cell->facets[FACET_EXECUTABLE]);
+    unsigned facets = (options->frequencies ? 1U << FACET_CPU_FREQUENCY : 0) |
+                      (options->user_split ? 1U << FACET_NAME | 1U << FACET_USER : 0);
+    return (struct scua_groups){selection,
+                                options,
+                                tally_new(selection->rules.unit, facets),
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                                .listed = g_ptr_array_new(),
+                                .motif_words = g_ptr_array_new()};
 }
 
-static void label_unknown(void *context, const struct cell *cell, unsigned dimension,
-                          GPtrArray *labels)
+void scua_groups_clear(struct scua_groups *groups)
 {
-    (void)dimension;
-    if (cell->facets[FACET_NAME] && !application_of(context, cell))
-        g_ptr_array_add(labels, (char *)cell->facets[FACET_NAME]);
+    tally_free(groups->tally);
+    g_hash_table_unref(groups->unknown);
+    g_ptr_array_unref(groups->listed);
+    g_ptr_array_unref(groups->motif_words);
+}
+
+void scua_groups_add(struct scua_groups *groups, struct usage *usage)
+{
+    labeller_classify(groups->selection->labeller, usage);
+    tally_add(groups->tally, usage);
+    if (usage->application || !usage->name)
+        return;
+
+    struct unknown_executable *unknown = g_hash_table_lookup(groups->unknown, usage->name);
+    if (!unknown) {
+        unknown = g_new0(struct unknown_executable, 1);
+        unknown->name = g_strdup(usage->name);
+        g_hash_table_insert(groups->unknown, (char *)unknown->name, unknown);
+    }
+    unknown->amount += fmax(usage->amounts[groups->selection->rules.unit], 0);
+    unknown->steps += usage->counted;
 }
 
 static void collect_motif_words(struct scua_groups *groups)
 {
     for (size_t i = 0; i < tally_cell_count(groups->tally); i++) {
-        const struct application *application =
-            application_of(groups, tally_cell(groups->tally, i));
+        const struct application *application = tally_cell(groups->tally, i)->application;
         for (guint j = 0; application && j < application->motifs->len; j++)
             if (!g_ptr_array_find_with_equal_func(groups->motif_words,
                                                   application->motifs->pdata[j], g_str_equal, NULL))
@@ -28,51 +49,49 @@ static void collect_motif_words(struct scua_groups *groups)
     }
 }
 
-struct scua_groups scua_groups_new(struct tally *tally, const struct selection *selection,
-                                   const struct scua_options *options)
+static int by_falling_usage(const void *left, const void *right)
 {
-    struct scua_groups groups = {tally,
-                                 selection->labeller,
-                                 selection->rules.as_scua,
-                                 options->user_split,
-                                 .listed = g_hash_table_new(g_str_hash, g_str_equal),
-                                 .motif_words = g_ptr_array_new()};
-    groups.unknown = table_build(
-        tally, &(struct table_plan){label_unknown, &groups, .dimensions = 1, .count_jobs = true});
-    groups.least_listed = options->threshold * groups.unknown->overall.sums.amount;
-    for (guint i = 0; i < groups.unknown->groups->len; i++) {
-        const struct group *group = &g_array_index(groups.unknown->groups, struct group, i);
-        if (group->sums.amount >= groups.least_listed)
-            g_hash_table_add(groups.listed, (char *)group->labels[0]);
-    }
-
-    // Users are numbered as they first appear among all the rows.
-    for (size_t i = 0; groups.user_split && i < tally_cell_count(tally); i++)
-        labeller_user(groups.labeller, tally_cell(tally, i)->facets[FACET_USER]);
-    if (groups.as_scua)
-        collect_motif_words(&groups);
-    return groups;
+    const struct unknown_executable *a = *(struct unknown_executable *const *)left;
+    const struct unknown_executable *b = *(struct unknown_executable *const *)right;
+    return a->amount == b->amount ? strcmp(a->name, b->name)
+                                  : (a->amount < b->amount) - (a->amount > b->amount);
 }
 
-void scua_groups_clear(struct scua_groups *groups)
+static bool is_listed(const struct scua_groups *groups, const struct unknown_executable *unknown)
 {
-    table_free(groups->unknown);
-    g_hash_table_unref(groups->listed);
-    g_ptr_array_unref(groups->motif_words);
+    return unknown && unknown->amount >= groups->options->threshold * groups->overall.sums.amount;
+}
+
+void scua_groups_close(struct scua_groups *groups)
+{
+    g_autoptr(Table) whole = table_build(groups->tally, &(struct table_plan){.count_jobs = true});
+    groups->overall = whole->overall;
+    g_autoptr(GList) unknown = g_hash_table_get_values(groups->unknown);
+    for (const GList *item = unknown; item; item = item->next)
+        if (is_listed(groups, item->data))
+            g_ptr_array_add(groups->listed, item->data);
+    g_ptr_array_sort(groups->listed, by_falling_usage);
+
+    // Users are numbered as they first appear among all the rows.
+    for (size_t i = 0; i < tally_cell_count(groups->tally); i++)
+        labeller_user(groups->selection->labeller,
+                      tally_cell(groups->tally, i)->facets[FACET_USER]);
+    if (groups->selection->rules.as_scua)
+        collect_motif_words(groups);
 }
 
 // NULL for a cell that is not split.
 static const char *split_label(struct scua_groups *groups, const struct cell *cell)
 {
-    const struct application *application = application_of(groups, cell);
+    const struct application *application = cell->application;
     const char *name = application ? application->name : cell->facets[FACET_NAME];
-    const char *user = labeller_user(groups->labeller, cell->facets[FACET_USER]);
+    const char *user = labeller_user(groups->selection->labeller, cell->facets[FACET_USER]);
     if (!name || !user ||
         !(strcmp(name, "Python") == 0 || strcmp(name, "a.out") == 0 ||
-          (!application && g_hash_table_contains(groups->listed, name))))
+          (!application && is_listed(groups, g_hash_table_lookup(groups->unknown, name)))))
         return NULL;
     g_autofree char *label = g_strconcat(name, "_", user, NULL);
-    return g_string_chunk_insert_const(groups->labeller->strings, label);
+    return g_string_chunk_insert_const(groups->selection->labeller->strings, label);
 }
 
 static void add_motifs_by_substring(const struct scua_groups *groups, const GPtrArray *motifs,
@@ -88,13 +107,14 @@ static void add_motifs_by_substring(const struct scua_groups *groups, const GPtr
 }
 
 // SCUA gives no row to what is missing, nor to a language of two words.
-static bool scua_gives_no_row(const struct scua_groups *groups, const struct cell *cell,
-                              enum dimension dimension, const char *label)
+static bool scua_gives_no_row(const struct cell *cell, enum dimension dimension, const char *label)
 {
     if (dimension == DIMENSION_LANGUAGE) {
-        const struct application *application = application_of(groups, cell);
+        const struct application *application = cell->application;
         return application && (!application->language || strchr(label, ' '));
     }
+    if (dimension == DIMENSION_APPLICATION || dimension == DIMENSION_MOTIF)
+        return false;
     return !cell->facets[dimensions[dimension].facet] ||
            (dimension == DIMENSION_AREA && strcmp(label, LABEL_UNKNOWN) == 0);
 }
@@ -109,17 +129,19 @@ static void label(void *context, const struct cell *cell, unsigned index, GPtrAr
     (void)index;
     struct scua_groups *groups = ((struct labelling *)context)->groups;
     enum dimension dimension = ((struct labelling *)context)->dimension;
-    const char *split =
-        dimension == DIMENSION_APPLICATION && groups->user_split ? split_label(groups, cell) : NULL;
+    const char *split = dimension == DIMENSION_APPLICATION && groups->options->user_split
+                            ? split_label(groups, cell)
+                            : NULL;
     const struct application *application =
-        dimension == DIMENSION_MOTIF && groups->as_scua ? application_of(groups, cell) : NULL;
+        dimension == DIMENSION_MOTIF && groups->selection->rules.as_scua ? cell->application : NULL;
     if (split) {
         g_ptr_array_add(labels, (char *)split);
     } else if (application) {
         add_motifs_by_substring(groups, application->motifs, labels);
     } else {
-        labeller_label(groups->labeller, cell, dimension, labels);
-        if (groups->as_scua && scua_gives_no_row(groups, cell, dimension, labels->pdata[0]))
+        labeller_label(groups->selection->labeller, cell, dimension, labels);
+        if (groups->selection->rules.as_scua &&
+            scua_gives_no_row(cell, dimension, labels->pdata[0]))
             g_ptr_array_set_size(labels, 0);
     }
 }
@@ -131,8 +153,7 @@ struct table *scua_table(struct scua_groups *groups, enum dimension dimension, e
                                           .context = &(struct labelling){groups, dimension},
                                           .dimensions = 1,
                                           .measures = 1U << measure,
-                                          .count_people = true,
                                           .whole_nodes_only = measure == MEASURE_WATTS,
-                                          .weigh_unknown_values = groups->as_scua,
+                                          .weigh_unknown_values = groups->selection->rules.as_scua,
                                       });
 }

@@ -12,7 +12,7 @@
 #include "reporter/scua/tables.h"
 
 struct run {
-    struct scua_output output;
+    struct scua_groups *groups;
     struct scua_rules rules; // for the rows of the job in hand
     int64_t now;
     FILE *kept;
@@ -20,25 +20,25 @@ struct run {
 
 static void count_row(struct run *run, struct scua_row *row, const struct scua_rules *rules)
 {
-    if (!filter_takes_state(&run->output.selection->filter, row->usage.state))
+    if (!filter_takes_state(&run->groups->selection->filter, row->usage.state))
         return;
     if (run->kept) {
         struct scua_row written = *row;
-        if (run->output.selection->labeller->anonymous && !rules->as_scua) {
-            written.usage.user = labeller_user(run->output.selection->labeller, row->usage.user);
+        if (run->groups->selection->labeller->anonymous && !rules->as_scua) {
+            written.usage.user = labeller_user(run->groups->selection->labeller, row->usage.user);
             written.usage.executable = path_last_component(row->usage.executable);
         }
         kept_dump_write_row(&written, rules, run->kept);
     }
-    run->output.decimal_sizes |= row->decimal_tasks && rules->unit != UNIT_GPU;
+    run->groups->decimal_sizes |= row->decimal_tasks && rules->unit != UNIT_GPU;
     if (scua_row_work_out(row, rules))
-        tally_add(run->output.tally, &row->usage);
+        scua_groups_add(run->groups, &row->usage);
 }
 
 static void take_dump_row(void *context, struct scua_row *row)
 {
     struct run *run = context;
-    count_row(run, row, &run->output.selection->rules);
+    count_row(run, row, &run->groups->selection->rules);
 }
 
 static void take_job_row(void *context, struct scua_row *row)
@@ -47,7 +47,7 @@ static void take_job_row(void *context, struct scua_row *row)
     count_row(run, row, &run->rules);
 }
 
-static void take_usage(void *context, const struct usage *usage)
+static void take_usage(void *context, struct usage *usage)
 {
     take_job_row(context,
                  &(struct scua_row){*usage, usage->node_watts * usage->nodes * usage->seconds,
@@ -57,7 +57,7 @@ static void take_usage(void *context, const struct usage *usage)
 static void take_job(void *context, struct job *job)
 {
     struct run *run = context;
-    struct period period = run->output.selection->period;
+    struct period period = run->groups->selection->period;
     run->rules.shape = job->shape;
     if (run->rules.as_scua) {
         scua_rows_of_job(job, period, take_job_row, run);
@@ -71,14 +71,14 @@ static void take_job(void *context, struct job *job)
 
 static bool read_rows(struct run *run, GError **error)
 {
-    return feed_records(run->output.selection, (struct feed_sinks){take_job, take_dump_row, run},
+    return feed_records(run->groups->selection, (struct feed_sinks){take_job, take_dump_row, run},
                         error);
 }
 
 // An earlier dump is replaced only by a whole one.
 static bool read_and_keep_rows(struct run *run, GError **error)
 {
-    g_autofree char *path = g_strconcat(run->output.options->prefix, "_sacct.csv", NULL);
+    g_autofree char *path = g_strconcat(run->groups->options->prefix, "_sacct.csv", NULL);
     g_autofree char *draft = g_strconcat(path, ".draft", NULL);
     run->kept = fopen(draft, "we");
     if (!run->kept)
@@ -95,27 +95,27 @@ static bool read_and_keep_rows(struct run *run, GError **error)
     return false;
 }
 
-static bool save_charts(const struct scua_output *output, GError **error)
+static bool save_charts(struct scua_groups *groups, GError **error)
 {
     g_autoptr(Report) report = report_new();
-    report->unit = output->selection->rules.unit;
-    report->period = output->selection->period;
-    report->scope = selection_scope(output->selection);
-    scua_groupings(output, report->groupings);
-    report_fill(report, output->tally, output->selection->labeller);
-    return report_save_charts(report, output->options->prefix, true, error);
+    report->unit = groups->selection->rules.unit;
+    report->period = groups->selection->period;
+    report->scope = selection_scope(groups->selection);
+    scua_groupings(groups, report->groupings);
+    report_fill(report, groups->tally, groups->selection->labeller);
+    return report_save_charts(report, groups->options->prefix, true, error);
 }
 
 static bool analyse(const struct scua_options *options, struct selection *selection, GError **error)
 {
-    g_autoptr(Tally) tally =
-        tally_new(selection->rules.unit, (unsigned)options->frequencies << FACET_CPU_FREQUENCY);
-    struct run run = {{options, selection, tally, false}, selection->rules, time(NULL), NULL};
+    g_auto(ScuaGroups) groups = scua_groups_new(selection, options);
+    struct run run = {&groups, selection->rules, time(NULL), NULL};
     if (!selection_open(selection, error) ||
         !(options->keep || options->dump_only ? read_and_keep_rows : read_rows)(&run, error))
         return false;
-    return options->dump_only || (scua_write_tables(&run.output, error) &&
-                                  (!options->plots || save_charts(&run.output, error)));
+    scua_groups_close(&groups);
+    return options->dump_only ||
+           (scua_write_tables(&groups, error) && (!options->plots || save_charts(&groups, error)));
 }
 
 int command_scua(int argc, char **argv)

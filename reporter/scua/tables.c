@@ -30,20 +30,19 @@ static const struct kind {
 
 // One table in one of its four forms.
 struct sheet {
-    const struct scua_output *output;
-    const struct sums *all;
+    const struct scua_groups *groups;
     const struct kind *kind;
     const struct table *table;
     bool weighted;
     enum grid_form form;
 };
 
-static bool is_wanted(const struct scua_output *output, const struct kind *kind)
+static bool is_wanted(const struct scua_groups *groups, const struct kind *kind)
 {
-    const struct scua_options *options = output->options;
+    const struct scua_options *options = groups->options;
     const bool wanted[DIMENSION_COUNT] = {
         [DIMENSION_APPLICATION] = true,
-        [DIMENSION_AREA] = output->selection->given.projects != NULL,
+        [DIMENSION_AREA] = groups->selection->given.projects != NULL,
         [DIMENSION_PROJECT] = options->projects,
         [DIMENSION_MOTIF] = options->motifs,
         [DIMENSION_LANGUAGE] = options->languages,
@@ -52,10 +51,10 @@ static bool is_wanted(const struct scua_output *output, const struct kind *kind)
     return wanted[kind->dimension] && (kind->measure == MEASURE_SIZE || options->power);
 }
 
-void scua_groupings(const struct scua_output *output, GArray *groupings)
+void scua_groupings(struct scua_groups *groups, GArray *groupings)
 {
     for (const struct kind *kind = kinds; kind->file; kind++)
-        if (kind->measure == MEASURE_SIZE && is_wanted(output, kind))
+        if (kind->measure == MEASURE_SIZE && is_wanted(groups, kind))
             g_array_append_val(groupings, ((struct grouping){{kind->dimension}, 1}));
 }
 
@@ -83,10 +82,10 @@ static void add_figure(struct grid *grid, enum grid_form form, double value, int
 
 static void add_group(struct grid *grid, const struct sheet *sheet, const struct group *group)
 {
-    const struct scua_output *output = sheet->output;
+    const struct scua_groups *groups = sheet->groups;
     const struct spread *spread = &group->spreads[sheet->kind->measure];
     const struct sums *sums = &group->sums;
-    int decimals = sheet->kind->measure == MEASURE_WATTS || output->decimal_sizes;
+    int decimals = sheet->kind->measure == MEASURE_WATTS || groups->decimal_sizes;
     grid_text(grid, group->labels[0]);
     add_figure(grid, sheet->form, spread->least, decimals);
     for (int quartile = 0; quartile < 3; quartile++)
@@ -95,12 +94,12 @@ static void add_group(struct grid *grid, const struct sheet *sheet, const struct
     add_figure(grid, sheet->form, spread->most, decimals);
     add_figure(grid, sheet->form, sums->steps, 0);
     add_figure(grid, sheet->form, sums->amount / 3600, 1);
-    add_figure(grid, sheet->form, 100 * sums->amount / sheet->all->amount, 1);
-    if (output->options->energy) {
+    add_figure(grid, sheet->form, 100 * sums->amount / groups->overall.sums.amount, 1);
+    if (groups->options->energy) {
         double joules =
-            sums->joule_rows > 0 || output->selection->rules.as_scua ? sums->joules : NAN;
+            sums->joule_rows > 0 || groups->selection->rules.as_scua ? sums->joules : NAN;
         add_figure(grid, sheet->form, joules / JOULES_PER_KWH, 1);
-        add_figure(grid, sheet->form, 100 * joules / sheet->all->joules, 1);
+        add_figure(grid, sheet->form, 100 * joules / groups->overall.sums.joules, 1);
     }
     add_figure(grid, sheet->form, group->users, 0);
     add_figure(grid, sheet->form, group->projects, 0);
@@ -109,10 +108,10 @@ static void add_group(struct grid *grid, const struct sheet *sheet, const struct
 static void write_sheet(const void *data, FILE *out)
 {
     const struct sheet *sheet = data;
-    bool energy = sheet->output->options->energy;
+    bool energy = sheet->groups->options->energy;
     g_autoptr(Grid) grid = start_grid(
         sheet->form, (const char *[]){sheet->kind->key, "Min", "Q1", "Median", "Q3", "Max", "Jobs",
-                                      unit_headings[sheet->output->selection->rules.unit],
+                                      unit_headings[sheet->groups->selection->rules.unit],
                                       "PercentUse", energy ? "kWh" : "",
                                       energy ? "PercentEnergy" : "", "Users", "Projects", NULL});
     add_group(grid, sheet, &sheet->table->overall);
@@ -124,25 +123,23 @@ static void write_sheet(const void *data, FILE *out)
 static bool save_sheet(struct sheet sheet, enum grid_form form, GError **error)
 {
     g_autofree char *path =
-        g_strdup_printf("%s_%s%s.%s", sheet.output->options->prefix, sheet.kind->file,
+        g_strdup_printf("%s_%s%s.%s", sheet.groups->options->prefix, sheet.kind->file,
                         sheet.weighted ? "_weighted" : "", form == GRID_CSV ? "csv" : "md");
     sheet.form = form;
     return output_file_write(path, write_sheet, &sheet, error);
 }
 
-static bool write_kind(const struct scua_output *output, struct scua_groups *groups,
-                       const struct kind *kind, GError **error)
+static bool write_kind(struct scua_groups *groups, const struct kind *kind, GError **error)
 {
     g_autoptr(Table) table = scua_table(groups, kind->dimension, kind->measure);
     for (int weighted = 1; weighted >= 0; weighted--) {
-        struct sheet sheet = {output,       &groups->unknown->overall.sums, kind, table, weighted,
-                              GRID_MARKDOWN};
+        struct sheet sheet = {groups, kind, table, weighted, GRID_MARKDOWN};
         printf("\n## %s by %s: quartiles by %s\n\n",
                kind->measure == MEASURE_SIZE ? "Job size" : "Node power (W)", kind->key,
                weighted ? "usage" : "count");
         write_sheet(&sheet, stdout);
-        if ((output->options->csv && !save_sheet(sheet, GRID_CSV, error)) ||
-            (output->options->markdown && !save_sheet(sheet, GRID_MARKDOWN, error)))
+        if ((groups->options->csv && !save_sheet(sheet, GRID_CSV, error)) ||
+            (groups->options->markdown && !save_sheet(sheet, GRID_MARKDOWN, error)))
             return false;
     }
 
@@ -158,17 +155,18 @@ static bool write_kind(const struct scua_output *output, struct scua_groups *gro
     return true;
 }
 
-static void write_unknown(const struct scua_groups *groups, double threshold)
+static void write_unknown(const struct scua_groups *groups)
 {
     g_autoptr(Grid) grid =
         start_grid(GRID_MARKDOWN, (const char *[]){"ExeName", "Usage", "Count", NULL});
-    for (guint i = 0; i < g_hash_table_size(groups->listed); i++) {
-        const struct group *group = &g_array_index(groups->unknown->groups, struct group, i);
-        grid_text(grid, group->labels[0]);
-        grid_number(grid, "%.1f", group->sums.amount / 3600);
-        grid_number(grid, "%.0f", group->sums.steps);
+    for (guint i = 0; i < groups->listed->len; i++) {
+        const struct unknown_executable *unknown = groups->listed->pdata[i];
+        grid_text(grid, unknown->name);
+        grid_number(grid, "%.1f", unknown->amount / 3600);
+        grid_number(grid, "%.0f", unknown->steps);
     }
-    printf("\n## Unknown executables with at least %g%% of the usage\n\n", 100 * threshold);
+    printf("\n## Unknown executables with at least %g%% of the usage\n\n",
+           100 * groups->options->threshold);
     grid_write(grid, GRID_MARKDOWN, stdout);
 }
 
@@ -177,13 +175,13 @@ static double percent(double part, double whole)
     return part == 0 ? 0 : 100 * part / whole;
 }
 
-static void write_checks(const struct scua_output *output, const struct sums *all)
+static void write_checks(const struct scua_groups *groups, const struct sums *all)
 {
-    const char *unit = unit_headings[output->selection->rules.unit];
+    const char *unit = unit_headings[groups->selection->rules.unit];
     struct sums partial = {0};
-    for (size_t i = 0; i < tally_cell_count(output->tally); i++)
-        if (!tally_cell(output->tally, i)->whole_nodes)
-            sums_add(&partial, &tally_cell(output->tally, i)->sums);
+    for (size_t i = 0; i < tally_cell_count(groups->tally); i++)
+        if (!tally_cell(groups->tally, i)->whole_nodes)
+            sums_add(&partial, &tally_cell(groups->tally, i)->sums);
     double unread_steps = all->steps - all->with_energy.steps;
     double unread = fmax(all->amount - all->with_energy.amount, 0);
 
@@ -200,22 +198,21 @@ static void write_checks(const struct scua_output *output, const struct sums *al
     puts(".");
 }
 
-bool scua_write_tables(const struct scua_output *output, GError **error)
+bool scua_write_tables(struct scua_groups *groups, GError **error)
 {
-    struct selection *selection = output->selection;
-    g_auto(ScuaGroups) groups = scua_groups_new(output->tally, selection, output->options);
-    const struct group *all = &groups.unknown->overall;
+    struct selection *selection = groups->selection;
+    const struct group *all = &groups->overall;
     g_autofree char *scope = selection_scope(selection);
     g_autofree char *escaped = text_markdown(scope ? scope : "");
     printf("# Slurm code usage analysis%s%s\n\n", scope ? ": " : "", escaped);
     printf("%.0f steps of %.0f jobs. The Jobs column counts steps.%s\n", all->sums.steps, all->jobs,
            selection->rules.as_scua ? " The arithmetic is SCUA's, with its known faults." : "");
 
-    write_unknown(&groups, output->options->threshold);
-    if (output->options->power)
-        write_checks(output, &all->sums);
+    write_unknown(groups);
+    if (groups->options->power)
+        write_checks(groups, &all->sums);
     for (const struct kind *kind = kinds; kind->file; kind++)
-        if (is_wanted(output, kind) && !write_kind(output, &groups, kind, error))
+        if (is_wanted(groups, kind) && !write_kind(groups, kind, error))
             return false;
     tally_notes(&all->sums, selection->labeller, selection->notes);
     return true;

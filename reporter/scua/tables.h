@@ -4,14 +4,7 @@
 
 #include "reporter/scua/groups.h"
 
-struct scua_output {
-    const struct scua_options *options;
-    struct selection *selection;
-    struct tally *tally;
-    bool decimal_sizes; // some size was missing or written as a decimal
-};
-
 // The dimensions that the options ask for, as a report's groupings.
-void scua_groupings(const struct scua_output *output, GArray *groupings);
+void scua_groupings(struct scua_groups *groups, GArray *groupings);
 
-bool scua_write_tables(const struct scua_output *output, GError **error);
+bool scua_write_tables(struct scua_groups *groups, GError **error);

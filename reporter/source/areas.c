@@ -36,8 +36,7 @@ static size_t try_layout(char **preview, struct layout *layout)
     g_autoptr(Records) records = records_new((struct dialect){layout->delimiter, true});
     size_t cut_lines = 0;
     for (size_t i = 0; preview[i]; i++) {
-        g_autofree char *line = g_strdup(preview[i]);
-        const struct record *record = records_split(records, line);
+        const struct record *record = records_split(records, preview[i]);
         size_t project = find_heading(record, projects);
         size_t area = find_heading(record, areas);
         if (project != SIZE_MAX && area != SIZE_MAX) {

@@ -11,6 +11,7 @@ struct dump_handlers {
     void (*complain)(void *context, const char *message);  // of each row that is rejected
     void *context;
     void (*progress)(double done);
+    bool wants_incomplete; // to be told which of SCUA's rows are
 };
 
 typedef struct dump_file {

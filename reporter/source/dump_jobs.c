@@ -146,9 +146,6 @@ bool dump_file_read_jobs(struct dump_file *dump, GError **error)
         struct sacct_row row;
         if (!parse_record(&reader, record, fields, &row))
             continue;
-        const char *state = row.job.allocation.state;
-        row.job.allocation.state = row.step.allocation.state =
-            state[0] ? state_word((char *)state) : NULL;
         (row.is_step ? add_step : start_job)(&reader, &row, record->line, &fault);
     }
     return fault ? FAIL(error, "%s", fault->message) : job_builder_flush(&builder, error);

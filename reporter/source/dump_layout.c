@@ -69,24 +69,9 @@ static char **delimiters_for(const char *line, const char *given)
     return g_strdupv((char *[]){"|", "::", ",", ";", "\t", first[0] ? first : NULL, NULL});
 }
 
-struct split {
-    Records *records;
-    char *text;
-    const struct record *record;
-};
-
-static struct split split_line(const struct dump_layout *layout, const char *line)
+static Records *records_for(const struct dump_layout *layout)
 {
-    struct split split = {records_new((struct dialect){layout->delimiter, layout->quoting}),
-                          g_strdup(line), NULL};
-    split.record = records_split(split.records, split.text);
-    return split;
-}
-
-static void split_free(struct split split)
-{
-    records_free(split.records);
-    g_free(split.text);
+    return records_new((struct dialect){layout->delimiter, layout->quoting});
 }
 
 static bool find_header(struct dump_layout *best, char **preview, const char *given)
@@ -96,15 +81,15 @@ static bool find_header(struct dump_layout *best, char **preview, const char *gi
         g_auto(GStrv) delimiters = delimiters_for(preview[i], given);
         for (char **delimiter = delimiters; *delimiter; delimiter++) {
             struct dump_layout layout = with_delimiter(*delimiter, preview[i]);
-            struct split split = split_line(&layout, preview[i]);
-            size_t known = place_columns(&layout, split.record->fields, split.record->count);
+            g_autoptr(Records) records = records_for(&layout);
+            const struct record *record = records_split(records, preview[i]);
+            size_t known = place_columns(&layout, record->fields, record->count);
             layout.header_line = i + 1;
             if (known > most_known ||
                 (known == most_known && known > 1 && layout.field_count < best->field_count)) {
                 most_known = known;
                 *best = layout;
             }
-            split_free(split);
         }
     }
     return most_known > 1;
@@ -120,10 +105,10 @@ static size_t fit_delimiter(struct dump_layout *best, char **preview, const char
         struct dump_layout layout = with_delimiter(*delimiter, "");
         size_t fitting = 0;
         for (size_t i = 0; preview[i]; i++) {
-            struct split split = split_line(&layout, preview[i]);
-            fitting += split.record->count >= count && split.record->count <= count + 1 &&
-                       record_filled(split.record) <= count;
-            split_free(split);
+            g_autoptr(Records) records = records_for(&layout);
+            const struct record *record = records_split(records, preview[i]);
+            fitting += record->count >= count && record->count <= count + 1 &&
+                       record_filled(record) <= count;
         }
         if (fitting > most_fitting || delimiter == delimiters) {
             most_fitting = fitting;
@@ -143,14 +128,14 @@ static bool fit_scua(struct dump_layout *layout, char **preview, const char *giv
     place_listed_columns(layout, count == SCUA_FIELDS ? SCUA_COLUMNS_BEFORE_GPUS "SubJobID"
                                                       : SCUA_COLUMNS_BEFORE_GPUS "NGPUS,SubJobID");
     for (size_t i = 0; preview[i]; i++) {
-        struct split split = split_line(layout, preview[i]);
-        char *const *fields = split.record->fields;
-        bool is_step = split.record->count >= count && g_ascii_isdigit(fields[0][0]) &&
+        g_autoptr(Records) records = records_for(layout);
+        const struct record *record = records_split(records, preview[i]);
+        char *const *fields = record->fields;
+        bool is_step = record->count >= count && g_ascii_isdigit(fields[0][0]) &&
                        g_ascii_isdigit(fields[SCUA_NODES_FIELD][0]) &&
                        g_ascii_isalpha(fields[SCUA_NODES_FIELD + 3][0]);
         if (!g_ascii_isdigit(fields[0][0]))
             layout->header_line = i + 1;
-        split_free(split);
         if (is_step)
             return layout->quoting;
     }

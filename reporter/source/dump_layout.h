@@ -76,5 +76,6 @@ static inline bool layout_has(const struct dump_layout *layout, enum column colu
 static inline const char *layout_field(const struct dump_layout *layout, char *const *fields,
                                        enum column column)
 {
-    return layout_has(layout, column) ? fields[layout->places[column]] : "";
+    static const char empty[LINE_PADDING];
+    return layout_has(layout, column) ? fields[layout->places[column]] : empty;
 }

@@ -14,18 +14,19 @@ static const char *text_of(const struct reader *reader, enum column column)
     return layout_field(&reader->dump->layout, reader->fields, column);
 }
 
-static const char *label_of(const struct reader *reader, enum column column)
+static inline const char *label_of(const struct reader *reader, enum column column)
 {
     const char *text = text_of(reader, column);
     return scua_is_missing(text) ? NULL : text;
 }
 
 // Words are missing values, as for SCUA. But 1,234 or 12 h was meant as a number.
-static double number_of(struct reader *reader, enum column column)
+__attribute__((always_inline)) static inline double number_of(struct reader *reader,
+                                                              enum column column)
 {
     double value = NAN;
     const char *text = text_of(reader, column);
-    if (G_UNLIKELY(!parse_number(text, &value)) && strpbrk(text, G_CSET_DIGITS) &&
+    if (G_UNLIKELY(!parse_field_number(text, &value)) && strpbrk(text, G_CSET_DIGITS) &&
         !reader->unreadable)
         reader->unreadable = text;
     return value;
@@ -35,7 +36,9 @@ static double number_of(struct reader *reader, enum column column)
 static void read_workings(struct reader *reader, struct scua_row *row)
 {
     struct usage *usage = &row->usage;
+    double step_id = number_of(reader, COLUMN_STEP);
     row->worked_out = true;
+    usage->step_id = step_id >= 0 && step_id <= INT32_MAX ? (int32_t)step_id : 0;
     usage->name = text_or_null(without_formula_guard(text_of(reader, COLUMN_NAME)));
     usage->executable = text_or_null(without_formula_guard(text_of(reader, COLUMN_EXECUTABLE)));
     usage->user = text_or_null(without_formula_guard(text_of(reader, COLUMN_USER)));
@@ -49,32 +52,36 @@ static void read_workings(struct reader *reader, struct scua_row *row)
     usage->node_watts = number_of(reader, COLUMN_NODE_WATTS);
     usage->lost_share = number_of(reader, COLUMN_LOST_SHARE);
     usage->simulated = number_of(reader, COLUMN_SIMULATED) == 1;
-    if (!text_of(reader, COLUMN_STEP)[0] && g_strcmp0(usage->name, OUTSIDE_STEPS) == 0) {
+    if (isnan(step_id) && g_strcmp0(usage->name, OUTSIDE_STEPS) == 0) {
         usage->kind = USAGE_OUTSIDE;
         usage->counted = false;
         usage->name = NULL;
     }
 }
 
+static bool lacks_a_field(const struct reader *reader)
+{
+    for (enum column column = 0; column <= COLUMN_STEP; column++)
+        if (layout_has(&reader->dump->layout, column) && column != COLUMN_CPUS &&
+            !label_of(reader, column))
+            return true;
+    return false;
+}
+
 static void read_row(struct reader *reader, struct scua_row *row)
 {
     const struct dump_layout *layout = &reader->dump->layout;
     double job_id = 0;
-    double step_id = 0;
-    parse_number(text_of(reader, COLUMN_JOB), &job_id);
-    parse_number(text_of(reader, COLUMN_STEP), &step_id);
+    parse_field_number(text_of(reader, COLUMN_JOB), &job_id);
 
     struct usage *usage = &row->usage;
     usage->kind = USAGE_STEP;
     usage->counted = true;
     usage->job_id = job_id >= 0 && job_id <= UINT32_MAX ? (uint32_t)job_id : 0;
-    usage->step_id = step_id >= 0 && step_id <= INT32_MAX ? (int32_t)step_id : 0;
     usage->name = text_or_null(text_of(reader, COLUMN_NAME));
     usage->user = label_of(reader, COLUMN_USER);
     usage->account = label_of(reader, COLUMN_ACCOUNT);
-    usage->state = layout_has(layout, COLUMN_STATE)
-                       ? state_word(reader->fields[layout->places[COLUMN_STATE]])
-                       : NULL;
+    usage->state = state_word(text_of(reader, COLUMN_STATE));
     usage->cpu_frequency = label_of(reader, COLUMN_FREQUENCY);
     usage->nodes = number_of(reader, COLUMN_NODES);
     usage->tasks = number_of(reader, COLUMN_TASKS);
@@ -82,9 +89,7 @@ static void read_row(struct reader *reader, struct scua_row *row)
     usage->seconds = number_of(reader, COLUMN_ELAPSED);
     row->joules = number_of(reader, COLUMN_ENERGY);
     row->decimal_tasks = isnan(usage->tasks) || strchr(text_of(reader, COLUMN_TASKS), '.');
-    row->incomplete = !usage->user || !usage->account || !usage->state || !usage->cpu_frequency ||
-                      isnan(job_id + step_id + usage->tasks) || !label_of(reader, COLUMN_MAX_RSS) ||
-                      !label_of(reader, COLUMN_MEAN_RSS);
+    row->incomplete = reader->dump->handlers.wants_incomplete && lacks_a_field(reader);
     if (layout_has(layout, COLUMN_NODE_SECONDS))
         read_workings(reader, row);
 }

@@ -5,20 +5,9 @@
 
 #include "reporter/analysis/period.h"
 
-enum { EXACT_DIGITS = 15 };
-
 // Reads a number from the start of a text, and returns where it ends; NULL if there is none.
 static const char *read_number(const char *text, double *value)
 {
-    const char *end = text;
-    uint64_t whole = 0;
-    while (*end >= '0' && *end <= '9')
-        whole = whole * 10 + (uint64_t)(*end++ - '0');
-    if (G_LIKELY(!*end && end - text <= EXACT_DIGITS)) {
-        *value = end > text ? (double)whole : NAN;
-        return end;
-    }
-
     char copy[64];
     size_t length = MIN(strspn(text, G_CSET_DIGITS "+-.,eE"), sizeof copy - 1);
     g_strlcpy(copy, text, length + 1);
@@ -30,7 +19,7 @@ static const char *read_number(const char *text, double *value)
     return stop > copy && isfinite(*value) ? text + (stop - copy) : NULL;
 }
 
-bool parse_number(const char *text, double *value)
+bool parse_any_number(const char *text, double *value)
 {
     const char *end = read_number(text, value);
     if (end && !*end)
@@ -42,6 +31,8 @@ bool parse_number(const char *text, double *value)
 bool parse_scaled(const char *text, double step, double *value)
 {
     static const char suffixes[] = "KMGTP";
+    if (parse_digits(text, value))
+        return true;
     const char *end = read_number(text, value);
     const char *suffix = end && *end && !end[1] ? strchr(suffixes, g_ascii_toupper(*end)) : NULL;
     if (suffix)
@@ -100,17 +91,6 @@ double named_tres_count(const char *tres, const char *name)
         return *end == 'K' ? count * 1024 : count;
     }
     return 0;
-}
-
-const char *state_word(char *text)
-{
-    for (char *at = text; *at; at++) {
-        if (*at == ' ' || *at == '+') {
-            *at = '\0';
-            break;
-        }
-    }
-    return text_or_null(text);
 }
 
 const char *without_formula_guard(const char *text)

@@ -3,10 +3,48 @@
 // one that it cannot read.
 #pragma once
 
+#include <math.h>
+
 #include "schema/error.h"
 
-// Decimals may follow a point or, up to two of them, a comma. 1,234 could mean two things.
-bool parse_number(const char *text, double *value);
+// The common case: nothing but digits, few enough to be exact.
+static inline bool parse_digits(const char *text, double *value)
+{
+    const char *end = text;
+    uint64_t whole = 0;
+    for (unsigned digit; (digit = (unsigned)(*end - '0')) < 10; end++)
+        whole = whole * 10 + digit;
+    *value = end > text ? (double)(int64_t)whole : NAN;
+    return !*end && end - text <= 15;
+}
+
+bool parse_any_number(const char *text, double *value);
+
+// Decimals may follow a point or a comma; but 1,234 could mean two things.
+static inline bool parse_number(const char *text, double *value)
+{
+    return G_LIKELY(parse_digits(text, value)) || parse_any_number(text, value);
+}
+
+// The same for a field of a record, which has padding after it. Up to 7 digits take no branch.
+static inline bool parse_field_number(const char *field, double *value)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, field, sizeof word);
+    word = GUINT64_FROM_LE(word) ^ '0' * ones;
+    uint64_t others = (word | ((word & 0x7f * ones) + (0x80 - 10) * ones)) & 0x80 * ones;
+    int digits = others ? __builtin_ctzll(others) / 8 : 0;
+    if (digits == 0 || field[digits])
+        return parse_number(field, value);
+
+    // Joins neighbouring digits, then pairs, then fours.
+    word <<= 64 - 8 * digits;
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    *value = (uint32_t)(word * 10000 + (word >> 32));
+    return true;
+}
 
 // A number that may end in K, M, G, T or P, each worth `step` of the one before.
 bool parse_scaled(const char *text, double step, double *value);
@@ -27,8 +65,13 @@ static inline const char *text_or_null(const char *text)
     return text[0] ? text : NULL;
 }
 
-// Cuts "CANCELLED by 1234" to its first word.
-const char *state_word(char *text);
+// Leaves the user out of "CANCELLED by 1234".
+static inline const char *state_word(const char *text)
+{
+    return text[0] == 'C' && text[1] == 'A' && g_str_has_prefix(text, "CANCELLED")
+               ? "CANCELLED"
+               : text_or_null(text);
+}
 
 // Undoes what text_csv puts before a formula.
 const char *without_formula_guard(const char *text);

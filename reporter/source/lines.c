@@ -23,7 +23,7 @@ struct lines {
     char raw[BLOCK_BYTES];
     size_t start;
     size_t end;
-    char text[BUFFER_BYTES];
+    char text[BUFFER_BYTES + LINE_PADDING];
 };
 
 // Reads until the space is full or the file ends.

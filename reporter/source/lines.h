@@ -5,7 +5,10 @@
 
 #include "schema/error.h"
 
-enum { LINE_MOST_BYTES = 1024 * 1024 };
+enum {
+    LINE_MOST_BYTES = 1024 * 1024,
+    LINE_PADDING = 64, // bytes after a line that can be read, whatever they hold
+};
 
 typedef struct lines Lines;
 

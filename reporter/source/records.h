@@ -14,7 +14,7 @@ struct dialect {
 struct record {
     size_t line;                      // its first
     size_t count;                     // may pass RECORD_MOST_FIELDS, and then the rest are not kept
-    char *fields[RECORD_MOST_FIELDS]; // without the blanks around them
+    char *fields[RECORD_MOST_FIELDS]; // without the blanks around them, and with LINE_PADDING
     size_t bytes;
     bool has_nul;
 };
@@ -29,8 +29,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Records, records_free)
 // `*error` set on a fault.
 struct record *records_next(struct records *records, struct lines *lines, GError **error);
 
-// Splits one line, changing it. A quote that it leaves open is closed at its end.
-struct record *records_split(struct records *records, char *line);
+// Splits one line. A quote that it leaves open is closed at its end.
+struct record *records_split(struct records *records, const char *line);
 
 // The count of fields up to the last that is not empty.
 size_t record_filled(const struct record *record);

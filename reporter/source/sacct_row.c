@@ -95,7 +95,7 @@ static void read_allocation(struct reader *reader, struct allocation *allocation
     require(reader, !state[0] || g_ascii_isalpha(state[0]), COLUMN_STATE, "a state");
     *allocation = (struct allocation){
         .name = label_of(reader, COLUMN_NAME),
-        .state = state, // cut to its first word once the row is accepted
+        .state = state_word(state),
         .cpu_frequency = g_strcmp0(frequency, "Unknown") ? frequency : NULL,
         .nodes = count_of(reader, COLUMN_NODES, "node"),
         .cpus = count_of(reader, COLUMN_CPUS, "cpu"),
@@ -179,7 +179,7 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
     row->step.allocation = row->job.allocation;
     row->never_ran = row->job.allocation.start == 0 || row->job.allocation.nodes == 0 ||
                      strcmp(text_of(&reader, COLUMN_NODE_LIST), "None assigned") == 0 ||
-                     g_ascii_strcasecmp(row->job.allocation.state, "PENDING") == 0;
+                     g_strcmp0(row->job.allocation.state, "PENDING") == 0;
     *what = reader.expected;
     return reader.bad_field;
 }
