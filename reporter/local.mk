@@ -81,7 +81,7 @@ workviz_SOURCES = \
 workviz_LDADD = libreporter.a libschema.a $(reporter_libs)
 
 # What EMBED_TEXT builds in.
-reporter/store/migrate.$(OBJEXT): $(sql_files)
-reporter/source/catalog_file.$(OBJEXT): $(srcdir)/etc/catalog.yaml
-reporter/render/report_html.$(OBJEXT): $(srcdir)/reporter/render/report.css
+embedded_files = $(sql_files) $(srcdir)/etc/catalog.yaml $(srcdir)/reporter/render/report.css
+reporter/store/migrate.$(OBJEXT) reporter/source/catalog_file.$(OBJEXT) \
+	reporter/render/report_html.$(OBJEXT): $(embedded_files)
 EXTRA_DIST += reporter/render/report.css

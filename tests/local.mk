@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-EXTRA_DIST += tests/run tests/bench tests/cluster tests/workloads
+EXTRA_DIST += tests/run tests/bench tests/cluster tests/files tests/helpers.bash tests/workloads
 
 # Unit tests, run by `make check` both plain and under the sanitizers.
 
 unit_sources = \
+	tests/unit/apportion.c \
 	tests/unit/config.c \
 	tests/unit/energy.c \
 	tests/unit/instant.c \
@@ -11,6 +12,8 @@ unit_sources = \
 	tests/unit/marks.c \
 	tests/unit/merge.c \
 	tests/unit/part.c \
+	tests/unit/records.c \
+	tests/unit/samples.c \
 	tests/unit/simulation.c tests/unit/simulation.h \
 	tests/unit/support.c tests/unit/support.h \
 	tests/unit/symbol.c
@@ -27,11 +30,20 @@ endif
 unit_tests_SOURCES = $(unit_sources) $(node_sources) spank/shim/symbol.c
 unit_tests_CFLAGS = $(unit_cflags)
 unit_tests_LDADD = libreporter.a libschema.a $(reporter_libs) $(CRITERION_LIBS)
-unit_tests_sanitized_SOURCES = $(unit_sources) $(tested_sources)
-unit_tests_sanitized_CFLAGS = $(unit_cflags) $(sanitizers)
-unit_tests_sanitized_LDADD = $(reporter_libs) $(CRITERION_LIBS)
 
-reporter/source/unit_tests_sanitized-catalog_file.$(OBJEXT): $(srcdir)/etc/catalog.yaml
+check_LIBRARIES = libsanitized.a
+libsanitized_a_SOURCES = $(tested_sources)
+libsanitized_a_CFLAGS = $(AM_CFLAGS) $(sanitizers)
+$(libsanitized_a_OBJECTS): $(embedded_files)
+unit_tests_sanitized_SOURCES = $(unit_sources)
+unit_tests_sanitized_CFLAGS = $(unit_cflags) $(sanitizers)
+unit_tests_sanitized_LDADD = libsanitized.a $(reporter_libs) $(CRITERION_LIBS)
+
+# The tests in tests/files run this.
+EXTRA_PROGRAMS = workviz-sanitized
+workviz_sanitized_SOURCES = $(workviz_SOURCES)
+workviz_sanitized_CFLAGS = $(AM_CFLAGS) $(sanitizers)
+workviz_sanitized_LDADD = libsanitized.a $(reporter_libs)
 
 # What the sandbox and the demo run, and what only the cluster tests do.
 
@@ -42,7 +54,7 @@ endif
 if HAVE_MPICH
 sandbox_programs += sandbox/imbalanced-mpich
 endif
-test_programs = sandbox/call-kinds sandbox/call-kinds-mpich
+test_programs = workviz-sanitized sandbox/call-kinds sandbox/call-kinds-mpich
 CLEANFILES += $(sandbox_programs) $(test_programs)
 
 sandbox_flags = -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra $(WERROR)

@@ -65,6 +65,8 @@ build_project() {
             echo "Building in $build" >&2
             quietly "$top/configure"
         fi
-        quietly make -j "$(nproc)" all "$@"
+        # Apart, as `all` starts a second make that would race the first.
+        quietly make -j "$(nproc)" all
+        quietly make -j "$(nproc)" "$@"
     ) || exit
 }

@@ -12,6 +12,7 @@ enum {
     HEIGHT = 600,
     PNG_SCALE = 3,
     MARGIN = 20,
+    TITLE_HEIGHT = 40,
     TOP = 72,
     BOTTOM = 52,
     MOST_LABEL_WIDTH = 230,
@@ -287,10 +288,13 @@ static void draw_lines(struct canvas *canvas)
     }
 }
 
-static void draw(const struct chart *chart, cairo_surface_t *surface, double scale, double height)
+// What is above `top` falls off the surface.
+static void draw(const struct chart *chart, cairo_surface_t *surface, double scale, double top,
+                 double height)
 {
     cairo_t *cairo = cairo_create(surface);
     cairo_scale(cairo, scale, scale);
+    cairo_translate(cairo, 0, -top);
     set_colour(cairo, 0xffffff);
     cairo_paint(cairo);
     cairo_set_line_width(cairo, 1);
@@ -332,7 +336,7 @@ bool chart_save_png(const struct chart *chart, const char *path, GError **error)
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     cairo_surface_t *surface =
         cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH * PNG_SCALE, HEIGHT * PNG_SCALE);
-    draw(chart, surface, PNG_SCALE, HEIGHT);
+    draw(chart, surface, PNG_SCALE, 0, HEIGHT);
     cairo_status_t status = cairo_surface_write_to_png_stream(surface, append, bytes);
     cairo_surface_destroy(surface);
     if (status != CAIRO_STATUS_SUCCESS)
@@ -344,8 +348,9 @@ GBytes *chart_svg(const struct chart *chart)
 {
     GByteArray *bytes = g_byte_array_new();
     double height = chart->kind == CHART_LINES ? 420 : TOP + BOTTOM + ROW_HEIGHT * chart->rows->len;
-    cairo_surface_t *surface = cairo_svg_surface_create_for_stream(append, bytes, WIDTH, height);
-    draw(chart, surface, 1, height);
+    cairo_surface_t *surface =
+        cairo_svg_surface_create_for_stream(append, bytes, WIDTH, height - TITLE_HEIGHT);
+    draw(chart, surface, 1, TITLE_HEIGHT, height);
     cairo_surface_destroy(surface);
     return g_byte_array_free_to_bytes(bytes);
 }

@@ -40,5 +40,5 @@ const char *chart_text(struct chart *chart, char *text);
 // 2400 x 1800 pixels.
 bool chart_save_png(const struct chart *chart, const char *path, GError **error);
 
-// Only as tall as its rows need. It needs no fonts where it is shown.
+// Without its title, and only as tall as its rows need. It needs no fonts where it is shown.
 GBytes *chart_svg(const struct chart *chart);

@@ -82,6 +82,15 @@ static const char *problem_with(const struct record *record, const struct layout
     return NULL;
 }
 
+// A no-break space would make two areas of one.
+static char *area_name(const char *field)
+{
+    g_autofree char *text = text_as_utf8(field);
+    GString *name = g_string_new(text);
+    g_string_replace(name, "\u00a0", " ", 0);
+    return g_string_free(name, false);
+}
+
 GHashTable *areas_load(const char *path, GError **error)
 {
     g_autoptr(Lines) lines = lines_open(path, error);
@@ -103,7 +112,7 @@ GHashTable *areas_load(const char *path, GError **error)
             error_set(&fault, "%s:%zu: %s", lines_path(lines), record->line, problem);
         else if (record->fields[layout.area][0])
             g_hash_table_insert(areas, g_ascii_strdown(record->fields[layout.project], -1),
-                                text_as_utf8(record->fields[layout.area]));
+                                area_name(record->fields[layout.area]));
     }
     if (!fault && !started)
         error_set(&fault, "%s:1: no line has a project and its area", lines_path(lines));

@@ -68,6 +68,20 @@ static bool has_long_field(const struct dump_layout *layout, const struct record
     return false;
 }
 
+// Where fields are parted by semicolons, 44.493 may well mean 44493.
+static const char *ambiguous_number(const struct dump_layout *layout, const struct record *record)
+{
+    static const enum column counts[] = {COLUMN_ELAPSED, COLUMN_NODES, COLUMN_CPUS,
+                                         COLUMN_TASKS,   COLUMN_GPUS,  COLUMN_ENERGY};
+    for (size_t i = 0; layout->delimiter[0] == ';' && i < G_N_ELEMENTS(counts); i++) {
+        const char *text = layout_field(layout, record->fields, counts[i]);
+        size_t whole = strspn(text, G_CSET_DIGITS);
+        if (whole <= 3 && text[whole] == '.' && strspn(text + whole + 1, G_CSET_DIGITS) == 3)
+            return text;
+    }
+    return NULL;
+}
+
 // Dumps are often joined end to end.
 static bool is_another_header(const struct dump_layout *layout, const struct record *record)
 {
@@ -108,6 +122,11 @@ struct record *dump_file_next(struct dump_file *dump, GError **error)
         else if (has_long_field(layout, record))
             dump_file_reject(dump, record->line, "a field over the limit of %d bytes",
                              FIELD_MOST_BYTES);
+        else if (ambiguous_number(layout, record))
+            dump_file_reject(
+                dump, record->line,
+                "the point in '%.40s' may separate thousands; save numbers without that",
+                ambiguous_number(layout, record));
         else
             return !layout_has(layout, COLUMN_VERSION) || check_version(dump, record, error)
                        ? record

@@ -132,6 +132,23 @@ static bool add_step(struct reader *reader, struct sacct_row *row, size_t line, 
     return true;
 }
 
+// A spreadsheet takes ids for numbers, and writes job 7 and its step 7.0 alike. sacct gives the
+// user only on a job's row, so that shows as a row with a user and then one of the same kind with
+// none.
+static bool check_ids(const struct reader *reader, const struct sacct_row *row, size_t line,
+                      GError **error)
+{
+    const struct job_builder *builder = reader->builder;
+    bool follows_its_kind = reader->job_state == (row->is_step ? JOB_ABSENT : JOB_OPEN);
+    if (!builder->open || !builder->job.user || row->job.user || row->job.id != builder->job.id ||
+        row->job.id == 0 || row->job_key != reader->job_key || !follows_its_kind)
+        return true;
+    return FAIL(
+        error,
+        "%s:%zu: job %u and its step have the same id; a spreadsheet must keep JobID as text",
+        lines_path(reader->dump->lines), line, row->job.id);
+}
+
 bool dump_file_read_jobs(struct dump_file *dump, GError **error)
 {
     g_autoptr(GError) fault = NULL;
@@ -144,7 +161,8 @@ bool dump_file_read_jobs(struct dump_file *dump, GError **error)
     for (const struct record *record; !fault && (record = dump_file_next(dump, &fault));) {
         char *fields[RECORD_MOST_FIELDS];
         struct sacct_row row;
-        if (!parse_record(&reader, record, fields, &row))
+        if (!parse_record(&reader, record, fields, &row) ||
+            !check_ids(&reader, &row, record->line, &fault))
             continue;
         (row.is_step ? add_step : start_job)(&reader, &row, record->line, &fault);
     }

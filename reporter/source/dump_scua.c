@@ -26,8 +26,8 @@ __attribute__((always_inline)) static inline double number_of(struct reader *rea
 {
     double value = NAN;
     const char *text = text_of(reader, column);
-    if (G_UNLIKELY(!parse_field_number(text, &value)) && strpbrk(text, G_CSET_DIGITS) &&
-        !reader->unreadable)
+    if (G_UNLIKELY(!parse_field_number(text, &value)) &&
+        (strpbrk(text, G_CSET_DIGITS) || !g_str_is_ascii(text)) && !reader->unreadable)
         reader->unreadable = text;
     return value;
 }
@@ -71,8 +71,12 @@ static bool lacks_a_field(const struct reader *reader)
 static void read_row(struct reader *reader, struct scua_row *row)
 {
     const struct dump_layout *layout = &reader->dump->layout;
+    // A row of totals or of units has no job id.
+    const char *job = text_of(reader, COLUMN_JOB);
     double job_id = 0;
-    parse_field_number(text_of(reader, COLUMN_JOB), &job_id);
+    parse_field_number(job, &job_id);
+    if (!g_ascii_isdigit(job[0]) && layout_has(&reader->dump->layout, COLUMN_JOB))
+        reader->unreadable = job;
 
     struct usage *usage = &row->usage;
     usage->kind = USAGE_STEP;

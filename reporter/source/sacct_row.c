@@ -72,7 +72,7 @@ static void read_times(struct reader *reader, struct allocation *allocation)
 {
     int64_t start = time_of(reader, COLUMN_START, 0);
     int64_t end = time_of(reader, COLUMN_END, start);
-    double elapsed = duration_of(reader, COLUMN_ELAPSED);
+    double elapsed = round(duration_of(reader, COLUMN_ELAPSED));
     double suspended = fmax(duration_of(reader, COLUMN_SUSPENDED), 0);
     int64_t length = isnan(elapsed) ? 0 : llround(elapsed + suspended);
 
@@ -135,7 +135,8 @@ static void read_ids(struct reader *reader, struct sacct_row *row)
         return;
     const char *id = text_of(reader, column);
     const char *dot = strchrnul(id, '.');
-    require(reader, g_ascii_isdigit(id[0]), column, "a job or step id");
+    require(reader, g_ascii_isdigit(id[0]) && id[strspn(id, G_CSET_DIGITS)] != ',', column,
+            "a job or step id");
     row->job.id = (uint32_t)strtoul(
         layout_has(layout, COLUMN_JOB_RAW) ? text_of(reader, COLUMN_JOB_RAW) : id, NULL, 10);
     row->job_key = XXH3_64bits(id, (size_t)(dot - id));

@@ -2,12 +2,10 @@
 # shellcheck shell=bash
 # What the cluster tests share. tests/run starts the sandbox and names it in $SANDBOX.
 
-bats_require_minimum_version 1.5.0
-top=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+load ../helpers
 programs=$top/build/sandbox
 # shellcheck source=/dev/null
 source "$SANDBOX/env"
-cd "${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}" || exit
 
 # Retries a command for up to 30 seconds.
 eventually() {
@@ -65,27 +63,8 @@ profile() {
     summarise
 }
 
-# holds FILTER: asserts something of $json. `near` is within 10%.
-holds() {
-    jq -e "def near(\$x): . != null and (. / \$x - 1 | fabs) <= 0.1; $1" <<<"$json" >/dev/null || {
-        echo "does not hold: $1"
-        jq -c . <<<"$json"
-        return 1
-    }
-}
-
 step_holds() {
     holds ".steps[0] | $1"
-}
-
-# fails_with STATUS PATTERN COMMAND...: the command prints just one line, on standard error.
-fails_with() {
-    run --separate-stderr "${@:3}"
-    # shellcheck disable=SC2053 # a pattern
-    [[ $status == "$1" && -z $output && ${#stderr_lines[@]} == 1 && $stderr == *$2* ]] || {
-        echo "status $status; output '$output'; standard error '$stderr'"
-        return 1
-    }
 }
 
 # conf_with SED-SCRIPT [LINE...]: prints the path of a changed copy of workviz.yaml.
