@@ -73,6 +73,7 @@ struct slot {
     uint64_t anchor_ticks;
     int64_t anchor_ns;
     double ns_per_tick;
+    uint64_t polling_ticks; // spent waiting in polls and between them
 
     struct slot_timer timers[CALL_COUNT];
     struct slot_shared_timer other_threads[CALL_COUNT];

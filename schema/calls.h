@@ -210,5 +210,22 @@ static inline bool group_blocks(enum call_group group)
     return group >= GROUP_FINALIZE && group <= GROUP_COMMUNICATOR;
 }
 
+// Which argument of a poll, from 1, points to the integer that is zero if it found nothing.
+static inline int poll_answer_argument(enum call call)
+{
+    switch (call) {
+    case CALL_Test:
+    case CALL_Win_test:
+    case CALL_Request_get_status:
+        return 2;
+    case CALL_Testall:
+    case CALL_Testsome:
+    case CALL_Parrived:
+        return 3;
+    default:
+        return 4;
+    }
+}
+
 const char *call_name(enum call call);
 enum call_group call_group(enum call call);

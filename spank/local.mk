@@ -23,6 +23,7 @@ libworkviz_shim_la_SOURCES = \
 	spank/shim/counter.c spank/shim/counter.h \
 	spank/shim/objects.c spank/shim/objects.h \
 	spank/shim/places.c spank/shim/places.h \
+	spank/shim/polling.c spank/shim/polling.h \
 	spank/shim/recorder.c spank/shim/recorder.h \
 	spank/shim/symbol.c spank/shim/symbol.h \
 	spank/shim/world.c spank/shim/world.h \

@@ -42,12 +42,15 @@ static void add_timers(const struct slot *slot, int64_t open_call_ns, struct par
                        struct part_call calls[CALL_COUNT])
 {
     int64_t running_ns = rank->ended_ns - rank->ready_ns;
+    add_ns(&rank->waiting_ns, timer_ns(slot, slot->polling_ticks), running_ns);
     for (enum call call = 0; call < CALL_COUNT; call++) {
         bool open = rank->end == RANK_ENDED_WAITING && call == slot->call;
         int64_t own_ns = timer_ns(slot, slot->timers[call].ticks);
         add_ns(&own_ns, open ? open_call_ns : 0, MOST_PER_RANK);
         if (group_blocks(call_group(call)))
             add_ns(&rank->waiting_ns, own_ns, running_ns);
+        else if (open)
+            add_ns(&rank->waiting_ns, open_call_ns, running_ns);
         if (call_group(call) == GROUP_IO)
             add_ns(&rank->io_ns, own_ns, running_ns);
 

@@ -8,6 +8,7 @@
 #include "spank/shim/claim.h"
 #include "spank/shim/counter.h"
 #include "spank/shim/places.h"
+#include "spank/shim/polling.h"
 #include "spank/shim/world.h"
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -54,18 +55,37 @@ static struct entry enter_elsewhere(void)
     return (struct entry){counter_ticks(), ENTRY_OTHER_THREAD};
 }
 
+// The stretch that ends is of work leading up to `site`, or without one, of waiting too.
+static inline struct entry start_waiting(enum call call, const void *site, uint64_t now)
+{
+    if (UNLIKELY(now >= deadline))
+        now = end_stretch(site ? place_before_call(slot, call, site) : STATE_WAITING);
+    slot->call = call;
+    slot->since = now << 1 | 1;
+    return (struct entry){now, ENTRY_WAIT};
+}
+
 struct entry recorder_enter_blocking(enum call call, const void *site)
+{
+    if (UNLIKELY(role != ROLE_OWNER))
+        return enter_elsewhere();
+    role = ROLE_NESTED;
+    return start_waiting(call, site, counter_ticks());
+}
+
+struct entry recorder_enter_poll(enum call call, const void *site)
 {
     if (UNLIKELY(role != ROLE_OWNER))
         return enter_elsewhere();
     role = ROLE_NESTED;
 
     uint64_t now = counter_ticks();
-    if (UNLIKELY(now >= deadline))
-        now = end_stretch(place_before_call(slot, call, site));
-    slot->call = call;
-    slot->since = now << 1 | 1;
-    return (struct entry){now, ENTRY_WAIT};
+    enum poll_verdict verdict = polling_judge(now, slot->ns_per_tick);
+    if (verdict == POLL_WORKS)
+        return (struct entry){now, ENTRY_WORK};
+    if (verdict == POLL_EXTENDS_WAIT)
+        slot->polling_ticks += now - empty_poll_ticks;
+    return start_waiting(call, verdict == POLL_STARTS_WAIT ? site : NULL, now);
 }
 
 struct entry recorder_enter_working(void)
@@ -138,15 +158,16 @@ static void leave_other_thread(enum call call, struct entry entry)
     role = ROLE_OTHER;
 }
 
-void recorder_leave_call(enum call call, struct entry entry)
+// Returns the ticks at which a call of the owning thread ended; 0 for any other call.
+static inline uint64_t leave(enum call call, struct entry entry)
 {
     if (UNLIKELY(entry.kind == ENTRY_INIT))
         role = begin_running();
     if (UNLIKELY(entry.kind == ENTRY_IGNORED || !slot))
-        return;
+        return 0;
     if (UNLIKELY(entry.kind == ENTRY_OTHER_THREAD)) {
         leave_other_thread(call, entry);
-        return;
+        return 0;
     }
 
     uint64_t now = counter_ticks();
@@ -157,7 +178,23 @@ void recorder_leave_call(enum call call, struct entry entry)
     }
     slot->timers[call].count++;
     slot->timers[call].ticks += now - entry.ticks;
+    empty_poll_ticks = 0;
     role = ROLE_OWNER;
+    return now;
+}
+
+void recorder_leave_call(enum call call, struct entry entry)
+{
+    leave(call, entry);
+}
+
+void recorder_leave_poll(enum call call, struct entry entry, const int *answer)
+{
+    uint64_t now = leave(call, entry);
+    if (now && entry.kind == ENTRY_WAIT)
+        slot->polling_ticks += now - entry.ticks;
+    if (now && answer && *answer == 0)
+        empty_poll_ticks = now;
 }
 
 void recorder_finalized(struct entry entry)

@@ -17,20 +17,32 @@ struct entry {
 struct entry recorder_enter_init(void);
 struct entry recorder_enter_blocking(enum call call, const void *site);
 struct entry recorder_enter_working(void);
+struct entry recorder_enter_poll(enum call call, const void *site);
+void recorder_leave_poll(enum call call, struct entry entry, const int *answer);
 void recorder_leave_call(enum call call, struct entry entry);
 void recorder_finalized(struct entry entry);
 
 // `group` is a constant in each wrapper, so these two cost no branch.
-static inline struct entry recorder_enter(enum call call, enum call_group group, const void *site)
+__attribute__((always_inline)) static inline struct entry
+recorder_enter(enum call call, enum call_group group, const void *site)
 {
     if (group == GROUP_INIT)
         return recorder_enter_init();
+    if (group == GROUP_POLL)
+        return recorder_enter_poll(call, site);
     return group_blocks(group) ? recorder_enter_blocking(call, site) : recorder_enter_working();
 }
 
-static inline void recorder_leave(enum call call, enum call_group group, struct entry entry)
+// `arguments` are the call's own, from index 1.
+__attribute__((always_inline)) static inline void recorder_leave(enum call call,
+                                                                 enum call_group group,
+                                                                 struct entry entry,
+                                                                 const uintptr_t *arguments)
 {
-    recorder_leave_call(call, entry);
+    if (group == GROUP_POLL)
+        recorder_leave_poll(call, entry, (const int *)arguments[poll_answer_argument(call)]);
+    else
+        recorder_leave_call(call, entry);
     if (group == GROUP_FINALIZE)
         recorder_finalized(entry);
 }

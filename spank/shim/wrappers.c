@@ -52,7 +52,7 @@ static function targets[CALL_COUNT][2][LANES];
             (word(*)(PARAMETERS_##words))targets[CALL_##name][fortran][lane];                 \
         struct entry entry = recorder_enter(CALL_##name, group, __builtin_return_address(0)); \
         word result = target(ARGUMENTS_##words);                                              \
-        recorder_leave(CALL_##name, group, entry);                                            \
+        recorder_leave(CALL_##name, group, entry, (const word[]){0, ARGUMENTS_##words});      \
         return result;                                                                        \
     }
 

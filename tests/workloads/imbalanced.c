@@ -4,6 +4,7 @@
 //
 //   imbalanced fixed RANK SECONDS   one rank is late by SECONDS in all, over 12 iterations
 //   imbalanced rotating SECONDS     the same, but each rank in turn
+//   imbalanced polling RANK SECONDS as fixed, but all poll: while they work, and to wait
 //   imbalanced balanced SECONDS     nothing but communication, for that long
 //   imbalanced hang RANK            one rank never reaches the barrier
 //
@@ -31,6 +32,24 @@ static int iterate(int straggler, double seconds)
         checksum += sum;
     }
     return checksum;
+}
+
+static int iterate_polling(int straggler, double seconds)
+{
+    for (int i = 0; i < ITERATIONS; i++) {
+        int done = 0;
+        double end = MPI_Wtime() + COMMON_WORK_MICROSECONDS / 1e6 +
+                     (rank == straggler) * seconds / ITERATIONS;
+        while (MPI_Wtime() < end) {
+            usleep(500);
+            MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &done, MPI_STATUS_IGNORE);
+        }
+        MPI_Request request;
+        MPI_Ibarrier(MPI_COMM_WORLD, &request);
+        while (!done)
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    }
+    return 0;
 }
 
 static int communicate(double seconds)
@@ -68,6 +87,8 @@ int main(int argc, char **argv)
     int checksum = 0;
     if (strcmp(mode, "fixed") == 0 && argc > 3)
         checksum = iterate((int)value, strtod(argv[3], NULL));
+    else if (strcmp(mode, "polling") == 0 && argc > 3)
+        checksum = iterate_polling((int)value, strtod(argv[3], NULL));
     else if (strcmp(mode, "rotating") == 0)
         checksum = iterate(-1, value);
     else if (strcmp(mode, "balanced") == 0)

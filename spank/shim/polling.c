@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/shim/polling.h"
+
+#include <sys/resource.h>
+
+#include "schema/clock.h"
+
+enum {
+    CLOSE_NS = 10 * 1000,
+    // Testing a few requests in a row must not break a stretch of work.
+    SETTLED_NS = 50 * 1000,
+};
+
+struct schedule {
+    uint64_t ticks;
+    int64_t cpu_ns;
+    long sleeps;
+    long preemptions;
+};
+
+uint64_t empty_poll_ticks;
+
+static uint64_t first_poll_ticks;
+static bool waiting;
+static struct schedule last_look;
+
+static struct schedule look(uint64_t now_ticks)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    return (struct schedule){now_ticks, clock_ns(CLOCK_THREAD_CPUTIME_ID), usage.ru_nvcsw,
+                             usage.ru_nivcsw};
+}
+
+// Whether a long gap in a wait was only the scheduler taking the CPU away.
+static bool was_preempted(uint64_t now_ticks, double ns_per_tick)
+{
+    struct schedule before = last_look;
+    last_look = look(now_ticks);
+    double gap_ns = (double)(now_ticks - empty_poll_ticks) * ns_per_tick;
+    double off_cpu_ns = (double)(now_ticks - before.ticks) * ns_per_tick -
+                        (double)(last_look.cpu_ns - before.cpu_ns);
+    return last_look.preemptions > before.preemptions && last_look.sleeps == before.sleeps &&
+           off_cpu_ns > 0.9 * gap_ns;
+}
+
+enum poll_verdict polling_judge(uint64_t now_ticks, double ns_per_tick)
+{
+    bool close = (double)(now_ticks - empty_poll_ticks) * ns_per_tick < CLOSE_NS;
+    if (!empty_poll_ticks || !(close || (waiting && was_preempted(now_ticks, ns_per_tick)))) {
+        first_poll_ticks = now_ticks;
+        waiting = false;
+        return POLL_WORKS;
+    }
+    if (waiting)
+        return POLL_EXTENDS_WAIT;
+    if ((double)(now_ticks - first_poll_ticks) * ns_per_tick < SETTLED_NS)
+        return POLL_WORKS;
+    waiting = true;
+    last_look = look(now_ticks);
+    return POLL_STARTS_WAIT;
+}

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Tells a rank that waits by polling from one that polls between pieces of work. It waits once its
+// polls have come close together, and found nothing, for some time.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum poll_verdict {
+    POLL_WORKS,        // this poll is part of the rank's work
+    POLL_STARTS_WAIT,  // the rank worked until now, and waits from here
+    POLL_EXTENDS_WAIT, // it has waited since its last poll, too
+};
+
+// When the last call returned, if it was a poll that found nothing; else 0.
+extern uint64_t empty_poll_ticks;
+
+enum poll_verdict polling_judge(uint64_t now_ticks, double ns_per_tick);
