@@ -104,7 +104,8 @@ EOF
 
 @test "the catalog names over 80% of real steps, not counting shells, launchers and system tools" {
     needs_shared_data
-    workviz classify <"$data/archer2/step-names.tsv" | paste - "$data/archer2/step-names.tsv" |
+    workviz classify <"$data/archer2/step-names.tsv" >named.tsv
+    paste named.tsv "$data/archer2/step-names.tsv" |
         awk -F'\t' '$1 != $3 { exit 2 } { all += $4 } $2 !~ /^(Unknown|Shell|System tools|Container|MPI launcher)$/ { named += $4 }
             END { print named / all; exit named / all < 0.8 }'
 }
