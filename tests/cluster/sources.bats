@@ -17,7 +17,8 @@ setup_file() {
     profile -A s01 -N2 -n4 -J "it's|a,\"name\"" imbalanced fixed 1 1
     batch -A sub -N2 -n4 <<<'srun -J lmp sleep 2 & srun --overlap -J gmx -N1 -n1 sleep 1; wait; sleep 1'
     batch -A s01-x --array 1-2 <<<'sleep 1'
-    srun -A s01 -n1 -J nemo sleep 1 : -A s01 -n2 -J xios sleep 1
+    # With PMIx, Slurm 22.05's srun can hang at the end of a heterogeneous job.
+    timeout -k 5 60 srun --mpi=none -A s01 -n1 -J nemo sleep 1 : -A s01 -n2 -J xios sleep 1
 
     job=$(sbatch --parsable -A s01 -n2 -o twice.out --wrap 'echo started; srun -J wrf.exe sleep 3')
     eventually running twice.out
