@@ -13,6 +13,17 @@ struct size {
     uint32_t steps;
 };
 
+// The tables of sizes and users outgrow the cache. Rows reach them in batches, so that the misses
+// of a batch overlap.
+enum { MOST_PENDING = 32 };
+
+struct pending {
+    struct size size;
+    const char *user;
+    uint64_t size_hash;
+    uint64_t user_hash;
+};
+
 // An array that takes a few instructions to add to, where a GArray takes a hundred.
 struct pile {
     void *items;
@@ -45,11 +56,10 @@ struct tally {
     struct pile visits;
     uint32_t visited_cell;
     uint64_t job_number;
-    struct {
-        uint32_t number;
-        uint32_t steps;
-        double amount;
-    } owed; // by the last row to its size
+    struct numbering name_numbers; // of users
+    GPtrArray *names;
+    struct pending pending[MOST_PENDING];
+    size_t pending_count;
     struct pile samples[MEASURE_COUNT];
     bool sorted[MEASURE_COUNT];
 };
@@ -74,6 +84,8 @@ struct tally *tally_new(enum unit unit, unsigned facets)
         .cell_numbers = numbering_new(),
         .size_numbers = numbering_new(),
         .user_numbers = numbering_new(),
+        .name_numbers = numbering_new(),
+        .names = g_ptr_array_new_with_free_func(g_free),
     };
     return tally;
 }
@@ -87,6 +99,8 @@ void tally_free(struct tally *tally)
     numbering_clear(&tally->cell_numbers);
     numbering_clear(&tally->size_numbers);
     numbering_clear(&tally->user_numbers);
+    numbering_clear(&tally->name_numbers);
+    g_ptr_array_unref(tally->names);
     g_free(tally->visits.items);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         g_free(tally->samples[measure].items);
@@ -173,15 +187,36 @@ static void add_visit(struct tally *tally, uint64_t job_number, uint32_t cell)
     tally->visited_cell = cell;
 }
 
-static void pay_size(struct tally *tally)
+static void add_pending(struct tally *tally)
 {
-    if (tally->sizes->len == 0)
-        return;
-    struct size *size = &g_array_index(tally->sizes, struct size, tally->owed.number);
-    size->amount += tally->owed.amount;
-    size->steps += tally->owed.steps;
-    tally->owed.amount = 0;
-    tally->owed.steps = 0;
+    uint32_t numbers[MOST_PENDING];
+    size_t count = tally->pending_count;
+    for (size_t i = 0; i < count; i++) {
+        const struct pending *row = &tally->pending[i];
+        numbers[i] = numbering_find(&tally->size_numbers, row->size_hash);
+        if (numbers[i] == tally->sizes->len)
+            g_array_append_val(tally->sizes, ((struct size){row->size.size, row->size.nodes,
+                                                            .cell = row->size.cell}));
+        __builtin_prefetch(&g_array_index(tally->sizes, struct size, numbers[i]).amount);
+        if (row->user && numbering_find(&tally->user_numbers, row->user_hash) == tally->users->len)
+            g_array_append_val(tally->users, ((struct cell_user){row->size.cell, row->user}));
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct size *size = &g_array_index(tally->sizes, struct size, numbers[i]);
+        size->amount += tally->pending[i].size.amount;
+        size->steps += tally->pending[i].size.steps;
+    }
+    tally->pending_count = 0;
+}
+
+static const char *keep_user(struct tally *tally, const char *user)
+{
+    if (!user)
+        return NULL;
+    uint32_t number = numbering_find(&tally->name_numbers, hash_text(tally->seed, user));
+    if (number == tally->names->len)
+        g_ptr_array_add(tally->names, g_strdup(user));
+    return tally->names->pdata[number];
 }
 
 void tally_add(void *data, struct usage *usage)
@@ -192,12 +227,14 @@ void tally_add(void *data, struct usage *usage)
     if (usage->kind == USAGE_OUTSIDE && !(amount > 0))
         return; // what was idle is of another unit
 
-    // The three searches do not depend on each other, so their cache misses overlap.
     uint64_t hash = hash_cell(tally, usage);
-    uint64_t size_hash = hash_number(hash_number(hash, size), usage->nodes);
-    uint64_t user_hash = hash_text(hash, usage->user);
-    numbering_prefetch(&tally->size_numbers, size_hash);
-    numbering_prefetch(&tally->user_numbers, user_hash);
+    numbering_prefetch(&tally->cell_numbers, hash);
+    struct pending *row = &tally->pending[tally->pending_count++];
+    row->user = keep_user(tally, usage->user);
+    row->size_hash = hash_number(hash_number(hash, size), usage->nodes);
+    row->user_hash = scramble(hash + (uintptr_t)row->user);
+    numbering_prefetch(&tally->size_numbers, row->size_hash);
+    numbering_prefetch(&tally->user_numbers, row->user_hash);
 
     uint32_t cell = numbering_find(&tally->cell_numbers, hash);
     if (cell == tally->cells->len)
@@ -214,20 +251,9 @@ void tally_add(void *data, struct usage *usage)
         PILE_ADD(&tally->samples[MEASURE_WATTS], sample);
     }
 
-    uint32_t size_number = numbering_find(&tally->size_numbers, size_hash);
-    if (size_number == tally->sizes->len)
-        g_array_append_val(tally->sizes, ((struct size){size, usage->nodes, .cell = cell}));
-    // Paid one row later, by when the size has reached the cache.
-    __builtin_prefetch(&g_array_index(tally->sizes, struct size, size_number).amount);
-    pay_size(tally);
-    tally->owed.number = size_number;
-    tally->owed.steps = usage->counted;
-    tally->owed.amount = amount;
-
-    if (usage->user && numbering_find(&tally->user_numbers, user_hash) == tally->users->len)
-        g_array_append_val(
-            tally->users,
-            ((struct cell_user){cell, g_string_chunk_insert_const(tally->strings, usage->user)}));
+    row->size = (struct size){size, usage->nodes, amount, cell, usage->counted};
+    if (tally->pending_count == MOST_PENDING)
+        add_pending(tally);
 }
 
 size_t tally_cell_count(const struct tally *tally)
@@ -244,7 +270,7 @@ const struct sample *tally_samples(struct tally *tally, enum measure measure, si
 {
     struct pile *samples = &tally->samples[measure];
     if (!tally->sorted[measure]) {
-        pay_size(tally);
+        add_pending(tally);
         for (guint i = 0; measure != MEASURE_WATTS && i < tally->sizes->len; i++) {
             const struct size *size = &g_array_index(tally->sizes, struct size, i);
             struct sample sample = {measure == MEASURE_SIZE ? size->size : size->nodes,
@@ -265,8 +291,9 @@ const uint32_t *tally_visits(const struct tally *tally, size_t *count)
     return tally->visits.items;
 }
 
-const struct cell_user *tally_users(const struct tally *tally, size_t *count)
+const struct cell_user *tally_users(struct tally *tally, size_t *count)
 {
+    add_pending(tally);
     *count = tally->users->len;
     return (const struct cell_user *)tally->users->data;
 }

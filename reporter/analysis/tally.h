@@ -81,4 +81,4 @@ struct cell_user {
 };
 
 // Each user of each cell, once.
-const struct cell_user *tally_users(const struct tally *tally, size_t *count);
+const struct cell_user *tally_users(struct tally *tally, size_t *count);

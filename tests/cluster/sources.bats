@@ -25,7 +25,6 @@ setup_file() {
     sleep 1
     scontrol requeue "$job"
     rm twice.out
-    eventually scontrol update JobId="$job" StartTime=now
     eventually running twice.out
     sleep 1
     scontrol suspend "$job"
