@@ -20,8 +20,7 @@ enum { AT_NAME, AT_STATE, AT_START, AT_END, AT_SUSPENDED, AT_NODES, AT_TRES, ALL
     "j.job_db_inx, j.id_job, j.id_user, j.id_assoc, j.account, j.`partition`, "          \
     "j.id_qos, " ALLOCATION_COLUMNS(                                                     \
         "j", "job_name") ", s.id_step, s.step_het_comp, s.task_cnt, s.consumed_energy, " \
-                         "s.req_cpufreq, " ALLOCATION_COLUMNS("s",                       \
-                                                              "step_name") ", " MEASURED_COLUMNS
+                         "s.req_cpufreq, " ALLOCATION_COLUMNS("s", "step_name")
 enum {
     AT_INDEX,
     AT_JOB_ID,
@@ -37,7 +36,6 @@ enum {
     AT_ENERGY,
     AT_FREQUENCY,
     AT_STEP,
-    AT_MEASURED = AT_STEP + ALLOCATION_COUNT,
 };
 
 enum { ASSOCIATION_USER = 1, ASSOCIATION_ACCOUNT, ASSOCIATION_PARENT };
@@ -207,7 +205,7 @@ static struct job_step step_of(struct scan *scan, MYSQL_ROW row)
         .component = (uint32_t)integer(row[AT_COMPONENT]),
         .tasks = (double)integer(row[AT_TASKS]),
         .allocation = allocation_of(scan, row + AT_STEP),
-        .measured = summaries_measured(row + AT_MEASURED),
+        .measured = nothing_measured,
     };
     step.allocation.cpu_frequency = scan->frequency_name;
     step.allocation.joules = slurm_joules((double)(uint64_t)integer(row[AT_ENERGY]));
@@ -240,22 +238,45 @@ static bool take_row(void *context, MYSQL_ROW row, GError **error)
     return true;
 }
 
-bool slurm_sql_scan(struct slurm_sql *sql, const struct job_query *query, struct job_sink sink,
-                    GError **error)
+// Summaries come over a second connection, a window at a time: joining them doubles the query's
+// time.
+struct window {
+    struct db *db;
+    const char *cluster;
+    struct summaries *summaries;
+    uint64_t first;
+    uint64_t last;
+    struct job_sink sink;
+};
+
+static bool attach_summaries(void *context, struct job *jobs, size_t count, GError **error)
 {
-    // The joins are on primary keys, so each job's rows come together with no need to sort.
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(
-        text,
-        "SELECT STRAIGHT_JOIN " COLUMNS " FROM %s_job_table` j "
-        "LEFT JOIN %s_step_table` s FORCE INDEX (PRIMARY) ON s.job_db_inx = j.job_db_inx "
-        "LEFT JOIN summary m FORCE INDEX (PRIMARY) ON m.cluster = %s AND m.job_db_inx = "
-        "s.job_db_inx "
-        "AND m.id_step = s.id_step AND m.step_het_comp = s.step_het_comp AND m.job_id = j.id_job "
-        "WHERE j.time_start > 0 AND j.time_start < %" PRId64
-        " AND (j.time_end = 0 OR j.time_end >= %" PRId64 ")",
-        sql->prefix, sql->prefix, db_quote(sql->db, sql->config->cluster), query->period.end,
-        query->period.start);
+    struct window *window = context;
+    for (struct job *job = jobs; job < jobs + count; job++) {
+        if (!window->summaries || job->db_index < window->first || job->db_index > window->last) {
+            g_clear_pointer(&window->summaries, summaries_free);
+            window->first = job->db_index;
+            window->summaries = summaries_fetch_from(window->db, window->cluster, window->first,
+                                                     &window->last, error);
+            if (!window->summaries)
+                return false;
+        }
+        summaries_attach(window->summaries, job);
+        if (!window->sink.take(window->sink.context, job, 1, error))
+            return false;
+    }
+    return true;
+}
+
+static char *make_query(const struct slurm_sql *sql, const struct job_query *query)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text,
+                    "SELECT STRAIGHT_JOIN " COLUMNS " FROM %s_job_table` j "
+                    "LEFT JOIN %s_step_table` s FORCE INDEX (PRIMARY) USING (job_db_inx) "
+                    "WHERE j.time_start > 0 AND j.time_start < %" PRId64
+                    " AND (j.time_end = 0 OR j.time_end >= %" PRId64 ")",
+                    sql->prefix, sql->prefix, query->period.end, query->period.start);
     const struct passwd *user = query->user ? getpwnam(query->user) : NULL;
     if (user)
         g_string_append_printf(text, " AND j.id_user = %u", user->pw_uid);
@@ -265,9 +286,21 @@ bool slurm_sql_scan(struct slurm_sql *sql, const struct job_query *query, struct
             g_string_append_printf(text, ", %s", db_quote(sql->db, query->accounts->pdata[i]));
         g_string_append_c(text, ')');
     }
+    return g_string_free(g_string_append(text, " ORDER BY j.job_db_inx"), false);
+}
 
-    g_auto(JobBuilder) builder = job_builder_new(sink);
+bool slurm_sql_scan(struct slurm_sql *sql, const struct job_query *query, struct job_sink sink,
+                    GError **error)
+{
+    g_autoptr(Db) second = db_connect(sql->config, DB_READ, error);
+    if (!second)
+        return false;
+    g_autofree char *text = make_query(sql, query);
+    struct window window = {second, sql->config->cluster, .sink = sink};
+    g_auto(JobBuilder) builder = job_builder_new((struct job_sink){attach_summaries, &window});
     struct scan scan = {sql, query, &builder, .now = time(NULL)};
-    return db_stream(sql->db, text->str, take_row, &scan, error) &&
-           job_builder_flush(&builder, error);
+    bool read =
+        db_stream(sql->db, text, take_row, &scan, error) && job_builder_flush(&builder, error);
+    g_clear_pointer(&window.summaries, summaries_free);
+    return read;
 }

@@ -8,6 +8,8 @@
 
 enum { COLUMN_KEY, COLUMN_SETTLED, COLUMN_VERSION, COLUMN_DETAIL, COLUMN_MEASURED };
 
+enum { WINDOW_ROWS = 4000 };
+
 struct summaries {
     MYSQL_RES *result;
     GHashTable *rows; // by their COLUMN_KEY
@@ -53,18 +55,15 @@ bool summaries_put(struct db *db, const char *cluster, const struct job *job,
         values, G_N_ELEMENTS(values), error);
 }
 
-struct summaries *summaries_fetch(struct db *db, const char *cluster, const struct job *jobs,
-                                  size_t count, bool detail, GError **error)
+static struct summaries *fetch(struct db *db, const char *cluster, const char *indexes, bool detail,
+                               GError **error)
 {
-    g_autoptr(GString) indexes = g_string_new("NULL");
-    for (size_t i = 0; i < count; i++)
-        g_string_append_printf(indexes, ",%" PRIu64, jobs[i].db_index);
     MYSQL_RES *result =
         db_query(db, error,
                  "SELECT CONCAT_WS(' ', job_db_inx, job_id, id_step, step_het_comp), settled, "
-                 "detail_version, %s, " MEASURED_COLUMNS
-                 " FROM summary m WHERE cluster = %s AND job_db_inx IN (%s)",
-                 detail ? "detail" : "NULL", db_quote(db, cluster), indexes->str);
+                 "detail_version, %s, executable, lost_share, energy_joules, mean_node_watts, "
+                 "energy_simulated FROM summary WHERE cluster = %s AND job_db_inx %s",
+                 detail ? "detail" : "NULL", db_quote(db, cluster), indexes);
     if (!result)
         return NULL;
 
@@ -73,6 +72,31 @@ struct summaries *summaries_fetch(struct db *db, const char *cluster, const stru
     for (MYSQL_ROW row; (row = mysql_fetch_row(result));)
         g_hash_table_insert(summaries->rows, row[COLUMN_KEY], row);
     return summaries;
+}
+
+struct summaries *summaries_fetch(struct db *db, const char *cluster, const struct job *jobs,
+                                  size_t count, bool detail, GError **error)
+{
+    g_autoptr(GString) indexes = g_string_new("IN (NULL");
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(indexes, ",%" PRIu64, jobs[i].db_index);
+    return fetch(db, cluster, g_string_append_c(indexes, ')')->str, detail, error);
+}
+
+struct summaries *summaries_fetch_from(struct db *db, const char *cluster, uint64_t first,
+                                       uint64_t *last, GError **error)
+{
+    g_autoptr(MYSQL_RES) end =
+        db_query(db, error,
+                 "SELECT job_db_inx FROM summary WHERE cluster = %s AND job_db_inx >= %" PRIu64
+                 " ORDER BY job_db_inx LIMIT 1 OFFSET %d",
+                 db_quote(db, cluster), first, WINDOW_ROWS);
+    if (!end)
+        return NULL;
+    MYSQL_ROW row = mysql_fetch_row(end);
+    *last = row ? g_ascii_strtoull(row[0], NULL, 10) : UINT64_MAX;
+    g_autofree char *indexes = g_strdup_printf("BETWEEN %" PRIu64 " AND %" PRIu64, first, *last);
+    return fetch(db, cluster, indexes, false, error);
 }
 
 void summaries_free(struct summaries *summaries)
@@ -103,7 +127,7 @@ static double number_or_nan(const char *text)
     return text ? g_ascii_strtod(text, NULL) : NAN;
 }
 
-struct measured summaries_measured(char *const *columns)
+static struct measured measured_of(char *const *columns)
 {
     return (struct measured){columns[0], number_or_nan(columns[1]), number_or_nan(columns[2]),
                              number_or_nan(columns[3]), columns[4] && columns[4][0] == '1'};
@@ -114,7 +138,7 @@ void summaries_attach(const struct summaries *summaries, struct job *job)
     for (size_t i = 0; i < job->step_count; i++) {
         MYSQL_ROW row = find_row(summaries, job, &job->steps[i]);
         if (row)
-            job->steps[i].measured = summaries_measured(row + COLUMN_MEASURED);
+            job->steps[i].measured = measured_of(row + COLUMN_MEASURED);
     }
 }
 

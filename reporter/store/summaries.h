@@ -17,6 +17,11 @@ typedef struct summaries Summaries;
 // Only with `detail` can summaries_detail be used.
 struct summaries *summaries_fetch(struct db *db, const char *cluster, const struct job *jobs,
                                   size_t count, bool detail, GError **error);
+
+// The rows of a few thousand steps, for all jobs with a database index from `first` to `*last`.
+struct summaries *summaries_fetch_from(struct db *db, const char *cluster, uint64_t first,
+                                       uint64_t *last, GError **error);
+
 void summaries_free(struct summaries *summaries);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summaries, summaries_free)
 
@@ -29,8 +34,3 @@ void summaries_attach(const struct summaries *summaries, struct job *job);
 // Sets `*summary`, to NULL if the step has none.
 bool summaries_detail(const struct summaries *summaries, const struct job *job,
                       const struct job_step *step, struct summary **summary, GError **error);
-
-// The columns from which summaries_measured reads, for queries that join the table as `m`.
-#define MEASURED_COLUMNS \
-    "m.executable, m.lost_share, m.energy_joules, m.mean_node_watts, m.energy_simulated"
-struct measured summaries_measured(char *const *columns);

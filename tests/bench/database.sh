@@ -31,6 +31,7 @@ period=(-S 2025-03-01T00:00 -E 2025-04-01T00:00)
 for round in {1..5}; do
     measure scua scua -w -t -a projects.csv -c "${period[@]}"
     grep -q '^Overall,.*,1000000,' scua_CodeSize.csv || die "not every step was counted"
+    grep -q '23.5% a lost-time' output || die "not every summary was joined"
     ((round == 2)) || continue
     measure sacct sacct -a -P "${period[@]}" \
         -o JobIDRaw,JobName%30,User,Account,NNodes,NTasks,ElapsedRaw,State,ConsumedEnergyRaw,MaxRSS,AveRSS,ReqCPUFreq
