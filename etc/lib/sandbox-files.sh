@@ -90,7 +90,7 @@ SlurmctldPort=$((port + 2))
 SlurmUser=$USER
 SlurmdUser=$USER
 AuthType=auth/munge
-AuthInfo=socket=$dir/run/munge.sock,cred_expire=10
+AuthInfo=socket=$dir/run/munge.sock
 StateSaveLocation=$dir/var/slurmctld
 SlurmdSpoolDir=$dir/var/%n/slurmd
 TmpFS=$dir/tmp/%n

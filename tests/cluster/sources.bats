@@ -8,6 +8,14 @@ running() {
     grep -q started "$1"
 }
 
+# An idle controller does not notice that a requeued job's delay is over.
+restarted() {
+    running twice.out && return
+    sleep 2
+    scontrol update JobId="$job" StartTime=now
+    false
+}
+
 setup_file() {
     sacctmgr -i add account s01 >/dev/null
     sacctmgr -i add account sub,s01-x parent=s01 >/dev/null
@@ -20,12 +28,12 @@ setup_file() {
     # With PMIx, Slurm 22.05's srun can hang at the end of a heterogeneous job.
     timeout -k 5 60 srun --mpi=none -A s01 -n1 -J nemo sleep 1 : -A s01 -n2 -J xios sleep 1
 
-    job=$(sbatch --parsable -A s01 -n2 -o twice.out --wrap 'echo started; srun -J wrf.exe sleep 3')
+    job=$(sbatch --parsable -A s01 -n2 -o twice.out --wrap 'echo started; srun -J wrf.exe sleep 8')
     eventually running twice.out
     sleep 1
     scontrol requeue "$job"
     rm twice.out
-    eventually running twice.out
+    eventually restarted
     sleep 1
     scontrol suspend "$job"
     sleep 2
