@@ -86,6 +86,14 @@ setup() {
     grep 'standard input:2: .*unclear' stderr
 }
 
+@test "a quoted name keeps its line end, and is one row" {
+    printf 'JobID,JobName,Start,ElapsedRaw,NNodes\n1,"two\nlines",2026-01-01,3600,1\n' >dump
+    workviz dump -i dump >own.csv
+    [[ $(cat own.csv) == *$'\n1,"two\nlines",'* ]]
+    report <own.csv
+    holds '.all.jobs == 1 and .all.node_hours == 1 and .rejected_rows == 0'
+}
+
 @test "steps out of sacct's order are not counted twice" {
     report <<<$'JobID|JobName|ElapsedRaw|NNodes\n1|j|3600|1\n2|j|3600|1\n1.0|lmp|3600|1\n3.0|lmp|3600|1\n3|j|3600|1'
     holds '.all.node_hours == 3 and .rejected_rows == 2'

@@ -71,6 +71,22 @@ Test(sensor, adds_rapl_packages_and_memory_once_and_across_a_wrap)
     sensor_close(sensor);
 }
 
+Test(sensor, gives_the_true_energy_across_two_wraps)
+{
+    set_zone("intel-rapl:0", "package-0\n", "0\n");
+    struct sensor *sensor = sensor_open(scratch_path(""));
+    joules_after(sensor, 1);
+    double joules = 0;
+    for (int64_t minute = 1; minute <= 40; minute++) { // at 250 W
+        g_autofree char *counter =
+            g_strdup_printf("%" G_GINT64_FORMAT "\n", minute * 15000000000 % 262143328850);
+        set_zone("intel-rapl:0", "package-0\n", counter);
+        joules += joules_after(sensor, 60);
+    }
+    assert_near(joules, 250.0 * 2400, 1e-6);
+    sensor_close(sensor);
+}
+
 Test(ledger, books_no_joule_twice)
 {
     struct ledger_entry script = {
