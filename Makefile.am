@@ -5,7 +5,7 @@ AM_CPPFLAGS = -I$(top_srcdir) -include config.h -D_GNU_SOURCE \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DTOP_SRCDIR='"$(abs_top_srcdir)"' \
 	$(GLIB_CFLAGS) $(YAML_CFLAGS) $(ZSTD_CFLAGS) $(XXHASH_CFLAGS) $(MYSQL_CFLAGS) $(JSON_CFLAGS) \
-	$(PCRE2_CFLAGS) $(CAIRO_CFLAGS)
+	$(PCRE2_CFLAGS) $(CAIRO_CFLAGS) $(DW_CFLAGS) $(NCURSES_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 
 EXTRA_DIST = README.md .ci .clang-format .clang-tidy doc etc/demo etc/sandbox etc/lib
@@ -16,6 +16,7 @@ dist_pkgdata_DATA = etc/catalog.yaml etc/workviz.yaml etc/plugstack.conf
 include schema/local.mk
 include spank/local.mk
 include reporter/local.mk
+include reporter/page/local.mk
 include tests/local.mk
 include .ci/local.mk
 

@@ -38,6 +38,8 @@ node:
   # sysfs_root: /sys
   # simulated_sensors: false          # true labels every energy figure as simulated
   # sample_seconds: 1
+  # stall_seconds: 300                # so long without a completed MPI call is a stall
+  # nvml_library: libnvidia-ml.so.1   # for the energy of NVIDIA GPUs; it need not exist
   # ship_jitter_seconds: 10           # a node waits a random part of this before it connects
   # ship_retry_seconds: 60
   # clock_difference_seconds: 0.001   # between two nodes, where the kernel has no estimate

@@ -8,6 +8,7 @@ reporter_sources = \
 	reporter/analysis/merge.c reporter/analysis/merge.h \
 	reporter/analysis/numbering.c reporter/analysis/numbering.h \
 	reporter/analysis/period.c reporter/analysis/period.h \
+	reporter/analysis/place.c reporter/analysis/place.h \
 	reporter/analysis/report.c reporter/analysis/report.h \
 	reporter/analysis/rollup.c reporter/analysis/rollup.h \
 	reporter/analysis/run.c reporter/analysis/run.h \
@@ -16,6 +17,7 @@ reporter_sources = \
 	reporter/analysis/summary.c reporter/analysis/summary.h \
 	reporter/analysis/table.c reporter/analysis/table.h \
 	reporter/analysis/tally.c reporter/analysis/tally.h \
+	reporter/analysis/timeline.c reporter/analysis/timeline.h \
 	reporter/analysis/usage.c reporter/analysis/usage.h \
 	reporter/analysis/worst.c reporter/analysis/worst.h \
 	reporter/embed.h \
@@ -24,6 +26,7 @@ reporter_sources = \
 	reporter/render/grid.c reporter/render/grid.h \
 	reporter/render/json.c reporter/render/json.h \
 	reporter/render/output_file.c reporter/render/output_file.h \
+	reporter/render/readings_text.c reporter/render/readings_text.h \
 	reporter/render/report_charts.c reporter/render/report_charts.h \
 	reporter/render/report_html.c reporter/render/report_html.h \
 	reporter/render/report_tables.c reporter/render/report_tables.h \
@@ -48,6 +51,7 @@ reporter_sources = \
 	reporter/source/slurm_sql.c reporter/source/slurm_sql.h \
 	reporter/source/slurm_terms.c reporter/source/slurm_terms.h \
 	reporter/source/slurmdb.c reporter/source/slurmdb.h \
+	reporter/source/symbols.c reporter/source/symbols.h \
 	reporter/store/merge_job.c reporter/store/merge_job.h \
 	reporter/store/merge_pass.c reporter/store/merge_pass.h \
 	reporter/store/migrate.c reporter/store/migrate.h \
@@ -56,7 +60,8 @@ reporter_sources = \
 
 noinst_LIBRARIES += libreporter.a
 libreporter_a_SOURCES = $(reporter_sources)
-reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) -lcsv -lslurm
+reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) $(DW_LIBS) $(NCURSES_LIBS) \
+	-ldl -lcsv -lslurm
 
 bin_PROGRAMS = workviz
 workviz_SOURCES = \
@@ -68,6 +73,7 @@ workviz_SOURCES = \
 	reporter/cli/job.c \
 	reporter/cli/main.c \
 	reporter/cli/merge.c \
+	reporter/cli/present.c reporter/cli/present.h \
 	reporter/cli/progress.c reporter/cli/progress.h \
 	reporter/cli/report.c \
 	reporter/cli/selection.c reporter/cli/selection.h \

@@ -47,7 +47,7 @@ void codec_bool(struct codec *codec, bool *value)
 
 void codec_ns(struct codec *codec, int64_t *value)
 {
-    *value = (int64_t)bounded(codec, (uint64_t)*value, (UINT64_C(1) << 62) - 1);
+    *value = (int64_t)bounded(codec, (uint64_t)*value, CODEC_MOST_NS);
 }
 
 // Writes `*size` bytes, or reads some and returns where they are.

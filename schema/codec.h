@@ -7,11 +7,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define CODEC_MOST_NS ((INT64_C(1) << 62) - 1)
+
 struct codec {
     GByteArray *output; // NULL when reading
     const uint8_t *input;
     const uint8_t *input_end;
     GStringChunk *strings; // owns the strings that are read
+    unsigned version;      // of the record
     bool failed;
 };
 

@@ -45,6 +45,8 @@ static const struct key keys[] = {
     {KEY(node.sysfs_root), PATH, .fallback = "/sys"},
     {KEY(node.simulated_sensors), FLAG, .fallback = "false"},
     {KEY(node.sample_seconds), NUMBER, "1", 0.01, 60},
+    {KEY(node.stall_seconds), NUMBER, "300", 0.1, 86400 * 30},
+    {KEY(node.nvml_library), TEXT, .fallback = "libnvidia-ml.so.1"},
     {KEY(node.ship_jitter_seconds), NUMBER, "10", 0, 3600},
     {KEY(node.ship_retry_seconds), NUMBER, "60", 0.1, 86400},
     {KEY(node.clock_difference_seconds), NUMBER, "0.001", 0, 0.25},

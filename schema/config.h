@@ -42,6 +42,8 @@ typedef struct config {
         const char *sysfs_root;
         bool simulated_sensors;
         double sample_seconds;
+        double stall_seconds;
+        const char *nvml_library;
         double ship_jitter_seconds;
         double ship_retry_seconds;
         double clock_difference_seconds;

@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 schema_sources = \
 	schema/board.h \
+	schema/board_reader.c schema/board_reader.h \
 	schema/calls.c schema/calls.h \
+	schema/census.c schema/census.h \
 	schema/clock.h \
 	schema/codec.c schema/codec.h \
 	schema/config.c schema/config.h \
 	schema/db.c schema/db.h \
+	schema/envelope.c schema/envelope.h \
 	schema/error.c schema/error.h \
 	schema/file.c schema/file.h \
 	schema/instant.h \
@@ -13,12 +16,15 @@ schema_sources = \
 	schema/moment.c schema/moment.h \
 	schema/node_path.h \
 	schema/part.c schema/part.h \
+	schema/rank.c schema/rank.h \
+	schema/readings.c schema/readings.h \
 	schema/ticket.h \
+	schema/trace.c schema/trace.h \
 	schema/yaml_file.c schema/yaml_file.h
 
 noinst_LIBRARIES += libschema.a
 libschema_a_SOURCES = $(schema_sources)
-schema_libs = $(GLIB_LIBS) $(YAML_LIBS) $(ZSTD_LIBS) $(XXHASH_LIBS) $(MYSQL_LIBS) -lm
+schema_libs = $(GLIB_LIBS) $(YAML_LIBS) $(ZSTD_LIBS) $(XXHASH_LIBS) $(MYSQL_LIBS) -ldl -lm
 
 sql_files = $(srcdir)/schema/grants.sql $(srcdir)/schema/migrations/001_parts_and_summaries.sql
 EXTRA_DIST += $(sql_files)

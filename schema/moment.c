@@ -4,17 +4,20 @@
 void moment_code(struct codec *codec, struct moment *moment, uint32_t rank_count,
                  uint32_t place_count)
 {
+    const uint32_t paused = 1U << REACH_COUNT;
     uint32_t present = 0;
     if (codec->output) {
         for (unsigned reach = 0; reach < REACH_COUNT; reach++)
             present |= (uint32_t)(moment->workers[reach] > 0) << reach;
+        present |= moment->paused ? paused : 0;
     } else {
         *moment = (struct moment){0};
     }
 
-    codec_u32(codec, &present, (1U << REACH_COUNT) - 1);
+    codec_u32(codec, &present, 2 * paused - 1);
+    moment->paused = present & paused;
     uint32_t others = rank_count;
-    for (; present; present &= present - 1) {
+    for (present &= ~paused; present; present &= present - 1) {
         uint32_t *workers = &moment->workers[__builtin_ctz(present)];
         codec_u32(codec, workers, others);
         others -= *workers;

@@ -17,6 +17,7 @@ struct worker {
 // of them where they fit, else a sample.
 struct moment {
     uint32_t workers[REACH_COUNT]; // by reach; the other ranks wait
+    bool paused;                   // some rank has stopped the measurement
     uint32_t named_count;
     struct worker named[MOMENT_MOST_NAMED];
 };

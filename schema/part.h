@@ -2,16 +2,18 @@
 // The record of one step on one node. doc/formats.md gives its bytes.
 #pragma once
 
-#include "schema/error.h"
+#include "schema/envelope.h"
 #include "schema/moment.h"
+#include "schema/readings.h"
 
 #define PART_SUFFIX ".part"
 
 enum {
-    PART_VERSION = 1,
-    PART_HASH_BYTES = 16,
+    PART_VERSION = 2,
+    PART_HASH_BYTES = ENVELOPE_HASH_BYTES,
     PART_MOST_BYTES = 12 * 1024 * 1024, // fits MariaDB's default max_allowed_packet
     PIECE_MOST_PLACES = 4096,
+    PIECE_MOST_BANDS = 512,
     RUN_MOST_RANKS = 1 << 24,
 };
 
@@ -26,9 +28,12 @@ struct part_rank {
     int64_t ended_ns;
     int64_t waiting_ns;
     int64_t io_ns;
+    int64_t paused_ns; // by MPI_Pcontrol
+    int64_t since_ns;  // when the wait or the work that it ended in began; 0 if unknown
+    uint32_t place;    // where it was last seen: 1 + an index into the piece's places; 0 if unknown
 };
 
-// Over all ranks and threads of a piece.
+// An MPI call, a Kokkos kernel or a region, over all ranks and threads of a piece.
 struct part_call {
     const char *name;
     uint64_t count;
@@ -38,10 +43,19 @@ struct part_call {
 enum place_kind { PLACE_BEFORE_CALL, PLACE_AFTER_CALL, PLACE_REGION };
 
 struct part_place {
-    uint32_t kind;      // enum place_kind
-    const char *name;   // of the MPI call or the region
-    const char *object; // the file that holds the call site, or ""
-    uint64_t offset;    // of the call's return address in it
+    uint32_t kind;        // enum place_kind
+    const char *name;     // of the MPI call or the region
+    const char *object;   // the file that holds the call site, or ""
+    uint64_t offset;      // of the call's return address in it
+    const char *build_id; // of that file, in hexadecimal, or ""
+};
+
+// How much each rank worked in each band of time. A band is a cell of `level`.
+struct activity {
+    uint32_t level;
+    int64_t first_band;
+    uint32_t band_count; // 0 except in the user's own copy of a part
+    GByteArray *shares;  // rank by rank; from 0 for no work, or none measured, to 255
 };
 
 // The ranks of one run that were on this node.
@@ -55,14 +69,10 @@ struct piece {
     uint32_t level;
     int64_t first_cell;
     GByteArray *moments; // coded, one for each cell from the first; after them all ranks wait
-};
-
-struct part_energy {
-    const char *source; // "" if the energy is unknown
-    bool simulated;
-    bool shared; // other steps ran beside this one, so its share is an estimate
-    uint64_t node_microjoules;
-    uint64_t step_microjoules;
+    GArray *kernels;     // struct part_call
+    GArray *regions;     // struct part_call; they nest, and include what runs in them
+    uint32_t left_out;   // a bit for each enum call_group that was not measured
+    struct activity activity;
 };
 
 struct part {
@@ -81,7 +91,7 @@ struct part {
     int64_t clock_error_ns;    // how far this node's clock may be from the true time
     bool cut_short;            // slurmstepd died, so closed_ns is only when it was last seen
     uint32_t unrecorded_ranks; // they entered MPI_Init but are in no piece
-    struct part_energy energy;
+    struct readings readings;
     GArray *pieces; // struct piece
     GStringChunk *strings;
 };

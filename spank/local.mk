@@ -34,13 +34,10 @@ libworkviz_shim_la_LDFLAGS = $(module_ldflags) -Wl,-z,defs \
 	-Wl,--version-script=$(srcdir)/spank/shim/exports.map
 
 node_sources = \
-	spank/node/board_reader.c spank/node/board_reader.h \
-	spank/node/census.c spank/node/census.h \
 	spank/node/collector.c spank/node/collector.h \
 	spank/node/daemon.c spank/node/daemon.h \
 	spank/node/ledger.c spank/node/ledger.h \
 	spank/node/log.c spank/node/log.h \
-	spank/node/rank.c spank/node/rank.h \
 	spank/node/sensor.c spank/node/sensor.h \
 	spank/node/shipper.c spank/node/shipper.h \
 	spank/node/spool.c spank/node/spool.h \

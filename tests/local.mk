@@ -73,7 +73,7 @@ test-programs: $(test_programs)
 .PHONY: sandbox-programs test-programs
 
 # Each figure is a ratio within one run. `make bench BENCH=dumps` runs one benchmark.
-BENCH = dumps database
+BENCH = $(filter-out common,$(basename $(notdir $(wildcard $(srcdir)/tests/bench/*.sh))))
 bench: all
 	@for name in $(BENCH); do echo "== $$name"; $(srcdir)/tests/bench/$$name.sh || exit; done
 .PHONY: bench

@@ -142,18 +142,6 @@ partitions: { standard: { cores: 8 } }
 EOF
 }
 
-# n1 has Cray's counter, and n2 RAPL's. The core zone lies within its package.
-write_sensor_trees() {
-    local zone folder
-    mkdir -p "$dir/var/n1/sys/cray/pm_counters"
-    for zone in 0=package-0 0:0=core 0:1=dram; do
-        folder=$dir/var/n2/sys/class/powercap/intel-rapl:${zone%=*}
-        mkdir -p "$folder"
-        echo "${zone#*=}" >"$folder/name"
-        echo "$rapl_range" >"$folder/max_energy_range_uj"
-    done
-}
-
 write_env() {
     cat >"$dir/env" <<EOF
 export PATH=$dir/bin:$dir/sbin:\$PATH

@@ -63,17 +63,18 @@ static void add_totals(struct step_total *total, const struct part *part)
     total->cut_short |= part->cut_short;
     total->opened_ns = MIN(total->opened_ns, part->opened_ns);
     total->closed_ns = MAX(total->closed_ns, part->closed_ns);
-    if (!part->energy.source[0])
+    if (!part->readings.energy.source[0])
         return;
 
     total->nodes_with_energy++;
     total->node_ns += (uint64_t)(part->closed_ns - part->opened_ns);
-    total->node_microjoules += part->energy.node_microjoules;
-    total->step_microjoules += part->energy.step_microjoules;
-    summary->energy_simulated |= part->energy.simulated;
-    summary->energy_estimated |= part->energy.shared;
-    if (!g_ptr_array_find_with_equal_func(total->sources, part->energy.source, g_str_equal, NULL))
-        g_ptr_array_add(total->sources, g_strdup(part->energy.source));
+    total->node_microjoules += part->readings.energy.node_microjoules;
+    total->step_microjoules += part->readings.energy.step_microjoules;
+    summary->energy_simulated |= part->readings.energy.simulated;
+    summary->energy_estimated |= part->readings.energy.shared;
+    if (!g_ptr_array_find_with_equal_func(total->sources, part->readings.energy.source, g_str_equal,
+                                          NULL))
+        g_ptr_array_add(total->sources, g_strdup(part->readings.energy.source));
 }
 
 static void outline_piece(struct merge *merge, struct step_total *total, const struct part *part,
@@ -83,6 +84,7 @@ static void outline_piece(struct merge *merge, struct step_total *total, const s
     if (!merged) {
         merged = g_new(struct merged_run, 1);
         *merged = (struct merged_run){piece->run, run_new(), total};
+        merged->run->id = piece->run;
         g_hash_table_insert(merge->runs, &merged->id, merged);
     }
     // As unsigned numbers, the ids of batch and interactive steps come last.
@@ -233,7 +235,9 @@ static void summarise(struct step_total *total)
         summary->status = STATUS_PARTIAL;
     } else if (runs->len > 0) {
         summary->status = STATUS_COMPLETE;
-        rollup_measurements(summary, runs);
+        rollup_measurements(summary, runs, total->opened_ns, total->closed_ns);
+        if (total->step->inspect)
+            total->step->inspect(total->step, runs, total->opened_ns, total->closed_ns);
     } else if (other_home) {
         summary->reason = summary_printf(summary, "its ranks are counted in step %s",
                                          step_label(other_home->step->step_id, NO_COMPONENT).text);

@@ -15,6 +15,8 @@ enum merge_outcome {
 struct merge_step {
     int32_t step_id;
     GPtrArray *parts; // handles for the loader; of two parts from one node, the first counts
+    // If set, is shown the runs and the span of a complete step before the runs are freed.
+    void (*inspect)(struct merge_step *step, const GPtrArray *runs, int64_t from_ns, int64_t to_ns);
 
     struct summary *summary; // the caller frees it
     enum merge_outcome outcome;

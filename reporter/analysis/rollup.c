@@ -3,22 +3,9 @@
 
 #include <math.h>
 
-static double ranks_at(const GPtrArray *runs, int64_t time_ns)
-{
-    double ranks = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
-        if (run->begun_ns <= time_ns && time_ns <= run->ended_ns)
-            ranks += run->world_size;
-    }
-    return ranks;
-}
-
-// The ranks alive halfway through a run: its own and those of the runs beside it.
-static double ranks_beside(const GPtrArray *runs, const struct run *run)
-{
-    return ranks_at(runs, run->begun_ns + (run->ended_ns - run->begun_ns) / 2);
-}
+#include "reporter/analysis/place.h"
+#include "reporter/analysis/timeline.h"
+#include "schema/calls.h"
 
 void rollup_outlines(struct summary *summary, const GPtrArray *runs)
 {
@@ -27,19 +14,13 @@ void rollup_outlines(struct summary *summary, const GPtrArray *runs)
     summary->ranks = 0;
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        summary->ranks = MAX(summary->ranks, ranks_beside(runs, run));
+        summary->ranks = MAX(summary->ranks, timeline_ranks_beside(runs, run));
         double size = (double)run->world_size * (double)(run->ended_ns - run->begun_ns);
         if (size > largest && run->executable[0]) {
             largest = size;
             summary->executable = summary_text(summary, run->executable);
         }
     }
-}
-
-// Runs side by side share the step's wall time by their ranks.
-static double wall_weight(const GPtrArray *runs, const struct run *run)
-{
-    return run->world_size / ranks_beside(runs, run);
 }
 
 static void add_times(struct summary *summary, const GPtrArray *runs)
@@ -50,7 +31,7 @@ static void add_times(struct summary *summary, const GPtrArray *runs)
     summary->margin_seconds = 0;
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        double weight = wall_weight(runs, run);
+        double weight = timeline_weight(runs, run);
         double seconds[MOMENT_CLASS_COUNT];
         double lost_rank_seconds = 0;
         run_split(run, seconds, &lost_rank_seconds);
@@ -66,6 +47,7 @@ static void add_times(struct summary *summary, const GPtrArray *runs)
     summary->lost_seconds = wall[MOMENT_LOST];
     summary->communication_seconds = wall[MOMENT_COMMUNICATION];
     summary->unresolved_seconds = wall[MOMENT_UNRESOLVED];
+    summary->paused_seconds = wall[MOMENT_PAUSED];
     summary->lost_fraction = summary->lost_seconds / summary->elapsed_seconds;
     summary->lost_share = summary->lost_rank_seconds / (summary->ranks * summary->elapsed_seconds);
 }
@@ -138,7 +120,7 @@ static int worst_place_first(const void *left, const void *right)
     int order = descending(a->seconds, b->seconds);
     if (order == 0)
         order = strcmp(a->name, b->name);
-    return order ? order : g_strcmp0(a->object, b->object);
+    return order ? order : g_strcmp0(a->site.object, b->site.object);
 }
 
 static int longest_call_first(const void *left, const void *right)
@@ -154,7 +136,7 @@ static void add_culprits(struct summary *summary, const GPtrArray *runs)
     struct ledger ledger = ledger_open(summary->culprits);
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        double weight = wall_weight(runs, run);
+        double weight = timeline_weight(runs, run);
         for (guint j = 0; j < run->culprits->len; j++) {
             const struct rank_blame *blame = &g_array_index(run->culprits, struct rank_blame, j);
             struct culprit *culprit =
@@ -167,29 +149,12 @@ static void add_culprits(struct summary *summary, const GPtrArray *runs)
     ledger_close(&ledger, worst_culprit_first);
 }
 
-static struct blamed_place describe(struct summary *summary, const struct part_place *place)
-{
-    if (place->kind != PLACE_BEFORE_CALL)
-        return (struct blamed_place){summary_printf(summary, "%s%s",
-                                                    place->kind == PLACE_AFTER_CALL ? "after " : "",
-                                                    place->name),
-                                     .offset = NAN};
-
-    g_autofree char *file = g_path_get_basename(place->object);
-    return (struct blamed_place){
-        .name = summary_printf(summary, "before %s at %s+0x%" G_GINT64_MODIFIER "x", place->name,
-                               file, place->offset),
-        .object = summary_text(summary, place->object),
-        .offset = (double)place->offset,
-    };
-}
-
 static void add_places(struct summary *summary, const GPtrArray *runs)
 {
     struct ledger ledger = ledger_open(summary->places);
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        double weight = wall_weight(runs, run);
+        double weight = timeline_weight(runs, run);
         GHashTableIter places;
         void *key = NULL;
         void *value = NULL;
@@ -198,22 +163,22 @@ static void add_places(struct summary *summary, const GPtrArray *runs)
             const struct place_blame *blame = value;
             struct blamed_place *place = ledger_item(&ledger, g_strdup(key));
             if (!place->name)
-                *place = describe(summary, &blame->place);
+                *place = place_describe(summary, &blame->place);
             place->seconds += weight * run_blame_seconds(run, blame->units);
         }
     }
     ledger_close(&ledger, worst_place_first);
 }
 
-static void add_calls(struct summary *summary, const GPtrArray *runs)
+// Lists the longest of what each run has in its table at `offset`, and returns the count of all.
+static double add_calls(struct summary *summary, GArray *list, const GPtrArray *runs, size_t offset)
 {
-    struct ledger ledger = ledger_open(summary->calls);
-    summary->mpi_calls = 0;
+    struct ledger ledger = ledger_open(list);
+    double count = 0;
     for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
         GHashTableIter calls;
         void *value = NULL;
-        for (g_hash_table_iter_init(&calls, run->calls);
+        for (g_hash_table_iter_init(&calls, G_STRUCT_MEMBER(GHashTable *, runs->pdata[i], offset));
              g_hash_table_iter_next(&calls, NULL, &value);) {
             const struct run_call *call = value;
             struct call_total *total = ledger_item(&ledger, g_strdup(call->name));
@@ -221,17 +186,41 @@ static void add_calls(struct summary *summary, const GPtrArray *runs)
                 total->name = summary_text(summary, call->name);
             total->count += (double)call->count;
             total->seconds += (double)call->ns / 1e9;
-            summary->mpi_calls += (double)call->count;
+            count += (double)call->count;
         }
     }
     ledger_close(&ledger, longest_call_first);
+    return count;
 }
 
-void rollup_measurements(struct summary *summary, const GPtrArray *runs)
+static void add_percent(GArray *series, double part, double whole)
+{
+    double percent = round(100 * part / whole);
+    g_array_append_val(series, percent);
+}
+
+static void add_timelines(struct summary *summary, const GPtrArray *runs, int64_t from_ns,
+                          int64_t to_ns)
+{
+    g_autofree struct slice *slices = timeline_slices(runs, from_ns, to_ns, SUMMARY_SLICES);
+    double seconds = (double)(to_ns - from_ns) / 1e9 / SUMMARY_SLICES;
+    for (const struct slice *slice = slices; slice < slices + SUMMARY_SLICES; slice++) {
+        add_percent(summary->productive_timeline, slice->seconds[MOMENT_PRODUCTIVE], seconds);
+        add_percent(summary->lost_timeline, slice->seconds[MOMENT_LOST], seconds);
+        add_percent(summary->communication_timeline, slice->seconds[MOMENT_COMMUNICATION], seconds);
+        add_percent(summary->working_timeline, slice->working_seconds, seconds);
+    }
+}
+
+void rollup_measurements(struct summary *summary, const GPtrArray *runs, int64_t from_ns,
+                         int64_t to_ns)
 {
     add_times(summary, runs);
     add_efficiencies(summary, runs);
     add_culprits(summary, runs);
     add_places(summary, runs);
-    add_calls(summary, runs);
+    add_timelines(summary, runs, from_ns, to_ns);
+    summary->mpi_calls = add_calls(summary, summary->calls, runs, offsetof(struct run, calls));
+    add_calls(summary, summary->kernels, runs, offsetof(struct run, kernels));
+    add_calls(summary, summary->regions, runs, offsetof(struct run, regions));
 }

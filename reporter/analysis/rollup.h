@@ -8,5 +8,6 @@
 // Fills in what the outlines alone tell: the executable and the counts of runs and ranks.
 void rollup_outlines(struct summary *summary, const GPtrArray *runs);
 
-// Fills in the rest. Every run must be whole and blamed, and the elapsed time set.
-void rollup_measurements(struct summary *summary, const GPtrArray *runs);
+// Fills in the rest. Every run must be whole and blamed, and the elapsed time set to the span.
+void rollup_measurements(struct summary *summary, const GPtrArray *runs, int64_t from_ns,
+                         int64_t to_ns);

@@ -8,11 +8,6 @@
 
 enum { MOST_CULPRITS = 32 };
 
-struct instant_tally {
-    uint32_t workers;
-    uint32_t holders;
-};
-
 struct run *run_new(void)
 {
     struct run *run = g_new(struct run, 1);
@@ -21,6 +16,8 @@ struct run *run_new(void)
         .first_ended_ns = INT64_MAX,
         .lowest_rank = UINT32_MAX,
         .calls = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .kernels = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .regions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .culprits = g_array_new(false, false, sizeof(struct rank_blame)),
         .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .strings = g_string_chunk_new(512),
@@ -32,6 +29,8 @@ void run_free(void *data)
 {
     struct run *run = data;
     g_hash_table_unref(run->calls);
+    g_hash_table_unref(run->kernels);
+    g_hash_table_unref(run->regions);
     g_array_unref(run->culprits);
     g_hash_table_unref(run->places);
     g_free(run->tallies);
@@ -46,7 +45,7 @@ static const char *keep(struct run *run, const char *text)
 
 static void outline_rank(struct run *run, const struct part_rank *rank)
 {
-    int64_t running_ns = rank->ended_ns - rank->ready_ns;
+    int64_t running_ns = rank->ended_ns - rank->ready_ns - rank->paused_ns;
     run->ranks_seen++;
     run->rank_checksum += scramble(rank->rank + UINT64_C(1));
     run->unfinished_ranks += rank->end != RANK_FINISHED;
@@ -61,16 +60,19 @@ static void outline_rank(struct run *run, const struct part_rank *rank)
     run->io_ns += (uint64_t)rank->io_ns;
 }
 
-static void outline_call(struct run *run, const struct part_call *call)
+static void outline_calls(struct run *run, GHashTable *totals, const GArray *calls)
 {
-    struct run_call *total = g_hash_table_lookup(run->calls, call->name);
-    if (!total) {
-        total = g_new0(struct run_call, 1);
-        total->name = keep(run, call->name);
-        g_hash_table_insert(run->calls, (char *)total->name, total);
+    for (guint i = 0; i < calls->len; i++) {
+        const struct part_call *call = &g_array_index(calls, struct part_call, i);
+        struct run_call *total = g_hash_table_lookup(totals, call->name);
+        if (!total) {
+            total = g_new0(struct run_call, 1);
+            total->name = keep(run, call->name);
+            g_hash_table_insert(totals, (char *)total->name, total);
+        }
+        total->count += call->count;
+        total->ns += (uint64_t)call->ns;
     }
-    total->count += call->count;
-    total->ns += (uint64_t)call->ns;
 }
 
 void run_outline(struct run *run, const struct part *part, const struct piece *piece)
@@ -78,8 +80,10 @@ void run_outline(struct run *run, const struct part *part, const struct piece *p
     const struct part_rank *ranks = (const struct part_rank *)piece->ranks->data;
     for (guint i = 0; i < piece->ranks->len; i++)
         outline_rank(run, &ranks[i]);
-    for (guint i = 0; i < piece->calls->len; i++)
-        outline_call(run, &g_array_index(piece->calls, struct part_call, i));
+    outline_calls(run, run->calls, piece->calls);
+    outline_calls(run, run->kernels, piece->kernels);
+    outline_calls(run, run->regions, piece->regions);
+    run->left_out |= piece->left_out;
 
     if (ranks[0].rank < run->lowest_rank) {
         run->lowest_rank = ranks[0].rank;
@@ -160,13 +164,16 @@ void run_count(struct run *run, const struct piece *piece)
         if (moment) {
             run->tallies[i].workers += moment_workers_from(moment, 0);
             run->tallies[i].holders += moment_workers_from(moment, run->reach);
+            run->tallies[i].paused |= moment->paused;
         }
     }
 }
 
-static enum moment_class class_at(const struct run *run, size_t instant)
+enum moment_class run_class_at(const struct run *run, size_t instant)
 {
     struct instant_tally tally = run->tallies[instant];
+    if (tally.paused)
+        return MOMENT_PAUSED;
     if (tally.workers == 0)
         return MOMENT_COMMUNICATION;
     if (2 * tally.workers > run->world_size)
@@ -209,8 +216,9 @@ static void blame_place(struct run *run, const struct part_place *place, uint64_
     struct place_blame *blame = g_hash_table_lookup(run->places, key);
     if (!blame) {
         blame = g_new0(struct place_blame, 1);
-        blame->place = (struct part_place){place->kind, keep(run, place->name),
-                                           keep(run, place->object), place->offset};
+        blame->place =
+            (struct part_place){place->kind, keep(run, place->name), keep(run, place->object),
+                                place->offset, keep(run, place->build_id)};
         g_hash_table_insert(run->places, g_steal_pointer(&key), blame);
     }
     blame->units += units;
@@ -223,7 +231,7 @@ void run_blame(struct run *run, const struct part *part, const struct piece *pie
     struct cursor cursor = cursor_at_start(run, piece);
     for (size_t i = 0; i < run->instant_count; i++) {
         const struct moment *moment =
-            class_at(run, i) == MOMENT_LOST ? cursor_seek(&cursor, i) : NULL;
+            run_class_at(run, i) == MOMENT_LOST ? cursor_seek(&cursor, i) : NULL;
         if (moment)
             share_blame(run, i, moment, rank_units, place_units);
     }
@@ -244,7 +252,7 @@ void run_blame(struct run *run, const struct part *part, const struct piece *pie
     g_free(rank_units);
 }
 
-static double seconds_per_instant(const struct run *run)
+double run_instant_seconds(const struct run *run)
 {
     return (double)(run->ended_ns - run->ready_ns) / 1e9 / (double)MAX(run->instant_count, 1);
 }
@@ -254,17 +262,17 @@ void run_split(const struct run *run, double seconds[MOMENT_CLASS_COUNT], double
     uint64_t counts[MOMENT_CLASS_COUNT] = {[MOMENT_UNRESOLVED] = run->instant_count == 0};
     uint64_t waiting = 0;
     for (size_t i = 0; i < run->instant_count; i++) {
-        enum moment_class kind = class_at(run, i);
+        enum moment_class kind = run_class_at(run, i);
         counts[kind]++;
         if (kind == MOMENT_LOST)
             waiting += run->world_size - run->tallies[i].workers;
     }
     for (int kind = 0; kind < MOMENT_CLASS_COUNT; kind++)
-        seconds[kind] = (double)counts[kind] * seconds_per_instant(run);
-    *lost_rank_seconds = (double)waiting * seconds_per_instant(run);
+        seconds[kind] = (double)counts[kind] * run_instant_seconds(run);
+    *lost_rank_seconds = (double)waiting * run_instant_seconds(run);
 }
 
 double run_blame_seconds(const struct run *run, uint64_t units)
 {
-    return (double)units / (double)UNITS * seconds_per_instant(run);
+    return (double)units / (double)UNITS * run_instant_seconds(run);
 }

@@ -28,10 +28,19 @@ enum moment_class {
     MOMENT_LOST,
     MOMENT_COMMUNICATION,
     MOMENT_UNRESOLVED,
+    MOMENT_PAUSED,
     MOMENT_CLASS_COUNT,
 };
 
+struct instant_tally {
+    uint32_t workers;
+    uint32_t holders;
+    bool paused;
+};
+
 struct run {
+    uint64_t id; // that of its pieces
+
     // After the outline.
     uint32_t world_size;
     uint64_t ranks_seen;
@@ -44,11 +53,20 @@ struct run {
     int64_t most_useful_ns;
     __uint128_t useful_ns;
     __uint128_t io_ns;
-    GHashTable *calls; // struct run_call, by name
+    GHashTable *calls;   // struct run_call, by name
+    GHashTable *kernels; // likewise
+    GHashTable *regions; // likewise
+    uint32_t left_out;   // a bit for each enum call_group
 
     // After run_settle.
     enum { RUN_WHOLE, RUN_RANKS_MISSING, RUN_RANKS_CLASH, RUN_CLOCKS_APART } verdict;
     unsigned reach; // the least that holds
+    unsigned level;
+    int64_t first_cell;
+    size_t instant_count; // one for each cell from the first
+
+    // After the count.
+    struct instant_tally *tallies; // for each instant
 
     // After the blame.
     GArray *culprits;   // struct rank_blame, the worst only
@@ -61,10 +79,6 @@ struct run {
     int64_t last_begun_ns;
     int64_t first_ended_ns;
     int64_t clock_errors_ns[2]; // the two largest
-    unsigned level;
-    int64_t first_cell;
-    size_t instant_count;
-    struct instant_tally *tallies;
     GStringChunk *strings;
 };
 
@@ -78,6 +92,11 @@ void run_settle(struct run *run);
 
 void run_count(struct run *run, const struct piece *piece);
 void run_blame(struct run *run, const struct part *part, const struct piece *piece);
+
+enum moment_class run_class_at(const struct run *run, size_t instant);
+
+// The time that each instant stands for.
+double run_instant_seconds(const struct run *run);
 
 // The wall time in each class, which adds up to the time after start-up, and the rank time spent
 // waiting in lost moments.

@@ -12,6 +12,14 @@
     {                                                                                             \
 #member, FIELD_LIST, offsetof(struct summary, member), type##_fields, sizeof(struct type) \
     }
+#define SERIES(member)                                                                \
+    {                                                                                 \
+#member, FIELD_SERIES, offsetof(struct summary, member), NULL, sizeof(double) \
+    }
+#define SITE_FIELD(type, member, field_kind)                                                      \
+    {                                                                                             \
+        .name = #member, .kind = FIELD_##field_kind, .offset = offsetof(struct type, site.member) \
+    }
 
 static const struct field culprit_fields[] = {
     FIELD(culprit, rank, NUMBER),
@@ -23,8 +31,12 @@ static const struct field culprit_fields[] = {
 static const struct field blamed_place_fields[] = {
     FIELD(blamed_place, name, TEXT),
     FIELD(blamed_place, seconds, NUMBER),
-    FIELD(blamed_place, object, TEXT),
-    FIELD(blamed_place, offset, NUMBER),
+    SITE_FIELD(blamed_place, object, TEXT),
+    SITE_FIELD(blamed_place, offset, NUMBER),
+    SITE_FIELD(blamed_place, build_id, TEXT),
+    FIELD(blamed_place, function, TEXT),
+    FIELD(blamed_place, file, TEXT),
+    FIELD(blamed_place, line, NUMBER),
     {0},
 };
 
@@ -36,9 +48,9 @@ static const struct field call_total_fields[] = {
 };
 
 static const struct field finding_fields[] = {
-    FIELD(finding, kind, TEXT),
-    FIELD(finding, text, TEXT),
-    {0},
+    FIELD(finding, kind, TEXT),          FIELD(finding, text, TEXT),
+    SITE_FIELD(finding, object, TEXT),   SITE_FIELD(finding, offset, NUMBER),
+    SITE_FIELD(finding, build_id, TEXT), {0},
 };
 
 const struct field summary_fields[] = {
@@ -61,6 +73,7 @@ const struct field summary_fields[] = {
     FIELD(summary, lost_seconds, NUMBER),
     FIELD(summary, communication_seconds, NUMBER),
     FIELD(summary, unresolved_seconds, NUMBER),
+    FIELD(summary, paused_seconds, NUMBER),
     FIELD(summary, margin_seconds, NUMBER),
     FIELD(summary, lost_fraction, NUMBER),
     FIELD(summary, lost_rank_seconds, NUMBER),
@@ -70,6 +83,7 @@ const struct field summary_fields[] = {
     FIELD(summary, parallel_efficiency, NUMBER),
     FIELD(summary, mpi_calls, NUMBER),
     FIELD(summary, mpi_io_seconds, NUMBER),
+    FIELD(summary, calls_left_out, TEXT),
     FIELD(summary, energy_joules, NUMBER),
     FIELD(summary, mean_node_watts, NUMBER),
     FIELD(summary, energy_source, TEXT),
@@ -78,7 +92,14 @@ const struct field summary_fields[] = {
     LIST(culprits, culprit),
     LIST(places, blamed_place),
     LIST(calls, call_total),
+    LIST(kernels, call_total),
+    LIST(regions, call_total),
     LIST(findings, finding),
+    SERIES(productive_timeline),
+    SERIES(lost_timeline),
+    SERIES(communication_timeline),
+    SERIES(working_timeline),
+    SERIES(watts_timeline),
     {0},
 };
 
@@ -90,7 +111,7 @@ struct summary *summary_new(void)
     for (const struct field *field = summary_fields; field->name; field++) {
         if (field->kind == FIELD_NUMBER)
             G_STRUCT_MEMBER(double, summary, field->offset) = NAN;
-        if (field->kind == FIELD_LIST)
+        if (field->item_size > 0)
             G_STRUCT_MEMBER(GArray *, summary, field->offset) =
                 g_array_new(false, true, (guint)field->item_size);
     }
@@ -100,7 +121,7 @@ struct summary *summary_new(void)
 void summary_free(void *summary)
 {
     for (const struct field *field = summary_fields; field->name; field++)
-        if (field->kind == FIELD_LIST)
+        if (field->item_size > 0)
             g_array_unref(G_STRUCT_MEMBER(GArray *, summary, field->offset));
     g_string_chunk_free(((struct summary *)summary)->strings);
     g_free(summary);

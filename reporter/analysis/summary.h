@@ -4,7 +4,7 @@
 
 #include "reporter/analysis/job.h"
 
-enum { SUMMARY_VERSION = 1, SUMMARY_MOST_LISTED = 10 };
+enum { SUMMARY_VERSION = 1, SUMMARY_MOST_LISTED = 10, SUMMARY_SLICES = 48 };
 
 enum status { STATUS_COMPLETE, STATUS_PARTIAL, STATUS_NOT_MEASURED };
 
@@ -14,11 +14,20 @@ struct culprit {
     double seconds;
 };
 
+// An MPI call site; there is none if the object is NULL.
+struct site {
+    const char *object;
+    double offset;
+    const char *build_id;
+};
+
 struct blamed_place {
     const char *name;
     double seconds;
-    const char *object;
-    double offset;
+    struct site site;
+    const char *function; // these three are found when the summary is viewed
+    const char *file;
+    double line;
 };
 
 struct call_total {
@@ -30,6 +39,7 @@ struct call_total {
 struct finding {
     const char *kind;
     const char *text;
+    struct site site; // the one that the text names
 };
 
 // doc/formats.md defines each field.
@@ -53,6 +63,7 @@ typedef struct summary {
     double lost_seconds;
     double communication_seconds;
     double unresolved_seconds;
+    double paused_seconds;
     double margin_seconds;
     double lost_fraction;
     double lost_rank_seconds;
@@ -62,6 +73,7 @@ typedef struct summary {
     double parallel_efficiency;
     double mpi_calls;
     double mpi_io_seconds;
+    const char *calls_left_out;
     double energy_joules;
     double mean_node_watts;
     const char *energy_source;
@@ -70,7 +82,15 @@ typedef struct summary {
     GArray *culprits; // struct culprit, worst first
     GArray *places;   // struct blamed_place, worst first
     GArray *calls;    // struct call_total, longest first
+    GArray *kernels;  // likewise
+    GArray *regions;  // likewise
     GArray *findings; // struct finding
+    // Series: doubles for SUMMARY_SLICES equal slices of the step, or none. These are percentages.
+    GArray *productive_timeline;
+    GArray *lost_timeline;
+    GArray *communication_timeline;
+    GArray *working_timeline;
+    GArray *watts_timeline; // a node's mean power
     GStringChunk *strings;
 } Summary;
 
@@ -91,7 +111,7 @@ const char *status_name(enum status status);
 // The fields as a table, from which JSON is both written and read. A NULL name ends it.
 struct field {
     const char *name;
-    enum { FIELD_NUMBER, FIELD_TEXT, FIELD_FLAG, FIELD_STATUS, FIELD_LIST } kind;
+    enum { FIELD_NUMBER, FIELD_TEXT, FIELD_FLAG, FIELD_STATUS, FIELD_SERIES, FIELD_LIST } kind;
     size_t offset;
     const struct field *item_fields;
     size_t item_size;

@@ -7,6 +7,10 @@
 enum { EXIT_WRONG_CALL = 2 };
 
 int command_classify(int argc, char **argv);
+int command_diff(int argc, char **argv) __attribute__((weak));
+int command_doctor(int argc, char **argv) __attribute__((weak));
+int command_show(int argc, char **argv) __attribute__((weak));
+int command_top(int argc, char **argv) __attribute__((weak));
 int command_db(int argc, char **argv);
 int command_dump(int argc, char **argv);
 int command_job(int argc, char **argv);

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <math.h>
 
-#include "reporter/cli/command.h"
-#include "reporter/render/summary_json.h"
-#include "reporter/render/summary_text.h"
+#include "reporter/cli/present.h"
 #include "reporter/source/slurmdb.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/summaries.h"
-
-enum { FORMAT_TEXT, FORMAT_JSON };
 
 struct lookup {
     const char *step; // NULL for all
@@ -111,38 +107,15 @@ static bool look_up(struct lookup *lookup, const char *config_path, struct job_s
     return slurm && slurmdb_select(slurm, selectors, (struct job_sink){take_jobs, lookup}, error);
 }
 
-static void print(const GPtrArray *summaries, int format)
-{
-    g_autoptr(json_object) root = json_object_new_object();
-    json_object *steps = json_object_new_array();
-    json_object_object_add(root, "steps", steps);
-    for (guint i = 0; i < summaries->len; i++) {
-        if (format == FORMAT_JSON) {
-            json_object_array_add(steps, summary_to_json(summaries->pdata[i]));
-        } else {
-            fputs(i ? "\n" : "", stdout);
-            summary_write_text(summaries->pdata[i], stdout);
-        }
-    }
-    if (format == FORMAT_JSON)
-        json_print(stdout, root);
-}
-
 int command_job(int argc, char **argv)
 {
     g_autofree char *config_path = NULL;
-    g_autofree char *format_name = NULL;
-    const GOptionEntry options[] = {
-        TEXT_OPTION("format", 0, &format_name, "FORMAT", "text (the default) or json"),
-        CONFIG_OPTION(&config_path),
-        {0},
-    };
+    g_auto(Presentation) presentation = {0};
+    const GOptionEntry options[] = {CONFIG_OPTION(&config_path), {0}};
     if (!command_parse((struct syntax){"JOBID[.STEP]", "Show where a job's steps lost their time.",
-                                       .options = options},
-                       &argc, argv))
-        return EXIT_WRONG_CALL;
-    int format = command_choice("--format", format_name, (const char *[]){"text", "json", NULL});
-    if (format < 0)
+                                       options, present_options(&presentation)},
+                       &argc, argv) ||
+        !present_check(&presentation))
         return EXIT_WRONG_CALL;
 
     g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(summary_free);
@@ -160,6 +133,5 @@ int command_job(int argc, char **argv)
         return command_failed(error);
     if (summaries->len == 0)
         command_say("job %s has run no step", argv[1]);
-    print(summaries, format);
-    return EXIT_SUCCESS;
+    return present_summaries(&presentation, summaries);
 }

@@ -12,19 +12,24 @@ static const struct {
     const char *help;
 } commands[] = {
     {"job", command_job, "show where a job's steps lost their time"},
+    {"show", command_show, "show the same from your own copy of a run, or from Caliper traces"},
+    {"diff", command_diff, "compare two runs"},
+    {"top", command_top, "watch a running job, or this node"},
     {"report", command_report, "tabulate usage, power and lost time over a period"},
     {"worst", command_worst, "list the steps that lost the most"},
     {"dump", command_dump, "write a period's jobs to a file that report and worst can read"},
     {"classify", command_classify, "name the application of each executable"},
     {"merge", command_merge, "turn the parts that nodes have sent into summaries"},
     {"db", command_db, "create or upgrade the database"},
+    {"doctor", command_doctor, "check an installation"},
 };
 
 static int show_help(void)
 {
     puts("Usage: workviz COMMAND [OPTION...]\n\nCommands:");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        printf("  %-10s%s\n", commands[i].name, commands[i].help);
+        if (commands[i].run)
+            printf("  %-10s%s\n", commands[i].name, commands[i].help);
     puts("\nEach command has --help. To profile a step, use srun --workviz.");
     return EXIT_SUCCESS;
 }
@@ -47,7 +52,7 @@ static int dispatch(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (strcmp(argv[1], commands[i].name) == 0) {
+        if (commands[i].run && strcmp(argv[1], commands[i].name) == 0) {
             g_autofree char *name = g_strconcat("workviz ", argv[1], NULL);
             g_set_prgname(name);
             return commands[i].run(argc - 1, argv + 1);

@@ -19,14 +19,17 @@ static json_object *write_field(const struct field *field, const void *member)
         return json_object_new_boolean(*(const bool *)member);
     case FIELD_STATUS:
         return json_text(status_name(*(const enum status *)member));
+    case FIELD_SERIES:
     case FIELD_LIST:
         break;
     }
     const GArray *items = *(GArray *const *)member;
     json_object *list = json_object_new_array();
     for (guint i = 0; i < items->len; i++)
-        json_object_array_add(list,
-                              write_record(field->item_fields, items->data + i * field->item_size));
+        json_object_array_add(
+            list, field->kind == FIELD_SERIES
+                      ? json_number(g_array_index(items, double, i))
+                      : write_record(field->item_fields, items->data + i * field->item_size));
     return list;
 }
 
@@ -60,15 +63,21 @@ static void read_field(struct summary *summary, const struct field *field, void 
             if (g_strcmp0(json_object_get_string(value), status_name(status)) == 0)
                 *(enum status *)member = status;
         return;
+    case FIELD_SERIES:
     case FIELD_LIST:
         break;
     }
     GArray *items = *(GArray **)member;
     if (json_object_is_type(value, json_type_array))
         g_array_set_size(items, (guint)json_object_array_length(value));
-    for (guint i = 0; i < items->len; i++)
-        read_record(summary, field->item_fields, items->data + i * field->item_size,
-                    json_object_array_get_idx(value, i));
+    for (guint i = 0; i < items->len; i++) {
+        void *item = items->data + i * field->item_size;
+        if (field->kind == FIELD_SERIES)
+            read_field(summary, &(struct field){.kind = FIELD_NUMBER}, item,
+                       json_object_array_get_idx(value, i));
+        else
+            read_record(summary, field->item_fields, item, json_object_array_get_idx(value, i));
+    }
 }
 
 static void read_record(struct summary *summary, const struct field *fields, void *record,

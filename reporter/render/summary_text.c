@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "reporter/render/grid.h"
+#include "reporter/render/readings_text.h"
 #include "reporter/render/text.h"
 
 enum { MOST_SHOWN = 5, BAR_WIDTH = 30 };
@@ -67,20 +68,6 @@ static void write_verdict(const struct summary *summary, FILE *out)
     if (summary->unfinished_ranks > 0)
         fprintf(out, "  %.0f rank%s ended without completing MPI_Finalize.\n",
                 summary->unfinished_ranks, plural(summary->unfinished_ranks));
-}
-
-static void write_energy(const struct summary *summary, FILE *out)
-{
-    if (isnan(summary->energy_joules)) {
-        fputs("  Energy: unknown.\n", out);
-        return;
-    }
-    bool large = summary->energy_joules >= 3.6e5;
-    g_autofree char *amount = text_amount(summary->energy_joules / (large ? 3.6e6 : 1e3));
-    g_autofree char *source = text_plain(summary->energy_source ? summary->energy_source : "");
-    fprintf(out, "  Energy: %s %s%s, %.0f W a node (%s%s).\n", amount, large ? "kWh" : "kJ",
-            summary->energy_estimated ? " (estimated share)" : "", summary->mean_node_watts,
-            summary->energy_simulated ? "simulated " : "", source);
 }
 
 static struct grid *start_list(const char *heading, const char *second_figure)
@@ -183,7 +170,7 @@ void summary_write_text(const struct summary *summary, FILE *out)
 {
     write_heading(summary, out);
     write_verdict(summary, out);
-    write_energy(summary, out);
+    readings_write_text(summary, out);
     if (summary->status != STATUS_COMPLETE)
         return;
     write_split(summary, out);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "schema/board.h"
-#include "spank/node/board_reader.h"
+#include "schema/board_reader.h"
 
 // O_NONBLOCK, as the board's owner could hold a lease on it.
 static int open_file(const char *path)
@@ -145,9 +145,9 @@ GBytes *step_record(const struct step *step, const struct config *config,
     g_autoptr(Part) part = part_of_ticket(&step->ticket, config);
     part->cut_short = step->cut_short;
     if (sensor && part->closed_ns - part->opened_ns >= sensor_shortest_ns(sensor) &&
-        ledger_settle(&step->energy, &part->energy)) {
-        part->energy.source = sensor_name(sensor);
-        part->energy.simulated = config->node.simulated_sensors;
+        ledger_settle(&step->energy, &part->readings.energy)) {
+        part->readings.energy.source = sensor_name(sensor);
+        part->readings.energy.simulated = config->node.simulated_sensors;
     }
 
     int fd = open_file(step->board_path);

@@ -124,7 +124,7 @@ Test(merge, clocks_beyond_every_margin_make_it_partial)
 
 static void add_energy(struct part *part)
 {
-    part->energy =
+    part->readings.energy =
         (struct part_energy){"rapl", .node_microjoules = 240000000, .step_microjoules = 120000000};
 }
 

@@ -21,8 +21,9 @@ static struct part *random_part(GRand *random, int64_t length_ns)
     part->cpus = g_rand_int(random);
     part->cut_short = g_rand_boolean(random);
     part->unrecorded_ranks = g_rand_int(random);
-    part->energy = (struct part_energy){"rapl", g_rand_boolean(random), g_rand_boolean(random),
-                                        UINT64_MAX - g_rand_int(random), g_rand_int(random)};
+    part->readings.energy =
+        (struct part_energy){"rapl", g_rand_boolean(random), g_rand_boolean(random),
+                             UINT64_MAX - g_rand_int(random), g_rand_int(random)};
     schedule_clear(&schedule);
     return part;
 }
@@ -93,11 +94,11 @@ static void assert_same_part(const struct part *a, const struct part *b)
     SAME(clock_error_ns);
     SAME(cut_short);
     SAME(unrecorded_ranks);
-    SAME_TEXT(energy.source);
-    SAME(energy.simulated);
-    SAME(energy.shared);
-    SAME(energy.node_microjoules);
-    SAME(energy.step_microjoules);
+    SAME_TEXT(readings.energy.source);
+    SAME(readings.energy.simulated);
+    SAME(readings.energy.shared);
+    SAME(readings.energy.node_microjoules);
+    SAME(readings.energy.step_microjoules);
     SAME_ITEMS(pieces, piece, assert_same_piece);
 }
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "schema/board.h"
-#include "spank/node/board_reader.h"
+#include "schema/board_reader.h"
 #include "tests/unit/support.h"
 
 enum { SLACK_NS = 200 * 1000 * 1000 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/node/census.h"
+#include "schema/census.h"
 
 struct tally {
     struct moment moment;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/node/board_reader.h"
+#include "schema/board_reader.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "spank/node/census.h"
+#include "schema/census.h"
 
 // The runs of one board share this many moments, so that a script of many runs leaves a small part.
 enum { BOARD_MOMENTS = 8 * MARK_COUNT, RUN_LEAST_MOMENTS = 64 };

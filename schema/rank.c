@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/node/rank.h"
+#include "schema/rank.h"
 
 // No counter is slower than 1 MHz or faster than 100 GHz.
 #define MOST_NS_PER_TICK 1e3
@@ -89,7 +89,8 @@ bool rank_place(const struct slot *slot, unsigned state, struct part *part,
                 struct part_place *place)
 {
     if (state == STATE_LAST_STRETCH) {
-        *place = (struct part_place){PLACE_AFTER_CALL, call_name(slot->call), .object = ""};
+        *place = (struct part_place){PLACE_AFTER_CALL, call_name(slot->call), .object = "",
+                                     .build_id = ""};
         return true;
     }
     if (state < STATE_FIRST_PLACE || state - STATE_FIRST_PLACE >= slot->place_count)
@@ -104,6 +105,7 @@ bool rank_place(const struct slot *slot, unsigned state, struct part *part,
         .name = call_name(own->call),
         .object = part_string(part, slot->text + own->text, most_bytes),
         .offset = own->offset,
+        .build_id = "",
     };
     return true;
 }

@@ -2,7 +2,7 @@
 // Counts the marks of a run's ranks on this node into a piece's moments and places.
 #pragma once
 
-#include "spank/node/rank.h"
+#include "schema/rank.h"
 
 // The piece's level and first cell must be set. Workers of at least `wanted_reach` are the first
 // to be named: it is the reach that the run's margin is expected to ask for.

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// How the commands that show steps print them.
+#pragma once
+
+#include "reporter/cli/command.h"
+
+struct presentation {
+    char *format_name;
+    int format;
+};
+
+// The options that fill in a zeroed presentation.
+GOptionGroup *present_options(struct presentation *presentation);
+
+// If the options are wrong, says so and returns false.
+bool present_check(struct presentation *presentation);
+
+// Prints summaries, with their call sites spelled out, and returns the exit status.
+int present_summaries(const struct presentation *presentation, const GPtrArray *summaries);
+
+void present_clear(struct presentation *presentation);
+typedef struct presentation Presentation;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Presentation, present_clear)
