@@ -9,6 +9,7 @@ reporter_sources = \
 	reporter/analysis/numbering.c reporter/analysis/numbering.h \
 	reporter/analysis/period.c reporter/analysis/period.h \
 	reporter/analysis/place.c reporter/analysis/place.h \
+	reporter/analysis/portrait.c reporter/analysis/portrait.h \
 	reporter/analysis/report.c reporter/analysis/report.h \
 	reporter/analysis/rollup.c reporter/analysis/rollup.h \
 	reporter/analysis/run.c reporter/analysis/run.h \
@@ -33,18 +34,22 @@ reporter_sources = \
 	reporter/render/summary_json.c reporter/render/summary_json.h \
 	reporter/render/summary_text.c reporter/render/summary_text.h \
 	reporter/render/text.c reporter/render/text.h \
+	reporter/render/verdict.c reporter/render/verdict.h \
 	reporter/render/worst_table.c reporter/render/worst_table.h \
 	reporter/source/areas.c reporter/source/areas.h \
 	reporter/source/catalog_file.c reporter/source/catalog_file.h \
 	reporter/source/code_files.c reporter/source/code_files.h \
+	reporter/source/copy.c reporter/source/copy.h \
 	reporter/source/dump_file.c reporter/source/dump_file.h \
 	reporter/source/dump_jobs.c \
 	reporter/source/dump_layout.c reporter/source/dump_layout.h \
 	reporter/source/dump_scua.c \
 	reporter/source/dump_values.c reporter/source/dump_values.h \
+	reporter/source/inputs.c reporter/source/inputs.h \
 	reporter/source/job_builder.c reporter/source/job_builder.h \
 	reporter/source/libslurm.c reporter/source/libslurm.h \
 	reporter/source/lines.c reporter/source/lines.h \
+	reporter/source/portraits.c reporter/source/portraits.h \
 	reporter/source/records.c reporter/source/records.h \
 	reporter/source/sacct_row.c reporter/source/sacct_row.h \
 	reporter/source/slurm_cluster.c reporter/source/slurm_cluster.h \
@@ -77,6 +82,7 @@ workviz_SOURCES = \
 	reporter/cli/progress.c reporter/cli/progress.h \
 	reporter/cli/report.c \
 	reporter/cli/selection.c reporter/cli/selection.h \
+	reporter/cli/show.c reporter/cli/show.h \
 	reporter/cli/worst.c \
 	reporter/scua/groups.c reporter/scua/groups.h \
 	reporter/scua/kept_dump.c reporter/scua/kept_dump.h \

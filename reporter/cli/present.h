@@ -2,11 +2,16 @@
 // How the commands that show steps print them.
 #pragma once
 
+#include <stdio.h>
+
 #include "reporter/cli/command.h"
 
 struct presentation {
     char *format_name;
     int format;
+    gboolean brief;
+    const char *more; // the command that a brief text ends with
+    FILE *out;        // NULL for standard output
 };
 
 // The options that fill in a zeroed presentation.
@@ -17,6 +22,9 @@ bool present_check(struct presentation *presentation);
 
 // Prints summaries, with their call sites spelled out, and returns the exit status.
 int present_summaries(const struct presentation *presentation, const GPtrArray *summaries);
+
+// The same for struct portrait.
+int present_portraits(const struct presentation *presentation, const GPtrArray *portraits);
 
 void present_clear(struct presentation *presentation);
 typedef struct presentation Presentation;

@@ -6,68 +6,86 @@
 #include "reporter/render/grid.h"
 #include "reporter/render/readings_text.h"
 #include "reporter/render/text.h"
+#include "reporter/render/verdict.h"
 
-enum { MOST_SHOWN = 5, BAR_WIDTH = 30 };
+enum { MOST_SHOWN = 5, MOST_IN_BRIEF = 3, BAR_WIDTH = 30, LINE_WIDTH = 79 };
 
 // A smaller part of the step, or of its lost time, is noise.
 #define LEAST_SHOWN 0.001
 
-static char *duration(double seconds)
+G_GNUC_PRINTF(2, 3) static void write_line(FILE *out, const char *format, ...)
 {
-    if (seconds >= 3600)
-        return g_strdup_printf("%.2f h", seconds / 3600);
-    if (seconds >= 0.1 || seconds == 0)
-        return g_strdup_printf("%.2f s", seconds);
-    return seconds >= 1e-3 ? g_strdup_printf("%.1f ms", seconds * 1e3)
-                           : g_strdup_printf("%.0f us", seconds * 1e6);
-}
-
-static const char *plural(double count)
-{
-    return count == 1 ? "" : "s";
-}
-
-static void write_heading(const struct summary *summary, FILE *out)
-{
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "Step %.0f.%s: %s", summary->job_id, summary->step_id,
-                    summary->name ? summary->name : "");
-    if (!isnan(summary->ranks))
-        g_string_append_printf(line, ", %.0f rank%s", summary->ranks, plural(summary->ranks));
-    if (summary->runs > 1)
-        g_string_append_printf(line, " in %.0f runs", summary->runs);
-    if (!isnan(summary->nodes))
-        g_string_append_printf(line, ", %.0f node%s", summary->nodes, plural(summary->nodes));
-    if (!isnan(summary->elapsed_seconds)) {
-        g_autofree char *elapsed = duration(summary->elapsed_seconds);
-        g_string_append_printf(line, ", %s", elapsed);
-    }
-    if (summary->account)
-        g_string_append_printf(line, ", account %s", summary->account);
-    g_autofree char *plain = text_plain(line->str);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *plain = text_plain(line);
     fprintf(out, "%s\n", plain);
 }
 
 static void write_verdict(const struct summary *summary, FILE *out)
 {
-    if (summary->status != STATUS_COMPLETE) {
-        g_autofree char *reason = text_plain(summary->reason ? summary->reason : "no reason given");
-        fprintf(out, "  %s: %s.\n",
-                summary->status == STATUS_PARTIAL ? "Partial, so lost time is unknown"
-                                                  : "Not measured",
-                reason);
-        return;
+    g_auto(Verdict) verdict = verdict_of(summary);
+    write_line(out, "%s", verdict.title);
+    write_line(out, "  %s", verdict.headline);
+    for (guint i = 0; i < verdict.lines->len; i++)
+        write_line(out, "  %s", (const char *)verdict.lines->pdata[i]);
+}
+
+// Breaks a text at spaces, under a dash.
+static void write_item(const char *text, FILE *out)
+{
+    g_autofree char *plain = text_plain(text);
+    g_auto(GStrv) words = g_strsplit(plain, " ", -1);
+    size_t column = 3;
+    fputs("  -", out);
+    for (char **word = words; *word; word++) {
+        if (word > words && column + 1 + text_width(*word) > LINE_WIDTH) {
+            fputs("\n   ", out);
+            column = 3;
+        }
+        fprintf(out, " %s", *word);
+        column += 1 + text_width(*word);
     }
-    g_autofree char *lost = duration(summary->lost_seconds);
-    g_autofree char *hours =
-        text_amount(summary->lost_share * summary->nodes * summary->elapsed_seconds / 3600);
-    fprintf(out, "  Lost %s (%.1f%% of the step) with most ranks waiting for a few.\n", lost,
-            100 * summary->lost_fraction);
-    fprintf(out, "  That waiting took %.1f%% of its usage: %s node-hours.\n",
-            100 * summary->lost_share, hours);
-    if (summary->unfinished_ranks > 0)
-        fprintf(out, "  %.0f rank%s ended without completing MPI_Finalize.\n",
-                summary->unfinished_ranks, plural(summary->unfinished_ranks));
+    fputc('\n', out);
+}
+
+static void write_findings(const struct summary *summary, guint most, FILE *out)
+{
+    for (guint i = 0; i < MIN(summary->findings->len, most); i++) {
+        const char *text = g_array_index(summary->findings, struct finding, i).text;
+        write_item(text ? text : "", out);
+    }
+}
+
+static double percent_at(const GArray *series, guint index)
+{
+    return index < series->len ? g_array_index(series, double, index) : 0;
+}
+
+static void write_timeline(const struct summary *summary, FILE *out)
+{
+    static const char *const heights[2][8] = {{"1", "2", "3", "4", "5", "6", "7", "8"},
+                                              {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}};
+    if (summary->lost_timeline->len == 0)
+        return;
+    const char *const *height = heights[g_get_charset(NULL) ? 1 : 0];
+    fputs("\n  Timeline  0 |", out);
+    for (guint i = 0; i < summary->lost_timeline->len; i++) {
+        double lost = percent_at(summary->lost_timeline, i);
+        double productive = percent_at(summary->productive_timeline, i);
+        double communication = percent_at(summary->communication_timeline, i);
+        double rest = 100 - lost - productive - communication;
+        if (lost >= 100.0 / 16)
+            fputs(height[lround(MIN(lost, 100) * 8 / 100) - 1], out);
+        else if (rest <= MAX(productive, communication))
+            fputc(productive >= communication ? '=' : '~', out);
+        else
+            fputc('.', out);
+    }
+    g_autofree char *end = text_duration(summary->elapsed_seconds);
+    fprintf(out, "| %s\n  %s to %s eighths lost, = productive, ~ communication, . other\n", end,
+            height[0], height[7]);
 }
 
 static struct grid *start_list(const char *heading, const char *second_figure)
@@ -82,7 +100,7 @@ static struct grid *start_list(const char *heading, const char *second_figure)
 
 static void add_row(struct grid *grid, double seconds, double whole_seconds, const char *text)
 {
-    grid_take_number(grid, duration(seconds));
+    grid_take_number(grid, text_duration(seconds));
     grid_number(grid, "%.1f%%", 100 * seconds / whole_seconds);
     grid_text(grid, text);
 }
@@ -103,12 +121,17 @@ static void write_split(const struct summary *summary, FILE *out)
         {"lost", summary->lost_seconds},
         {"communication", summary->communication_seconds},
         {"unresolved", summary->unresolved_seconds},
+        {"paused", summary->paused_seconds},
         {"start-up", summary->startup_seconds},
         {"outside MPI runs", summary->elapsed_seconds},
     };
+    if (isnan(summary->productive_seconds + summary->startup_seconds))
+        return;
     size_t last = G_N_ELEMENTS(classes) - 1;
     g_autoptr(Grid) grid = start_list("Where the step's time went", "Share");
     for (size_t i = 0; i <= last; i++) {
+        if (strcmp(classes[i].name, "paused") == 0 && !(classes[i].seconds > 0))
+            continue;
         double part = CLAMP(classes[i].seconds / summary->elapsed_seconds, 0, 1);
         g_autofree char *bar = g_strnfill((gsize)lround(part * BAR_WIDTH), '#');
         g_autofree char *text = g_strdup_printf("%-17s%s", classes[i].name, bar);
@@ -117,26 +140,30 @@ static void write_split(const struct summary *summary, FILE *out)
     }
     write_list(grid, out);
 
-    g_autofree char *margin = duration(summary->margin_seconds);
+    g_autofree char *margin = text_duration(summary->margin_seconds);
     fprintf(out, "  Work within %s of a wait is unresolved: too short to blame.\n", margin);
-    fprintf(out,
+    if (isfinite(summary->load_balance + summary->communication_efficiency))
+        fprintf(
+            out,
             "  Load balance %.0f%%, communication efficiency %.0f%%, parallel efficiency %.0f%%.\n",
             100 * summary->load_balance, 100 * summary->communication_efficiency,
             100 * summary->parallel_efficiency);
 }
 
+static bool is_worth_naming(const struct summary *summary, double seconds)
+{
+    return summary->lost_fraction >= LEAST_SHOWN && seconds >= LEAST_SHOWN * summary->lost_seconds;
+}
+
 static void write_blame(const struct summary *summary, FILE *out)
 {
-    if (summary->lost_fraction < LEAST_SHOWN)
-        return;
-    double least = LEAST_SHOWN * summary->lost_seconds;
     g_autoptr(Grid) ranks = start_list("Ranks that the others waited for", "Of lost");
     guint count = 0;
     for (; count < MIN(summary->culprits->len, MOST_SHOWN); count++) {
         const struct culprit *culprit = &g_array_index(summary->culprits, struct culprit, count);
-        if (culprit->seconds < least)
+        if (!is_worth_naming(summary, culprit->seconds))
             break;
-        g_autofree char *text = g_strdup_printf("rank %.0f on %s", culprit->rank, culprit->node);
+        g_autofree char *text = verdict_rank(culprit);
         add_row(ranks, culprit->seconds, summary->lost_seconds, text);
     }
     if (count > 0)
@@ -146,34 +173,63 @@ static void write_blame(const struct summary *summary, FILE *out)
     for (count = 0; count < MIN(summary->places->len, MOST_SHOWN); count++) {
         const struct blamed_place *place =
             &g_array_index(summary->places, struct blamed_place, count);
-        if (place->seconds < least)
+        if (!is_worth_naming(summary, place->seconds))
             break;
-        add_row(places, place->seconds, summary->lost_seconds, place->name);
+        add_row(places, place->seconds, summary->lost_seconds, place->name ? place->name : "");
     }
     if (count > 0)
         write_list(places, out);
 }
 
-static void write_calls(const struct summary *summary, FILE *out)
+static void write_calls(const char *heading, const GArray *calls, FILE *out)
 {
-    g_autoptr(Grid) grid = start_list("MPI calls, summed over ranks", "Count");
-    for (guint i = 0; i < MIN(summary->calls->len, MOST_SHOWN); i++) {
-        const struct call_total *call = &g_array_index(summary->calls, struct call_total, i);
-        grid_take_number(grid, duration(call->seconds));
+    g_autoptr(Grid) grid = start_list(heading, "Count");
+    for (guint i = 0; i < MIN(calls->len, MOST_SHOWN); i++) {
+        const struct call_total *call = &g_array_index(calls, struct call_total, i);
+        grid_take_number(grid, text_duration(call->seconds));
         grid_number(grid, "%.0f", call->count);
-        grid_text(grid, call->name);
+        grid_text(grid, call->name ? call->name : "");
     }
-    write_list(grid, out);
+    if (calls->len > 0)
+        write_list(grid, out);
 }
 
 void summary_write_text(const struct summary *summary, FILE *out)
 {
-    write_heading(summary, out);
     write_verdict(summary, out);
     readings_write_text(summary, out);
+    if (summary->findings->len > 0)
+        fputs("\n  Findings\n", out);
+    write_findings(summary, G_MAXUINT, out);
     if (summary->status != STATUS_COMPLETE)
         return;
+    write_timeline(summary, out);
     write_split(summary, out);
     write_blame(summary, out);
-    write_calls(summary, out);
+    write_calls("MPI calls, summed over ranks", summary->calls, out);
+    write_calls("Kernels, summed over ranks", summary->kernels, out);
+    write_calls("Regions, summed over ranks", summary->regions, out);
+}
+
+void summary_write_brief(const struct summary *summary, FILE *out)
+{
+    write_verdict(summary, out);
+    g_autoptr(GString) ranks = g_string_new(NULL);
+    for (guint i = 0; i < MIN(summary->culprits->len, MOST_IN_BRIEF); i++) {
+        const struct culprit *culprit = &g_array_index(summary->culprits, struct culprit, i);
+        double percent = 100 * culprit->seconds / summary->lost_seconds;
+        g_autofree char *rank = verdict_rank(culprit);
+        if (is_worth_naming(summary, culprit->seconds) && (i == 0 || percent >= 1))
+            g_string_append_printf(ranks, "%s%s (%.0f%%)", i ? ", " : "", rank, percent);
+    }
+    if (ranks->len > 0)
+        write_line(out, "  Waited for: %s", ranks->str);
+    for (guint i = 0; i < MIN(summary->places->len, MOST_IN_BRIEF); i++) {
+        const struct blamed_place *place = &g_array_index(summary->places, struct blamed_place, i);
+        double percent = 100 * place->seconds / summary->lost_seconds;
+        if (is_worth_naming(summary, place->seconds) && (i == 0 || percent >= 5))
+            write_line(out, "  %-12s%s (%.0f%%)", i ? "" : "Where:", place->name, percent);
+    }
+    readings_write_text(summary, out);
+    write_findings(summary, 1, out);
 }

@@ -77,6 +77,18 @@ char *text_amount(double value)
     return g_strdup_printf("%.*f", CLAMP(decimals, 1, 9), value);
 }
 
+char *text_duration(double seconds)
+{
+    if (!isfinite(seconds))
+        return g_strdup("-");
+    if (fabs(seconds) >= 3600)
+        return g_strdup_printf("%.2f h", seconds / 3600);
+    if (fabs(seconds) >= 0.1 || seconds == 0)
+        return g_strdup_printf("%.2f s", seconds);
+    return fabs(seconds) >= 1e-3 ? g_strdup_printf("%.1f ms", seconds * 1e3)
+                                 : g_strdup_printf("%.0f us", seconds * 1e6);
+}
+
 char *text_exact(double value)
 {
     return isfinite(value) ? g_strdup_printf("%.10g", value) : g_strdup("");

@@ -20,5 +20,8 @@ size_t text_width(const char *text);
 // "-" for NaN, one decimal from 10 up, and three significant digits below.
 char *text_amount(double value);
 
+// "-" for NaN, else in hours, seconds, milliseconds or microseconds.
+char *text_duration(double seconds);
+
 // Empty for NaN, else ten significant digits.
 char *text_exact(double value);
