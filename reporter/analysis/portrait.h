@@ -10,4 +10,4 @@ typedef struct portrait {
 
 // Takes the summary.
 struct portrait *portrait_new(struct summary *summary);
-void portrait_free(void *portrait);
+void portrait_free(void *data);

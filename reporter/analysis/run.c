@@ -99,6 +99,8 @@ void run_outline(struct run *run, const struct part *part, const struct piece *p
 
 static bool has_each_rank_once(const struct run *run)
 {
+    if (run->piece_count == 1) // its ranks are in order, and may be a subset of a larger world
+        return true;
     uint64_t checksum = 0;
     for (uint64_t rank = 0; rank < run->world_size; rank++)
         checksum += scramble(rank + 1);
@@ -169,21 +171,25 @@ void run_count(struct run *run, const struct piece *piece)
     }
 }
 
-enum moment_class run_class_at(const struct run *run, size_t instant)
+enum moment_class moment_class_of(struct instant_tally tally, uint32_t world_size)
 {
-    struct instant_tally tally = run->tallies[instant];
     if (tally.paused)
         return MOMENT_PAUSED;
     if (tally.workers == 0)
         return MOMENT_COMMUNICATION;
-    if (2 * tally.workers > run->world_size)
+    if (2 * tally.workers > world_size)
         return MOMENT_PRODUCTIVE;
     return tally.holders > 0 ? MOMENT_LOST : MOMENT_UNRESOLVED;
 }
 
+enum moment_class run_class_at(const struct run *run, size_t instant)
+{
+    return moment_class_of(run->tallies[instant], run->world_size);
+}
+
 // The named holders stand for all of this piece's holders.
-static void share_blame(const struct run *run, size_t instant, const struct moment *moment,
-                        uint64_t *rank_units, uint64_t *place_units)
+static void visit_moment(const struct run *run, size_t instant, const struct moment *moment,
+                         struct holder_visitor visitor)
 {
     uint32_t named = 0;
     for (uint32_t i = 0; i < moment->named_count; i++)
@@ -193,11 +199,20 @@ static void share_blame(const struct run *run, size_t instant, const struct mome
 
     uint64_t units =
         UNITS * moment_workers_from(moment, run->reach) / run->tallies[instant].holders / named;
-    for (uint32_t i = 0; i < moment->named_count; i++) {
-        if (moment->named[i].reach >= run->reach) {
-            rank_units[moment->named[i].rank] += units;
-            place_units[moment->named[i].place] += units;
-        }
+    for (uint32_t i = 0; i < moment->named_count; i++)
+        if (moment->named[i].reach >= run->reach)
+            visitor.visit(visitor.context, instant, &moment->named[i], units);
+}
+
+void run_visit_holders(const struct run *run, const struct piece *piece,
+                       struct holder_visitor visitor)
+{
+    struct cursor cursor = cursor_at_start(run, piece);
+    for (size_t i = 0; i < run->instant_count; i++) {
+        const struct moment *moment =
+            run_class_at(run, i) == MOMENT_LOST ? cursor_seek(&cursor, i) : NULL;
+        if (moment)
+            visit_moment(run, i, moment, visitor);
     }
 }
 
@@ -224,32 +239,73 @@ static void blame_place(struct run *run, const struct part_place *place, uint64_
     blame->units += units;
 }
 
-void run_blame(struct run *run, const struct part *part, const struct piece *piece)
+static void keep_worst_ranks(struct run *run)
 {
-    uint64_t *rank_units = g_new0(uint64_t, piece->ranks->len + piece->places->len + 1);
-    uint64_t *place_units = rank_units + piece->ranks->len;
-    struct cursor cursor = cursor_at_start(run, piece);
-    for (size_t i = 0; i < run->instant_count; i++) {
-        const struct moment *moment =
-            run_class_at(run, i) == MOMENT_LOST ? cursor_seek(&cursor, i) : NULL;
-        if (moment)
-            share_blame(run, i, moment, rank_units, place_units);
-    }
+    g_array_sort(run->culprits, worst_rank_first);
+    g_array_set_size(run->culprits, MIN(run->culprits->len, MOST_CULPRITS));
+}
+
+struct piece_blame {
+    uint64_t *rank_units;
+    uint64_t *place_units;
+    uint64_t units;
+};
+
+static void add_blame(void *context, size_t instant, const struct worker *holder, uint64_t units)
+{
+    (void)instant;
+    struct piece_blame *blame = context;
+    blame->rank_units[holder->rank] += units;
+    blame->place_units[holder->place] += units;
+    blame->units += units;
+}
+
+uint64_t run_blame(struct run *run, const struct part *part, const struct piece *piece)
+{
+    g_autofree uint64_t *units = g_new0(uint64_t, piece->ranks->len + piece->places->len + 1);
+    struct piece_blame sums = {.rank_units = units, .place_units = units + piece->ranks->len};
+    run_visit_holders(run, piece, (struct holder_visitor){add_blame, &sums});
 
     for (guint i = 0; i < piece->ranks->len; i++) {
         struct rank_blame blame = {g_array_index(piece->ranks, struct part_rank, i).rank,
-                                   keep(run, part->node), rank_units[i]};
+                                   keep(run, part->node), sums.rank_units[i]};
         if (blame.units > 0)
             g_array_append_val(run->culprits, blame);
     }
-    g_array_sort(run->culprits, worst_rank_first);
-    g_array_set_size(run->culprits, MIN(run->culprits->len, MOST_CULPRITS));
+    keep_worst_ranks(run);
 
     for (guint i = 0; i < piece->places->len; i++)
-        if (place_units[i + 1] > 0)
+        if (sums.place_units[i + 1] > 0)
             blame_place(run, &g_array_index(piece->places, struct part_place, i),
-                        place_units[i + 1]);
-    g_free(rank_units);
+                        sums.place_units[i + 1]);
+    return sums.units;
+}
+
+void run_know_split(struct run *run, const struct run_split *split)
+{
+    run->known = true;
+    run->known_split = *split;
+    g_array_set_size(run->culprits, 0);
+    g_hash_table_remove_all(run->places);
+}
+
+static uint64_t units_of(const struct run *run, double seconds)
+{
+    return seconds > 0 ? (uint64_t)(seconds / run_instant_seconds(run) * (double)UNITS) : 0;
+}
+
+void run_know_rank(struct run *run, uint32_t rank, double seconds)
+{
+    struct rank_blame blame = {rank, "", units_of(run, seconds)};
+    if (blame.units > 0)
+        g_array_append_val(run->culprits, blame);
+    keep_worst_ranks(run);
+}
+
+void run_know_place(struct run *run, const struct part_place *place, double seconds)
+{
+    if (units_of(run, seconds) > 0)
+        blame_place(run, place, units_of(run, seconds));
 }
 
 double run_instant_seconds(const struct run *run)
@@ -259,6 +315,11 @@ double run_instant_seconds(const struct run *run)
 
 void run_split(const struct run *run, double seconds[MOMENT_CLASS_COUNT], double *lost_rank_seconds)
 {
+    if (run->known) {
+        memcpy(seconds, run->known_split.seconds, sizeof run->known_split.seconds);
+        *lost_rank_seconds = run->known_split.lost_rank_seconds;
+        return;
+    }
     uint64_t counts[MOMENT_CLASS_COUNT] = {[MOMENT_UNRESOLVED] = run->instant_count == 0};
     uint64_t waiting = 0;
     for (size_t i = 0; i < run->instant_count; i++) {

@@ -38,6 +38,11 @@ struct instant_tally {
     bool paused;
 };
 
+struct run_split {
+    double seconds[MOMENT_CLASS_COUNT];
+    double lost_rank_seconds;
+};
+
 struct run {
     uint64_t id; // that of its pieces
 
@@ -73,6 +78,8 @@ struct run {
     GHashTable *places; // struct place_blame, by part_place_key
 
     // Private.
+    bool known;
+    struct run_split known_split;
     uint32_t piece_count;
     uint32_t lowest_rank;
     uint64_t rank_checksum;
@@ -91,8 +98,26 @@ void run_outline(struct run *run, const struct part *part, const struct piece *p
 void run_settle(struct run *run);
 
 void run_count(struct run *run, const struct piece *piece);
-void run_blame(struct run *run, const struct part *part, const struct piece *piece);
 
+// Returns the units of blame that the piece's ranks got.
+uint64_t run_blame(struct run *run, const struct part *part, const struct piece *piece);
+
+struct holder_visitor {
+    void (*visit)(void *context, size_t instant, const struct worker *holder, uint64_t units);
+    void *context;
+};
+
+// Shows each holder that a piece names at each lost instant, in order of time, with its blame.
+void run_visit_holders(const struct run *run, const struct piece *piece,
+                       struct holder_visitor visitor);
+
+// Where every event is known, exact figures replace what the instants gave: first the split, then
+// the blame of each rank and place.
+void run_know_split(struct run *run, const struct run_split *split);
+void run_know_rank(struct run *run, uint32_t rank, double seconds);
+void run_know_place(struct run *run, const struct part_place *place, double seconds);
+
+enum moment_class moment_class_of(struct instant_tally tally, uint32_t world_size);
 enum moment_class run_class_at(const struct run *run, size_t instant);
 
 // The time that each instant stands for.

@@ -18,22 +18,30 @@ double timeline_weight(const GPtrArray *runs, const struct run *run)
     return run->world_size / timeline_ranks_beside(runs, run);
 }
 
-struct cutter {
-    struct slice *slices;
-    size_t count;
-    double width_ns;
-};
+size_t timeline_find(const struct timeline *timeline, double time_ns)
+{
+    size_t low = 0;
+    for (size_t high = timeline->count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        *(timeline->edges_ns[middle] <= time_ns ? &low : &high) = middle;
+    }
+    return low;
+}
 
-// Adds `rates`, which are per second, over an interval that is counted from the first slice.
-static void spread(const struct cutter *cutter, double from_ns, double to_ns,
+double timeline_overlap(const struct timeline *timeline, size_t index, double from_ns, double to_ns)
+{
+    return (MIN(to_ns, timeline->edges_ns[index + 1]) - MAX(from_ns, timeline->edges_ns[index])) /
+           1e9;
+}
+
+// Adds `rates`, which are per second, over an interval.
+static void spread(const struct timeline *timeline, double from_ns, double to_ns,
                    const struct slice *rates)
 {
-    double first = CLAMP(from_ns / cutter->width_ns, 0, (double)cutter->count);
-    double last = CLAMP(to_ns / cutter->width_ns, 0, (double)cutter->count);
-    for (size_t i = (size_t)first; (double)i < last; i++) {
-        double seconds =
-            (MIN(last, (double)i + 1) - MAX(first, (double)i)) * cutter->width_ns / 1e9;
-        struct slice *slice = &cutter->slices[i];
+    for (size_t i = timeline_find(timeline, from_ns);
+         i < timeline->count && timeline->edges_ns[i] < to_ns; i++) {
+        double seconds = MAX(timeline_overlap(timeline, i, from_ns, to_ns), 0);
+        struct slice *slice = &timeline->slices[i];
         slice->startup_seconds += seconds * rates->startup_seconds;
         slice->lost_share_seconds += seconds * rates->lost_share_seconds;
         slice->working_seconds += seconds * rates->working_seconds;
@@ -42,29 +50,47 @@ static void spread(const struct cutter *cutter, double from_ns, double to_ns,
     }
 }
 
-struct slice *timeline_slices(const GPtrArray *runs, int64_t from_ns, int64_t to_ns, size_t count)
+void timeline_add_startup(const struct timeline *timeline, const struct run *run, double weight)
 {
-    struct cutter cutter = {g_new0(struct slice, count), count,
-                            (double)MAX(to_ns - from_ns, 1) / (double)count};
+    spread(timeline, (double)(run->begun_ns - timeline->origin_ns),
+           (double)(run->ready_ns - timeline->origin_ns),
+           &(struct slice){.startup_seconds = weight});
+}
+
+void timeline_add_spell(const struct timeline *timeline, double from_ns, double to_ns,
+                        struct instant_tally tally, uint32_t world_size, double weight)
+{
+    enum moment_class kind = moment_class_of(tally, world_size);
+    struct slice rates = {0};
+    rates.seconds[kind] = weight;
+    if (kind != MOMENT_PAUSED)
+        rates.working_seconds = weight * tally.workers / world_size;
+    if (kind == MOMENT_LOST)
+        rates.lost_share_seconds = weight - rates.working_seconds;
+    spread(timeline, from_ns, to_ns, &rates);
+}
+
+void timeline_add_runs(const struct timeline *timeline, const GPtrArray *runs)
+{
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
         double weight = timeline_weight(runs, run);
-        double ready_ns = (double)(run->ready_ns - from_ns);
+        double ready_ns = (double)(run->ready_ns - timeline->origin_ns);
         double step_ns = run_instant_seconds(run) * 1e9;
-        spread(&cutter, (double)(run->begun_ns - from_ns), ready_ns,
-               &(struct slice){.startup_seconds = weight});
-
-        for (size_t j = 0; j < run->instant_count; j++) {
-            enum moment_class kind = run_class_at(run, j);
-            struct slice rates = {0};
-            rates.seconds[kind] = weight;
-            if (kind != MOMENT_PAUSED)
-                rates.working_seconds = weight * run->tallies[j].workers / run->world_size;
-            if (kind == MOMENT_LOST)
-                rates.lost_share_seconds = weight - rates.working_seconds;
-            spread(&cutter, ready_ns + (double)j * step_ns, ready_ns + (double)(j + 1) * step_ns,
-                   &rates);
-        }
+        timeline_add_startup(timeline, run, weight);
+        for (size_t j = 0; j < run->instant_count; j++)
+            timeline_add_spell(timeline, ready_ns + (double)j * step_ns,
+                               ready_ns + (double)(j + 1) * step_ns, run->tallies[j],
+                               run->world_size, weight);
     }
-    return cutter.slices;
+}
+
+struct slice *timeline_slices(const GPtrArray *runs, int64_t from_ns, int64_t to_ns, size_t count)
+{
+    g_autofree double *edges_ns = g_new(double, count + 1);
+    for (size_t i = 0; i <= count; i++)
+        edges_ns[i] = (double)MAX(to_ns - from_ns, 1) * (double)i / (double)count;
+    struct timeline timeline = {from_ns, count, edges_ns, g_new0(struct slice, count)};
+    timeline_add_runs(&timeline, runs);
+    return timeline.slices;
 }
