@@ -8,7 +8,8 @@ AM_CPPFLAGS = -I$(top_srcdir) -include config.h -D_GNU_SOURCE \
 	$(PCRE2_CFLAGS) $(CAIRO_CFLAGS) $(DW_CFLAGS) $(NCURSES_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 
-EXTRA_DIST = README.md .ci .clang-format .clang-tidy doc etc/demo etc/sandbox etc/lib
+EXTRA_DIST = README.md .ci .clang-format .clang-tidy doc etc/demo etc/sandbox etc/lib \
+	tests/.shellcheckrc
 CLEANFILES =
 noinst_LIBRARIES =
 dist_pkgdata_DATA = etc/catalog.yaml etc/workviz.yaml etc/plugstack.conf
@@ -18,17 +19,18 @@ include spank/local.mk
 include reporter/local.mk
 include reporter/page/local.mk
 include tests/local.mk
+include tests/fuzz/local.mk
 include .ci/local.mk
 
 # These hold paths, so they are rebuilt when configure has run.
 $(libschema_a_OBJECTS) $(workviz_la_OBJECTS): config.status
 
 install-data-hook:
-	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-shim.la $(DESTDIR)$(slurmplugindir)/workviz.la
+	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-*.la $(DESTDIR)$(slurmplugindir)/workviz.la
 
 install-exec-hook:
 	cd $(DESTDIR)$(bindir) && for name in scua scua.py; do rm -f $$name; $(LN_S) workviz $$name; done
 
 uninstall-hook:
 	rm -f $(DESTDIR)$(bindir)/scua $(DESTDIR)$(bindir)/scua.py
-	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-shim.so $(DESTDIR)$(slurmplugindir)/workviz.so
+	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-*.so $(DESTDIR)$(slurmplugindir)/workviz.so

@@ -45,8 +45,11 @@ AC_CHECK_LIB([csv], [csv_parse], [WORKVIZ_FOUND([libcsv])], [WORKVIZ_MISSING([li
 
 AC_ARG_WITH([slurm], [AS_HELP_STRING([--with-slurm=PREFIX], [where Slurm is installed])],
     [AS_CASE([$withval], [/*], [
+        AC_SUBST([SLURM_PREFIX], [$withval])
+        slurm_libdir=$withval/lib
+        test ! -e "$withval/lib64/libslurm.so" || slurm_libdir=$withval/lib64
         CPPFLAGS="$CPPFLAGS -isystem $withval/include"
-        LDFLAGS="$LDFLAGS -L$withval/lib -Wl,-rpath,$withval/lib"])])
+        LDFLAGS="$LDFLAGS -L$slurm_libdir -Wl,-rpath,$slurm_libdir"])])
 have_slurm=yes
 AC_CHECK_HEADERS([slurm/spank.h slurm/slurmdb.h], [], [have_slurm=no])
 AC_CHECK_LIB([slurm], [slurmdb_jobs_get], [:], [have_slurm=no])

@@ -12,9 +12,12 @@ database:
   # name: workviz
   # slurm_name: slurm_acct_db         # StorageLoc of slurmdbd.conf, if it is on this server
   # timeout_seconds: 10
+  # require_tls: false                # true verifies the server, and makes the accounts need TLS
+  # tls_ca: /etc/workviz/ca.pem       # example; else the system's authorities are trusted
+  # retention_days: 730               # example; `workviz db purge` deletes what is older
 
   # Each account's password is the first line of its file. `from` is the MySQL host pattern that
-  # `workviz db migrate` creates it for.
+  # `workviz db migrate` creates it for; a file that is missing then is made, with a new password.
   node:                               # workviz-node; it can only insert parts
     # user: workviz_node
     # from: "%"
@@ -30,16 +33,19 @@ database:
   admin:                              # workviz db migrate
     # user: root
     # password_file: /root/mysql.password   # example
+    host: localhost                   # so, on the server, by its socket; else the host above
 
 # In these paths, %n is the node's name.
 node:
   # run_dir: /run/workviz             # as in plugstack.conf; best a tmpfs of its own
   # spool_dir: /var/spool/workviz
+  # spool_most_mib: 256               # parts that do not fit are dropped, and counted
   # sysfs_root: /sys
   # simulated_sensors: false          # true labels every energy figure as simulated
+  # publish_watts: true               # let users see the node's power, for workviz top
   # sample_seconds: 1
   # stall_seconds: 300                # so long without a completed MPI call is a stall
-  # nvml_library: libnvidia-ml.so.1   # for the energy of NVIDIA GPUs; it need not exist
+  # nvml_library: libnvidia-ml.so.1   # for the energy of NVIDIA GPUs; it need not exist; "" for none
   # ship_jitter_seconds: 10           # a node waits a random part of this before it connects
   # ship_retry_seconds: 60
   # clock_difference_seconds: 0.001   # between two nodes, where the kernel has no estimate
@@ -47,6 +53,7 @@ node:
 merge:
   # deadline_seconds: 600             # a step that still lacks parts then becomes partial
   # keep_days: 7                      # how long late parts can still complete it
+  # digest: auto                      # in AdminComment: on, off, or auto, which heeds PrivateData
 
 report:
   # catalog: /etc/workviz/catalog.yaml    # example; tried before the built-in catalog

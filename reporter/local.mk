@@ -61,6 +61,7 @@ reporter_sources = \
 	reporter/store/merge_pass.c reporter/store/merge_pass.h \
 	reporter/store/migrate.c reporter/store/migrate.h \
 	reporter/store/parts.c reporter/store/parts.h \
+	reporter/store/purge.c reporter/store/purge.h \
 	reporter/store/summaries.c reporter/store/summaries.h
 
 noinst_LIBRARIES += libreporter.a
@@ -75,7 +76,7 @@ workviz_SOURCES = \
 	reporter/cli/db.c \
 	reporter/cli/dump.c \
 	reporter/cli/feed.c reporter/cli/feed.h \
-	reporter/cli/job.c \
+	reporter/cli/job.c reporter/cli/job.h \
 	reporter/cli/main.c \
 	reporter/cli/merge.c \
 	reporter/cli/present.c reporter/cli/present.h \

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema/config.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stddef.h>
+#include <unistd.h>
 
+#include "schema/node_path.h"
 #include "schema/ticket.h"
 #include "schema/yaml_file.h"
 
-enum kind { TEXT, WORD, PATH, FLAG, WHOLE, NUMBER };
+enum kind { TEXT, TEXT_OR_EMPTY, WORD, PATH, FLAG, CHOICE, WHOLE, NUMBER };
 
 struct key {
     const char *name;
@@ -29,6 +33,9 @@ static const struct key keys[] = {
     {KEY(database.name), WORD, .fallback = "workviz"},
     {KEY(database.slurm_name), WORD, .fallback = "slurm_acct_db"},
     {KEY(database.timeout_seconds), WHOLE, "10", 1, 3600},
+    {KEY(database.require_tls), FLAG, .fallback = "false"},
+    {KEY(database.tls_ca), .kind = PATH},
+    {KEY(database.retention_days), NUMBER, NULL, 1, 36500},
     {ACCOUNT_KEY("node", DB_NODE, user), WORD, .fallback = "workviz_node"},
     {ACCOUNT_KEY("node", DB_NODE, password_file), .kind = PATH},
     {ACCOUNT_KEY("node", DB_NODE, from), TEXT, .fallback = "%"},
@@ -40,18 +47,22 @@ static const struct key keys[] = {
     {ACCOUNT_KEY("read", DB_READ, from), TEXT, .fallback = "%"},
     {ACCOUNT_KEY("admin", DB_ADMIN, user), TEXT, .fallback = "root"},
     {ACCOUNT_KEY("admin", DB_ADMIN, password_file), .kind = PATH},
+    {ACCOUNT_KEY("admin", DB_ADMIN, host), .kind = TEXT},
     {KEY(node.run_dir), PATH, .fallback = DEFAULT_RUN_DIR},
     {KEY(node.spool_dir), PATH, .fallback = "/var/spool/workviz"},
+    {KEY(node.spool_most_mib), NUMBER, "256", 0.001, 1e6},
     {KEY(node.sysfs_root), PATH, .fallback = "/sys"},
     {KEY(node.simulated_sensors), FLAG, .fallback = "false"},
+    {KEY(node.publish_watts), FLAG, .fallback = "true"},
     {KEY(node.sample_seconds), NUMBER, "1", 0.01, 60},
     {KEY(node.stall_seconds), NUMBER, "300", 0.1, 86400 * 30},
-    {KEY(node.nvml_library), TEXT, .fallback = "libnvidia-ml.so.1"},
+    {KEY(node.nvml_library), TEXT_OR_EMPTY, .fallback = "libnvidia-ml.so.1"},
     {KEY(node.ship_jitter_seconds), NUMBER, "10", 0, 3600},
     {KEY(node.ship_retry_seconds), NUMBER, "60", 0.1, 86400},
     {KEY(node.clock_difference_seconds), NUMBER, "0.001", 0, 0.25},
     {KEY(merge.deadline_seconds), NUMBER, "600", 0, 86400 * 30},
     {KEY(merge.keep_days), NUMBER, "7", 0, 3650},
+    {KEY(merge.digest), CHOICE, .fallback = "auto"},
     {KEY(report.catalog), .kind = PATH},
     {KEY(report.projects), .kind = PATH},
     {KEY(report.currency), .kind = TEXT},
@@ -85,6 +96,17 @@ static bool set_number(const struct key *key, void *field, const char *text, GEr
     return true;
 }
 
+static bool set_choice(enum choice *choice, const char *text, GError **error)
+{
+    bool on = false;
+    *choice = CHOICE_AUTO;
+    if (yaml_flag(text, &on))
+        *choice = on ? CHOICE_ON : CHOICE_OFF;
+    else if (g_ascii_strcasecmp(text, "auto") != 0)
+        return FAIL(error, "on, off or auto");
+    return true;
+}
+
 // On failure, the error says what the value should have been.
 static bool set(struct config *config, void *record, const struct key *key, const char *text,
                 GError **error)
@@ -94,6 +116,8 @@ static bool set(struct config *config, void *record, const struct key *key, cons
         return set_number(key, field, text, error);
     if (key->kind == FLAG)
         return yaml_flag(text, field) || FAIL(error, "true or false");
+    if (key->kind == CHOICE)
+        return set_choice(field, text, error);
     if (key->kind == WORD && text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
         return FAIL(error, "letters, digits and underscores");
 
@@ -144,7 +168,9 @@ static bool read_entry(void *context, const char *word, const yaml_node_t *key_n
         if (strcmp(key->name, name) != 0)
             continue;
         g_autoptr(GError) wanted = NULL;
-        const char *text = yaml_file_text(section.file, value, name, error);
+        const char *text = key->kind == TEXT_OR_EMPTY && value->type == YAML_SCALAR_NODE
+                               ? (const char *)value->data.scalar.value
+                               : yaml_file_text(section.file, value, name, error);
         return text && (set(section.config, section.record, key, text, &wanted) ||
                         yaml_file_fail(section.file, value, error, "%s must be %s, not '%s'", name,
                                        wanted->message, text));
@@ -194,6 +220,58 @@ struct config *config_load(const char *path, GError **error)
     g_autofree char *cluster = g_ascii_strdown(config->cluster, -1);
     config->cluster = g_string_chunk_insert(config->strings, cluster);
     return g_steal_pointer(&config);
+}
+
+struct config *config_load_optional(const char *path, GError **error)
+{
+    return path || access(config_default_path(), F_OK) == 0 ? config_load(path, error)
+                                                            : config_new();
+}
+
+bool config_name_node(struct config *config, const char *node, GError **error)
+{
+    const char *host = g_get_host_name();
+    config->node.name =
+        node ? g_string_chunk_insert(config->strings, node)
+             : g_string_chunk_insert_len(config->strings, host, (gssize)strcspn(host, "."));
+    const char **paths[] = {&config->node.run_dir, &config->node.spool_dir,
+                            &config->node.sysfs_root};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        char path[PATH_MAX];
+        if (!node_path_expand(path, sizeof path, *paths[i], config->node.name))
+            return FAIL(error, "%s: %s", *paths[i], g_strerror(ENAMETOOLONG));
+        *paths[i] = g_string_chunk_insert(config->strings, path);
+    }
+    return true;
+}
+
+void node_shape_fill(struct node_shape *shape, const struct node_shape *more)
+{
+    if (!more)
+        return;
+    shape->cores = isnan(shape->cores) && more->cores > 0 ? more->cores : shape->cores;
+    shape->gpus = isnan(shape->gpus) && more->gpus > 0 ? more->gpus : shape->gpus;
+    shape->max_watts =
+        isnan(shape->max_watts) && more->max_watts > 0 ? more->max_watts : shape->max_watts;
+}
+
+struct node_shape config_shape(const struct config *config, const char *partition)
+{
+    struct node_shape shape = UNKNOWN_SHAPE;
+    node_shape_fill(&shape, partition ? g_hash_table_lookup(config->partitions, partition) : NULL);
+    node_shape_fill(&shape, g_hash_table_lookup(config->partitions, "default"));
+    return shape;
+}
+
+const char *config_key_name(size_t index)
+{
+    return keys[MIN(index, G_N_ELEMENTS(keys) - 1)].name;
+}
+
+const char *db_role_name(enum db_role role)
+{
+    static const char *const names[DB_ROLE_COUNT] = {"node", "merge", "read", "admin"};
+    return names[role];
 }
 
 void config_free(struct config *config)

@@ -8,10 +8,16 @@
 
 enum db_role { DB_NODE, DB_MERGE, DB_READ, DB_ADMIN, DB_ROLE_COUNT };
 
+// The role's section of workviz.yaml.
+const char *db_role_name(enum db_role role);
+
+enum choice { CHOICE_AUTO, CHOICE_ON, CHOICE_OFF };
+
 struct db_account {
     const char *user;
     const char *password_file; // NULL for no password
     const char *from;          // the hosts it may connect from, as a MySQL pattern
+    const char *host;          // NULL for the database's
 };
 
 // One partition's nodes. NaN is unknown.
@@ -22,6 +28,9 @@ struct node_shape {
 };
 
 #define UNKNOWN_SHAPE ((struct node_shape){NAN, NAN, NAN})
+
+// Takes what `shape` lacks from `more`, which may be NULL.
+void node_shape_fill(struct node_shape *shape, const struct node_shape *more);
 
 // A number that has no default and is not given is NaN.
 typedef struct config {
@@ -34,13 +43,19 @@ typedef struct config {
         const char *name;
         const char *slurm_name;
         unsigned timeout_seconds;
+        bool require_tls;
+        const char *tls_ca;
+        double retention_days;
         struct db_account accounts[DB_ROLE_COUNT];
     } database;
     struct {
+        const char *name; // from config_name_node
         const char *run_dir;
         const char *spool_dir;
+        double spool_most_mib;
         const char *sysfs_root;
         bool simulated_sensors;
+        bool publish_watts;
         double sample_seconds;
         double stall_seconds;
         const char *nvml_library;
@@ -51,6 +66,7 @@ typedef struct config {
     struct {
         double deadline_seconds;
         double keep_days;
+        enum choice digest;
     } merge;
     struct {
         const char *catalog;
@@ -68,6 +84,18 @@ typedef struct config {
 
 // Reads `path`; if that is NULL, $WORKVIZ_CONF or else the installed file.
 struct config *config_load(const char *path, GError **error);
+
+// The same, but if `path` is NULL and that file is absent, gives the defaults.
+struct config *config_load_optional(const char *path, GError **error);
+
+// Puts the node's name, or the short host name for NULL, in place of each %n of the node's paths.
+bool config_name_node(struct config *config, const char *node, GError **error);
+
+// What the configuration says of a partition's nodes. `partition` may be NULL.
+struct node_shape config_shape(const struct config *config, const char *partition);
+
+// The keys, such as "database.port", from 0 up; then NULL.
+const char *config_key_name(size_t index);
 
 // The file that config_load(NULL) reads.
 const char *config_default_path(void);

@@ -43,6 +43,18 @@ char *db_password(const struct db_account *account, GError **error)
     return text;
 }
 
+static void require_tls(MYSQL *mysql, const char *authority)
+{
+    if (authority)
+        mysql_options(mysql, MYSQL_OPT_SSL_CA, authority);
+#ifdef MARIADB_BASE_VERSION
+    mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &(my_bool){true});
+    mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &(my_bool){true});
+#else
+    mysql_options(mysql, MYSQL_OPT_SSL_MODE, &(unsigned){SSL_MODE_VERIFY_IDENTITY});
+#endif
+}
+
 struct db *db_connect(const struct config *config, enum db_role role, GError **error)
 {
     const struct db_account *account = &config->database.accounts[role];
@@ -50,9 +62,10 @@ struct db *db_connect(const struct config *config, enum db_role role, GError **e
     if (!password)
         return NULL;
 
+    const char *host = account->host ? account->host : config->database.host;
     struct db *db = g_new0(struct db, 1);
     db->mysql = mysql_init(NULL);
-    db->label = g_strdup_printf("database %s on %s", config->database.name, config->database.host);
+    db->label = g_strdup_printf("database %s on %s", config->database.name, host);
     db->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_statement);
     db->literals = g_string_chunk_new(256);
 
@@ -67,14 +80,20 @@ struct db *db_connect(const struct config *config, enum db_role role, GError **e
     mysql_options(db->mysql, MYSQL_SET_CHARSET_NAME, "utf8mb4");
 
     bool admin = role == DB_ADMIN;
-    if (!mysql_real_connect(db->mysql, config->database.host, account->user, password,
+    bool tls = config->database.require_tls && !(admin && strcmp(host, "localhost") == 0);
+    if (tls)
+        require_tls(db->mysql, config->database.tls_ca);
+    if (!mysql_real_connect(db->mysql, host, account->user, password,
                             admin ? NULL : config->database.name, config->database.port,
                             config->database.socket, admin ? CLIENT_MULTI_STATEMENTS : 0)) {
         connection_failed(db, error);
-        db_close(db);
-        return NULL;
+    } else if (tls && !mysql_get_ssl_cipher(db->mysql)) {
+        failed(db, 0, "TLS is required, but the server offers none", error);
+    } else {
+        return db;
     }
-    return db;
+    db_close(db);
+    return NULL;
 }
 
 void db_close(struct db *db)
@@ -128,6 +147,25 @@ MYSQL_RES *db_query(struct db *db, GError **error, const char *format, ...)
     if (!rows)
         connection_failed(db, error);
     return rows;
+}
+
+bool db_number(struct db *db, double *number, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autoptr(MYSQL_RES) rows =
+        send_sql(db, format, arguments) ? mysql_store_result(db->mysql) : NULL;
+    va_end(arguments);
+    if (!rows)
+        return connection_failed(db, error);
+    MYSQL_ROW row = mysql_fetch_row(rows);
+    *number = row && row[0] ? g_ascii_strtod(row[0], NULL) : NAN;
+    return true;
+}
+
+uint64_t db_rows_changed(struct db *db)
+{
+    return mysql_affected_rows(db->mysql);
 }
 
 bool db_stream(struct db *db, const char *sql, bool (*take)(void *, MYSQL_ROW, GError **),

@@ -30,6 +30,13 @@ bool db_run(struct db *db, GError **error, const char *format, ...) G_GNUC_PRINT
 // Runs a query and fetches all its rows.
 MYSQL_RES *db_query(struct db *db, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+// Runs a query for one number, which is NaN for NULL or no row.
+bool db_number(struct db *db, double *number, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+// By the last db_run.
+uint64_t db_rows_changed(struct db *db);
+
 // Runs a query and passes on each row as it arrives, until `take` fails.
 bool db_stream(struct db *db, const char *sql, bool (*take)(void *, MYSQL_ROW, GError **),
                void *context, GError **error);

@@ -8,6 +8,7 @@ schema_sources = \
 	schema/codec.c schema/codec.h \
 	schema/config.c schema/config.h \
 	schema/db.c schema/db.h \
+	schema/drops.c schema/drops.h \
 	schema/envelope.c schema/envelope.h \
 	schema/error.c schema/error.h \
 	schema/file.c schema/file.h \
@@ -26,5 +27,7 @@ noinst_LIBRARIES += libschema.a
 libschema_a_SOURCES = $(schema_sources)
 schema_libs = $(GLIB_LIBS) $(YAML_LIBS) $(ZSTD_LIBS) $(XXHASH_LIBS) $(MYSQL_LIBS) -ldl -lm
 
-sql_files = $(srcdir)/schema/grants.sql $(srcdir)/schema/migrations/001_parts_and_summaries.sql
+sql_files = $(srcdir)/schema/grants.sql $(srcdir)/schema/views.sql \
+	$(srcdir)/schema/migrations/001_parts_and_summaries.sql \
+	$(srcdir)/schema/migrations/002_digests_and_drops.sql
 EXTRA_DIST += $(sql_files)

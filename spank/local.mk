@@ -41,7 +41,8 @@ node_sources = \
 	spank/node/sensor.c spank/node/sensor.h \
 	spank/node/shipper.c spank/node/shipper.h \
 	spank/node/spool.c spank/node/spool.h \
-	spank/node/step.c spank/node/step.h
+	spank/node/step.c spank/node/step.h \
+	spank/node/sweep.c spank/node/sweep.h
 
 sbin_PROGRAMS = workviz-node
 workviz_node_SOURCES = spank/node/main.c $(node_sources)

@@ -144,7 +144,8 @@ EOF
 
 write_env() {
     cat >"$dir/env" <<EOF
-export PATH=$dir/bin:$dir/sbin:\$PATH
+export WORKVIZ_SLURM=$slurm_prefix
+export PATH=$dir/bin:$dir/sbin:${slurm_prefix:+$slurm_prefix/bin:$slurm_prefix/sbin:}\$PATH
 export SLURM_CONF=$dir/etc/slurm.conf
 export WORKVIZ_CONF=$dir/etc/workviz.yaml
 # Both nodes are this machine: MPI talks over loopback, and gives way while it waits.

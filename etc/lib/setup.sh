@@ -5,6 +5,10 @@
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=$top/build
 PATH=$PATH:/usr/sbin:/sbin
+# WORKVIZ_SLURM=PREFIX builds for, and runs, the Slurm installed there in place of Debian's.
+slurm_prefix=${WORKVIZ_SLURM-}
+[[ -z $slurm_prefix || :$PATH: == *":$slurm_prefix/bin:"* ]] ||
+    PATH=$slurm_prefix/bin:$slurm_prefix/sbin:$PATH
 
 build_packages=(gcc libc6-dev make autoconf automake libtool pkgconf libslurm-dev libglib2.0-dev
     libmariadb-dev-compat libyaml-dev libcsv-dev libzstd-dev libxxhash-dev libjson-c-dev
@@ -56,14 +60,19 @@ need_packages() {
 # build_project TARGET...
 build_project() {
     need_packages "${build_packages[@]}" "${cluster_packages[@]}"
+    [[ -z $slurm_prefix || -x $slurm_prefix/sbin/slurmd ]] ||
+        die "WORKVIZ_SLURM: there is no $slurm_prefix/sbin/slurmd"
     mkdir -p "$build"
     (
         cd "$build" || exit
         exec 9<. && flock 9
         [[ -x $top/configure ]] || quietly autoreconf --install "$top"
+        if [[ -f config.status && $(sed -n 's/^SLURM_PREFIX = *//p' Makefile) != "$slurm_prefix" ]]; then
+            quietly make distclean
+        fi
         if [[ ! -f config.status ]]; then
             echo "Building in $build" >&2
-            quietly "$top/configure"
+            quietly "$top/configure" ${slurm_prefix:+"--with-slurm=$slurm_prefix"}
         fi
         # Apart, as `all` starts a second make that would race the first.
         quietly make -j "$(nproc)" all

@@ -264,7 +264,8 @@ static void make_claims(struct plan *plan)
     plan->changes = g_new(struct change, 2 * job->step_count);
     for (size_t i = 0; i < job->step_count; i++) {
         const struct job_step *step = &job->steps[i];
-        if (step->id < 0 || step->allocation.start == 0 || step->allocation.nodes == 0)
+        if (step->id < 0 || step->allocation.start == 0 || step->allocation.nodes == 0 ||
+            g_strcmp0(step->allocation.name, TOP_STEP_NAME) == 0)
             continue;
         struct claim *claim = &plan->claims[plan->claim_count];
         *claim = claim_of(plan, step);

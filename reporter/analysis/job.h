@@ -43,6 +43,14 @@ struct job_step {
     struct measured measured;
 };
 
+// What it takes to write to a job's row, and to no other.
+struct job_row {
+    uint32_t array_id; // 0 if it is no array task
+    uint32_t array_task;
+    uint32_t state;
+    const char *admin_comment;
+};
+
 struct job {
     uint32_t id;
     uint64_t db_index;  // from a dump, any number that tells it from the job before
@@ -53,6 +61,7 @@ struct job {
     const char *partition;
     const char *qos;
     struct allocation allocation;
+    struct job_row row; // only from slurmdbd
     struct node_shape shape;
     struct job_step *steps;
     size_t step_count;
@@ -66,6 +75,9 @@ struct job_sink {
 };
 
 #define NO_SRUN "no_srun" // the name of a job that ran no numbered step
+
+// The step that `workviz top` runs beside the others, which is no part of the job's work.
+#define TOP_STEP_NAME "workviz-top"
 
 // What a source may narrow its search by.
 struct job_query {

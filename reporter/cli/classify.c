@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <stdio.h>
-#include <unistd.h>
 
 #include "reporter/analysis/labels.h"
 #include "reporter/cli/command.h"
@@ -78,9 +77,7 @@ int command_classify(int argc, char **argv)
         return EXIT_WRONG_CALL;
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(Config) config = config_path || access(config_default_path(), F_OK) == 0
-                                   ? config_load(config_path, &error)
-                                   : config_new();
+    g_autoptr(Config) config = config_load_optional(config_path, &error);
     g_autoptr(Catalog) catalog =
         config ? catalog_load(overlay || codes ? overlay : config->report.catalog, codes, false,
                               &error)

@@ -38,31 +38,18 @@ G_GNUC_PRINTF(2, 3) static void add_note(struct selection *selection, const char
     va_end(arguments);
 }
 
-static void fill_gaps(struct node_shape *shape, const struct node_shape *more)
-{
-    if (!more)
-        return;
-    shape->cores = isnan(shape->cores) && more->cores > 0 ? more->cores : shape->cores;
-    shape->gpus = isnan(shape->gpus) && more->gpus > 0 ? more->gpus : shape->gpus;
-    shape->max_watts =
-        isnan(shape->max_watts) && more->max_watts > 0 ? more->max_watts : shape->max_watts;
-}
-
 static struct node_shape configured_shape(const struct selection *selection, const char *partition)
 {
     struct node_shape shape = selection->rules.shape;
-    if (selection->rules.as_scua)
-        return shape;
-    fill_gaps(&shape,
-              partition ? g_hash_table_lookup(selection->config->partitions, partition) : NULL);
-    fill_gaps(&shape, g_hash_table_lookup(selection->config->partitions, "default"));
+    struct node_shape configured = config_shape(selection->config, partition);
+    node_shape_fill(&shape, selection->rules.as_scua ? NULL : &configured);
     return shape;
 }
 
 static void fill_defaults(const struct selection *selection, struct node_shape *shape)
 {
-    fill_gaps(shape, &selection->fallback_shape);
-    fill_gaps(shape, &(struct node_shape){.max_watts = DEFAULT_MAX_WATTS});
+    node_shape_fill(shape, &selection->fallback_shape);
+    node_shape_fill(shape, &(struct node_shape){.max_watts = DEFAULT_MAX_WATTS});
 }
 
 static const struct node_shape *slurm_shape(struct feed *feed, const char *partition)
@@ -84,9 +71,9 @@ static void find_shape(struct feed *feed, struct job *job)
         feed->partition_shape = configured_shape(feed->selection, job->partition);
     }
     struct node_shape shape = feed->partition_shape;
-    fill_gaps(&shape, &job->shape);
+    node_shape_fill(&shape, &job->shape);
     if (isnan(shape.cores) || (isnan(shape.gpus) && job->allocation.gpus > 0))
-        fill_gaps(&shape, slurm_shape(feed, job->partition));
+        node_shape_fill(&shape, slurm_shape(feed, job->partition));
     fill_defaults(feed->selection, &shape);
     feed->shape_unknown |= isnan(shape.cores) && job->allocation.nodes == 1;
     job->shape = shape;

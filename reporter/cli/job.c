@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/cli/job.h"
+
 #include <math.h>
 
 #include "reporter/cli/present.h"
@@ -48,7 +50,9 @@ static struct summary *summary_from_accounting(const struct job *job, const stru
 
 static bool is_asked_for(const struct lookup *lookup, const struct job_step *step)
 {
-    return !lookup->step || strcmp(lookup->step, step_label(step->id, step->component).text) == 0 ||
+    if (!lookup->step)
+        return g_strcmp0(step->allocation.name, TOP_STEP_NAME) != 0;
+    return strcmp(lookup->step, step_label(step->id, step->component).text) == 0 ||
            strcmp(lookup->step, step_label(step->id, NO_COMPONENT).text) == 0;
 }
 
@@ -65,6 +69,7 @@ static int by_step_id(const void *left, const void *right)
 static bool add_steps(struct lookup *lookup, const struct summaries *stored, struct job *job,
                       GError **error)
 {
+    job->shape = config_shape(lookup->config, job->partition);
     if (job->step_count > 1)
         qsort(job->steps, job->step_count, sizeof *job->steps, by_step_id);
     for (size_t i = 0; i < job->step_count; i++) {
@@ -94,17 +99,33 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
     return stored != NULL;
 }
 
-static bool look_up(struct lookup *lookup, const char *config_path, struct job_selector selector,
-                    GError **error)
+bool job_is_named(const char *text)
 {
+    return parse_job(text, &(struct job_selector){0}, &(const char *){NULL});
+}
+
+GPtrArray *job_summaries(const char *text, const char *config_path, GError **error)
+{
+    g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(summary_free);
+    struct lookup lookup = {.summaries = summaries};
+    struct job_selector selector;
+    if (!parse_job(text, &selector, &lookup.step)) {
+        error_set(error, "'%s' does not name a job", text);
+        return NULL;
+    }
     g_autoptr(Config) config = config_load(config_path, error);
     g_autoptr(Db) db = config ? store_connect(config, DB_READ, error) : NULL;
     g_autoptr(Slurmdb) slurm = db ? slurmdb_open(config->cluster, error) : NULL;
     g_autoptr(GArray) selectors = g_array_new(false, false, sizeof selector);
     g_array_append_val(selectors, selector);
-    lookup->config = config;
-    lookup->db = db;
-    return slurm && slurmdb_select(slurm, selectors, (struct job_sink){take_jobs, lookup}, error);
+    lookup.config = config;
+    lookup.db = db;
+    if (!slurm || !slurmdb_select(slurm, selectors, (struct job_sink){take_jobs, &lookup}, error))
+        return NULL;
+    if (lookup.jobs_found > 0 && (!lookup.step || summaries->len > 0))
+        return g_steal_pointer(&summaries);
+    error_set(error, "Slurm's accounting has no %s %s", lookup.jobs_found ? "step" : "job", text);
+    return NULL;
 }
 
 int command_job(int argc, char **argv)
@@ -118,18 +139,12 @@ int command_job(int argc, char **argv)
         !present_check(&presentation))
         return EXIT_WRONG_CALL;
 
-    g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(summary_free);
-    struct lookup lookup = {.summaries = summaries};
-    struct job_selector selector;
-    if (argc != 2 || !parse_job(argv[1], &selector, &lookup.step))
+    if (argc != 2 || !job_is_named(argv[1]))
         return command_wrong_call("give one job, such as 1234, 1234.0, 1234_7 or 1234.batch");
 
     g_autoptr(GError) error = NULL;
-    if (look_up(&lookup, config_path, selector, &error) &&
-        (lookup.jobs_found == 0 || (lookup.step && summaries->len == 0)))
-        error_set(&error, "Slurm's accounting has no %s %s", lookup.jobs_found ? "step" : "job",
-                  argv[1]);
-    if (error)
+    g_autoptr(GPtrArray) summaries = job_summaries(argv[1], config_path, &error);
+    if (!summaries)
         return command_failed(error);
     if (summaries->len == 0)
         command_say("job %s has run no step", argv[1]);

@@ -2,7 +2,6 @@
 #include "reporter/cli/selection.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 #include "reporter/cli/command.h"
 #include "reporter/source/areas.h"
@@ -128,12 +127,12 @@ bool selection_check(struct selection *s)
 
 static struct config *open_config(const struct selection *s, GError **error)
 {
-    bool optional = (s->config_optional || s->given.input) && !s->given.config_path;
-    if (!optional || access(config_default_path(), F_OK) == 0)
+    if (!s->config_optional && !s->given.input)
         return config_load(s->given.config_path, error);
-    if (g_getenv("WORKVIZ_CONF") && g_getenv("WORKVIZ_CONF")[0])
-        command_say("going on without %s: %s", config_default_path(), g_strerror(errno));
-    return config_new();
+    struct config *config = config_load_optional(s->given.config_path, error);
+    if (config && !config->cluster && g_getenv("WORKVIZ_CONF") && g_getenv("WORKVIZ_CONF")[0])
+        command_say("going on without %s: %s", config_default_path(), g_strerror(ENOENT));
+    return config;
 }
 
 bool selection_open(struct selection *s, GError **error)

@@ -15,7 +15,6 @@ struct lines {
     double file_bytes;
     double read_bytes;
     bool ended;
-    bool cut_off;
     char line_end;
     size_t number;
     GIConv utf16; // NULL for UTF-8
@@ -135,9 +134,8 @@ char *lines_next(struct lines *lines, size_t *length, GError **error)
 
     char *line = lines->text + lines->start;
     lines->number++;
-    lines->cut_off = !end;
     *length = end ? (size_t)(end - line) : lines->end - lines->start;
-    lines->start += *length + !lines->cut_off;
+    lines->start += *length + (end != NULL);
     if (*length > LINE_MOST_BYTES) {
         error_set(error, "%s:%zu: line over the limit of %d bytes", lines->path, lines->number,
                   LINE_MOST_BYTES);
@@ -172,11 +170,6 @@ const char *lines_path(const struct lines *lines)
 size_t lines_number(const struct lines *lines)
 {
     return lines->number;
-}
-
-bool lines_cut_off(const struct lines *lines)
-{
-    return lines->cut_off;
 }
 
 double lines_progress(const struct lines *lines)

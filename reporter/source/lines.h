@@ -29,9 +29,6 @@ const char *lines_path(const struct lines *lines);
 // Of the last line read, from 1.
 size_t lines_number(const struct lines *lines);
 
-// Whether the last line read stopped at the end of the file, with no line end.
-bool lines_cut_off(const struct lines *lines);
-
 // How much of the file has been read, from 0 to 1; NaN for a pipe.
 double lines_progress(const struct lines *lines);
 

@@ -89,8 +89,10 @@ static bool match_all(struct batch *batch, struct job *jobs, size_t count, GPtrA
 {
     g_autoptr(GHashTable) jobs_by_id = lists_new();
     g_autoptr(GHashTable) parts_by_row = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        jobs[i].shape = config_shape(batch->config, jobs[i].partition);
         g_ptr_array_add(list_under(jobs_by_id, GUINT_TO_POINTER(jobs[i].id)), &jobs[i]);
+    }
 
     for (guint i = 0; i < batch->parts->len; i++) {
         struct stored_part *part = &g_array_index(batch->parts, struct stored_part, i);

@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/store/migrate.h"
 
+#include <errno.h>
+#include <mysqld_error.h>
+#include <sys/random.h>
+#include <unistd.h>
+
 #include "reporter/embed.h"
 
 EMBED_TEXT(migration_001, "schema/migrations/001_parts_and_summaries.sql");
+EMBED_TEXT(migration_002, "schema/migrations/002_digests_and_drops.sql");
 EMBED_TEXT(grants_sql, "schema/grants.sql");
+EMBED_TEXT(views_sql, "schema/views.sql");
 
-static const char *const migrations[] = {migration_001};
-
-#define SCHEMA_VERSION ((unsigned)G_N_ELEMENTS(migrations))
+static const char *const migrations[] = {migration_001, migration_002};
+G_STATIC_ASSERT(G_N_ELEMENTS(migrations) == SCHEMA_VERSION);
 
 static bool read_version(struct db *db, const struct config *config, unsigned *version,
                          GError **error)
@@ -20,7 +26,7 @@ static bool read_version(struct db *db, const struct config *config, unsigned *v
     *version = (unsigned)g_ascii_strtoull(mysql_fetch_row(rows)[0], NULL, 10);
     return *version <= SCHEMA_VERSION ||
            FAIL(error, "database %s has schema version %u; this workviz knows up to %u",
-                config->database.name, *version, SCHEMA_VERSION);
+                config->database.name, *version, (unsigned)SCHEMA_VERSION);
 }
 
 struct db *store_connect(const struct config *config, enum db_role role, GError **error)
@@ -31,32 +37,82 @@ struct db *store_connect(const struct config *config, enum db_role role, GError 
         return NULL;
     if (version < SCHEMA_VERSION) {
         error_set(error, "database %s has schema version %u, not %u; run 'workviz db migrate'",
-                  config->database.name, version, SCHEMA_VERSION);
+                  config->database.name, version, (unsigned)SCHEMA_VERSION);
         return NULL;
     }
     return g_steal_pointer(&db);
 }
 
-// Creates or updates one account, and writes its name into the grants.
+static char *account_name(struct db *db, const struct db_account *account)
+{
+    return g_strconcat(db_quote(db, account->user), "@", db_quote(db, account->from), NULL);
+}
+
+// Only for an account that is new: an old one's password is in use on other hosts.
+static bool invent_password(struct db *db, const struct db_account *account, GPtrArray *made,
+                            GError **error)
+{
+    const char *path = account->password_file;
+    double known = 0;
+    if (!path || access(path, F_OK) == 0 ||
+        !db_number(db, &known, NULL, "SELECT COUNT(*) FROM mysql.user WHERE user = %s",
+                   db_quote(db, account->user)) ||
+        known > 0)
+        return true;
+
+    guchar bytes[24];
+    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
+        return FAIL(error, "no random bytes for a password: %s", g_strerror(errno));
+    g_autofree char *password = g_base64_encode(bytes, sizeof bytes);
+    g_autofree char *line = g_strconcat(password, "\n", NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0755);
+    g_ptr_array_add(made, (void *)path);
+    return g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_DURABLE, 0600, error);
+}
+
 static bool make_account(struct db *db, const struct config *config, enum db_role role,
-                         const char *section, GString *grants, GError **error)
+                         struct migration *done, GError **error)
 {
     const struct db_account *account = &config->database.accounts[role];
-    g_autofree char *password = db_password(account, error);
+    g_autofree char *password = invent_password(db, account, done->password_files, error)
+                                    ? db_password(account, error)
+                                    : NULL;
     if (!password)
         return false;
     if (!password[0])
         return FAIL(error, "%s: database.%s.password_file must name a file that holds a password",
-                    config->path, section);
+                    config->path, db_role_name(role));
 
-    g_autofree char *name =
-        g_strconcat(db_quote(db, account->user), "@", db_quote(db, account->from), NULL);
-    g_autofree char *placeholder = g_strconcat("{", section, "}", NULL);
-    g_string_replace(grants, placeholder, name, 0);
+    g_autofree char *name = account_name(db, account);
     const char *secret = db_quote(db, password);
-    return db_run(db, error,
-                  "CREATE USER IF NOT EXISTS %s IDENTIFIED BY %s; ALTER USER %s IDENTIFIED BY %s",
-                  name, secret, name, secret);
+    g_autoptr(GError) fault = NULL;
+    if (db_run(db, &fault,
+               "CREATE USER IF NOT EXISTS %s IDENTIFIED BY %s; ALTER USER %s IDENTIFIED BY %s%s",
+               name, secret, name, secret, config->database.require_tls ? " REQUIRE SSL" : ""))
+        return true;
+    // This error quotes the statement.
+    return db_error_code(db) == ER_PARSE_ERROR
+               ? FAIL(error, "the server does not understand CREATE USER IF NOT EXISTS")
+               : FAIL(error, "%s", fault->message);
+}
+
+// Runs one of schema/'s files, with the configuration's names for its {placeholders}.
+static bool run_template(struct db *db, const struct config *config, const char *text,
+                         GError **error)
+{
+    g_autoptr(GString) sql = g_string_new(text);
+    for (enum db_role role = 0; role < DB_ADMIN; role++) {
+        g_autofree char *placeholder = g_strconcat("{", db_role_name(role), "}", NULL);
+        g_autofree char *name = account_name(db, &config->database.accounts[role]);
+        g_string_replace(sql, placeholder, name, 0);
+    }
+    g_autoptr(GString) cluster = g_string_new(config->cluster);
+    g_string_replace(cluster, "`", "``", 0);
+    g_string_replace(sql, "{slurm}", config->database.slurm_name, 0);
+    g_string_replace(sql, "{cluster_text}", db_quote(db, config->cluster), 0);
+    g_string_replace(sql, "{cluster}", cluster->str, 0);
+    return db_run(db, error, "%s", sql->str);
 }
 
 // Just the tables that reports read: others hold job scripts and environments.
@@ -82,7 +138,6 @@ static bool grant_slurm_tables(struct db *db, const struct config *config, bool 
 bool migrate(const struct config *config, struct migration *done, GError **error)
 {
     const char *name = config->database.name;
-    g_autoptr(GString) grants = g_string_new(grants_sql);
     g_autoptr(Db) db = db_connect(config, DB_ADMIN, error);
     if (!db ||
         !db_run(db, error,
@@ -98,9 +153,15 @@ bool migrate(const struct config *config, struct migration *done, GError **error
             !db_run(db, error, "INSERT IGNORE INTO migration (version) VALUES (%u)", done->to + 1))
             return false;
 
-    return make_account(db, config, DB_NODE, "node", grants, error) &&
-           make_account(db, config, DB_MERGE, "merge", grants, error) &&
-           make_account(db, config, DB_READ, "read", grants, error) &&
-           db_run(db, error, "%s", grants->str) &&
-           grant_slurm_tables(db, config, &done->reads_slurm, error);
+    for (enum db_role role = 0; role < DB_ADMIN; role++)
+        if (!make_account(db, config, role, done, error))
+            return false;
+
+    // Nodes that were upgraded first sent parts that the merge could not read until now.
+    return db_run(db, error,
+                  "UPDATE part SET state = 'new', note = NULL "
+                  "WHERE state = 'aside' AND note LIKE 'part of version %%'") &&
+           run_template(db, config, grants_sql, error) &&
+           grant_slurm_tables(db, config, &done->reads_slurm, error) &&
+           (!done->reads_slurm || run_template(db, config, views_sql, error));
 }

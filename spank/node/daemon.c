@@ -8,10 +8,14 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "schema/drops.h"
 #include "schema/ticket.h"
 #include "spank/node/collector.h"
 #include "spank/node/log.h"
 #include "spank/node/shipper.h"
+#include "spank/node/sweep.h"
+
+enum { SWEEP_SECONDS = 60 };
 
 // Drains the events, and says whether any could mean that a step began or ended.
 static bool tickets_changed(int watcher)
@@ -47,14 +51,22 @@ static void serve(const struct config *config, int signals, int watcher)
     struct collector *collector = collector_new(config);
     struct shipper *shipper = shipper_start(config);
     char *last_fault = NULL;
+    gint64 sweep_due_us = 0;
+    int64_t refusals = 0;
     do {
+        if (g_get_monotonic_time() >= sweep_due_us) {
+            sweep_node(config);
+            sweep_due_us = g_get_monotonic_time() + SWEEP_SECONDS * G_TIME_SPAN_SECOND;
+        }
         // Each time, in case the directory has been replaced.
         inotify_add_watch(watcher, config->node.run_dir, IN_MOVED_TO | IN_CLOSE_WRITE);
         GError *error = NULL;
         unsigned spooled = 0;
         collector_pass(collector, &spooled, &error);
         log_once(&last_fault, error);
-        if (spooled > 0)
+        int64_t refusals_before = refusals;
+        refusals = drops_read(config->node.run_dir).count;
+        if (spooled > 0 || refusals != refusals_before)
             shipper_wake(shipper);
     } while (sleep_until_due(signals, watcher, config->node.sample_seconds));
 

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Removes what crashes and upgrades leave behind on a node.
+#pragma once
+
+#include "schema/config.h"
+
+// Removes boards that have no ticket, drafts that nobody is writing, ended steps whose ticket is of
+// another version (counted as drops), and parts that were set aside a month ago. Call it from the
+// thread that fills the spool.
+void sweep_node(const struct config *config);
