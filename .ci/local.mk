@@ -5,8 +5,8 @@ in_tree = $(shell cd $(srcdir) && find $(1) | sort)
 product_c = $(call in_tree,schema spank reporter -name '*.c')
 other_c = $(call in_tree,etc tests -name '*.c')
 all_headers = $(call in_tree,schema spank reporter tests -name '*.h')
-scripts = .ci/run etc/demo etc/sandbox tests/run \
-	$(call in_tree,etc tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
+scripts = $(sort $(call in_tree,etc tests -name '*.sh' -o -name '*.bash' -o -name '*.bats') \
+	$(shell cd $(srcdir) && grep -rlE '^\#!/.*\b(ba)?sh$$' .ci etc tests))
 
 lint_flags = -std=gnu11 -I. $(AM_CPPFLAGS) $(CPPFLAGS)
 mpi_includes = $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs))

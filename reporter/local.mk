@@ -82,6 +82,7 @@ workviz_SOURCES = \
 	reporter/cli/present.c reporter/cli/present.h \
 	reporter/cli/progress.c reporter/cli/progress.h \
 	reporter/cli/report.c \
+	reporter/cli/run.c \
 	reporter/cli/selection.c reporter/cli/selection.h \
 	reporter/cli/show.c reporter/cli/show.h \
 	reporter/cli/worst.c \

@@ -11,7 +11,6 @@ enum { BOARD_MOMENTS = 8 * MARK_COUNT, RUN_LEAST_MOMENTS = 64 };
 
 struct member {
     uint64_t run;
-    uint32_t slot;
     uint32_t world_size;
     struct part_rank rank;
 };
@@ -26,6 +25,18 @@ bool board_slot_held(int fd, uint32_t index)
 {
     struct flock lock = {.l_type = F_WRLCK, .l_start = slot_offset(index), .l_len = 1};
     return fcntl(fd, F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+}
+
+void board_note_gone(int fd, uint32_t slot_count, int64_t now_ns, int64_t *gone_ns)
+{
+    uint32_t count = MIN(board_claimed(fd), slot_count);
+    for (uint32_t i = 0; i < count; i++) {
+        // A slot is claimed a moment before it is locked, and written only after.
+        struct slot_head head;
+        if (!gone_ns[i] && pread(fd, &head, sizeof head, slot_offset(i)) == sizeof head &&
+            head.stage != SLOT_EMPTY && !board_slot_held(fd, i))
+            gone_ns[i] = now_ns;
+    }
 }
 
 // Slots are claimed in order of time, so where a launch has several ranks of one number, the
@@ -55,10 +66,11 @@ static GArray *read_members(int fd, uint32_t count, const int64_t *gone_ns, cons
     GArray *members = g_array_new(false, false, sizeof(struct member));
     for (uint32_t i = 0; i < count; i++) {
         struct slot_head head;
-        struct member member = {.slot = i};
+        struct member member;
         if (pread(fd, &head, sizeof head, slot_offset(i)) != sizeof head ||
             !rank_outline(&head, part, gone_ns[i] ? gone_ns[i] : part->closed_ns, &member.rank))
             continue;
+        member.rank.slot = i;
         member.run = run_of(&head, members);
         member.world_size = head.world_size;
         g_array_append_val(members, member);
@@ -104,12 +116,13 @@ static uint32_t read_piece(int fd, const struct member *members, size_t count, i
     for (size_t i = 0; i < count; i++) {
         struct part_rank rank = members[i].rank;
         if (members[i].world_size != piece->world_size ||
-            pread(fd, slot, sizeof *slot, slot_offset(members[i].slot)) != sizeof *slot ||
+            pread(fd, slot, sizeof *slot, slot_offset(rank.slot)) != sizeof *slot ||
             !rank_complete(slot, piece->level, &rank, calls))
             continue;
         if (piece->ranks->len == 0)
             piece->executable = part_string(part, slot->executable, sizeof slot->executable);
         g_array_append_val(piece->ranks, rank);
+        piece->left_out |= slot->left_out;
         census_add(census, slot);
     }
     g_free(slot);

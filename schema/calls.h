@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum call_group {
     GROUP_INIT,
@@ -16,13 +17,21 @@ enum call_group {
     GROUP_NONBLOCKING,
     GROUP_POLL,
     GROUP_IO,
+    GROUP_CONTROL,
+    GROUP_COUNT,
 };
 
+// Names the groups that are not to be measured.
+#define LEAVE_OUT_VARIABLE "WORKVIZ_LEAVE_OUT"
+
 // X(name, words passed in C, words passed in Fortran, group). Fortran adds the error code and the
-// length of each string.
+// length of each string. MPI_Pcontrol passes on what another tool may have been given.
 #define MPI_CALLS(X)                                     \
     X(Init, 2, 1, INIT)                                  \
     X(Init_thread, 4, 3, INIT)                           \
+    X(Session_init, 3, 4, INIT)                          \
+    X(Session_finalize, 1, 2, FINALIZE)                  \
+    X(Pcontrol, 6, 6, CONTROL)                           \
     X(Finalize, 0, 1, FINALIZE)                          \
     X(Send, 6, 7, POINT_TO_POINT)                        \
     X(Bsend, 6, 7, POINT_TO_POINT)                       \
@@ -229,3 +238,9 @@ static inline int poll_answer_argument(enum call call)
 
 const char *call_name(enum call call);
 enum call_group call_group(enum call call);
+
+// The word for a group that can be left out; "" for the others.
+const char *call_group_word(enum call_group group);
+
+// Sets a bit for each group in a list with commas, which may be NULL. False if a word is unknown.
+bool call_groups_parse(const char *list, uint32_t *groups);

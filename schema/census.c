@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema/census.h"
 
+enum { BAND_LEAST_MOMENTS_LOG2 = 4 };
+
 struct tally {
     struct moment moment;
     uint64_t priorities[MOMENT_MOST_NAMED];
@@ -11,6 +13,7 @@ struct census {
     struct piece *piece;
     unsigned wanted_reach;
     GHashTable *place_numbers;
+    GHashTable *region_numbers[2]; // of regions and of kernels, by the part's copy of their name
     size_t moment_count;
     struct tally *tallies;
 };
@@ -24,9 +27,19 @@ struct census *census_new(struct part *part, struct piece *piece, size_t moment_
         .piece = piece,
         .wanted_reach = wanted_reach,
         .place_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .region_numbers = {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)},
         .moment_count = moment_count,
         .tallies = g_new0(struct tally, moment_count),
     };
+
+    struct activity *activity = &piece->activity;
+    int64_t first_ns = piece->first_cell << piece->level;
+    int64_t last_ns = (piece->first_cell + (int64_t)moment_count - 1) << piece->level;
+    // A band of fewer moments would be mostly chance.
+    activity->level = level_fitting(MIN(piece->level + BAND_LEAST_MOMENTS_LOG2, LEVEL_COARSEST),
+                                    first_ns, last_ns, PIECE_MOST_BANDS);
+    activity->first_band = cell_of(activity->level, first_ns);
+    activity->band_count = (uint32_t)(cell_of(activity->level, last_ns) - activity->first_band + 1);
     return census;
 }
 
@@ -58,7 +71,7 @@ static uint32_t seat_for(struct tally *tally, uint64_t priority)
     return priority > tally->priorities[lowest] ? lowest : MOMENT_MOST_NAMED;
 }
 
-void census_add(struct census *census, const struct slot *slot)
+static void add_marks(struct census *census, const struct slot *slot)
 {
     const struct piece *piece = census->piece;
     uint32_t places[STATE_LAST_STRETCH + 1] = {0}; // 1 + the number of each place met so far
@@ -69,9 +82,10 @@ void census_add(struct census *census, const struct slot *slot)
         uint16_t mark = marks_at(&slot->marks, cell);
         unsigned state = mark_state(mark);
         unsigned reach = mark_reach(mark);
-        if (state == STATE_WAITING)
-            continue;
         struct tally *tally = &census->tallies[i];
+        tally->moment.paused |= state == STATE_PAUSED;
+        if (!mark_works(mark))
+            continue;
         tally->moment.workers[reach]++;
         if (reach == 0)
             continue;
@@ -91,6 +105,53 @@ void census_add(struct census *census, const struct slot *slot)
     }
 }
 
+static void add_activity(const struct census *census, const struct slot *slot)
+{
+    const struct piece *piece = census->piece;
+    unsigned shift = piece->activity.level - piece->level;
+    int64_t end = piece->first_cell + (int64_t)census->moment_count;
+    for (int64_t cell = piece->first_cell; cell < end;) {
+        int64_t count = MIN(end, ((cell >> shift) + 1) << shift) - cell;
+        int64_t working = 0;
+        for (int64_t i = 0; i < count; i++)
+            working += mark_works(marks_at(&slot->marks, cell++));
+        uint8_t share = (uint8_t)((UINT8_MAX * working + count / 2) / MAX(count, 1));
+        g_byte_array_append(piece->activity.shares, &share, 1);
+    }
+}
+
+static void add_region(struct census *census, const struct slot *slot,
+                       const struct slot_region *region)
+{
+    GArray *totals = region->kernel ? census->piece->kernels : census->piece->regions;
+    GHashTable *numbers = census->region_numbers[region->kernel != 0];
+    if (region->timer.count == 0 || totals->len == PIECE_MOST_PLACES)
+        return;
+
+    size_t size = 0;
+    const char *text = rank_text(slot, region->text, &size);
+    struct part_call total = {part_string(census->part, text, size), 0, 0};
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, total.name));
+    if (number == 0) {
+        number = g_array_append_val(totals, total)->len;
+        g_hash_table_insert(numbers, (char *)total.name, GUINT_TO_POINTER(number));
+    }
+    rank_add_call(&g_array_index(totals, struct part_call, number - 1), region->timer.count,
+                  rank_timer_ns(slot, region->timer.ticks));
+}
+
+void census_add(struct census *census, const struct slot *slot)
+{
+    GArray *ranks = census->piece->ranks;
+    struct part_rank *rank = &g_array_index(ranks, struct part_rank, ranks->len - 1);
+    rank->place =
+        place_number(census, slot, rank_last_state(slot, rank->end == RANK_ENDED_WAITING));
+    add_marks(census, slot);
+    add_activity(census, slot);
+    for (uint32_t i = 0; i < slot->region_count; i++)
+        add_region(census, slot, &slot->regions[i]);
+}
+
 void census_finish(struct census *census)
 {
     struct piece *piece = census->piece;
@@ -103,6 +164,8 @@ void census_finish(struct census *census)
         moment_code(&writer, moment, piece->ranks->len, piece->places->len);
     }
     g_hash_table_unref(census->place_numbers);
+    g_hash_table_unref(census->region_numbers[0]);
+    g_hash_table_unref(census->region_numbers[1]);
     g_free(census->tallies);
     g_free(census);
 }

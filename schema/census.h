@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Counts the marks of a run's ranks on this node into a piece's moments and places.
+// Counts the marks of a run's ranks on this node into a piece's moments, places and activity, and
+// adds up their kernels and regions.
 #pragma once
 
 #include "schema/rank.h"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 schema_sources = \
 	schema/board.h \
+	schema/board_file.h \
 	schema/board_reader.c schema/board_reader.h \
 	schema/calls.c schema/calls.h \
 	schema/census.c schema/census.h \
@@ -12,11 +13,14 @@ schema_sources = \
 	schema/envelope.c schema/envelope.h \
 	schema/error.c schema/error.h \
 	schema/file.c schema/file.h \
+	schema/glance.c schema/glance.h \
 	schema/instant.h \
 	schema/marks.c schema/marks.h \
 	schema/moment.c schema/moment.h \
 	schema/node_path.h \
+	schema/own_copy.c schema/own_copy.h \
 	schema/part.c schema/part.h \
+	schema/preload.h \
 	schema/rank.c schema/rank.h \
 	schema/readings.c schema/readings.h \
 	schema/ticket.h \

@@ -63,7 +63,9 @@ void marks_coarsen(struct marks *marks, unsigned level)
     publish(marks, head);
 }
 
-void marks_fill(struct marks *marks, unsigned state, int64_t from_ns, int64_t to_ns)
+// The stretch lasts until `end_ns`.
+static void fill(struct marks *marks, unsigned state, int64_t from_ns, int64_t to_ns,
+                 int64_t end_ns)
 {
     marks_coarsen(marks, level_fitting(marks_level(marks), marks->origin_ns, to_ns, MARK_COUNT));
 
@@ -74,12 +76,42 @@ void marks_fill(struct marks *marks, unsigned state, int64_t from_ns, int64_t to
         if (instant >= to_ns)
             break;
         int64_t before = instant - from_ns;
-        int64_t after = to_ns - instant;
+        int64_t after = end_ns - instant;
         unsigned reach =
             state == STATE_WAITING ? 0 : reach_of_distance(before < after ? before : after);
         marks->buffers[head.buffer][head.count] = (uint16_t)(state << 4 | reach);
     }
     publish(marks, head);
+}
+
+void marks_fill(struct marks *marks, unsigned state, int64_t from_ns, int64_t to_ns)
+{
+    fill(marks, state, from_ns, to_ns, to_ns);
+}
+
+void marks_extend(struct marks *marks, unsigned region, int64_t from_ns, int64_t to_ns)
+{
+    fill(marks, region ? region : STATE_WORKING, from_ns, to_ns, INT64_MAX);
+}
+
+void marks_end_stretch(struct marks *marks, unsigned state, unsigned region, int64_t from_ns,
+                       int64_t to_ns)
+{
+    bool work = state != STATE_WAITING && state != STATE_PAUSED;
+    struct head head = load_head(marks);
+    int64_t first = cell_of(head.level, marks->origin_ns);
+    for (unsigned i = head.count; i-- > 0;) {
+        uint16_t *mark = &marks->buffers[head.buffer][i];
+        if (!mark_works(*mark))
+            break;
+        int64_t instant = instant_of(head.level, first + i);
+        if (instant < from_ns)
+            break;
+        unsigned reach = reach_of_distance(to_ns - instant);
+        unsigned place = work && mark_state(*mark) == STATE_WORKING ? state : mark_state(*mark);
+        *mark = (uint16_t)(place << 4 | (reach < mark_reach(*mark) ? reach : mark_reach(*mark)));
+    }
+    marks_fill(marks, work && region ? region : state, from_ns, to_ns);
 }
 
 int64_t marks_next_instant(const struct marks *marks)

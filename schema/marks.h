@@ -9,7 +9,7 @@
 enum { MARK_COUNT = 8192 };
 
 // The upper 12 bits of a mark. The lower 4 are a worker's reach.
-enum { STATE_WAITING, STATE_WORKING, STATE_FIRST_PLACE };
+enum { STATE_WAITING, STATE_WORKING, STATE_PAUSED, STATE_FIRST_PLACE };
 
 // A writer killed at any point leaves valid marks: `head` is stored last, and thinning fills the
 // buffer that is not in use.
@@ -29,6 +29,11 @@ static inline unsigned mark_reach(uint16_t mark)
     return mark & 15U;
 }
 
+static inline bool mark_works(uint16_t mark)
+{
+    return mark_state(mark) != STATE_WAITING && mark_state(mark) != STATE_PAUSED;
+}
+
 void marks_start(struct marks *marks, int64_t origin_ns);
 
 // Whether marks that someone else wrote are safe to pass to the functions below.
@@ -41,6 +46,14 @@ void marks_coarsen(struct marks *marks, unsigned level);
 
 // Marks every instant still unmarked before `to_ns` as part of one stretch in `state`.
 void marks_fill(struct marks *marks, unsigned state, int64_t from_ns, int64_t to_ns);
+
+// The same for work that goes on, in the state `region` or, if that is 0, at no place yet.
+void marks_extend(struct marks *marks, unsigned region, int64_t from_ns, int64_t to_ns);
+
+// Fills the rest of a stretch and completes its extended marks. Work is in the state `region` if
+// that is not 0, and `state` goes to the work that was in none.
+void marks_end_stretch(struct marks *marks, unsigned state, unsigned region, int64_t from_ns,
+                       int64_t to_ns);
 
 // The first instant that has no mark.
 int64_t marks_next_instant(const struct marks *marks);

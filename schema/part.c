@@ -65,6 +65,14 @@ struct piece *part_add_piece(struct part *part)
     return piece;
 }
 
+void part_drop_activity(struct part *part)
+{
+    for (guint i = 0; i < part->pieces->len; i++) {
+        struct activity *activity = &g_array_index(part->pieces, struct piece, i).activity;
+        *activity = (struct activity){.shares = g_byte_array_set_size(activity->shares, 0)};
+    }
+}
+
 static void code_rank(struct codec *codec, void *data)
 {
     struct part_rank *rank = data;
@@ -80,6 +88,7 @@ static void code_rank(struct codec *codec, void *data)
         codec_ns(codec, &rank->paused_ns);
         codec_ns(codec, &rank->since_ns);
         codec_u32(codec, &rank->place, PIECE_MOST_PLACES);
+        codec_u32(codec, &rank->slot, BOARD_MOST_SLOTS - 1);
     }
     codec_require(codec, rank->begun_ns <= rank->ready_ns && rank->ready_ns <= rank->ended_ns &&
                              rank->waiting_ns + rank->paused_ns <= rank->ended_ns - rank->ready_ns);

@@ -31,6 +31,7 @@ struct part_rank {
     int64_t paused_ns; // by MPI_Pcontrol
     int64_t since_ns;  // when the wait or the work that it ended in began; 0 if unknown
     uint32_t place;    // where it was last seen: 1 + an index into the piece's places; 0 if unknown
+    uint32_t slot;     // on its board
 };
 
 // An MPI call, a Kokkos kernel or a region, over all ranks and threads of a piece.
@@ -108,6 +109,9 @@ const char *part_string(struct part *part, const char *text, size_t size);
 
 // The pointer holds until the next piece is added.
 struct piece *part_add_piece(struct part *part);
+
+// Removes what only the user's own copy keeps.
+void part_drop_activity(struct part *part);
 
 // The last PART_HASH_BYTES are a hash of the rest, and identify the part.
 GBytes *part_encode(const struct part *part, GError **error);

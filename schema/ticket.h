@@ -7,12 +7,19 @@
 
 #define DEFAULT_RUN_DIR "/run/workviz"
 #define TICKET_SUFFIX ".ticket"
+// Set for the steps of `workviz top`, which get no CPUs in their tickets and so no energy.
+#define WATCHER_VARIABLE "WORKVIZ_WATCHER"
 #define TICKET_MAGIC UINT64_C(0x54454b4349545657) // "WVTICKET"
 
 // Slurm's step ids, signed as in its database.
 enum { STEP_EXTERN = -4, STEP_BATCH = -5, STEP_INTERACTIVE = -6 };
 
-enum { TICKET_VERSION = 1, NODE_NAME_BYTES = 128 };
+enum {
+    TICKET_VERSION = 2,
+    NODE_NAME_BYTES = 128,
+    TICKET_MOST_GROUPS = 256,
+    TICKET_PATH_BYTES = 2048
+};
 
 struct ticket {
     uint64_t magic;
@@ -31,4 +38,7 @@ struct ticket {
     int64_t opened_ns;     // in board time
     int64_t closed_ns;     // 0 until the step ends
     char node[NODE_NAME_BYTES];
+    char output[TICKET_PATH_BYTES]; // the folder that the user wants a copy in; empty for none
+    uint32_t group_count;
+    uint32_t groups[TICKET_MOST_GROUPS];
 };

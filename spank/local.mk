@@ -5,33 +5,50 @@ EXTRA_DIST += spank/plugin/exports.map spank/shim/exports.map
 slurmplugindir = $(libdir)/slurm
 slurmplugin_LTLIBRARIES = workviz.la
 workviz_la_SOURCES = \
+	schema/calls.c \
 	spank/plugin/environment.c spank/plugin/environment.h \
+	spank/plugin/local.c spank/plugin/local.h \
 	spank/plugin/mode.c spank/plugin/mode.h \
+	spank/plugin/options.c spank/plugin/options.h \
 	spank/plugin/plugin.c \
+	spank/plugin/remote.c spank/plugin/remote.h \
 	spank/plugin/settings.c spank/plugin/settings.h \
 	spank/plugin/step_files.c spank/plugin/step_files.h
 
+AM_CPPFLAGS += -DBINDIR='"$(bindir)"'
+workviz_la_CFLAGS = $(AM_CFLAGS)
 workviz_la_LDFLAGS = $(module_ldflags) -Wl,--version-script=$(srcdir)/spank/plugin/exports.map
 
 shimdir = $(pkglibdir)
-shim_LTLIBRARIES = libworkviz-shim.la
+shim_LTLIBRARIES = libworkviz-shim.la libworkviz-kokkos.la
 libworkviz_shim_la_SOURCES = \
 	schema/calls.c \
 	schema/marks.c \
 	spank/shim/bind.c \
 	spank/shim/claim.c spank/shim/claim.h \
 	spank/shim/counter.c spank/shim/counter.h \
+	spank/shim/kokkos_offer.c spank/shim/kokkos_offer.h \
+	spank/shim/launch.c spank/shim/launch.h \
+	spank/shim/life.c spank/shim/life.h \
+	spank/shim/measured.h \
 	spank/shim/objects.c spank/shim/objects.h \
 	spank/shim/places.c spank/shim/places.h \
 	spank/shim/polling.c spank/shim/polling.h \
 	spank/shim/recorder.c spank/shim/recorder.h \
+	spank/shim/regions.c spank/shim/regions.h \
+	spank/shim/skip.c \
+	spank/shim/stretch.c spank/shim/stretch.h \
 	spank/shim/symbol.c spank/shim/symbol.h \
+	spank/shim/tracer.c spank/shim/tracer.h \
 	spank/shim/world.c spank/shim/world.h \
 	spank/shim/wrappers.c spank/shim/wrappers.h
 
 libworkviz_shim_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 libworkviz_shim_la_LDFLAGS = $(module_ldflags) -Wl,-z,defs \
 	-Wl,--version-script=$(srcdir)/spank/shim/exports.map
+
+libworkviz_kokkos_la_SOURCES = spank/kokkos/tool.c
+libworkviz_kokkos_la_LDFLAGS = $(module_ldflags)
 
 node_sources = \
 	spank/node/collector.c spank/node/collector.h \
@@ -42,7 +59,8 @@ node_sources = \
 	spank/node/shipper.c spank/node/shipper.h \
 	spank/node/spool.c spank/node/spool.h \
 	spank/node/step.c spank/node/step.h \
-	spank/node/sweep.c spank/node/sweep.h
+	spank/node/sweep.c spank/node/sweep.h \
+	spank/node/user_copy.c spank/node/user_copy.h
 
 sbin_PROGRAMS = workviz-node
 workviz_node_SOURCES = spank/node/main.c $(node_sources)

@@ -7,6 +7,8 @@
 #include "reporter/analysis/timeline.h"
 #include "schema/calls.h"
 
+#define MOST_PAUSED 0.1
+
 void rollup_outlines(struct summary *summary, const GPtrArray *runs)
 {
     double largest = -1;
@@ -50,6 +52,28 @@ static void add_times(struct summary *summary, const GPtrArray *runs)
     summary->paused_seconds = wall[MOMENT_PAUSED];
     summary->lost_fraction = summary->lost_seconds / summary->elapsed_seconds;
     summary->lost_share = summary->lost_rank_seconds / (summary->ranks * summary->elapsed_seconds);
+}
+
+// Reports multiply lost_share into node-hours, so it must stand for the whole step.
+static void note_gaps(struct summary *summary, const GPtrArray *runs)
+{
+    uint32_t left_out = 0;
+    for (guint i = 0; i < runs->len; i++)
+        left_out |= ((const struct run *)runs->pdata[i])->left_out;
+
+    bool whole = summary->paused_seconds < MOST_PAUSED * summary->elapsed_seconds;
+    for (enum call_group group = 0; group < GROUP_COUNT; group++) {
+        if (!(left_out >> group & 1))
+            continue;
+        const char *others = summary->calls_left_out;
+        summary->calls_left_out = summary_printf(summary, "%s%s%s", others ? others : "",
+                                                 others ? "," : "", call_group_word(group));
+        whole &= !group_blocks(group) && group != GROUP_POLL;
+    }
+    if (left_out >> GROUP_IO & 1)
+        summary->mpi_io_seconds = NAN;
+    if (!whole)
+        summary->lost_share = NAN;
 }
 
 static void add_efficiencies(struct summary *summary, const GPtrArray *runs)
@@ -217,6 +241,7 @@ void rollup_measurements(struct summary *summary, const GPtrArray *runs, int64_t
 {
     add_times(summary, runs);
     add_efficiencies(summary, runs);
+    note_gaps(summary, runs);
     add_culprits(summary, runs);
     add_places(summary, runs);
     add_timelines(summary, runs, from_ns, to_ns);

@@ -46,6 +46,8 @@ bool command_parse(struct syntax syntax, int *argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_autoptr(GOptionContext) context = g_option_context_new(syntax.operands);
     g_option_context_set_summary(context, syntax.summary);
+    g_option_context_set_strict_posix(context,
+                                      syntax.operands && g_str_has_prefix(syntax.operands, "-- "));
     if (syntax.more_options)
         g_option_context_set_main_group(context, syntax.more_options);
     g_option_context_add_main_entries(context, syntax.options, NULL);

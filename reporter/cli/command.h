@@ -16,6 +16,7 @@ int command_dump(int argc, char **argv);
 int command_job(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_run(int argc, char **argv);
 int command_scua(int argc, char **argv);
 int command_worst(int argc, char **argv);
 
@@ -32,7 +33,7 @@ int command_worst(int argc, char **argv);
     TEXT_OPTION("config", 0, variable, "FILE", "Read this workviz.yaml, not $WORKVIZ_CONF")
 
 struct syntax {
-    const char *operands; // for the help; NULL if there are none
+    const char *operands; // for the help; NULL for none. With "-- ", no option may follow them
     const char *summary;
     const GOptionEntry *options;
     GOptionGroup *more_options; // may be NULL

@@ -15,6 +15,7 @@ static const struct {
     {"show", command_show, "show the same from your own copy of a run, or from Caliper traces"},
     {"diff", command_diff, "compare two runs"},
     {"top", command_top, "watch a running job, or this node"},
+    {"run", command_run, "measure a command on this machine, without Slurm"},
     {"report", command_report, "tabulate usage, power and lost time over a period"},
     {"worst", command_worst, "list the steps that lost the most"},
     {"dump", command_dump, "write a period's jobs to a file that report and worst can read"},

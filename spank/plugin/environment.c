@@ -1,61 +1,83 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/plugin/environment.h"
 
+#include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "schema/board.h"
-
-#define PRELOAD "LD_PRELOAD"
-#define PRELOAD_SEPARATORS ": "
+#include "schema/board_file.h"
+#include "schema/preload.h"
 
 // A step whose own list is longer than this is left as it is.
-enum { LIST_BYTES = 32 * 1024 };
+enum { LIST_BYTES = 32 * 1024, NAME_BYTES = 64 };
 
-// Removes the entries whose last component is `file`, and says whether there were any.
-static bool remove_entries(char *list, const char *file)
+static char **entries(spank_t spank)
 {
-    size_t file_length = strlen(file);
-    bool removed = false;
-    char *entry = list;
-    while (*entry) {
-        size_t length = strcspn(entry, PRELOAD_SEPARATORS);
-        char *next = entry + length + (entry[length] != '\0');
-        if (length >= file_length && memcmp(entry + length - file_length, file, file_length) == 0) {
-            memmove(entry, next, strlen(next) + 1);
-            removed = true;
-        } else {
-            entry = next;
-        }
-    }
-    if (removed && entry > list && strchr(PRELOAD_SEPARATORS, entry[-1]))
-        entry[-1] = '\0';
-    return removed;
+    char **environment = NULL;
+    return spank_get_item(spank, S_JOB_ENV, &environment) == ESPANK_SUCCESS ? environment : NULL;
+}
+
+const char *environment_get(spank_t spank, const char *name)
+{
+    size_t length = strlen(name);
+    for (char **entry = entries(spank); entry && *entry; entry++)
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return *entry + length + 1;
+    return "";
+}
+
+bool environment_names_container(spank_t spank)
+{
+    return *environment_get(spank, "SLURM_CONTAINER") ||
+           *environment_get(spank, "_SLURM_SPANK_OPTION_pyxis_container_image") ||
+           *environment_get(spank, "_SLURM_SPANK_OPTION_pyxis_container_name");
 }
 
 void environment_strip(spank_t spank, const char *shim)
 {
-    char list[LIST_BYTES];
+    enum { MOST_BOARDS = 64 };
+    for (int i = 0; i < MOST_BOARDS; i++) {
+        char name[NAME_BYTES];
+        const char *entry = board_variable_before(entries(spank), NULL);
+        if (!entry)
+            break;
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(entry, "="), entry);
+        spank_unsetenv(spank, name);
+    }
+    spank_unsetenv(spank, FOLDER_VARIABLE);
 
-    spank_unsetenv(spank, BOARD_VARIABLE);
-    if (spank_getenv(spank, PRELOAD, list, sizeof list) != ESPANK_SUCCESS ||
-        !remove_entries(list, strrchr(shim, '/')))
+    char list[LIST_BYTES];
+    if (spank_getenv(spank, PRELOAD_VARIABLE, list, sizeof list) != ESPANK_SUCCESS ||
+        !preload_remove(list, file_name_of(shim)))
         return;
     if (list[0])
-        spank_setenv(spank, PRELOAD, list, 1);
+        spank_setenv(spank, PRELOAD_VARIABLE, list, 1);
     else
-        spank_unsetenv(spank, PRELOAD);
+        spank_unsetenv(spank, PRELOAD_VARIABLE);
 }
 
-bool environment_inject(spank_t spank, const char *shim, const char *board)
+// Puts an item before those that a variable holds, unless it is there already.
+static bool prepend(spank_t spank, const char *name, const char *item, const char *separator)
 {
-    char own[LIST_BYTES] = "";
     char list[LIST_BYTES];
+    const char *own = environment_get(spank, name);
+    if (strncmp(own, item, strlen(item)) == 0)
+        return true;
+    return snprintf(list, sizeof list, "%s%s%s", item, own[0] ? separator : "", own) < LIST_BYTES &&
+           spank_setenv(spank, name, list, 1) == ESPANK_SUCCESS;
+}
 
-    spank_err_t found = spank_getenv(spank, PRELOAD, own, sizeof own);
-    if (found != ESPANK_SUCCESS && found != ESPANK_ENV_NOEXIST)
-        return false;
-    int length = snprintf(list, sizeof list, "%s%s%s", shim, own[0] ? ":" : "", own);
-    return length < LIST_BYTES && spank_setenv(spank, BOARD_VARIABLE, board, 1) == ESPANK_SUCCESS &&
-           spank_setenv(spank, PRELOAD, list, 1) == ESPANK_SUCCESS;
+bool environment_describe(spank_t spank, const struct settings *settings,
+                          const struct step_files *files)
+{
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, BOARD_VARIABLE "%" PRId64, files->ticket.opened_ns);
+    if (settings->leave_out) // unless the user has chosen
+        spank_setenv(spank, LEAVE_OUT_VARIABLE, settings->leave_out, 0);
+    return (!settings->skip || prepend(spank, SKIP_VARIABLE, settings->skip, ",")) &&
+           spank_setenv(spank, name, files->board_path, 1) == ESPANK_SUCCESS;
+}
+
+bool environment_preload(spank_t spank, const char *shim)
+{
+    return prepend(spank, PRELOAD_VARIABLE, shim, ":");
 }

@@ -3,10 +3,25 @@
 #pragma once
 
 #include <slurm/spank.h>
-#include <stdbool.h>
+
+#include "spank/plugin/settings.h"
+#include "spank/plugin/step_files.h"
+
+// In which srun tells the nodes where the user's copy goes. --export=NONE keeps names like this.
+#define FOLDER_VARIABLE "SLURM_WORKVIZ_FOLDER"
+
+// A variable of the step; "" if it is not set. It holds until the environment is changed.
+const char *environment_get(spank_t spank, const char *name);
+
+// Whether Slurm or pyxis will start the step in a container. Ask before the options are processed.
+bool environment_names_container(spank_t spank);
 
 // Removes what the step inherited from an enclosing step or from the job that submitted it.
 void environment_strip(spank_t spank, const char *shim);
 
+// Names the board, and passes the site's settings on to the shim.
+bool environment_describe(spank_t spank, const struct settings *settings,
+                          const struct step_files *files);
+
 // Puts the shim before the user's own preloads, so that their MPI tools still see every call.
-bool environment_inject(spank_t spank, const char *shim, const char *board);
+bool environment_preload(spank_t spank, const char *shim);

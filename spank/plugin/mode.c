@@ -9,5 +9,7 @@ enum mode mode_parse(const char *word)
         return MODE_ON;
     if (strcasecmp(word, "off") == 0)
         return MODE_OFF;
+    if (strcasecmp(word, "trace") == 0)
+        return MODE_TRACE;
     return MODE_INVALID;
 }

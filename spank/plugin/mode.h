@@ -2,8 +2,8 @@
 // Whether a step is profiled, as users and sites spell it.
 #pragma once
 
-enum mode { MODE_UNSET, MODE_INVALID, MODE_OFF, MODE_ON };
+enum mode { MODE_UNSET, MODE_INVALID, MODE_OFF, MODE_ON, MODE_TRACE };
 
-#define MODE_WORDS "on|off"
+#define MODE_WORDS "on|off|trace"
 
 enum mode mode_parse(const char *word);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/plugin/step_files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,10 +9,14 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "schema/board.h"
+#include "schema/board_file.h"
 #include "schema/clock.h"
+#include "schema/drops.h"
+
+enum { AMPLE_BYTES = 1 << 30 };
 
 static int create(const char *path)
 {
@@ -43,20 +48,38 @@ static const char *check_run_dir(const char *run_dir)
     return NULL;
 }
 
-static bool fill_board(int fd, const struct ticket *ticket)
+// While workviz-node is down, nothing empties the directory, and it is held in memory.
+static bool has_room(const char *run_dir, unsigned most_steps)
 {
-    struct board_header header = {
-        .magic = BOARD_MAGIC,
-        .version = BOARD_VERSION,
-        .slot_count = ticket->slot_count,
-        .clock_offset_ns = ticket->clock_offset_ns,
-    };
-    return write_start(fd, &header, sizeof header) &&
-           ftruncate(fd, slot_offset(ticket->slot_count)) == 0 &&
-           fchown(fd, ticket->uid, (gid_t)-1) == 0;
+    struct statvfs space;
+    if (statvfs(run_dir, &space) == 0 && space.f_bavail < space.f_blocks / 10 &&
+        space.f_bavail * space.f_frsize < AMPLE_BYTES)
+        return false;
+
+    unsigned steps = 0;
+    DIR *files = opendir(run_dir);
+    for (const struct dirent *file; files && steps < most_steps && (file = readdir(files));)
+        steps += strstr(file->d_name, TICKET_SUFFIX) != NULL;
+    if (files)
+        closedir(files);
+    return steps < most_steps;
 }
 
-const char *step_files_open(struct step_files *files, const char *run_dir)
+// By growing a file with a hole, which works on a full file system too.
+static void count_drop(const char *run_dir)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/" DROPS_FILE, run_dir) >= PATH_MAX)
+        return;
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return;
+    if (flock(fd, LOCK_EX) == 0)
+        (void)!ftruncate(fd, lseek(fd, 0, SEEK_END) + 1);
+    close(fd);
+}
+
+const char *step_files_open(struct step_files *files, const char *run_dir, unsigned most_steps)
 {
     struct ticket *ticket = &files->ticket;
     char draft_path[PATH_MAX];
@@ -66,6 +89,11 @@ const char *step_files_open(struct step_files *files, const char *run_dir)
     const char *cause = check_run_dir(run_dir);
     if (cause)
         return cause;
+    if (!has_room(run_dir, most_steps)) {
+        if (ticket->slot_count > 0)
+            count_drop(run_dir);
+        return "it is full; is workviz-node running?";
+    }
 
     ticket->magic = TICKET_MAGIC;
     ticket->version = TICKET_VERSION;
@@ -83,7 +111,10 @@ const char *step_files_open(struct step_files *files, const char *run_dir)
         goto failed;
     if (ticket->slot_count > 0) {
         board_fd = create(files->board_path);
-        if (board_fd < 0 || !fill_board(board_fd, ticket))
+        if (board_fd < 0 ||
+            !board_create(board_fd, ticket->slot_count, files->event_cap,
+                          ticket->clock_offset_ns) ||
+            fchown(board_fd, ticket->uid, (gid_t)-1) != 0)
             goto failed;
     }
     if (rename(draft_path, ticket_path) != 0)

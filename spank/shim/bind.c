@@ -2,11 +2,8 @@
 // Sends each loaded object's calls to MPI through a wrapper, by rewriting its imports. The shim
 // exports no MPI name, so every call still ends where the dynamic linker would have sent it, and a
 // program that probes for MPI finds only what is really there.
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "schema/board.h"
+#include "schema/board_file.h"
+#include "spank/shim/kokkos_offer.h"
 #include "spank/shim/objects.h"
 #include "spank/shim/symbol.h"
 #include "spank/shim/wrappers.h"
@@ -15,6 +12,7 @@
 static struct {
     unsigned long long loads_seen;
     size_t initial_count; // objects loaded with the program, whose order is their lookup order
+    bool met_mpi;
     atomic_flag busy;
 } binding = {.busy = ATOMIC_FLAG_INIT};
 
@@ -64,8 +62,17 @@ static bool leads_to_mpi(uintptr_t target)
             object_find_import(&owner, reaches_for_mpi));
 }
 
+static bool is_dlopen(const struct object *object, const struct import *import)
+{
+    (void)object;
+    return strcmp(import->name, "dlopen") == 0;
+}
+
 static bool bind_import(const struct object *object, const struct import *import)
 {
+    if (strcmp(import->name, "getenv") == 0 && object_find_import(object, is_dlopen))
+        object_redirect(object, import, (uintptr_t)kokkos_getenv);
+
     struct symbol symbol;
     if (!symbol_parse(import->name, &symbol))
         return false;
@@ -106,11 +113,12 @@ __attribute__((constructor)) static void bind_new_objects(void)
     if (!objects_find(count_object, &census)) {
         // New objects are at the end of the list, and binding one twice changes nothing.
         unsigned long long added = census.loads - binding.loads_seen;
-        size_t first_new = added < census.count ? census.count - added : 0;
+        size_t first_new = binding.met_mpi && added < census.count ? census.count - added : 0;
         if (binding.loads_seen == 0)
             binding.initial_count = census.count;
         binding.loads_seen = census.loads;
-        if (objects_lookup("PMPI_Init") && getenv(BOARD_VARIABLE))
+        binding.met_mpi = objects_lookup("PMPI_Init") && board_variable_before(environ, NULL);
+        if (binding.met_mpi)
             objects_find(bind_object, &first_new);
     }
     errno = saved_errno;

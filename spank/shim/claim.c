@@ -2,14 +2,17 @@
 #include "spank/shim/claim.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
-static void *map(int fd, size_t size, off_t offset)
+#include "schema/board_file.h"
+
+// Without its memory reserved, a store could raise SIGBUS when the run directory fills.
+static void *reserve(int fd, size_t size, off_t offset)
 {
+    if (fallocate(fd, 0, offset, (off_t)size) != 0)
+        return NULL;
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
     return memory == MAP_FAILED ? NULL : memory;
 }
@@ -21,43 +24,52 @@ static bool read_own_header(int fd, struct board_header *header)
     return syscall(SYS_fstat, fd, &status) == 0 && S_ISREG(status.st_mode) &&
            status.st_uid == geteuid() && pread(fd, header, sizeof *header, 0) == sizeof *header &&
            header->magic == BOARD_MAGIC && header->version == BOARD_VERSION &&
-           status.st_size >= slot_offset(header->slot_count);
+           header->slot_count <= BOARD_MOST_SLOTS && header->event_cap <= SLOT_MOST_EVENTS &&
+           status.st_size >=
+               slot_events_offset(header->slot_count, header->event_cap, header->slot_count);
 }
 
-static struct slot *claim_in(int fd, int64_t *clock_offset_ns)
+static void claim_in(int fd, struct claim *claim)
 {
     struct board_header header;
-    struct board_header *shared = read_own_header(fd, &header) ? map(fd, sizeof header, 0) : NULL;
+    struct board_header *shared =
+        read_own_header(fd, &header) ? reserve(fd, sizeof header, 0) : NULL;
     if (!shared)
-        return NULL;
+        return;
     uint32_t index = atomic_fetch_add(&shared->claimed, 1);
     munmap(shared, sizeof header);
 
-    // Without its memory reserved, a store to the slot could raise SIGBUS when the directory fills.
-    if (index >= header.slot_count ||
-        fallocate(fd, 0, slot_offset(index), sizeof(struct slot)) != 0)
-        return NULL;
-
     // The mapping keeps this lock after the descriptor is closed, until the process is gone.
     struct flock lock = {.l_type = F_WRLCK, .l_start = slot_offset(index), .l_len = 1};
-    if (fcntl(fd, F_OFD_SETLK, &lock) != 0)
-        return NULL;
-    *clock_offset_ns = header.clock_offset_ns;
-    return map(fd, sizeof(struct slot), slot_offset(index));
+    if (index >= header.slot_count || fcntl(fd, F_OFD_SETLK, &lock) != 0)
+        return;
+    claim->slot = reserve(fd, sizeof(struct slot), slot_offset(index));
+    claim->clock_offset_ns = header.clock_offset_ns;
+    claim->event_cap = header.event_cap;
+    if (claim->slot && header.event_cap)
+        claim->events = reserve(fd, header.event_cap * sizeof(struct slot_event),
+                                slot_events_offset(header.slot_count, header.event_cap, index));
 }
 
-struct slot *claim_slot(int64_t *clock_offset_ns)
+bool claim_slot(struct claim *claim)
 {
-    const char *path = getenv(BOARD_VARIABLE);
-    int fd = path ? open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY) : -1;
-    if (fd < 0)
-        return NULL;
-    struct slot *slot = claim_in(fd, clock_offset_ns);
-    close(fd);
-    return slot;
+    for (const char *entry = NULL; (entry = board_variable_before(environ, entry));) {
+        int fd =
+            open(strchr(entry, '=') + 1, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+        if (fd >= 0) {
+            claim_in(fd, claim);
+            close(fd);
+            break;
+        }
+    }
+    return claim->slot != NULL;
 }
 
-void claim_forget(struct slot *slot)
+void claim_forget(struct claim *claim)
 {
-    munmap(slot, sizeof *slot);
+    if (claim->slot)
+        munmap(claim->slot, sizeof *claim->slot);
+    if (claim->events)
+        munmap(claim->events, claim->event_cap * sizeof *claim->events);
+    *claim = (struct claim){0};
 }

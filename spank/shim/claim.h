@@ -4,8 +4,16 @@
 
 #include "schema/board.h"
 
-// Claims and maps a slot. NULL if the board is missing, someone else's, full or of another version.
-struct slot *claim_slot(int64_t *clock_offset_ns);
+struct claim {
+    struct slot *slot;
+    int64_t clock_offset_ns;
+    uint32_t event_cap;
+    struct slot_event *events; // NULL if there is no room for them
+};
+
+// Claims and maps a slot on the newest board that the environment names and this node has. False
+// if there is none, or it is someone else's, full or of another version.
+bool claim_slot(struct claim *claim);
 
 // For a forked child, which would otherwise keep its parent's rank looking alive.
-void claim_forget(struct slot *slot);
+void claim_forget(struct claim *claim);

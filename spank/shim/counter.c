@@ -34,12 +34,17 @@ void counter_start(int64_t clock_offset_ns)
     first = counter_read();
 }
 
+int64_t counter_now_ns(void)
+{
+    return clock_ns(CLOCK_MONOTONIC) + offset_ns;
+}
+
 struct reading counter_read(void)
 {
     struct reading now;
     for (int attempt = 0; attempt < 3; attempt++) {
         uint64_t before = counter_ticks();
-        now.ns = clock_ns(CLOCK_MONOTONIC) + offset_ns;
+        now.ns = counter_now_ns();
         now.ticks = counter_ticks();
         if (now.ticks - before < PROMPT_READING_TICKS)
             break;

@@ -12,7 +12,7 @@ struct reading {
 };
 
 // False where the kernel does not trust the counter. A tick is then a nanosecond of the clock.
-extern bool counter_trusted;
+extern bool counter_trusted __attribute__((visibility("hidden")));
 
 static inline uint64_t counter_ticks(void)
 {
@@ -28,6 +28,8 @@ static inline uint64_t counter_ticks(void)
 }
 
 void counter_start(int64_t clock_offset_ns);
+
+int64_t counter_now_ns(void);
 
 // The counter and board time at one moment.
 struct reading counter_read(void);

@@ -31,6 +31,47 @@ bool object_holds(const struct object *object, uintptr_t address)
     return segment_holding(object, PT_LOAD, address) != NULL;
 }
 
+bool object_has_near(const struct object *object, const void *neighbour, const char *text)
+{
+    const ElfW(Phdr) *segment = segment_holding(object, PT_LOAD, (uintptr_t)neighbour);
+    return segment && memmem((const void *)(object->base + segment->p_vaddr), segment->p_filesz,
+                             text, strlen(text));
+}
+
+static const ElfW(Nhdr) * find_build_id(const struct object *object, const ElfW(Phdr) * segment)
+{
+    uintptr_t mask = segment->p_align == 8 ? 7 : 3;
+    uintptr_t at = object->base + segment->p_vaddr;
+    uintptr_t end = at + segment->p_filesz;
+    if (!object_holds(object, at) || !object_holds(object, end - 1))
+        return NULL;
+    while (at + sizeof(ElfW(Nhdr)) <= end) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
+        at = ((at + sizeof *note + note->n_namesz + mask) & ~mask) + note->n_descsz;
+        if (at <= end && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
+            memcmp(note + 1, "GNU", sizeof "GNU") == 0)
+            return note;
+        at = (at + mask) & ~mask;
+    }
+    return NULL;
+}
+
+void object_build_id(const struct object *object, char text[BUILD_ID_BYTES])
+{
+    const ElfW(Nhdr) *note = NULL;
+    for (size_t i = 0; !note && i < object->segment_count; i++)
+        if (object->segments[i].p_type == PT_NOTE)
+            note = find_build_id(object, &object->segments[i]);
+
+    size_t count = note && note->n_descsz <= BUILD_ID_BYTES / 2 ? note->n_descsz : 0;
+    for (size_t i = 0; i < count; i++) {
+        unsigned char byte = ((const unsigned char *)(note + 1))[sizeof "GNU" + i];
+        *text++ = "0123456789abcdef"[byte >> 4];
+        *text++ = "0123456789abcdef"[byte & 15];
+    }
+    *text = '\0';
+}
+
 // glibc relocates the pointers of a dynamic section only where the section is writable.
 static const void *dynamic_pointer(const struct object *object, const ElfW(Dyn) * entry)
 {

@@ -49,6 +49,14 @@ uintptr_t object_lookup(const struct object *object, const char *name);
 
 bool object_holds(const struct object *object, uintptr_t address);
 
+// Whether a text occurs in the segment that holds `neighbour`.
+bool object_has_near(const struct object *object, const void *neighbour, const char *text);
+
+enum { BUILD_ID_BYTES = 2 * 64 + 1 };
+
+// In hexadecimal; empty if the object has none.
+void object_build_id(const struct object *object, char text[BUILD_ID_BYTES]);
+
 // Visits the object's imports until `visit` returns true, and says whether it did.
 bool object_find_import(const struct object *object,
                         bool (*visit)(const struct object *, const struct import *));

@@ -18,8 +18,6 @@ struct schedule {
     long preemptions;
 };
 
-uint64_t empty_poll_ticks;
-
 static uint64_t first_poll_ticks;
 static bool waiting;
 static struct schedule last_look;
@@ -33,7 +31,7 @@ static struct schedule look(uint64_t now_ticks)
 }
 
 // Whether a long gap in a wait was only the scheduler taking the CPU away.
-static bool was_preempted(uint64_t now_ticks, double ns_per_tick)
+static bool was_preempted(uint64_t now_ticks, uint64_t empty_poll_ticks, double ns_per_tick)
 {
     struct schedule before = last_look;
     last_look = look(now_ticks);
@@ -44,10 +42,11 @@ static bool was_preempted(uint64_t now_ticks, double ns_per_tick)
            off_cpu_ns > 0.9 * gap_ns;
 }
 
-enum poll_verdict polling_judge(uint64_t now_ticks, double ns_per_tick)
+enum poll_verdict polling_judge(uint64_t now_ticks, uint64_t empty_poll_ticks, double ns_per_tick)
 {
     bool close = (double)(now_ticks - empty_poll_ticks) * ns_per_tick < CLOSE_NS;
-    if (!empty_poll_ticks || !(close || (waiting && was_preempted(now_ticks, ns_per_tick)))) {
+    if (!empty_poll_ticks ||
+        !(close || (waiting && was_preempted(now_ticks, empty_poll_ticks, ns_per_tick)))) {
         first_poll_ticks = now_ticks;
         waiting = false;
         return POLL_WORKS;

@@ -12,7 +12,5 @@ enum poll_verdict {
     POLL_EXTENDS_WAIT, // it has waited since its last poll, too
 };
 
-// When the last call returned, if it was a poll that found nothing; else 0.
-extern uint64_t empty_poll_ticks;
-
-enum poll_verdict polling_judge(uint64_t now_ticks, double ns_per_tick);
+// `empty_poll_ticks` is when the last call returned, if it was a poll that found nothing; else 0.
+enum poll_verdict polling_judge(uint64_t now_ticks, uint64_t empty_poll_ticks, double ns_per_tick);

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/shim/world.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "schema/instant.h"
+#include "spank/shim/launch.h"
 #include "spank/shim/objects.h"
 
 enum {
@@ -33,7 +32,7 @@ static bool has_standard_abi(void)
 
 static bool has_mpich_abi(void)
 {
-    static char version[LIBRARY_VERSION_BYTES];
+    char version[LIBRARY_VERSION_BYTES];
     ask_library library_version = (ask_library)objects_lookup("PMPI_Get_library_version");
     int length = 0;
     return library_version && library_version(version, &length) == 0 &&
@@ -51,34 +50,49 @@ static uintptr_t world_handle(void)
     return has_mpich_abi() ? MPICH_COMM_WORLD : 0;
 }
 
-static bool ask(const char *name, uintptr_t world, uint32_t *answer)
+static bool ask(const char *name, uintptr_t handle, uint32_t *answer)
 {
     ask_communicator query = (ask_communicator)objects_lookup(name);
     int value = -1;
-    if (!query || query(world, &value) != 0 || value < 0)
+    if (!query || query(handle, &value) != 0 || value < 0)
         return false;
     *answer = (uint32_t)value;
     return true;
 }
 
-static uint64_t launch_hash(void)
+// The handle that MPI_Session_init wrote, as C has it.
+static uintptr_t session_handle(struct session session, uintptr_t world)
 {
-    static const char variables[][16] = {"PMIX_NAMESPACE", "PMI_JOBID"};
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        const char *name = getenv(variables[i]);
-        uint64_t hash = 0;
-        for (; name && *name; name++)
-            hash = scramble(hash + (unsigned char)*name);
-        if (hash)
-            return hash;
-    }
-    return 0;
+    if (world == MPICH_COMM_WORLD)
+        return *(const unsigned *)session.handle;
+    if (!session.fortran)
+        return *(const uintptr_t *)session.handle;
+    uintptr_t (*convert)(int) = (uintptr_t(*)(int))objects_lookup(
+        world == STANDARD_ABI_COMM_WORLD ? "PMPI_Session_fromint" : "PMPI_Session_f2c");
+    return convert ? convert(*(const int *)session.handle) : 0;
 }
 
-bool world_identify(struct slot_head *head)
+// These calls are all local.
+static bool ask_session(struct slot_head *head, uintptr_t session)
 {
-    uintptr_t world = is_initialised() ? world_handle() : 0;
-    head->launch = launch_hash();
+    int (*group_of)(uintptr_t, const char *, uintptr_t *) = (int (*)(
+        uintptr_t, const char *, uintptr_t *))objects_lookup("PMPI_Group_from_session_pset");
+    int (*release)(uintptr_t *) = (int (*)(uintptr_t *))objects_lookup("PMPI_Group_free");
+    uintptr_t group = 0; // wide enough for every ABI's handle
+    if (!session || !group_of || !release || group_of(session, "mpi://WORLD", &group) != 0)
+        return false;
+    bool known = ask("PMPI_Group_rank", group, &head->rank) &&
+                 ask("PMPI_Group_size", group, &head->world_size);
+    release(&group);
+    return known;
+}
+
+bool world_identify(struct slot_head *head, struct session session)
+{
+    uintptr_t world = session.handle || is_initialised() ? world_handle() : 0;
+    head->launch = launch_identify();
+    if (world && session.handle)
+        return ask_session(head, session_handle(session, world));
     return world && ask("PMPI_Comm_rank", world, &head->rank) &&
            ask("PMPI_Comm_size", world, &head->world_size);
 }

@@ -4,5 +4,10 @@
 
 #include "schema/board.h"
 
+struct session {
+    const void *handle; // NULL after MPI_Init
+    bool fortran;
+};
+
 // Fills in the rank, world size and launch once MPI is initialised. False if they cannot be known.
-bool world_identify(struct slot_head *head);
+bool world_identify(struct slot_head *head, struct session session);

@@ -3,7 +3,7 @@
 // one wrapper serves every MPI library and needs no mpi.h.
 #include "spank/shim/wrappers.h"
 
-#include "spank/shim/recorder.h"
+#include "spank/shim/life.h"
 
 typedef uintptr_t word;
 
@@ -45,15 +45,68 @@ static function targets[CALL_COUNT][2][LANES];
 #define ARGUMENTS_13 ARGUMENTS_12, a13
 #define ARGUMENTS_14 ARGUMENTS_13, a14
 
-#define WRAPPER(name, group, words, fortran, lane)                                            \
-    static word wrap_##name##_##fortran##_##lane(PARAMETERS_##words)                          \
-    {                                                                                         \
-        word (*target)(PARAMETERS_##words) =                                                  \
-            (word(*)(PARAMETERS_##words))targets[CALL_##name][fortran][lane];                 \
-        struct entry entry = recorder_enter(CALL_##name, group, __builtin_return_address(0)); \
-        word result = target(ARGUMENTS_##words);                                              \
-        recorder_leave(CALL_##name, group, entry, (const word[]){0, ARGUMENTS_##words});      \
-        return result;                                                                        \
+// `call` and `group` are constants in each wrapper, so these two cost no branch.
+__attribute__((always_inline)) static inline struct entry
+enter(enum call call, enum call_group group, const void *site)
+{
+    switch (group) {
+    case GROUP_INIT:
+        return life_enter_init(call);
+    case GROUP_FINALIZE:
+        return life_enter_finalize(call, site);
+    case GROUP_CONTROL:
+        return (struct entry){.kind = ENTRY_IGNORED};
+    case GROUP_NONBLOCKING:
+        return recorder_enter_nonblocking(call);
+    case GROUP_POLL:
+        return recorder_enter_poll(call, site);
+    case GROUP_IO:
+        return recorder_enter_working(call, 1U << group);
+    default:
+        return recorder_enter_blocking(call, 1U << group, site);
+    }
+}
+
+// `words` are the call's result, then its arguments.
+__attribute__((always_inline)) static inline void leave(enum call call, enum call_group group,
+                                                        bool fortran, const void *site,
+                                                        struct entry entry, const word *words)
+{
+    switch (group) {
+    case GROUP_INIT: {
+        bool made = call == CALL_Session_init &&
+                    (fortran ? !words[4] || !*(const int *)words[4] : !(int)words[0]);
+        life_leave_init(call, entry,
+                        (struct session){made ? (const void *)words[3] : NULL, fortran});
+        break;
+    }
+    case GROUP_FINALIZE:
+        life_leave_finalize(call, entry);
+        break;
+    case GROUP_CONTROL:
+        life_control(fortran ? *(const int *)words[1] : (int)words[1], site);
+        break;
+    case GROUP_NONBLOCKING:
+        recorder_leave_nonblocking(call, entry);
+        break;
+    case GROUP_POLL:
+        recorder_leave_poll(call, entry, (const int *)words[poll_answer_argument(call)]);
+        break;
+    default:
+        recorder_leave(call, entry);
+    }
+}
+
+#define WRAPPER(name, group, words, fortran, lane)                                   \
+    static word wrap_##name##_##fortran##_##lane(PARAMETERS_##words)                 \
+    {                                                                                \
+        word (*target)(PARAMETERS_##words) =                                         \
+            (word(*)(PARAMETERS_##words))targets[CALL_##name][fortran][lane];        \
+        struct entry entry = enter(CALL_##name, group, __builtin_return_address(0)); \
+        word result = target(ARGUMENTS_##words);                                     \
+        leave(CALL_##name, group, fortran, __builtin_return_address(0), entry,       \
+              (const word[15]){result, ARGUMENTS_##words});                          \
+        return result;                                                               \
     }
 
 #define X(name, c_words, fortran_words, group)        \

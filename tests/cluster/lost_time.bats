@@ -7,7 +7,7 @@ load helpers
     step_holds '.status == "complete" and .ranks == 4 and .nodes == 2 and .step_id == "0"'
     step_holds '.lost_seconds | near(1.5)'
     step_holds '.culprits[0] | .rank == 2 and .node == "n2" and (.seconds | near(1.5))'
-    step_holds '.places[0].name | startswith("before MPI_Allreduce at imbalanced+0x")'
+    step_holds '.places[0].name | startswith("before MPI_Allreduce in iterate (imbalanced.c:")'
     step_holds '(.lost_fraction - .lost_seconds / .elapsed_seconds | fabs) < 1e-6'
     step_holds '.mpi_calls == 4 * 14 and .unfinished_ranks == 0'
 
@@ -46,7 +46,7 @@ load helpers
     scancel --signal=KILL "$(last_job)"
     summarise
     step_holds '.status == "complete" and .unfinished_ranks == 4 and .lost_seconds > 0.9'
-    step_holds '.culprits[0].rank == 3 and .places[0].name == "after MPI_Barrier"'
+    step_holds '.culprits[0].rank == 3 and (.places[0].name | startswith("after MPI_Barrier in hang (imbalanced.c:"))'
 }
 
 @test "a program without MPI is not measured, and nothing unknown reads as zero" {
@@ -59,7 +59,7 @@ load helpers
     export EXIT_STATUS=3
     run -3 --separate-stderr srun --quiet -N2 -n4 imbalanced fixed 0 0.1
     local plain=$output
-    run -3 --separate-stderr srun --quiet --workviz -N2 -n4 imbalanced fixed 0 0.1
+    run -3 --separate-stderr srun --quiet --workviz --workviz-wait=0 -N2 -n4 imbalanced fixed 0 0.1
     [[ $output == "$plain" && $output == "4 ranks, checksum 336" && $stderr != *workviz* ]]
 }
 

@@ -7,7 +7,7 @@ show_preload=(sh -c 'echo "${LD_PRELOAD-unset}"')
 shim=$SANDBOX/lib/workviz/libworkviz-shim.so
 
 runs_unprofiled() {
-    run -0 srun --workviz -N2 -n2 "${show_preload[@]}"
+    run -0 srun --workviz --workviz-wait=0 -N2 -n2 "${show_preload[@]}"
     [[ $output == $'unset\nunset' ]]
     batch --workviz -n2 <<<"srun imbalanced fixed 0 0"
     [[ $(cat batch.out) == "2 ranks, checksum 144" ]]
@@ -55,9 +55,9 @@ runs_unprofiled() {
 @test "the user's LD_PRELOAD is kept, and an inherited shim is not" {
     LD_PRELOAD=libm.so.6 batch --workviz <<'EOF'
 srun sh -c 'echo $LD_PRELOAD'
-srun --workviz=off sh -c 'echo $LD_PRELOAD ${WORKVIZ_BOARD-no board}'
+srun --workviz=off sh -c 'echo $LD_PRELOAD $(env | grep -c WORKVIZ_BOARD) boards'
 EOF
-    [[ $(cat batch.out) == "$shim:libm.so.6"$'\n'"libm.so.6 no board" ]]
+    [[ $(cat batch.out) == "$shim:libm.so.6"$'\n'"libm.so.6 0 boards" ]]
 }
 
 @test "with a bad plugstack argument, jobs run as usual" {
@@ -82,7 +82,7 @@ EOF
 
 @test "the plugin and the shim export only their entry points, and need only libc" {
     local plugin=$SANDBOX/lib/slurm/workviz.so
-    [[ $(nm -Dj --defined-only "$shim" | xargs) == "__asan_default_options __gmon_start__" ]]
+    [[ $(nm -Dj --defined-only "$shim" | xargs) == "__asan_default_options __gmon_start__ workviz_region_begin workviz_region_end" ]]
     run -1 grep -vE '^(slurm_spank_|plugin_|spank_plugin_version)' < <(nm -Dj --defined-only "$plugin")
     for library in "$shim" "$plugin"; do
         [[ $(objdump -p "$library" | awk '$1 == "NEEDED" && $2 !~ /^ld-/ { print $2 }') == libc.so.6 ]]

@@ -18,7 +18,7 @@ workloads=$top/tests/workloads
         mpif90.mpich -DBINDING=$binding -o "pmi2-$binding" "$workloads/late.F90"
     done
     # shellcheck disable=SC2016 # for the job's shell
-    batch -N2 -n2 <<<'for program in pmi?-?; do srun --workviz --mpi="${program%-*}" "./$program"; done'
+    batch -N2 -n2 <<<'for program in pmi?-?; do srun --workviz --workviz-wait=0 --mpi="${program%-*}" "./$program"; done'
     [[ $(xargs <batch.out) == "1 1 1 1 1 1" ]]
     summarise 6
     holds '.steps | length == 6 and all(.mpi_calls == 6 and (.lost_seconds | near(1)) and .culprits[0].rank == 1)'
@@ -49,7 +49,7 @@ MPI.COMM_WORLD.Barrier()'
     cc -xc -shared -fPIC -o libsolver.so - -L. -lstub -Wl,-rpath,"$PWD" <<<'int MPI_Barrier(void); int solve(void) { return MPI_Barrier(); }'
     srun --workviz ./probe
     srun --workviz ./sanitized
-    run -0 srun --workviz /usr/bin/python3 -c '
+    run -0 --separate-stderr srun --workviz /usr/bin/python3 -c '
 import ctypes
 solver = ctypes.CDLL("./libsolver.so")
 from mpi4py import MPI

@@ -88,6 +88,7 @@ static void write_slot(struct slot *slot, const struct schedule *schedule, unsig
         slot->timers[CALL_Barrier].ticks += i % 2 ? change - since : 0;
         since = change;
     }
+    slot->since = STATE_WORKING;
     slot->anchor_ns = since;
     slot->head.ended_ns = since;
 }

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schema/glance.h"
+
+#include <unistd.h>
+
+#include "schema/rank.h"
+
+// The first `size` bytes of a slot, for the caller to free.
+static struct slot *read_slot(int board, uint32_t index, size_t size)
+{
+    struct slot *slot = g_new(struct slot, 1);
+    if (pread(board, slot, size, slot_offset(index)) == (ssize_t)size &&
+        (slot->head.stage == SLOT_STARTING ||
+         (slot->head.stage >= SLOT_RUNNING && slot->head.stage <= SLOT_EXITED &&
+          rank_is_sound(slot))))
+        return slot;
+    g_free(slot);
+    return NULL;
+}
+
+bool glance_take(int board, uint32_t index, int64_t now_ns, struct glance *glance)
+{
+    struct slot *slot = read_slot(board, index, offsetof(struct slot, marks));
+    if (!slot)
+        return false;
+    *glance = (struct glance){slot->head, .call = CALL_Init, .since_ns = slot->head.begun_ns};
+    if (slot->head.stage != SLOT_STARTING) {
+        glance->waiting = rank_waits(slot, now_ns, &glance->since_ns);
+        glance->paused = slot_state(slot) == STATE_PAUSED;
+        glance->call = slot->call;
+        glance->completed_calls = slot->found_polls;
+        for (enum call call = 0; call < CALL_COUNT; call++)
+            if (call_group(call) != GROUP_POLL)
+                glance->completed_calls +=
+                    slot->timers[call].count + slot->other_threads[call].count;
+    }
+    g_free(slot);
+    return true;
+}
+
+bool glance_place(int board, uint32_t index, int64_t now_ns, struct part *part,
+                  struct part_place *place)
+{
+    struct slot *slot = read_slot(board, index, sizeof *slot);
+    bool known = slot && slot->head.stage != SLOT_STARTING &&
+                 rank_place(slot, rank_last_state(slot, rank_waits(slot, now_ns, &(int64_t){0})),
+                            part, place);
+    g_free(slot);
+    return known;
+}

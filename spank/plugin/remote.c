@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/plugin/remote.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "schema/board_file.h"
+#include "schema/node_path.h"
+#include "schema/preload.h"
+#include "spank/plugin/environment.h"
+#include "spank/plugin/options.h"
+
+#define NOT_PROFILED "workviz: step not profiled: "
+
+static struct step_files files = {.ticket_fd = -1};
+static bool in_container;
+
+void remote_look(spank_t spank)
+{
+    in_container = environment_names_container(spank);
+}
+
+static bool identify_step(spank_t spank, struct ticket *ticket)
+{
+    // slurmstepd's own variable. The copy in the job's environment is the user's to set.
+    const char *node = getenv("SLURMD_NODENAME");
+    uint16_t cpus = 0;
+    bool known = node && snprintf(ticket->node, NODE_NAME_BYTES, "%s", node) < NODE_NAME_BYTES &&
+                 !spank_get_item(spank, S_JOB_ID, &ticket->job_id) &&
+                 !spank_get_item(spank, S_JOB_STEPID, &ticket->step_id) &&
+                 !spank_get_item(spank, S_JOB_UID, &ticket->uid) &&
+                 !spank_get_item(spank, S_JOB_GID, &ticket->gid) &&
+                 !spank_get_item(spank, S_JOB_NODEID, &ticket->node_index) &&
+                 !spank_get_item(spank, S_JOB_NNODES, &ticket->node_count) &&
+                 !spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &ticket->task_count) &&
+                 !spank_get_item(spank, S_JOB_NCPUS, &cpus);
+    ticket->cpus = cpus;
+    if (ticket->step_id < 0) { // a script or a shell, which runs on the job's first node alone
+        ticket->node_index = 0;
+        ticket->node_count = 1;
+        ticket->task_count = 1;
+    }
+    return known;
+}
+
+static const char *command_name(spank_t spank)
+{
+    int count = 0;
+    char **words = NULL;
+    bool known = spank_get_item(spank, S_JOB_ARGV, &count, &words) == ESPANK_SUCCESS && count > 0 &&
+                 words && words[0];
+    return known ? file_name_of(words[0]) : "";
+}
+
+static enum mode site_mode(spank_t spank, const struct settings *settings)
+{
+    bool allowed =
+        settings_allow(settings->partitions, environment_get(spank, "SLURM_JOB_PARTITION")) &&
+        settings_allow(settings->accounts, environment_get(spank, "SLURM_JOB_ACCOUNT")) &&
+        settings_allow(settings->executables, command_name(spank));
+    return allowed ? settings->default_mode : MODE_OFF;
+}
+
+// The path is only noted here. workviz-node opens it, as the user.
+static void order_copy(spank_t spank, struct ticket *ticket)
+{
+    const char *folder = environment_get(spank, FOLDER_VARIABLE);
+    if (ticket->step_id < 0)
+        options_folder(ticket->output, environment_get(spank, "SLURM_SUBMIT_DIR"), ticket->job_id,
+                       ticket->step_id);
+    else if (folder[0] == '/' && strlen(folder) < sizeof ticket->output)
+        snprintf(ticket->output, sizeof ticket->output, "%s", folder);
+
+    gid_t *groups = NULL;
+    int count = 0;
+    if (spank_get_item(spank, S_JOB_SUPPLEMENTARY_GIDS, &groups, &count) != ESPANK_SUCCESS ||
+        !groups)
+        return;
+    for (int i = 0; i < count && i < TICKET_MOST_GROUPS; i++)
+        ticket->groups[ticket->group_count++] = groups[i];
+}
+
+// Fills in the ticket, with slots if the step is to be profiled. False if it is to have none.
+static bool plan_step(spank_t spank, const struct settings *settings)
+{
+    struct ticket *ticket = &files.ticket;
+    enum mode asked = options_mode(environment_get(spank, "WORKVIZ"));
+    enum mode mode = asked == MODE_UNSET ? site_mode(spank, settings) : asked;
+    bool wanted = mode == MODE_ON || mode == MODE_TRACE;
+
+    if (!identify_step(spank, ticket)) {
+        if (wanted)
+            slurm_info(NOT_PROFILED "Slurm did not say which step this is");
+        return false;
+    }
+    if (ticket->step_id == STEP_EXTERN)
+        return false;
+    if (mode == MODE_INVALID)
+        slurm_info(NOT_PROFILED "WORKVIZ must be " MODE_WORDS);
+    if (!wanted && *environment_get(spank, WATCHER_VARIABLE))
+        ticket->cpus = 0;
+    if (!wanted)
+        return true;
+    if (access(settings->shim, R_OK) != 0) {
+        slurm_info(NOT_PROFILED "%s: %s", settings->shim, strerror(errno));
+        return true;
+    }
+
+    ticket->slot_count = board_slots_for(ticket->cpus);
+    if (asked != MODE_UNSET)
+        order_copy(spank, ticket);
+    files.event_cap = mode == MODE_TRACE && ticket->output[0] ? options.event_cap : 0;
+    return true;
+}
+
+static bool takes_shim(spank_t spank)
+{
+    const char *name = command_name(spank);
+    return !in_container && !list_holds(KNOWN_LAUNCHERS, name) &&
+           !list_holds(environment_get(spank, SKIP_VARIABLE), name);
+}
+
+static void open_step(spank_t spank, const struct settings *settings)
+{
+    char run_dir[PATH_MAX];
+    const char *cause = strerror(ENAMETOOLONG);
+    if (node_path_expand(run_dir, sizeof run_dir, settings->run_dir, files.ticket.node))
+        cause = step_files_open(&files, run_dir, settings->most_steps);
+    if (files.ticket.slot_count == 0)
+        return;
+    if (cause)
+        slurm_info(NOT_PROFILED "run directory %s: %s", settings->run_dir, cause);
+    else if (!environment_describe(spank, settings, &files) ||
+             (takes_shim(spank) && !environment_preload(spank, settings->shim)))
+        slurm_info(NOT_PROFILED "its " PRELOAD_VARIABLE " or " SKIP_VARIABLE
+                                " is too long to add to");
+}
+
+void remote_open(spank_t spank, int argc, char **argv)
+{
+    struct settings settings;
+    const char *bad_argument = settings_parse(&settings, argc, argv);
+    if (bad_argument)
+        slurm_info(NOT_PROFILED "bad argument '%s' in plugstack.conf", bad_argument);
+    bool planned = !bad_argument && plan_step(spank, &settings);
+    environment_strip(spank, bad_argument ? SHIM_FILE : settings.shim);
+    if (planned)
+        open_step(spank, &settings);
+}
+
+void remote_close(void)
+{
+    step_files_close(&files);
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/shim/stretch.h"
+
+static void set_deadlines(struct reading now)
+{
+    struct slot *slot = measured.slot;
+    slot->ns_per_tick = counter_ns_per_tick(now);
+    int64_t ahead_ns = marks_next_instant(&slot->marks) - now.ns;
+    if (ahead_ns > ANCHOR_LIFE_NS)
+        ahead_ns = ANCHOR_LIFE_NS;
+    measured.deadline =
+        now.ticks + (ahead_ns > 0 ? (uint64_t)((double)ahead_ns / slot->ns_per_tick) : 0);
+    measured.region_deadline = measured.deadline;
+}
+
+static void set_anchor(struct reading now)
+{
+    measured.slot->anchor_ticks = now.ticks;
+    measured.slot->anchor_ns = now.ns;
+    set_deadlines(now);
+}
+
+void stretch_start(struct reading now)
+{
+    marks_start(&measured.slot->marks, now.ns);
+    set_anchor(now);
+    measured.slot->since = now.ticks << 2 | STATE_WORKING;
+}
+
+uint64_t stretch_mark_end(unsigned state)
+{
+    struct slot *slot = measured.slot;
+    struct reading now = counter_read();
+    marks_end_stretch(&slot->marks, state, slot->region, slot_since_ns(slot), now.ns);
+    set_anchor(now);
+    return now.ticks;
+}
+
+void stretch_mark_so_far(void)
+{
+    struct slot *slot = measured.slot;
+    struct reading now = counter_read();
+    if (slot_state(slot) == STATE_WORKING)
+        marks_extend(&slot->marks, slot->region, slot_since_ns(slot), now.ns);
+    set_deadlines(now);
+    measured.deadline = 0; // the stretch's end has these marks to complete
+}
