@@ -11,6 +11,7 @@
 #include "spank/node/collector.h"
 #include "spank/node/daemon.h"
 #include "spank/node/spool.h"
+#include "spank/node/user_copy.h"
 
 static bool name_node(struct config *config, const char *node, GError **error)
 {
@@ -51,6 +52,9 @@ static bool run_once(const struct config *config, GError **error)
 
 int main(int argc, char **argv)
 {
+    if (strcmp(argv[0], USER_COPY_PROGRAM) == 0)
+        return user_copy_main();
+
     g_autofree char *config_path = NULL;
     g_autofree char *node = NULL;
     gboolean once = false;

@@ -9,6 +9,7 @@
 
 #include "schema/board.h"
 #include "schema/board_reader.h"
+#include "spank/node/user_copy.h"
 
 // O_NONBLOCK, as the board's owner could hold a lease on it.
 static int open_file(const char *path)
@@ -157,6 +158,8 @@ GBytes *step_record(const struct step *step, const struct config *config,
     }
     uint32_t claimed = board_claimed(fd);
     board_read(fd, step->ticket.slot_count, step->gone_ns, part);
+    user_copy_start(&step->ticket, part, fd);
+    part_drop_activity(part);
     if (fd >= 0)
         close(fd);
 
