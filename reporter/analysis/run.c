@@ -262,7 +262,7 @@ static void add_blame(void *context, size_t instant, const struct worker *holder
 
 uint64_t run_blame(struct run *run, const struct part *part, const struct piece *piece)
 {
-    g_autofree uint64_t *units = g_new0(uint64_t, piece->ranks->len + piece->places->len + 1);
+    uint64_t *units = g_new0(uint64_t, piece->ranks->len + piece->places->len + 1);
     struct piece_blame sums = {.rank_units = units, .place_units = units + piece->ranks->len};
     run_visit_holders(run, piece, (struct holder_visitor){add_blame, &sums});
 
@@ -278,6 +278,7 @@ uint64_t run_blame(struct run *run, const struct part *part, const struct piece 
         if (sums.place_units[i + 1] > 0)
             blame_place(run, &g_array_index(piece->places, struct part_place, i),
                         sums.place_units[i + 1]);
+    g_free(units);
     return sums.units;
 }
 
