@@ -56,6 +56,9 @@ AC_CHECK_LIB([slurm], [slurmdb_jobs_get], [:], [have_slurm=no])
 AS_IF([test $have_slurm = yes], [
     AC_COMPUTE_INT([release], [SLURM_VERSION_NUMBER], [@%:@include <slurm/slurm.h>])
     release=`printf '%d.%02d.%d' $((release >> 16)) $((release >> 8 & 255)) $((release & 255))`
+    # For reporter/source/slurm_compat.h.
+    AC_CHECK_DECLS([ASSOC_COND_FLAG_WITH_DELETED, QOS_COND_FLAG_WITH_DELETED,
+        slurmdb_config_get_keypairs], [], [], [@%:@include <slurm/slurmdb.h>])
     WORKVIZ_FOUND([Slurm $release (the plugin loads only in this release)])
 ], [WORKVIZ_MISSING([Slurm's headers and libslurm; see --with-slurm], [libslurm-dev])])
 

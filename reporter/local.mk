@@ -2,6 +2,9 @@
 reporter_sources = \
 	reporter/analysis/apportion.c reporter/analysis/apportion.h \
 	reporter/analysis/catalog.c reporter/analysis/catalog.h \
+	reporter/analysis/digest.c reporter/analysis/digest.h \
+	reporter/analysis/digest_format.h \
+	reporter/analysis/digest_write.c \
 	reporter/analysis/filter.c reporter/analysis/filter.h \
 	reporter/analysis/job.c reporter/analysis/job.h \
 	reporter/analysis/labels.c reporter/analysis/labels.h \
@@ -36,6 +39,7 @@ reporter_sources = \
 	reporter/render/text.c reporter/render/text.h \
 	reporter/render/verdict.c reporter/render/verdict.h \
 	reporter/render/worst_table.c reporter/render/worst_table.h \
+	reporter/source/admin_comment.c reporter/source/admin_comment.h \
 	reporter/source/areas.c reporter/source/areas.h \
 	reporter/source/catalog_file.c reporter/source/catalog_file.h \
 	reporter/source/code_files.c reporter/source/code_files.h \
@@ -53,10 +57,13 @@ reporter_sources = \
 	reporter/source/records.c reporter/source/records.h \
 	reporter/source/sacct_row.c reporter/source/sacct_row.h \
 	reporter/source/slurm_cluster.c reporter/source/slurm_cluster.h \
+	reporter/source/slurm_compat.h \
 	reporter/source/slurm_sql.c reporter/source/slurm_sql.h \
 	reporter/source/slurm_terms.c reporter/source/slurm_terms.h \
 	reporter/source/slurmdb.c reporter/source/slurmdb.h \
+	reporter/source/slurmdb_private.h \
 	reporter/source/symbols.c reporter/source/symbols.h \
+	reporter/store/digest_pass.c reporter/store/digest_pass.h \
 	reporter/store/merge_job.c reporter/store/merge_job.h \
 	reporter/store/merge_pass.c reporter/store/merge_pass.h \
 	reporter/store/migrate.c reporter/store/migrate.h \
@@ -76,6 +83,7 @@ workviz_SOURCES = \
 	reporter/cli/db.c \
 	reporter/cli/dump.c \
 	reporter/cli/feed.c reporter/cli/feed.h \
+	reporter/cli/feed_slurm.c reporter/cli/feed_slurm.h \
 	reporter/cli/job.c reporter/cli/job.h \
 	reporter/cli/main.c \
 	reporter/cli/merge.c \

@@ -178,10 +178,15 @@ static bool read_entry(void *context, const char *word, const yaml_node_t *key_n
     return yaml_file_fail(section.file, key_node, error, "unknown key '%s'", name);
 }
 
-const char *config_default_path(void)
+const char *config_named_path(void)
 {
     const char *path = g_getenv("WORKVIZ_CONF");
-    return path && path[0] ? path : SYSCONFDIR "/workviz.yaml";
+    return path && path[0] ? path : NULL;
+}
+
+const char *config_default_path(void)
+{
+    return config_named_path() ? config_named_path() : SYSCONFDIR "/workviz.yaml";
 }
 
 struct config *config_new(void)

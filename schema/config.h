@@ -97,6 +97,9 @@ struct node_shape config_shape(const struct config *config, const char *partitio
 // The keys, such as "database.port", from 0 up; then NULL.
 const char *config_key_name(size_t index);
 
+// $WORKVIZ_CONF; NULL if that is unset or empty.
+const char *config_named_path(void);
+
 // The file that config_load(NULL) reads.
 const char *config_default_path(void);
 

@@ -44,7 +44,8 @@ libworkviz_shim_la_SOURCES = \
 	spank/shim/wrappers.c spank/shim/wrappers.h
 
 libworkviz_shim_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
-libworkviz_shim_la_LDFLAGS = $(module_ldflags) -Wl,-z,defs \
+# Each segment costs the start of every process a system call and a page fault.
+libworkviz_shim_la_LDFLAGS = $(module_ldflags) -Wl,-z,defs -Wl,-z,noseparate-code -Wl,-z,norelro \
 	-Wl,--version-script=$(srcdir)/spank/shim/exports.map
 
 libworkviz_kokkos_la_SOURCES = spank/kokkos/tool.c

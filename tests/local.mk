@@ -6,6 +6,7 @@ EXTRA_DIST += tests/run tests/bench tests/cluster tests/files tests/helpers.bash
 unit_sources = \
 	tests/unit/apportion.c \
 	tests/unit/config.c \
+	tests/unit/digest.c \
 	tests/unit/energy.c \
 	tests/unit/instant.c \
 	tests/unit/lost_time.c \

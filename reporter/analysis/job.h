@@ -32,6 +32,7 @@ struct measured {
     double joules;
     double node_watts;
     bool simulated;
+    bool summarised; // set only from the database
 };
 
 struct job_step {

@@ -35,7 +35,7 @@ static void write_job(void *context, struct job *job)
 
 int command_dump(int argc, char **argv)
 {
-    g_auto(Selection) selection = {.needs_dates = true};
+    g_auto(Selection) selection = {.needs_dates = true, .lists_steps = true};
     if (!command_parse(
             (struct syntax){
                 NULL,

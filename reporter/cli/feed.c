@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/cli/feed.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "reporter/analysis/apportion.h"
 #include "reporter/cli/command.h"
+#include "reporter/cli/feed_slurm.h"
 #include "reporter/cli/progress.h"
 #include "reporter/source/dump_file.h"
 #include "reporter/source/slurm_cluster.h"
-#include "reporter/source/slurm_sql.h"
-#include "reporter/source/slurmdb.h"
-#include "reporter/store/migrate.h"
-#include "reporter/store/summaries.h"
 
 // More than any node draws, so that only nonsense is left out unless the site sets a limit.
 #define DEFAULT_MAX_WATTS 20000
@@ -22,21 +16,12 @@ enum { MOST_COMPLAINTS = 20 };
 struct feed {
     struct selection *selection;
     struct feed_sinks sinks;
-    struct db *summaries;     // to join to jobs that lack them; may be NULL
     GHashTable *slurm_shapes; // NULL where there is no Slurm to ask
     bool slurm_asked;
     bool shape_unknown;
     char *partition; // the last one met, and its shape as far as the configuration tells
     struct node_shape partition_shape;
 };
-
-G_GNUC_PRINTF(2, 3) static void add_note(struct selection *selection, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(selection->notes, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
-}
 
 static struct node_shape configured_shape(const struct selection *selection, const char *partition)
 {
@@ -83,18 +68,10 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
 {
     struct feed *feed = context;
     struct selection *selection = feed->selection;
-    g_autoptr(Summaries) summaries = NULL;
-    if (feed->summaries && count > 0) {
-        summaries =
-            summaries_fetch(feed->summaries, selection->config->cluster, jobs, count, false, error);
-        if (!summaries)
-            return false;
-    }
+    (void)error;
     for (struct job *job = jobs; count > 0; job++, count--) {
         if (!filter_takes(&selection->filter, job->user, job->account, job->partition, job->qos))
             continue;
-        if (summaries)
-            summaries_attach(summaries, job);
         find_shape(feed, job);
         feed->sinks.take_job(feed->sinks.context, job);
     }
@@ -161,65 +138,11 @@ static bool read_file(struct feed *feed, GError **error)
             error))
         return false;
     if (dump->rejected_rows > 0)
-        add_note(s, "Rows rejected: %zu of %zu.", dump->rejected_rows, dump->rows);
+        selection_add_note(s, "Rows rejected: %zu of %zu.", dump->rejected_rows, dump->rows);
     if (dump->repeated_rows > 0)
-        add_note(s, "Rows that repeat an earlier job, and are left out: %zu.", dump->repeated_rows);
+        selection_add_note(s, "Rows that repeat an earlier job, and are left out: %zu.",
+                           dump->repeated_rows);
     return true;
-}
-
-static struct job_query make_query(struct selection *selection, const GPtrArray *accounts)
-{
-    char **users = selection->filter.users;
-    return (struct job_query){selection->period, accounts,
-                              users && g_strv_length(users) == 1 ? users[0] : NULL, progress_show};
-}
-
-static bool read_sql(struct feed *feed, struct slurm_sql *sql, GError **error)
-{
-    slurm_sql_account_tree(sql, feed->selection->filter.parents);
-    g_autoptr(GPtrArray) accounts = filter_known_accounts(&feed->selection->filter);
-    struct job_query query = make_query(feed->selection, accounts);
-    return slurm_sql_scan(sql, &query, (struct job_sink){take_jobs, feed}, error);
-}
-
-static bool read_slurmdb(struct feed *feed, GError **error)
-{
-    struct selection *s = feed->selection;
-    g_autofree char *cluster =
-        s->config->cluster ? g_strdup(s->config->cluster) : slurm_cluster_name(error);
-    g_autoptr(Slurmdb) slurm = cluster ? slurmdb_open(cluster, error) : NULL;
-    if (!slurm || (s->filter.accounts && !slurmdb_account_tree(slurm, s->filter.parents, error)))
-        return false;
-    g_autoptr(GPtrArray) accounts = filter_known_accounts(&s->filter);
-    struct job_query query = make_query(s, accounts);
-    return slurmdb_scan(slurm, &query, (struct job_sink){take_jobs, feed}, error);
-}
-
-// A password that exists but is not theirs to read is how it is for ordinary users.
-static bool may_use_database(const struct config *config)
-{
-    const char *path = config->database.accounts[DB_READ].password_file;
-    return path && (access(path, R_OK) == 0 || errno != EACCES);
-}
-
-static bool read_slurm(struct feed *feed, GError **error)
-{
-    struct selection *s = feed->selection;
-    if (s->source != SOURCE_SQL && !may_use_database(s->config)) {
-        add_note(s, "Lost time is unknown: it needs the password of the database's read account.");
-        return read_slurmdb(feed, error);
-    }
-    g_autoptr(Db) db = store_connect(s->config, DB_READ, error);
-    if (!db)
-        return false;
-    if (s->source != SOURCE_SLURMDB) {
-        g_autoptr(SlurmSql) sql =
-            slurm_sql_open(db, s->config, s->source == SOURCE_SQL ? error : NULL);
-        if (sql || s->source == SOURCE_SQL)
-            return sql && read_sql(feed, sql, error);
-    }
-    feed->summaries = db;
-    return read_slurmdb(feed, error);
 }
 
 bool feed_records(struct selection *selection, struct feed_sinks sinks, GError **error)
@@ -229,11 +152,13 @@ bool feed_records(struct selection *selection, struct feed_sinks sinks, GError *
     struct feed feed = {selection, sinks,
                         .slurm_shapes = selection->given.input ? NULL : slurm_shapes};
     progress_show(0);
-    bool read = (selection->given.input ? read_file : read_slurm)(&feed, error);
+    bool read = selection->given.input
+                    ? read_file(&feed, error)
+                    : feed_slurm(selection, (struct job_sink){take_jobs, &feed}, error);
     progress_hide();
     g_free(feed.partition);
     if (feed.shape_unknown)
-        add_note(
+        selection_add_note(
             selection,
             "The size of some nodes is unknown, so a job on part of one counts as all of it; give "
             "--cores-per-node, or partitions in workviz.yaml.");

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "reporter/analysis/digest.h"
 #include "reporter/cli/present.h"
 #include "reporter/source/slurmdb.h"
 #include "reporter/store/migrate.h"
@@ -11,7 +12,7 @@
 struct lookup {
     const char *step; // NULL for all
     const struct config *config;
-    struct db *db;
+    struct db *db; // NULL for a user who has only the digests
     size_t jobs_found;
     GPtrArray *summaries;
 };
@@ -33,16 +34,26 @@ static bool parse_job(const char *text, struct job_selector *selector, const cha
     return true;
 }
 
-static struct summary *summary_from_accounting(const struct job *job, const struct job_step *step)
+static const char *why_unknown(const struct lookup *lookup, const struct job *job,
+                               const struct job_step *step)
+{
+    if (step->allocation.end == 0 && job->allocation.end == 0)
+        return "it is still running";
+    if (lookup->db)
+        return "it ran without --workviz, or its parts have not been merged yet";
+    return job->allocation.end == 0 ? "the job's digest is written only when the job has ended"
+                                    : "it ran without --workviz, or the job has no digest of it";
+}
+
+static struct summary *summary_from_accounting(const struct lookup *lookup, const struct job *job,
+                                               const struct job_step *step)
 {
     const struct allocation *allocation = &step->allocation;
     struct summary *summary = summary_new();
     summary_identify(summary, job, step);
     summary->start_time = (double)allocation->start;
     summary->nodes = allocation->nodes;
-    summary->reason = "it is still running";
-    if (allocation->end != 0 || job->allocation.end != 0)
-        summary->reason = "it ran without --workviz, or its parts have not been merged yet";
+    summary->reason = why_unknown(lookup, job, step);
     if (allocation->end != 0)
         summary->elapsed_seconds = (double)(allocation->end - allocation->start);
     return summary;
@@ -69,6 +80,10 @@ static int by_step_id(const void *left, const void *right)
 static bool add_steps(struct lookup *lookup, const struct summaries *stored, struct job *job,
                       GError **error)
 {
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(Digest) digest = stored ? NULL : digest_read(job->row.admin_comment, &fault);
+    if (fault)
+        return FAIL(error, "job %u has a %s", job->id, fault->message);
     job->shape = config_shape(lookup->config, job->partition);
     if (job->step_count > 1)
         qsort(job->steps, job->step_count, sizeof *job->steps, by_step_id);
@@ -77,12 +92,14 @@ static bool add_steps(struct lookup *lookup, const struct summaries *stored, str
         struct summary *summary = NULL;
         if (step->id == STEP_EXTERN || !is_asked_for(lookup, step))
             continue;
-        if (!summaries_detail(stored, job, step, &summary, error))
+        if (digest)
+            summary = digest_summary(digest, job, step);
+        else if (stored && !summaries_detail(stored, job, step, &summary, error))
             return false;
         // A script that only started other steps is not worth a place beside them.
         if (summary || step->id >= 0 || i == 0 || lookup->step)
             g_ptr_array_add(lookup->summaries,
-                            summary ? summary : summary_from_accounting(job, step));
+                            summary ? summary : summary_from_accounting(lookup, job, step));
     }
     return true;
 }
@@ -91,12 +108,29 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
 {
     struct lookup *lookup = context;
     g_autoptr(Summaries) stored =
-        summaries_fetch(lookup->db, lookup->config->cluster, jobs, count, true, error);
+        lookup->db ? summaries_fetch(lookup->db, lookup->config->cluster, jobs, count, true, error)
+                   : NULL;
+    if (lookup->db && !stored)
+        return false;
     lookup->jobs_found = count;
-    for (size_t i = 0; stored && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         if (!add_steps(lookup, stored, &jobs[i], error))
             return false;
-    return stored != NULL;
+    return true;
+}
+
+static bool look_up(struct lookup *lookup, struct job_selector selector, GError **error)
+{
+    const struct config *config = lookup->config;
+    bool staff = store_is_readable(config);
+    g_autoptr(Db) db = staff ? store_connect(config, DB_READ, error) : NULL;
+    if (staff && !db)
+        return false;
+    g_autoptr(Slurmdb) slurm = slurmdb_open(config->cluster, error);
+    g_autoptr(GArray) selectors = g_array_new(false, false, sizeof selector);
+    g_array_append_val(selectors, selector);
+    lookup->db = db;
+    return slurm && slurmdb_select(slurm, selectors, (struct job_sink){take_jobs, lookup}, error);
 }
 
 bool job_is_named(const char *text)
@@ -113,14 +147,10 @@ GPtrArray *job_summaries(const char *text, const char *config_path, GError **err
         error_set(error, "'%s' does not name a job", text);
         return NULL;
     }
-    g_autoptr(Config) config = config_load(config_path, error);
-    g_autoptr(Db) db = config ? store_connect(config, DB_READ, error) : NULL;
-    g_autoptr(Slurmdb) slurm = db ? slurmdb_open(config->cluster, error) : NULL;
-    g_autoptr(GArray) selectors = g_array_new(false, false, sizeof selector);
-    g_array_append_val(selectors, selector);
+    g_autoptr(Config) config =
+        config_load_optional(config_path ? config_path : config_named_path(), error);
     lookup.config = config;
-    lookup.db = db;
-    if (!slurm || !slurmdb_select(slurm, selectors, (struct job_sink){take_jobs, &lookup}, error))
+    if (!config || !look_up(&lookup, selector, error))
         return NULL;
     if (lookup.jobs_found > 0 && (!lookup.step || summaries->len > 0))
         return g_steal_pointer(&summaries);

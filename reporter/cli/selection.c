@@ -130,7 +130,7 @@ static struct config *open_config(const struct selection *s, GError **error)
     if (!s->config_optional && !s->given.input)
         return config_load(s->given.config_path, error);
     struct config *config = config_load_optional(s->given.config_path, error);
-    if (config && !config->cluster && g_getenv("WORKVIZ_CONF") && g_getenv("WORKVIZ_CONF")[0])
+    if (config && !config->cluster && config_named_path())
         command_say("going on without %s: %s", config_default_path(), g_strerror(ENOENT));
     return config;
 }
@@ -167,6 +167,14 @@ char *selection_scope(const struct selection *s)
             g_string_append_printf(scope, "%s%s%s", scope->len ? ", " : "", parts[i][0],
                                    parts[i][1]);
     return g_string_free(scope, scope->len == 0);
+}
+
+void selection_add_note(struct selection *selection, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(selection->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
 }
 
 void selection_say_notes(const GPtrArray *notes)

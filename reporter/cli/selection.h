@@ -49,6 +49,7 @@ typedef struct selection {
     // For the command to set.
     bool by_month;
     bool needs_dates;
+    bool lists_steps;                 // so none may be given the mean of several
     bool config_optional;             // as it always is for a file
     struct node_shape fallback_shape; // what is zero here is unknown
     struct scua_rules rules; // selection_check fills in the unit, and the shape that was given
@@ -78,6 +79,8 @@ bool selection_open(struct selection *selection, GError **error);
 
 // Which accounts, users and so on, in words; NULL for all. The caller frees it.
 char *selection_scope(const struct selection *selection);
+
+void selection_add_note(struct selection *selection, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 // Prints the notes on standard error, for output that has no place for them.
 void selection_say_notes(const GPtrArray *notes);

@@ -20,7 +20,7 @@ static void add_notes(const struct worst *worst, GPtrArray *notes)
 
 int command_worst(int argc, char **argv)
 {
-    g_auto(Selection) selection = {0};
+    g_auto(Selection) selection = {.lists_steps = true};
     g_autofree char *format_name = NULL;
     int limit = 20;
     const GOptionEntry options[] = {

@@ -30,16 +30,3 @@ bool slurm_partition_shapes(GHashTable *shapes, GError **error)
     slurm_free_partition_info_msg(partitions);
     return true;
 }
-
-char *slurm_cluster_name(GError **error)
-{
-    slurm_conf_t *settings = NULL;
-    if (!libslurm_start(error))
-        return NULL;
-    libslurm_enter();
-    if (!libslurm_leave(slurm_load_ctl_conf(0, &settings) == SLURM_SUCCESS, "slurmctld", error))
-        return NULL;
-    char *name = g_strdup(settings->cluster_name);
-    slurm_free_ctl_conf(settings);
-    return name;
-}

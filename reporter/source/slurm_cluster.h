@@ -7,6 +7,3 @@
 // Adds a struct node_shape for each partition, by its name, to a table that owns both. It is the
 // mean of its nodes, and unknown where that is not a whole number.
 bool slurm_partition_shapes(GHashTable *shapes, GError **error);
-
-// The caller frees it.
-char *slurm_cluster_name(GError **error);

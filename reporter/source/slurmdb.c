@@ -5,8 +5,8 @@
 #include <math.h>
 #include <pwd.h>
 
-#include "reporter/source/libslurm.h"
 #include "reporter/source/slurm_terms.h"
+#include "reporter/source/slurmdb_private.h"
 
 // slurmdbd builds each reply in memory, so a period is asked for in slices of about this many
 // steps.
@@ -15,13 +15,6 @@ enum {
     FIRST_SLICE_SECONDS = 3600,
     LONGEST_SLICE_SECONDS = 4 * 24 * 3600,
     SELECTED_AT_ONCE = 500,
-};
-
-struct slurmdb {
-    void *connection;
-    SlurmList *clusters;
-    GHashTable *qos_names; // by id
-    uint32_t gpu_tres;     // 0 if the site accounts for none
 };
 
 static bool read_names(struct slurmdb *slurm, GError **error)
@@ -49,7 +42,8 @@ struct slurmdb *slurmdb_open(const char *cluster, GError **error)
         return NULL;
     struct slurmdb *slurm = g_new0(struct slurmdb, 1);
     slurm->qos_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    slurm->clusters = libslurm_strings(&cluster, 1);
+    slurm->clusters =
+        libslurm_strings((const char *[]){cluster ? cluster : slurm_conf.cluster_name}, 1);
 
     libslurm_enter();
     slurm->connection = slurmdb_connection_get(NULL);
@@ -114,6 +108,8 @@ static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *r
         .uid = record->uid,
         .user = record->user ? record->user : user_name(record->uid),
         .account = record->account,
+        .row = {record->array_task_id == NO_VAL ? 0 : record->array_job_id, record->array_task_id,
+                record->state, record->admin_comment},
         .shape = UNKNOWN_SHAPE,
         .partition = record->partition,
         .qos = g_hash_table_lookup(slurm->qos_names, GUINT_TO_POINTER(record->qosid)),
@@ -176,10 +172,9 @@ static bool deliver(const struct slurmdb *slurm, SlurmList *records,
     return taken;
 }
 
-static SlurmList *fetch_selected(struct slurmdb *slurm, const struct job_selector *selectors,
-                                 size_t count, GError **error)
+SlurmList *slurmdb_selection(const struct job_selector *selectors, size_t count)
 {
-    g_autoptr(SlurmList) list = slurm_list_create(g_free);
+    SlurmList *list = slurm_list_create(g_free);
     for (size_t i = 0; i < count; i++) {
         slurm_selected_step_t selected = {
             .array_task_id = selectors[i].array_task,
@@ -188,6 +183,13 @@ static SlurmList *fetch_selected(struct slurmdb *slurm, const struct job_selecto
         };
         slurm_list_append(list, g_memdup2(&selected, sizeof selected));
     }
+    return list;
+}
+
+static SlurmList *fetch_selected(struct slurmdb *slurm, const struct job_selector *selectors,
+                                 size_t count, GError **error)
+{
+    g_autoptr(SlurmList) list = slurmdb_selection(selectors, count);
     // With no end time the reply has no steps. An hour ahead allows for the controller's clock.
     return fetch(slurm, (slurmdb_job_cond_t){.step_list = list, .usage_end = time(NULL) + 3600},
                  error);
@@ -198,6 +200,16 @@ bool slurmdb_select(struct slurmdb *slurm, const GArray *selectors, struct job_s
 {
     g_autoptr(SlurmList) records =
         fetch_selected(slurm, (const struct job_selector *)selectors->data, selectors->len, error);
+    return records && deliver(slurm, records, NULL, NULL, sink, error);
+}
+
+bool slurmdb_select_rows(struct slurmdb *slurm, const GArray *selectors, struct job_sink sink,
+                         GError **error)
+{
+    g_autoptr(SlurmList) list =
+        slurmdb_selection((const struct job_selector *)selectors->data, selectors->len);
+    g_autoptr(SlurmList) records =
+        fetch(slurm, (slurmdb_job_cond_t){.step_list = list, .flags = JOBCOND_FLAG_NO_STEP}, error);
     return records && deliver(slurm, records, NULL, NULL, sink, error);
 }
 
@@ -315,9 +327,6 @@ bool slurmdb_account_tree(struct slurmdb *slurm, GHashTable *parents, GError **e
 
 bool node_list_has(const char *list, const char *node)
 {
-    __auto_type hosts = slurm_hostlist_create(list); // its type differs between releases
-    bool found = hosts && slurm_hostlist_find(hosts, node) >= 0;
-    if (hosts)
-        slurm_hostlist_destroy(hosts);
-    return found;
+    g_autoptr(SlurmHosts) hosts = slurm_hostlist_create(list);
+    return hosts && slurm_hostlist_find(hosts, node) >= 0;
 }

@@ -6,6 +6,7 @@
 
 typedef struct slurmdb Slurmdb;
 
+// A NULL cluster is that of slurm.conf.
 struct slurmdb *slurmdb_open(const char *cluster, GError **error);
 void slurmdb_close(struct slurmdb *slurm);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Slurmdb, slurmdb_close)
@@ -25,6 +26,10 @@ static inline struct job_selector job_selector(uint32_t id)
 // array or a heterogeneous job selects all its members.
 bool slurmdb_select(struct slurmdb *slurm, const GArray *selectors, struct job_sink sink,
                     GError **error);
+
+// The same, without their steps.
+bool slurmdb_select_rows(struct slurmdb *slurm, const GArray *selectors, struct job_sink sink,
+                         GError **error);
 
 // Passes each run of a job that overlaps the period to the sink, once and with all its steps. It
 // may pass others too: the filters only save work.

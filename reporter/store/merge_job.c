@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "reporter/analysis/merge.h"
+#include "reporter/store/digest_pass.h"
 
 struct pending {
     struct merge_step merge; // first, so that an array of these can be passed to merge_steps
@@ -26,7 +27,31 @@ static struct part *load(void *data, void *handle, GError **error)
     return part;
 }
 
-// Merges, setting aside any part that turns out damaged, and forgetting a step left with none.
+static bool put_summary(struct context *context, const struct step_parts *source,
+                        struct summary *summary, bool settled, GError **error)
+{
+    const struct config *config = context->config;
+    summary_identify(summary, source->job, source->step);
+    context->counts->summaries++;
+    context->counts->partial += summary->status == STATUS_PARTIAL;
+    return summaries_put(context->db, config->cluster, source->job, source->step, summary, settled,
+                         error) &&
+           (config->merge.digest == CHOICE_OFF ||
+            digest_note_due(context->db, config->cluster, source->job, error));
+}
+
+static bool put_unreadable(struct context *context, const struct step_parts *source,
+                           const char *cause, GError **error)
+{
+    g_autoptr(Summary) summary = summary_new();
+    summary->status = STATUS_PARTIAL;
+    summary->reason = summary_printf(summary, "no part of it could be read (%s)", cause);
+    summary->start_time = (double)source->step->allocation.start;
+    summary->nodes = source->step->allocation.nodes;
+    return put_summary(context, source, summary, false, error);
+}
+
+// Merges, setting aside any part that turns out damaged, and taking out a step left with none.
 static bool merge_sound_parts(struct context *context, GPtrArray *steps, GError **error)
 {
     while (steps->len > 0) {
@@ -40,9 +65,13 @@ static bool merge_sound_parts(struct context *context, GPtrArray *steps, GError 
             return false;
         context->counts->parts_set_aside++;
         for (guint i = steps->len; i-- > 0;) {
-            GPtrArray *parts = ((struct pending *)steps->pdata[i])->merge.parts;
-            if (g_ptr_array_remove(parts, context->damaged) && parts->len == 0)
-                g_ptr_array_remove_index(steps, i);
+            const struct pending *pending = steps->pdata[i];
+            GPtrArray *parts = pending->merge.parts;
+            if (!g_ptr_array_remove(parts, context->damaged) || parts->len > 0)
+                continue;
+            g_ptr_array_remove_index(steps, i);
+            if (!put_unreadable(context, pending->source, fault->message, error))
+                return false;
         }
     }
     return true;
@@ -70,13 +99,7 @@ static struct arrivals arrivals_of(const GPtrArray *steps)
 static bool save(struct context *context, const struct pending *pending, bool settled,
                  GError **error)
 {
-    struct summary *summary = pending->merge.summary;
-    const struct step_parts *source = pending->source;
-    summary_identify(summary, source->job, source->step);
-    context->counts->summaries++;
-    context->counts->partial += summary->status == STATUS_PARTIAL;
-    return summaries_put(context->db, context->config->cluster, source->job, source->step, summary,
-                         settled, error) &&
+    return put_summary(context, pending->source, pending->merge.summary, settled, error) &&
            (settled ? parts_drop : parts_keep)(context->db, pending->merge.parts, error);
 }
 

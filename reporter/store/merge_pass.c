@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/store/merge_pass.h"
 
-#include "reporter/source/slurmdb.h"
+#include "reporter/source/admin_comment.h"
+#include "reporter/store/digest_pass.h"
 #include "reporter/store/migrate.h"
 
 enum {
@@ -206,7 +207,8 @@ static bool merge_batches(struct batch *batch, struct slurmdb **slurm, GError **
     return true;
 }
 
-bool merge_pass(const struct config *config, struct merge_counts *counts, GError **error)
+bool merge_pass(const struct config *config, struct merge_counts *counts, GError **digest_trouble,
+                GError **error)
 {
     g_autoptr(Db) db = store_connect(config, DB_MERGE, error);
     // Without gap locks, nodes can insert parts while a batch is open.
@@ -222,7 +224,9 @@ bool merge_pass(const struct config *config, struct merge_counts *counts, GError
         if (!merge_batches(&batch, &slurm, error))
             return false;
         if (!batch.met_stub || g_get_monotonic_time() > patience)
-            return true;
+            return digest_pass(db, config, &slurm, digest_trouble, error);
         g_usleep(G_USEC_PER_SEC / 4);
+        if (!admin_comment_commit(slurm, error))
+            return false;
     }
 }

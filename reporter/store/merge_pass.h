@@ -3,6 +3,7 @@
 
 #include "reporter/store/merge_job.h"
 
-// Matches the cluster's stored parts to Slurm's step rows, and merges those that are ready. It is
-// safe to kill, and a second pass waits for the first.
-bool merge_pass(const struct config *config, struct merge_counts *counts, GError **error);
+// Merges the cluster's parts, then writes the digests that are due. A second pass waits for the
+// first. `*digest_trouble` says why some digest was not written, which does not fail the pass.
+bool merge_pass(const struct config *config, struct merge_counts *counts, GError **digest_trouble,
+                GError **error);

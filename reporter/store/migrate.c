@@ -43,6 +43,12 @@ struct db *store_connect(const struct config *config, enum db_role role, GError 
     return g_steal_pointer(&db);
 }
 
+bool store_is_readable(const struct config *config)
+{
+    const char *path = config->database.accounts[DB_READ].password_file;
+    return path && access(path, R_OK) == 0;
+}
+
 static char *account_name(struct db *db, const struct db_account *account)
 {
     return g_strconcat(db_quote(db, account->user), "@", db_quote(db, account->from), NULL);

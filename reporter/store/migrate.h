@@ -18,3 +18,6 @@ bool migrate(const struct config *config, struct migration *done, GError **error
 
 // Connects, and refuses a schema that is older or newer than this program's.
 struct db *store_connect(const struct config *config, enum db_role role, GError **error);
+
+// Whether this user holds the read account's password. Those who do not have only the digests.
+bool store_is_readable(const struct config *config);

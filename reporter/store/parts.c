@@ -59,9 +59,13 @@ struct part *parts_load(struct db *db, const struct stored_part *stored, bool *d
         error_set(error, "part %" PRIu64 " was deleted during the merge", stored->id);
         return NULL;
     }
-    struct part *part = part_decode(row[0], mysql_fetch_lengths(rows)[0], error);
-    *damaged = !part;
-    return part;
+    g_autoptr(Part) part = part_decode(row[0], mysql_fetch_lengths(rows)[0], error);
+    // The columns chose the step, so they must be the body's own.
+    *damaged = !part || part->job_id != stored->job_id || part->step_id != stored->step_id ||
+               part->uid != stored->uid || strcmp(part->node, stored->node) != 0;
+    if (part && *damaged)
+        error_set(error, "damaged part: it is not of the step that its row names");
+    return *damaged ? NULL : g_steal_pointer(&part);
 }
 
 static bool change(struct db *db, const char *statement, const GPtrArray *parts, GError **error)

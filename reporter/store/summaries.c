@@ -129,8 +129,12 @@ static double number_or_nan(const char *text)
 
 static struct measured measured_of(char *const *columns)
 {
-    return (struct measured){columns[0], number_or_nan(columns[1]), number_or_nan(columns[2]),
-                             number_or_nan(columns[3]), columns[4] && columns[4][0] == '1'};
+    return (struct measured){columns[0],
+                             number_or_nan(columns[1]),
+                             number_or_nan(columns[2]),
+                             number_or_nan(columns[3]),
+                             columns[4] && columns[4][0] == '1',
+                             true};
 }
 
 void summaries_attach(const struct summaries *summaries, struct job *job)
@@ -154,4 +158,16 @@ bool summaries_detail(const struct summaries *summaries, const struct job *job,
                     job->id, row[COLUMN_VERSION], SUMMARY_VERSION);
     *summary = summary_from_json(row[COLUMN_DETAIL]);
     return *summary || FAIL(error, "job %u has a damaged summary", job->id);
+}
+
+struct summary *summaries_load(struct db *db, const char *cluster, const struct job *job,
+                               const struct job_step *step, GError **error)
+{
+    g_autofree char *key =
+        g_strdup_printf("= %" PRIu64 " AND id_step = %d", job->db_index, step->id);
+    g_autoptr(Summaries) row = fetch(db, cluster, key, true, error);
+    struct summary *summary = NULL;
+    if (row && summaries_detail(row, job, step, &summary, error) && !summary)
+        error_set(error, "a summary of job %u was deleted while it was read", job->id);
+    return summary;
 }

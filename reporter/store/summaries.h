@@ -34,3 +34,7 @@ void summaries_attach(const struct summaries *summaries, struct job *job);
 // Sets `*summary`, to NULL if the step has none.
 bool summaries_detail(const struct summaries *summaries, const struct job *job,
                       const struct job_step *step, struct summary **summary, GError **error);
+
+// One step's summary, which must exist, for the caller to free.
+struct summary *summaries_load(struct db *db, const char *cluster, const struct job *job,
+                               const struct job_step *step, GError **error);

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The slurmdb API, SQL and files give one result, which is Slurm's own.
-load helpers
+load site
 
 by=application,account,user,partition,qos,state,cpufreq,month
 
@@ -28,7 +28,7 @@ setup_file() {
     # With PMIx, Slurm 22.05's srun can hang at the end of a heterogeneous job.
     timeout -k 5 60 srun --mpi=none -A s01 -n1 -J nemo sleep 1 : -A s01 -n2 -J xios sleep 1
 
-    job=$(sbatch --parsable -A s01 -n2 -o twice.out --wrap 'echo started; srun -J wrf.exe sleep 8')
+    job=$(sbatch --parsable -A s01 -n2 -o twice.out --wrap 'echo started; srun --workviz -J wrf.exe sleep 8')
     eventually running twice.out
     sleep 1
     scontrol requeue "$job"
@@ -40,6 +40,8 @@ setup_file() {
     scontrol resume "$job"
     eventually job_ended "$job"
     eventually accounting_is_complete
+    eventually has_summaries "$job" 2
+    export requeued=$job
 }
 
 setup() {
@@ -104,7 +106,7 @@ without_summaries() {
         json=$(workviz report -A sub -S "$day" -E 2025-07-01 --unit core-hours --source "$source" --format json)
         holds ".tables[0].overall.core_hours * 3600 | is($seconds)"
     done
-    sql "DELETE FROM slurm_acct_db.sandbox_job_table WHERE id_job > 900000"
+    unplant_jobs
 }
 
 @test "node sizes come from Slurm where the configuration has none" {
@@ -112,10 +114,18 @@ without_summaries() {
     run -1 diff <(report) <(report --cores-per-node 16)
 }
 
-@test "without the database's password, a report comes through the API and says that lost time is unknown" {
+@test "without the database's password, a report comes through the API and the digests" {
     json=$(workviz report -A s01 "${period[@]}" --format json --config "$(conf_with '/^  read:/d')")
-    holds '(.notes | any(contains("Lost time is unknown"))) and .tables[0].overall.measured_percent == 0'
-    diff <(report | without_summaries) <(report --config "$(conf_with '/^  read:/d')" | without_summaries)
+    holds '(.notes | any(contains("comes from the digests"))) and .tables[0].overall.measured_percent > 0'
+    diff <(report | without_summaries | jq '.[1:]') \
+        <(report --config "$(conf_with '/^  read:/d')" | without_summaries | jq '.[1:]')
+}
+
+@test "each run of a requeued job has its own digest" {
+    local digests
+    digests=$(workviz job "$requeued.0" --format json --config "$(conf_with '/^  read:/d')")
+    json=$(jq -s 'map([.steps[].energy_joules])' <(workviz job "$requeued.0" --format json) - <<<"$digests")
+    holds 'transpose | length == 2 and all(.[0] / .[1] - 1 | fabs < 1e-4)'
 }
 
 @test "a name stays text in SQL" {

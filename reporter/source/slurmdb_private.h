@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the files behind slurmdb.h share.
+#pragma once
+
+#include "reporter/source/libslurm.h"
+#include "reporter/source/slurmdb.h"
+
+struct slurmdb {
+    void *connection;
+    SlurmList *clusters;
+    GHashTable *qos_names; // by id
+    uint32_t gpu_tres;     // 0 if the site accounts for none
+};
+
+// The step_list of a job condition.
+SlurmList *slurmdb_selection(const struct job_selector *selectors, size_t count);

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# For the tests of what a site sees: other users, and a database that is changed behind Slurm's back.
+
+load helpers
+
+# Two ordinary users that every system has.
+alice=daemon
+bob=bin
+
+needs_users() {
+    ((EUID == 0)) || skip "it takes root to act as other users"
+    chmod a+x "$BATS_RUN_TMPDIR" "$BATS_RUN_TMPDIR"/{file,test} 2>/dev/null || true
+    chmod a+rwx .
+}
+
+# as USER COMMAND...
+as() {
+    timeout -k 5 60 setpriv --reuid "$1" --regid "$(id -g "$1")" --clear-groups \
+        env HOME="$SANDBOX/tmp/n1" TMPDIR="$SANDBOX/tmp/n1" "${@:2}"
+}
+
+# enrol USER ACCOUNT
+enrol() {
+    sacctmgr -i add account "$2" >/dev/null || true
+    sacctmgr -i add user "$1" account="$2" >/dev/null || true
+}
+
+service() {
+    "$top/etc/sandbox" "$1" "$SANDBOX" "$2"
+}
+
+# sql_gives QUERY RESULT
+sql_gives() {
+    local result
+    result=$(sql "$1")
+    [[ $result == "$2" ]] || {
+        echo "$1: gave '$result', not '$2'"
+        return 1
+    }
+}
+
+# planted_job ID ACCOUNT STEPS START: a job of the past in Slurm's tables, whose step N takes
+# 10 seconds on one node and has a summary in which it lost (N mod 100) / 200 of its usage.
+planted_job() {
+    sql "SET sql_mode = '';
+        INSERT INTO slurm_acct_db.sandbox_job_table (job_db_inx, id_job, id_user, account, \`partition\`, state,
+            time_submit, time_eligible, time_start, time_end, nodes_alloc, nodelist, tres_alloc, het_job_offset)
+        VALUES ($1, $1, 1, '$2', 'standard', 3, $4, $4, $4, $4 + 10 * $3, 1, 'n1', '1=8,4=1', 4294967294);
+        INSERT INTO slurm_acct_db.sandbox_step_table (job_db_inx, id_step, step_name, state, time_start, time_end,
+            nodes_alloc, nodelist, task_cnt, tres_alloc)
+        SELECT $1, seq - 1, 'lmp', 3, $4 + 10 * (seq - 1), $4 + 10 * seq, 1, 'n1', 8, '1=8,4=1' FROM seq_1_to_$3;
+        INSERT INTO summary (cluster, job_db_inx, id_step, step_het_comp, job_id, start_time, status, settled,
+            lost_share, detail_version, detail)
+        SELECT 'sandbox', $1, id_step, step_het_comp, $1, time_start, 'complete', 1, id_step % 100 / 200e0, 1,
+            JSON_OBJECT('job_id', $1, 'step_id', CONCAT(id_step), 'status', 'complete', 'ranks', 8,
+                'elapsed_seconds', 10, 'lost_share', id_step % 100 / 200e0, 'lost_seconds', id_step % 100 / 17.5e0)
+        FROM slurm_acct_db.sandbox_step_table WHERE job_db_inx = $1"
+}
+
+unplant_jobs() {
+    sql "DELETE FROM slurm_acct_db.sandbox_job_table WHERE id_job > 900000;
+         DELETE FROM slurm_acct_db.sandbox_step_table WHERE job_db_inx BETWEEN 900001 AND 999999;
+         DELETE FROM summary WHERE job_id > 900000; DELETE FROM digest_due WHERE job_id > 900000;
+         ALTER TABLE slurm_acct_db.sandbox_job_table AUTO_INCREMENT = 1"
+}
