@@ -95,13 +95,16 @@ struct digest *digest_read(const char *comment, GError **error)
         return NULL;
     }
 
-    g_autoptr(Digest) digest = g_new(struct digest, 1);
+    struct digest *digest = g_new(struct digest, 1);
     *digest = (struct digest){g_array_new(false, false, sizeof(struct listed_step)),
                               g_array_new(false, false, sizeof(struct id_range)), NAN};
-    while (skip(&comment, " "))
-        if (!read_word(&comment, digest))
-            return NULL;
-    return *comment ? NULL : g_steal_pointer(&digest);
+    bool sound = true;
+    while (sound && skip(&comment, " "))
+        sound = read_word(&comment, digest);
+    if (sound && !*comment)
+        return digest;
+    digest_free(digest);
+    return NULL;
 }
 
 static const double *numbers_of(const struct digest *digest, const struct job_step *step)

@@ -165,9 +165,10 @@ struct summary *summaries_load(struct db *db, const char *cluster, const struct 
 {
     g_autofree char *key =
         g_strdup_printf("= %" PRIu64 " AND id_step = %d", job->db_index, step->id);
-    g_autoptr(Summaries) row = fetch(db, cluster, key, true, error);
+    struct summaries *row = fetch(db, cluster, key, true, error);
     struct summary *summary = NULL;
     if (row && summaries_detail(row, job, step, &summary, error) && !summary)
         error_set(error, "a summary of job %u was deleted while it was read", job->id);
+    g_clear_pointer(&row, summaries_free);
     return summary;
 }
