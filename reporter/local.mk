@@ -5,10 +5,16 @@ reporter_sources = \
 	reporter/analysis/digest.c reporter/analysis/digest.h \
 	reporter/analysis/digest_format.h \
 	reporter/analysis/digest_write.c \
+	reporter/analysis/energy.c reporter/analysis/energy.h \
 	reporter/analysis/filter.c reporter/analysis/filter.h \
+	reporter/analysis/finding.c reporter/analysis/finding.h \
+	reporter/analysis/finding_balance.c reporter/analysis/finding_balance.h \
+	reporter/analysis/finding_stall.c reporter/analysis/finding_stall.h \
+	reporter/analysis/findings.c reporter/analysis/findings.h \
 	reporter/analysis/job.c reporter/analysis/job.h \
 	reporter/analysis/labels.c reporter/analysis/labels.h \
 	reporter/analysis/merge.c reporter/analysis/merge.h \
+	reporter/analysis/network.c reporter/analysis/network.h \
 	reporter/analysis/numbering.c reporter/analysis/numbering.h \
 	reporter/analysis/period.c reporter/analysis/period.h \
 	reporter/analysis/place.c reporter/analysis/place.h \
@@ -18,6 +24,8 @@ reporter_sources = \
 	reporter/analysis/run.c reporter/analysis/run.h \
 	reporter/analysis/samples.c reporter/analysis/samples.h \
 	reporter/analysis/scua_row.c reporter/analysis/scua_row.h \
+	reporter/analysis/slurm_energy.c reporter/analysis/slurm_energy.h \
+	reporter/analysis/stall.c reporter/analysis/stall.h \
 	reporter/analysis/summary.c reporter/analysis/summary.h \
 	reporter/analysis/table.c reporter/analysis/table.h \
 	reporter/analysis/tally.c reporter/analysis/tally.h \

@@ -23,6 +23,19 @@ schema_sources = \
 	schema/preload.h \
 	schema/rank.c schema/rank.h \
 	schema/readings.c schema/readings.h \
+	schema/sensors/cray.c \
+	schema/sensors/driver.c schema/sensors/driver.h \
+	schema/sensors/hwmon.c \
+	schema/sensors/meters.c schema/sensors/meters.h \
+	schema/sensors/nvml.c \
+	schema/sensors/poller.c schema/sensors/poller.h \
+	schema/sensors/ports.c schema/sensors/ports.h \
+	schema/sensors/process.c schema/sensors/process.h \
+	schema/sensors/rapl.c \
+	schema/sensors/sensor.c schema/sensors/sensor.h \
+	schema/sensors/sysfs.c schema/sensors/sysfs.h \
+	schema/sensors/watch.c schema/sensors/watch.h \
+	schema/sensors/watts_file.c schema/sensors/watts_file.h \
 	schema/ticket.h \
 	schema/trace.c schema/trace.h \
 	schema/yaml_file.c schema/yaml_file.h

@@ -52,11 +52,11 @@ libworkviz_kokkos_la_SOURCES = spank/kokkos/tool.c
 libworkviz_kokkos_la_LDFLAGS = $(module_ldflags)
 
 node_sources = \
+	spank/node/account.c spank/node/account.h \
 	spank/node/collector.c spank/node/collector.h \
 	spank/node/daemon.c spank/node/daemon.h \
 	spank/node/ledger.c spank/node/ledger.h \
 	spank/node/log.c spank/node/log.h \
-	spank/node/sensor.c spank/node/sensor.h \
 	spank/node/shipper.c spank/node/shipper.h \
 	spank/node/spool.c spank/node/spool.h \
 	spank/node/step.c spank/node/step.h \

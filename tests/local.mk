@@ -15,6 +15,7 @@ unit_sources = \
 	tests/unit/part.c \
 	tests/unit/records.c \
 	tests/unit/samples.c \
+	tests/unit/sensors.c \
 	tests/unit/simulation.c tests/unit/simulation.h \
 	tests/unit/support.c tests/unit/support.h \
 	tests/unit/symbol.c

@@ -5,10 +5,16 @@
 
 rapl_range=262143328850
 
-# n1 has Cray's counter, and n2 RAPL's. The core zone lies within its package.
+# n1 has Cray's counter, and n2 RAPL's. The core zone lies within its package. Both
+# nodes have the machine's own loopback interface.
 write_sensor_trees() {
     local zone folder
     mkdir -p "$dir/var/n1/sys/cray/pm_counters"
+    echo 1 >"$dir/var/n1/sys/cray/pm_counters/startup"
+    for folder in "$dir"/var/n{1,2}/sys/class/net; do
+        mkdir -p "$folder"
+        ln -sfn /sys/class/net/lo "$folder/lo"
+    done
     for zone in 0=package-0 0:0=core 0:1=dram; do
         folder=$dir/var/n2/sys/class/powercap/intel-rapl:${zone%=*}
         mkdir -p "$folder"
@@ -19,9 +25,11 @@ write_sensor_trees() {
 
 # n1 draws 400 W, and n2 300 W: 260 in its package and 40 in memory.
 start_sensors() {
+    local cray=$dir/var/n1/sys/cray/pm_counters
     local rapl=$dir/var/n2/sys/class/powercap/intel-rapl
     launch sensors "$dir/lib/simulated-sensors" \
-        "$dir/var/n1/sys/cray/pm_counters/energy" 400 1000000000000000 ' J' \
+        "$cray/energy" 400 1000000000000000 ' J @' \
+        "$cray/freshness" 100 1000000000000000 '' \
         "$rapl:0/energy_uj" 260e6 "$rapl_range" '' \
         "$rapl:0:0/energy_uj" 200e6 "$rapl_range" '' \
         "$rapl:0:1/energy_uj" 40e6 "$rapl_range" ''

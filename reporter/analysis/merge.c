@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/merge.h"
 
+#include "reporter/analysis/energy.h"
+#include "reporter/analysis/findings.h"
 #include "reporter/analysis/job.h"
 #include "reporter/analysis/rollup.h"
 
@@ -17,11 +19,9 @@ struct step_total {
     bool cut_short;
     int64_t opened_ns;
     int64_t closed_ns;
-    uint32_t nodes_with_energy;
-    __uint128_t node_ns;
-    __uint128_t node_microjoules;
-    __uint128_t step_microjoules;
-    GPtrArray *sources;
+    uint32_t nodes_with_ports;
+    struct energy_total *energy;
+    struct evidence *evidence;
     GHashTable *runs; // every run with a rank in this step
 };
 
@@ -56,25 +56,16 @@ static void clear_source(void *source)
 
 static void add_totals(struct step_total *total, const struct part *part)
 {
-    struct summary *summary = total->step->summary;
+    struct node_traffic traffic;
     total->node_count = MAX(total->node_count, part->node_count);
     total->task_count = MAX(total->task_count, part->task_count);
     total->unrecorded_ranks += part->unrecorded_ranks;
     total->cut_short |= part->cut_short;
     total->opened_ns = MIN(total->opened_ns, part->opened_ns);
     total->closed_ns = MAX(total->closed_ns, part->closed_ns);
-    if (!part->readings.energy.source[0])
-        return;
-
-    total->nodes_with_energy++;
-    total->node_ns += (uint64_t)(part->closed_ns - part->opened_ns);
-    total->node_microjoules += part->readings.energy.node_microjoules;
-    total->step_microjoules += part->readings.energy.step_microjoules;
-    summary->energy_simulated |= part->readings.energy.simulated;
-    summary->energy_estimated |= part->readings.energy.shared;
-    if (!g_ptr_array_find_with_equal_func(total->sources, part->readings.energy.source, g_str_equal,
-                                          NULL))
-        g_ptr_array_add(total->sources, g_strdup(part->readings.energy.source));
+    total->nodes_with_ports += network_add(total->step->summary, part, &traffic);
+    energy_total_add(total->energy, part);
+    evidence_add_part(total->evidence, part, &traffic);
 }
 
 static void outline_piece(struct merge *merge, struct step_total *total, const struct part *part,
@@ -135,31 +126,11 @@ static bool make_pass(struct merge *merge, enum pass pass, GError **error)
             if (pass == PASS_COUNT)
                 run_count(merged->run, piece);
             else
-                run_blame(merged->run, part, piece);
+                evidence_add_blame(merged->home->evidence, merged->run, part->node,
+                                   run_blame(merged->run, part, piece));
         }
     }
     return true;
-}
-
-static int by_text(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-static void report_energy(struct step_total *total)
-{
-    struct summary *summary = total->step->summary;
-    if (total->nodes_with_energy < total->node_count || total->cut_short) {
-        summary->energy_simulated = false;
-        summary->energy_estimated = false;
-        return;
-    }
-    g_ptr_array_sort(total->sources, by_text);
-    g_ptr_array_add(total->sources, NULL);
-    g_autofree char *source = g_strjoinv("+", (char **)total->sources->pdata);
-    summary->energy_source = summary_text(summary, source);
-    summary->energy_joules = (double)total->step_microjoules / 1e6;
-    summary->mean_node_watts = (double)total->node_microjoules * 1e3 / (double)total->node_ns;
 }
 
 // Why the step's lost time cannot be known; NULL if it can.
@@ -224,9 +195,11 @@ static void summarise(struct step_total *total)
 
     summary->nodes = total->node_count;
     summary->start_time = (double)(total->opened_ns / NS_PER_SECOND); // NOLINT(*-integer-division)
-    if (!total->cut_short)
+    if (!total->cut_short) {
         summary->elapsed_seconds = (double)(total->closed_ns - total->opened_ns) / 1e9;
-    report_energy(total);
+        energy_total_report(total->energy, summary, total->opened_ns, total->closed_ns);
+    }
+    network_report(summary, total->nodes_with_ports >= total->node_count && !total->cut_short);
     if (runs->len > 0)
         rollup_outlines(summary, runs);
 
@@ -235,14 +208,33 @@ static void summarise(struct step_total *total)
         summary->status = STATUS_PARTIAL;
     } else if (runs->len > 0) {
         summary->status = STATUS_COMPLETE;
-        rollup_measurements(summary, runs, total->opened_ns, total->closed_ns);
         if (total->step->inspect)
             total->step->inspect(total->step, runs, total->opened_ns, total->closed_ns);
+        rollup_measurements(summary, runs, total->opened_ns, total->closed_ns);
+        energy_total_report_lost(total->energy, summary, runs, total->opened_ns, total->closed_ns);
     } else if (other_home) {
         summary->reason = summary_printf(summary, "its ranks are counted in step %s",
                                          step_label(other_home->step->step_id, NO_COMPONENT).text);
     } else {
         summary->reason = "no MPI program ran, or it is linked statically";
+    }
+
+    findings_draw(summary, total->evidence, runs->len > 0 || !other_home ? runs : NULL,
+                  total->step->outcome == MERGE_NODES_MISSING ||
+                      total->step->outcome == MERGE_RANKS_ELSEWHERE);
+    if (!total->step->all_ports)
+        g_array_set_size(summary->ports, MIN(summary->ports->len, NETWORK_MOST_LISTED));
+}
+
+// A stall is one of a whole run, so a step needs the lulls of the other steps that its runs span.
+static void lend_evidence(const struct step_total *total)
+{
+    g_autoptr(GHashTable) homes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GList) runs = g_hash_table_get_keys(total->runs);
+    for (const GList *item = runs; item; item = item->next) {
+        struct step_total *home = ((struct merged_run *)item->data)->home;
+        if (home != total && g_hash_table_add(homes, home))
+            evidence_borrow(home->evidence, total->evidence);
     }
 }
 
@@ -260,6 +252,8 @@ static bool merge_totals(struct merge *merge, struct step_total *totals, size_t 
     if (!make_pass(merge, PASS_COUNT, error) || !make_pass(merge, PASS_BLAME, error))
         return false;
 
+    for (size_t i = 0; i < count; i++)
+        lend_evidence(&totals[i]);
     for (size_t i = 0; i < count; i++)
         summarise(&totals[i]);
     return true;
@@ -282,7 +276,8 @@ bool merge_steps(struct merge_step **steps, size_t count, struct part_loader loa
             .step = steps[i],
             .node_indexes = g_hash_table_new(NULL, NULL),
             .opened_ns = INT64_MAX,
-            .sources = g_ptr_array_new_with_free_func(g_free),
+            .energy = energy_total_new(),
+            .evidence = evidence_new(),
             .runs = g_hash_table_new(NULL, NULL),
         };
     }
@@ -291,7 +286,8 @@ bool merge_steps(struct merge_step **steps, size_t count, struct part_loader loa
 
     for (size_t i = 0; i < count; i++) {
         g_hash_table_unref(totals[i].node_indexes);
-        g_ptr_array_unref(totals[i].sources);
+        energy_total_free(totals[i].energy);
+        evidence_free(totals[i].evidence);
         g_hash_table_unref(totals[i].runs);
     }
     g_free(totals);

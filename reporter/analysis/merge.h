@@ -17,6 +17,7 @@ struct merge_step {
     GPtrArray *parts; // handles for the loader; of two parts from one node, the first counts
     // If set, is shown the runs and the span of a complete step before the runs are freed.
     void (*inspect)(struct merge_step *step, const GPtrArray *runs, int64_t from_ns, int64_t to_ns);
+    bool all_ports; // else the summary lists only the few most notable
 
     struct summary *summary; // the caller frees it
     enum merge_outcome outcome;

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stddef.h>
 
+#include "reporter/analysis/slurm_energy.h"
+
 #define FIELD(type, member, field_kind)                                                      \
     {                                                                                        \
         .name = #member, .kind = FIELD_##field_kind, .offset = offsetof(struct type, member) \
@@ -47,6 +49,19 @@ static const struct field call_total_fields[] = {
     {0},
 };
 
+static const struct field port_total_fields[] = {
+    FIELD(port_total, node, TEXT),
+    FIELD(port_total, name, TEXT),
+    FIELD(port_total, kind, TEXT),
+    FIELD(port_total, sent_bytes, NUMBER),
+    FIELD(port_total, received_bytes, NUMBER),
+    FIELD(port_total, sent_packets, NUMBER),
+    FIELD(port_total, received_packets, NUMBER),
+    FIELD(port_total, errors, NUMBER),
+    FIELD(port_total, error_counters, TEXT),
+    {0},
+};
+
 static const struct field finding_fields[] = {
     FIELD(finding, kind, TEXT),          FIELD(finding, text, TEXT),
     SITE_FIELD(finding, object, TEXT),   SITE_FIELD(finding, offset, NUMBER),
@@ -86,9 +101,21 @@ const struct field summary_fields[] = {
     FIELD(summary, calls_left_out, TEXT),
     FIELD(summary, energy_joules, NUMBER),
     FIELD(summary, mean_node_watts, NUMBER),
+    FIELD(summary, peak_node_watts, NUMBER),
+    FIELD(summary, lost_energy_joules, NUMBER),
+    FIELD(summary, gpu_energy_joules, NUMBER),
+    FIELD(summary, energy_coverage, NUMBER),
     FIELD(summary, energy_source, TEXT),
+    FIELD(summary, energy_covers, TEXT),
     FIELD(summary, energy_simulated, FLAG),
     FIELD(summary, energy_estimated, FLAG),
+    FIELD(summary, network_scope, TEXT),
+    FIELD(summary, rdma_sent_bytes, NUMBER),
+    FIELD(summary, rdma_received_bytes, NUMBER),
+    FIELD(summary, ip_sent_bytes, NUMBER),
+    FIELD(summary, ip_received_bytes, NUMBER),
+    FIELD(summary, port_errors, NUMBER),
+    LIST(ports, port_total),
     LIST(culprits, culprit),
     LIST(places, blamed_place),
     LIST(calls, call_total),
@@ -151,6 +178,8 @@ void summary_identify(struct summary *summary, const struct job *job, const stru
     summary->name = summary_text(summary, step->allocation.name);
     summary->user = summary_text(summary, job->user);
     summary->account = summary_text(summary, job->account);
+    if (isnan(summary->energy_joules))
+        slurm_energy_fill(summary, job, step);
 }
 
 const char *status_name(enum status status)

@@ -36,6 +36,19 @@ struct call_total {
     double seconds; // summed over ranks
 };
 
+// All that passed a port of one node while the step ran, whoever sent it.
+struct port_total {
+    const char *node;
+    const char *name;
+    const char *kind;
+    double sent_bytes;
+    double received_bytes;
+    double sent_packets;
+    double received_packets;
+    double errors;
+    const char *error_counters;
+};
+
 struct finding {
     const char *kind;
     const char *text;
@@ -76,9 +89,21 @@ typedef struct summary {
     const char *calls_left_out;
     double energy_joules;
     double mean_node_watts;
+    double peak_node_watts;
+    double lost_energy_joules;
+    double gpu_energy_joules;
+    double energy_coverage;
     const char *energy_source;
+    const char *energy_covers;
     bool energy_simulated;
     bool energy_estimated;
+    const char *network_scope;
+    double rdma_sent_bytes;
+    double rdma_received_bytes;
+    double ip_sent_bytes;
+    double ip_received_bytes;
+    double port_errors;
+    GArray *ports;    // struct port_total, those with errors and then the busiest first
     GArray *culprits; // struct culprit, worst first
     GArray *places;   // struct blamed_place, worst first
     GArray *calls;    // struct call_total, longest first
@@ -103,7 +128,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 const char *summary_text(struct summary *summary, const char *text);
 const char *summary_printf(struct summary *summary, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-// Fills in which step it is, and whose, from Slurm's accounting.
+// Fills in which step it is, and whose, from Slurm's accounting; and its energy, if no sensor
+// gave that.
 void summary_identify(struct summary *summary, const struct job *job, const struct job_step *step);
 
 const char *status_name(enum status status);

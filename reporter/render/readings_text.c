@@ -3,18 +3,101 @@
 
 #include <math.h>
 
+#include "reporter/analysis/finding.h"
+#include "reporter/analysis/network.h"
+#include "reporter/render/grid.h"
 #include "reporter/render/text.h"
+
+char *readings_source_text(const char *source, const char *covers, bool simulated)
+{
+    static const char *const wordings[][2] = {
+        {"node", "the whole node"},
+        {"cpu", "processors only"},
+        {"cpu+memory", "processors and memory only"},
+        {"gpu", "GPUs only"},
+        {"cpu+gpu", "processors and GPUs only"},
+        {"cpu+memory+gpu", "processors, memory and GPUs only"},
+    };
+    const char *wording = covers ? "not the same parts of every node" : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++)
+        if (g_strcmp0(covers, wordings[i][0]) == 0)
+            wording = wordings[i][1];
+    g_autofree char *plain = text_plain(source ? source : "");
+    return g_strconcat(simulated ? "simulated " : "", plain, wording ? ": " : "", wording, NULL);
+}
+
+static void write_joules(const char *before, double joules, FILE *out)
+{
+    bool large = joules >= 3.6e5;
+    g_autofree char *amount = text_amount(joules / (large ? 3.6e6 : 1e3));
+    fprintf(out, "%s%s %s", before, amount, large ? "kWh" : "kJ");
+}
+
+static void write_energy(const struct summary *summary, FILE *out)
+{
+    double coverage_percent = floor(1000 * summary->energy_coverage) / 10;
+    if (isnan(summary->energy_joules))
+        fputs("  Energy: unknown", out);
+    else
+        write_joules("  Energy: ", summary->energy_joules, out);
+    if (summary->energy_estimated)
+        fputs(" (estimated share)", out);
+    if (summary->lost_energy_joules > 0.001 * summary->energy_joules)
+        write_joules(", in lost time ", summary->lost_energy_joules, out);
+    if (!isnan(summary->gpu_energy_joules))
+        write_joules(", in GPUs ", summary->gpu_energy_joules, out);
+    if (coverage_percent < 99.9)
+        fprintf(out, "; readings cover %g%% of the step", coverage_percent);
+    fputs(".\n", out);
+    if (isnan(summary->mean_node_watts))
+        return;
+
+    g_autofree char *source = readings_source_text(summary->energy_source, summary->energy_covers,
+                                                   summary->energy_simulated);
+    fprintf(out, "  Power: %.0f W a node", summary->mean_node_watts);
+    if (!isnan(summary->peak_node_watts))
+        fprintf(out, ", peak %.0f W", summary->peak_node_watts);
+    fprintf(out, " (%s).\n", source);
+}
 
 void readings_write_text(const struct summary *summary, FILE *out)
 {
-    if (isnan(summary->energy_joules)) {
-        fputs("  Energy: unknown.\n", out);
+    write_energy(summary, out);
+    if (isnan(summary->ip_sent_bytes))
         return;
+    fprintf(out, "  Network, node-wide: sent %s over IP", size_text(summary->ip_sent_bytes).text);
+    if (!isnan(summary->rdma_sent_bytes))
+        fprintf(out, " and %s over RDMA", size_text(summary->rdma_sent_bytes).text);
+    if (summary->port_errors > 0)
+        fprintf(out, ", with %.0f error%s", summary->port_errors,
+                summary->port_errors == 1 ? "" : "s");
+    fputs(".\n", out);
+}
+
+static void add_count(struct grid *grid, double count)
+{
+    grid_take_number(grid, isnan(count) ? g_strdup("-") : g_strdup_printf("%.0f", count));
+}
+
+void readings_write_ports(const struct summary *summary, FILE *out)
+{
+    if (summary->ports->len == 0)
+        return;
+    g_autoptr(Grid) grid = grid_new();
+    static const char *const headings[] = {"Sent", "Received", "Packets", "Errors"};
+    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
+        grid_number(grid, "%s", headings[i]);
+    grid_text(grid, "Ports (node-wide: all jobs' traffic)");
+    grid_end_heading(grid);
+    for (guint i = 0; i < MIN(summary->ports->len, NETWORK_MOST_LISTED); i++) {
+        const struct port_total *port = &g_array_index(summary->ports, struct port_total, i);
+        g_autofree char *name = g_strdup_printf("%s on %s, %s", port->name, port->node, port->kind);
+        grid_number(grid, "%s", size_text(port->sent_bytes).text);
+        grid_number(grid, "%s", size_text(port->received_bytes).text);
+        add_count(grid, port->sent_packets + port->received_packets);
+        add_count(grid, port->errors);
+        grid_text(grid, name);
     }
-    bool large = summary->energy_joules >= 3.6e5;
-    g_autofree char *amount = text_amount(summary->energy_joules / (large ? 3.6e6 : 1e3));
-    g_autofree char *source = text_plain(summary->energy_source ? summary->energy_source : "");
-    fprintf(out, "  Energy: %s %s%s, %.0f W a node (%s%s).\n", amount, large ? "kWh" : "kJ",
-            summary->energy_estimated ? " (estimated share)" : "", summary->mean_node_watts,
-            summary->energy_simulated ? "simulated " : "", source);
+    fputc('\n', out);
+    grid_write(grid, GRID_PLAIN, out);
 }

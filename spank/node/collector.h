@@ -4,10 +4,14 @@
 
 #include "schema/config.h"
 
-// The configuration's paths must already name this node.
-struct collector *collector_new(const struct config *config);
+// The configuration's paths must already name this node. Without `metered` it reads no sensor and
+// no port, as a single pass could make nothing of them.
+struct collector *collector_new(const struct config *config, bool metered);
 void collector_free(struct collector *collector);
 
-// Reads the sensors and the tickets once, and counts the parts spooled. A step that cannot be
-// spooled is left for the next pass and does not hold up the others.
+// Takes in the meters' readings and the tickets once, and counts the parts spooled. A step that
+// cannot be spooled is left for the next pass and does not hold up the others.
 bool collector_pass(struct collector *collector, unsigned *spooled, GError **error);
+
+// How soon the next pass is due, unless a ticket changes first.
+double collector_due_seconds(const struct collector *collector);

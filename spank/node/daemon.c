@@ -31,7 +31,7 @@ static bool tickets_changed(int watcher)
     return changed;
 }
 
-// Sleeps until a ticket changes or the sensors are due. False once a signal says to stop.
+// Sleeps until a ticket changes or the next pass is due. False once a signal says to stop.
 static bool sleep_until_due(int signals, int watcher, double seconds)
 {
     gint64 due_us = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
@@ -48,7 +48,7 @@ static bool sleep_until_due(int signals, int watcher, double seconds)
 
 static void serve(const struct config *config, int signals, int watcher)
 {
-    struct collector *collector = collector_new(config);
+    struct collector *collector = collector_new(config, true);
     struct shipper *shipper = shipper_start(config);
     char *last_fault = NULL;
     gint64 sweep_due_us = 0;
@@ -68,7 +68,7 @@ static void serve(const struct config *config, int signals, int watcher)
         refusals = drops_read(config->node.run_dir).count;
         if (spooled > 0 || refusals != refusals_before)
             shipper_wake(shipper);
-    } while (sleep_until_due(signals, watcher, config->node.sample_seconds));
+    } while (sleep_until_due(signals, watcher, collector_due_seconds(collector)));
 
     g_free(last_fault);
     shipper_stop(shipper);

@@ -2,29 +2,16 @@
 // workviz-node: turns the boards of finished steps into parts, and ships them to the database.
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "schema/node_path.h"
+#include "schema/sensors/meters.h"
 #include "spank/node/collector.h"
 #include "spank/node/daemon.h"
 #include "spank/node/spool.h"
+#include "spank/node/sweep.h"
 #include "spank/node/user_copy.h"
-
-static bool name_node(struct config *config, const char *node, GError **error)
-{
-    const char **paths[] = {&config->node.run_dir, &config->node.spool_dir,
-                            &config->node.sysfs_root};
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        char path[PATH_MAX];
-        if (!node_path_expand(path, sizeof path, *paths[i], node))
-            return FAIL(error, "%s: %s", *paths[i], g_strerror(ENAMETOOLONG));
-        *paths[i] = g_string_chunk_insert(config->strings, path);
-    }
-    return true;
-}
 
 // Users open their boards by name, and may not list the others. The lock lasts until exit.
 static bool claim_directories(const struct config *config, GError **error)
@@ -44,10 +31,34 @@ static bool claim_directories(const struct config *config, GError **error)
 
 static bool run_once(const struct config *config, GError **error)
 {
-    struct collector *collector = collector_new(config);
+    sweep_node(config);
+    struct collector *collector = collector_new(config, false);
     bool collected = collector_pass(collector, &(unsigned){0}, error);
     collector_free(collector);
     return spool_ship(config, collected ? error : NULL) && collected;
+}
+
+static bool list_sensors(const struct config *config)
+{
+    struct sensor_site site = {config->node.sysfs_root, config->node.nvml_library, NULL};
+    for (enum sensor_id id = 0; id <= SENSOR_NVML; id++) {
+        struct sensor *sensor = sensor_open(id, &site);
+        if (!sensor)
+            continue;
+        struct sensor_facts facts = sensor_facts(sensor);
+        g_print("energy: %s (%s)\n", facts.name, covers_name(facts.covers));
+        sensor_close(sensor);
+    }
+    struct ports *ports = ports_new(config->node.sysfs_root);
+    struct port_reading reading = ports_read(ports, true);
+    for (guint i = 0; i < reading.ports->len; i++) {
+        const struct port *port = &g_array_index(reading.ports, struct port, i);
+        g_print("port: %s (%s%s)\n", port->name, port_kind_name(port->kind),
+                port->active ? "" : ", down");
+    }
+    port_reading_clear(&reading);
+    ports_free(ports);
+    return true;
 }
 
 int main(int argc, char **argv)
@@ -58,12 +69,15 @@ int main(int argc, char **argv)
     g_autofree char *config_path = NULL;
     g_autofree char *node = NULL;
     gboolean once = false;
+    gboolean sensors = false;
     gboolean version = false;
     const GOptionEntry entries[] = {
         {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_path, "Read this workviz.yaml", "FILE"},
         {"node", 0, 0, G_OPTION_ARG_FILENAME, &node,
          "This node's name, for %n in paths (default: the short host name)", "NAME"},
         {"once", 0, 0, G_OPTION_ARG_NONE, &once, "Make one pass and exit; energy is then unknown",
+         NULL},
+        {"sensors", 0, 0, G_OPTION_ARG_NONE, &sensors, "List the energy sensors and ports found",
          NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Show the version", NULL},
         {0},
@@ -81,13 +95,13 @@ int main(int argc, char **argv)
         g_print("workviz-node " PACKAGE_VERSION "\n");
         return 0;
     }
-    if (!node)
-        node = g_strndup(g_get_host_name(), strcspn(g_get_host_name(), "."));
 
     (void)signal(SIGPIPE, SIG_IGN);
     g_autoptr(Config) config = config_load(config_path, &error);
-    if (config && name_node(config, node, &error) && claim_directories(config, &error) &&
-        (once ? run_once : daemon_run)(config, &error))
+    if (config && config_name_node(config, node, &error) &&
+        (sensors
+             ? list_sensors(config)
+             : claim_directories(config, &error) && (once ? run_once : daemon_run)(config, &error)))
         return 0;
     g_printerr("workviz-node: %s\n", error->message);
     return 1;

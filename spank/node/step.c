@@ -33,8 +33,9 @@ static bool read_ticket(const char *path, struct ticket *ticket, bool *abandoned
     return true;
 }
 
-struct step *step_open(const char *run_dir, const char *ticket_file, GError **error)
+struct step *step_open(const struct config *config, const char *ticket_file, GError **error)
 {
+    const char *run_dir = config->node.run_dir;
     struct step *step = g_new0(struct step, 1);
     step->name = g_strndup(ticket_file, strlen(ticket_file) - strlen(TICKET_SUFFIX));
     step->ticket_path = g_build_filename(run_dir, ticket_file, NULL);
@@ -47,10 +48,14 @@ struct step *step_open(const char *run_dir, const char *ticket_file, GError **er
     }
     step->seen_ns = ticket->opened_ns;
     step->gone_ns = g_new0(int64_t, ticket->slot_count);
+    step->watch =
+        watch_new((struct board_owner){ticket->uid, ticket->opened_ns, ticket->clock_offset_ns},
+                  ticket->slot_count, MAX((int64_t)(config->node.stall_seconds * 1e9), 1));
     step->energy = (struct ledger_entry){
         .job_id = ticket->job_id,
         .cpus = ticket->cpus,
         .script = ticket->step_id < 0,
+        .measured = step_has_board(step),
         .from_ns = ticket->opened_ns - ticket->clock_offset_ns,
         .to_ns = INT64_MAX,
     };
@@ -63,6 +68,10 @@ void step_free(struct step *step)
     g_free(step->ticket_path);
     g_free(step->board_path);
     g_free(step->gone_ns);
+    g_clear_pointer(&step->watch, watch_free);
+    ledger_entry_clear(&step->energy);
+    port_reading_clear(&step->first_ports);
+    port_reading_clear(&step->last_ports);
     g_free(step);
 }
 
@@ -71,28 +80,33 @@ bool step_ended(const struct step *step)
     return step->energy.to_ns != INT64_MAX;
 }
 
-// A killed rank cannot say when it ended, and its step may go on for hours.
-static void note_dead_ranks(struct step *step)
+bool step_has_board(const struct step *step)
+{
+    return step->ticket.slot_count > 0;
+}
+
+void step_note_ports(struct step *step, const struct port_reading *reading)
+{
+    if (!reading->whole || !step_has_board(step))
+        return;
+    if (!step->first_ports.ports && reading->at_ns >= step->energy.from_ns)
+        port_reading_set(&step->first_ports, reading);
+    if (!step->last_ports.ports && reading->at_ns >= step->energy.to_ns)
+        port_reading_set(&step->last_ports, reading);
+}
+
+static void watch_ranks(struct step *step, const struct port_reading *ports)
 {
     int fd = open_file(step->board_path);
     if (fd < 0)
         return;
-    uint32_t count = MIN(board_claimed(fd), step->ticket.slot_count);
-    for (uint32_t i = 0; i < count; i++) {
-        // A slot is claimed a moment before it is locked, and written only after.
-        struct slot_head head;
-        if (!step->gone_ns[i] && pread(fd, &head, sizeof head, slot_offset(i)) == sizeof head &&
-            head.stage != SLOT_EMPTY && !board_slot_held(fd, i))
-            step->gone_ns[i] = step->seen_ns;
-    }
+    board_note_gone(fd, step->ticket.slot_count, step->seen_ns, step->gone_ns);
+    watch_look(step->watch, fd, step->seen_ns, step->gone_ns, ports);
     close(fd);
 }
 
-void step_refresh(struct step *step, int64_t now_ns)
+void step_refresh(struct step *step, int64_t now_ns, const struct port_reading *ports)
 {
-    if (step_ended(step))
-        return;
-
     struct ticket ticket;
     bool abandoned = true;
     if (read_ticket(step->ticket_path, &ticket, &abandoned, NULL) && ticket.closed_ns != 0) {
@@ -102,10 +116,11 @@ void step_refresh(struct step *step, int64_t now_ns)
         step->ticket.closed_ns = step->seen_ns;
     } else {
         step->seen_ns = MAX(step->seen_ns, now_ns + step->ticket.clock_offset_ns);
-        if (step->ticket.slot_count > 0)
-            note_dead_ranks(step);
+        if (step_has_board(step))
+            watch_ranks(step, ports);
         return;
     }
+    step->noticed_ns = now_ns;
     step->energy.to_ns = step->ticket.closed_ns - step->ticket.clock_offset_ns;
 }
 
@@ -140,16 +155,24 @@ static struct part *part_of_ticket(const struct ticket *ticket, const struct con
     return part;
 }
 
-GBytes *step_record(const struct step *step, const struct config *config,
-                    const struct sensor *sensor, GError **error)
+// Ports count only if they were read soon after each end of the step.
+static void add_readings(struct step *step, const struct config *config, struct part *part)
+{
+    const struct ledger_entry *entry = &step->energy;
+    int64_t length_ns = entry->to_ns - entry->from_ns;
+    int64_t most_late_ns = MAX(length_ns / 100, MIN(length_ns / 4, NS_PER_SECOND));
+    if (accounts_settle(entry->accounts, length_ns, &part->readings.energy))
+        part->readings.energy.simulated = config->node.simulated_sensors;
+    if (step->first_ports.ports && step->first_ports.at_ns - entry->from_ns <= most_late_ns &&
+        step->last_ports.ports && step->last_ports.at_ns - entry->to_ns <= most_late_ns)
+        ports_subtract(&step->first_ports, &step->last_ports, part->readings.ports, part->strings);
+}
+
+GBytes *step_record(struct step *step, const struct config *config, GError **error)
 {
     g_autoptr(Part) part = part_of_ticket(&step->ticket, config);
     part->cut_short = step->cut_short;
-    if (sensor && part->closed_ns - part->opened_ns >= sensor_shortest_ns(sensor) &&
-        ledger_settle(&step->energy, &part->readings.energy)) {
-        part->readings.energy.source = sensor_name(sensor);
-        part->readings.energy.simulated = config->node.simulated_sensors;
-    }
+    add_readings(step, config, part);
 
     int fd = open_file(step->board_path);
     if (fd < 0 && errno != ENOENT) {
@@ -158,7 +181,10 @@ GBytes *step_record(const struct step *step, const struct config *config,
     }
     uint32_t claimed = board_claimed(fd);
     board_read(fd, step->ticket.slot_count, step->gone_ns, part);
-    user_copy_start(&step->ticket, part, fd);
+    watch_finish(step->watch, fd, part->closed_ns, &part->readings);
+    if (!step->copied)
+        user_copy_start(&step->ticket, part, fd);
+    step->copied = true;
     part_drop_activity(part);
     if (fd >= 0)
         close(fd);

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "schema/config.h"
+#include "schema/sensors/watch.h"
 #include "schema/ticket.h"
 #include "spank/node/ledger.h"
-#include "spank/node/sensor.h"
 
 struct step {
     char *name; // of its files, less their suffix
@@ -13,22 +13,30 @@ struct step {
     char *board_path;
     struct ticket ticket;
     bool cut_short;
-    int64_t seen_ns;  // when it was last known to run, in board time
-    int64_t *gone_ns; // for each slot, when its rank was first found dead, or 0
+    bool copied;        // for its user
+    int64_t seen_ns;    // when it was last known to run, in board time
+    int64_t *gone_ns;   // for each slot, when its rank was first found dead, or 0
+    int64_t noticed_ns; // when it was found to have ended, on the monotonic clock
+    struct watch *watch;
     struct ledger_entry energy;
+    struct port_reading first_ports; // the first whole readings after its start and after its end
+    struct port_reading last_ports;
 };
 
 // NULL, with an error, for a ticket that this program cannot read.
-struct step *step_open(const char *run_dir, const char *ticket_file, GError **error);
+struct step *step_open(const struct config *config, const char *ticket_file, GError **error);
 void step_free(struct step *step);
 
 // Looks at whether the step, and each of its ranks, has ended. `now_ns` is on the monotonic clock.
-void step_refresh(struct step *step, int64_t now_ns);
+void step_refresh(struct step *step, int64_t now_ns, const struct port_reading *ports);
+
+// Keeps a reading if it is the one for the step's start or end.
+void step_note_ports(struct step *step, const struct port_reading *reading);
 
 bool step_ended(const struct step *step);
+bool step_has_board(const struct step *step);
 
-// The encoded part of a step that has a board and has ended. `sensor` may be NULL.
-GBytes *step_record(const struct step *step, const struct config *config,
-                    const struct sensor *sensor, GError **error);
+// The encoded part of a step that has a board and has ended.
+GBytes *step_record(struct step *step, const struct config *config, GError **error);
 
 void step_remove_files(const struct step *step);

@@ -1,120 +1,223 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+// From readings to a summary's energy.
+#include "reporter/analysis/slurm_energy.h"
 #include "spank/node/ledger.h"
-#include "spank/node/sensor.h"
+#include "tests/unit/simulation.h"
 #include "tests/unit/support.h"
 
-static void set_zone(const char *zone, const char *name, const char *microjoules)
+#define SECOND NS_PER_SECOND
+
+static const struct sensor_facts facts[SENSOR_COUNT] = {
+    [SENSOR_CRAY] = {"pm_counters", COVERS_NODE, SECOND / 2},
+    [SENSOR_RAPL] = {"rapl", COVERS_CPU | COVERS_MEMORY, SECOND / 10},
+    [SENSOR_NVML] = {"nvml", COVERS_GPU, SECOND / 2},
+};
+
+static struct ledger_entry entry_of(uint32_t job, uint32_t cpus, int from, int to)
 {
-    const char *files[][2] = {
-        {"name", name}, {"energy_uj", microjoules}, {"max_energy_range_uj", "262143328850\n"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        g_autofree char *path = g_build_filename("class/powercap", zone, files[i][0], NULL);
-        scratch_file(path, files[i][1]);
-    }
+    return (struct ledger_entry){job, cpus, .measured = true, from * SECOND, to * SECOND};
 }
 
-// NaN if unknown.
-static double joules_after(struct sensor *sensor, int64_t seconds)
+// One reading for each second.
+static void book(struct ledger_entry *entries, size_t count, enum sensor_id id, int from, int to,
+                 double watts, double gpu_watts)
 {
-    uint64_t microjoules = 0;
-    return sensor_read(sensor, seconds * NS_PER_SECOND, &microjoules) ? (double)microjoules / 1e6
-                                                                      : NAN;
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(all, &entries[i]);
+    for (int64_t at = from; at < to; at++)
+        ledger_book(
+            all, id,
+            &(struct meter_reading){facts[id], {at * SECOND, (at + 1) * SECOND, watts * 1e6}},
+            gpu_watts);
 }
 
-Test(sensor, is_absent_from_an_empty_tree)
+static struct part_energy settle(struct ledger_entry *entry)
 {
-    cr_assert_null(sensor_open(scratch_path("")));
-}
-
-Test(sensor, reads_cray_counters_and_distrusts_resets_and_garbage)
-{
-    const char *file = "cray/pm_counters/energy";
-    scratch_file(file, "1000 J 1700000000000000 us\n");
-    struct sensor *sensor = sensor_open(scratch_path(""));
-    cr_assert_str_eq(sensor_name(sensor), "pm_counters");
-    cr_assert(isnan(joules_after(sensor, 1)));
-
-    const struct {
-        const char *text;
-        double joules;
-    } readings[] = {{"1450 J\n", 450}, {"3 J\n", NAN},    {"403 J\n", 400},        {"oops\n", NAN},
-                    {"900 J\n", NAN},  {"1200 J\n", 300}, {"99999999999 J\n", NAN}};
-    for (size_t i = 0; i < G_N_ELEMENTS(readings); i++) {
-        scratch_file(file, readings[i].text);
-        double joules = joules_after(sensor, 1);
-        cr_assert(isnan(readings[i].joules) ? isnan(joules) : joules == readings[i].joules, "%s",
-                  readings[i].text);
-    }
-    sensor_close(sensor);
-}
-
-Test(sensor, adds_rapl_packages_and_memory_once_and_across_a_wrap)
-{
-    const char *zones[][4] = {
-        {"intel-rapl:0", "package-0\n", "262093328850\n", "150000000\n"},
-        {"intel-rapl:0:0", "core\n", "0\n", "90000000\n"},
-        {"intel-rapl:0:1", "dram\n", "0\n", "30000000\n"},
-        {"intel-rapl:1", "psys\n", "0\n", "500000000\n"},
-        {"intel-rapl-mmio:0", "package-0\n", "0\n", "200000000\n"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(zones); i++)
-        set_zone(zones[i][0], zones[i][1], zones[i][2]);
-    struct sensor *sensor = sensor_open(scratch_path(""));
-    joules_after(sensor, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(zones); i++)
-        set_zone(zones[i][0], zones[i][1], zones[i][3]);
-    assert_near(joules_after(sensor, 1), 230, 1e-9);
-
-    cr_assert(isnan(joules_after(sensor, 600)), "in ten minutes it could have wrapped unseen");
-    set_zone("intel-rapl:0", "package-0\n", "5\n");
-    cr_assert(isnan(joules_after(sensor, 1)), "a reset is not a wrap");
-    sensor_close(sensor);
-}
-
-Test(sensor, gives_the_true_energy_across_two_wraps)
-{
-    set_zone("intel-rapl:0", "package-0\n", "0\n");
-    struct sensor *sensor = sensor_open(scratch_path(""));
-    joules_after(sensor, 1);
-    double joules = 0;
-    for (int64_t minute = 1; minute <= 40; minute++) { // at 250 W
-        g_autofree char *counter =
-            g_strdup_printf("%" G_GINT64_FORMAT "\n", minute * 15000000000 % 262143328850);
-        set_zone("intel-rapl:0", "package-0\n", counter);
-        joules += joules_after(sensor, 60);
-    }
-    assert_near(joules, 250.0 * 2400, 1e-6);
-    sensor_close(sensor);
+    struct part_energy energy;
+    accounts_settle(entry->accounts, entry->to_ns - entry->from_ns, &energy);
+    ledger_entry_clear(entry);
+    return energy;
 }
 
 Test(ledger, books_no_joule_twice)
 {
-    struct ledger_entry script = {
-        .job_id = 1, .cpus = 6, .script = true, .from_ns = 0, .to_ns = 100};
-    struct ledger_entry step = {.job_id = 1, .cpus = 6, .from_ns = 20, .to_ns = 80};
-    struct ledger_entry neighbour = {.job_id = 2, .cpus = 2, .from_ns = 40, .to_ns = 80};
-    struct ledger_entry *entries[] = {&script, &step, &neighbour};
-    ledger_book(entries, 3, 0, 50, 5000);
-    ledger_book(entries, 3, 50, 100, 5000);
+    struct ledger_entry entries[] = {entry_of(1, 6, 0, 100), entry_of(1, 6, 20, 80),
+                                     entry_of(2, 2, 40, 80), entry_of(1, 0, 10, 90)};
+    entries[0].script = true;
+    book(entries, 4, SENSOR_RAPL, 0, 100, 100, NAN);
 
-    const struct part_energy expected[] = {{NULL, false, false, 10000, 4000},
-                                           {NULL, false, true, 6000, 5000},
-                                           {NULL, false, true, 4000, 1000}};
+    const struct {
+        bool shared;
+        double node_joules;
+        double step_joules;
+    } expected[] = {{false, 10000, 4000}, {true, 6000, 5000}, {true, 4000, 1000}, {false, 8000, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
-        struct part_energy energy;
-        cr_assert(ledger_settle(entries[i], &energy));
-        cr_assert_eq(energy.node_microjoules, expected[i].node_microjoules);
-        cr_assert_eq(energy.step_microjoules, expected[i].step_microjoules);
+        struct part_energy energy = settle(&entries[i]);
+        assert_near(energy.node_microjoules / 1e6, expected[i].node_joules, 1e-6);
+        assert_near(energy.step_microjoules / 1e6, expected[i].step_joules, 1e-6);
         cr_assert_eq(energy.shared, expected[i].shared);
     }
 }
 
-Test(ledger, gives_nothing_for_a_gap_or_a_stuck_counter)
+Test(ledger, a_gap_is_left_out_and_the_coverage_stated)
 {
-    struct ledger_entry gap = {.from_ns = 0, .to_ns = 100};
-    struct ledger_entry stuck = gap;
-    ledger_book((struct ledger_entry *[]){&gap}, 1, 10, 100, 5000);
-    ledger_book((struct ledger_entry *[]){&stuck}, 1, 0, 100, 0);
-    cr_assert_not(ledger_settle(&gap, &(struct part_energy){0}));
-    cr_assert_not(ledger_settle(&stuck, &(struct part_energy){0}));
+    struct ledger_entry entries[] = {entry_of(1, 1, 0, 200), entry_of(2, 1, 0, 20)};
+    book(entries, 2, SENSOR_RAPL, 0, 5, 100, NAN);
+    book(entries, 2, SENSOR_RAPL, 6, 200, 100, NAN);
+    struct part_energy long_step = settle(&entries[0]);
+    assert_near(long_step.node_microjoules / 1e6, 20000, 1e-6);
+    cr_assert_eq(long_step.covered_ns, 199 * SECOND);
+    struct part_energy short_step = settle(&entries[1]);
+    cr_assert_str_empty(short_step.source);
+    cr_assert_eq(short_step.covered_ns, 19 * SECOND);
+}
+
+static struct part_energy with_sensors(int cray_seconds, int rapl_seconds, int gpu_seconds)
+{
+    struct ledger_entry entry = entry_of(1, 1, 0, 10);
+    book(&entry, 1, SENSOR_CRAY, 0, cray_seconds, 1000, 500);
+    book(&entry, 1, SENSOR_RAPL, 0, rapl_seconds, 300, 500);
+    book(&entry, 1, SENSOR_NVML, 0, gpu_seconds, 500, 500);
+    return settle(&entry);
+}
+
+Test(ledger, adds_gpus_only_where_they_are_left_out_and_a_failed_sensor_costs_its_own_figure)
+{
+    const struct {
+        int seconds[3];
+        const char *source;
+        const char *covers;
+        double watts;
+        double gpu_joules;
+    } cases[] = {
+        {{10, 10, 10}, "pm_counters", "node", 1000, 5000},
+        {{5, 10, 10}, "rapl+nvml", "cpu+memory+gpu", 800, 5000},
+        {{0, 10, 5}, "rapl", "cpu+memory", 300, 0},
+        {{0, 5, 10}, "nvml", "gpu", 500, 5000},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct part_energy energy =
+            with_sensors(cases[i].seconds[0], cases[i].seconds[1], cases[i].seconds[2]);
+        cr_assert_str_eq(energy.source, cases[i].source);
+        cr_assert_str_eq(covers_name(energy.covers), cases[i].covers);
+        assert_near(energy.step_microjoules / 1e6, 10 * cases[i].watts, 1e-6);
+        assert_near(energy.peak_deciwatts / 10.0, cases[i].watts, 0.1);
+        assert_near(energy.deciwatts[3] / 10.0, cases[i].watts, 0.1);
+        assert_near(energy.gpu_microjoules / 1e6, cases[i].gpu_joules, 1e-6);
+    }
+}
+
+Test(ledger, keeps_a_peak_of_one_second_in_a_day)
+{
+    struct ledger_entry entry = entry_of(1, 1, 0, 86400);
+    book(&entry, 1, SENSOR_RAPL, 0, 500, 100, NAN);
+    book(&entry, 1, SENSOR_RAPL, 500, 501, 900, NAN);
+    book(&entry, 1, SENSOR_RAPL, 501, 86400, 100, NAN);
+    struct part_energy energy = settle(&entry);
+    cr_assert_eq(energy.peak_deciwatts, 9000);
+    cr_assert(energy.bin_count > READINGS_MOST_BINS / 2 && energy.deciwatts[60] == 1000);
+}
+
+// Two nodes. For 10 s all work at 400 W; then for 10 s one does, at 100 W.
+static struct summary *summary_with_power(int seconds_read_on_second_node)
+{
+    struct schedule schedule = schedule_new(4, 2);
+    schedule_add_round(&schedule, (int64_t[]){10 * SECOND, 20 * SECOND, 10 * SECOND, 10 * SECOND},
+                       0);
+    g_autoptr(GPtrArray) parts = simulate_parts(&schedule, 1);
+    for (guint i = 0; i < parts->len; i++) {
+        g_autoptr(Part) part = bytes_loader.load(NULL, parts->pdata[i], NULL);
+        part->opened_ns = schedule.ready_ns;
+        part->closed_ns = schedule_end_ns(&schedule);
+        struct ledger_entry entry = entry_of(1, 1, 0, 20);
+        book(&entry, 1, SENSOR_RAPL, 0, 10, 400, NAN);
+        book(&entry, 1, SENSOR_RAPL, 10, i ? seconds_read_on_second_node : 20, 100, NAN);
+        part->readings.energy = settle(&entry);
+        g_bytes_unref(parts->pdata[i]);
+        parts->pdata[i] = part_encode(part, NULL);
+    }
+    schedule_clear(&schedule);
+    return merge_parts(parts);
+}
+
+Test(energy, a_summary_has_mean_peak_timeline_and_the_energy_of_lost_time)
+{
+    g_autoptr(Summary) summary = summary_with_power(20);
+    assert_near(summary->energy_joules, 10000, 0.01);
+    assert_near(summary->mean_node_watts, 250, 0.01);
+    assert_near(summary->peak_node_watts, 400, 0.01);
+    assert_near(summary->lost_energy_joules, 2000, 50);
+    assert_near(summary->energy_coverage, 1, 0);
+    cr_assert_str_eq(summary->energy_covers, "cpu+memory");
+    cr_assert_eq(summary->watts_timeline->len, SUMMARY_SLICES);
+    for (int i = 0; i < SUMMARY_SLICES; i++)
+        if (i < 23 || i > 24)
+            assert_near(g_array_index(summary->watts_timeline, double, i), i < 24 ? 400 : 100, 0);
+}
+
+Test(energy, is_unknown_with_its_coverage_when_one_node_lacks_readings)
+{
+    g_autoptr(Summary) summary = summary_with_power(10);
+    cr_assert(isnan(summary->energy_joules) && isnan(summary->peak_node_watts) &&
+              isnan(summary->lost_energy_joules) && summary->watts_timeline->len == 0);
+    assert_near(summary->energy_coverage, 0.75, 1e-9);
+}
+
+static struct job_step slurm_step(int32_t id, const char *nodes, double cpus, int start, int end)
+{
+    return (struct job_step){id, NO_COMPONENT, nodes,
+                             .allocation = {.start = 1000 + start,
+                                            1000 + end,
+                                            .nodes = strchr(nodes, '[') ? 2 : 1,
+                                            .cpus = cpus,
+                                            .joules = 400.0 * (end - start)}};
+}
+
+static struct summary *from_slurm(struct job_step *steps, size_t count, size_t index, double cores)
+{
+    struct job job = {.allocation = {.nodes = 1, .cpus = 8},
+                      .shape = {cores, NAN, NAN},
+                      .steps = steps,
+                      .step_count = count};
+    struct summary *summary = summary_new();
+    summary_identify(summary, &job, &steps[index]);
+    return summary;
+}
+
+Test(slurm_energy, rows_that_each_carry_the_nodes_energy_are_never_added_twice)
+{
+    struct job_step steps[] = {slurm_step(STEP_BATCH, "n1", 8, 0, 200),
+                               slurm_step(0, "n1", 6, 0, 100), slurm_step(1, "n1", 2, 0, 100),
+                               slurm_step(2, "n1", 2, 100, 200), slurm_step(3, "n1", 8, 100, 200)};
+    steps[4].allocation.name = TOP_STEP_NAME;
+    const double joules[] = {NAN, 30000, 10000, 40000};
+    for (size_t i = 0; i < G_N_ELEMENTS(joules); i++) {
+        g_autoptr(Summary) summary = from_slurm(steps, 5, i, 8);
+        cr_assert_str_eq(summary->energy_source, "slurm");
+        assert_near(summary->mean_node_watts, 400, 1e-9);
+        cr_assert(i ? summary->energy_joules == joules[i] : isnan(summary->energy_joules));
+        cr_assert_eq(summary->energy_estimated, i == 1 || i == 2);
+    }
+}
+
+Test(slurm_energy, a_job_on_part_of_a_node_gets_an_estimate_and_tangled_steps_none)
+{
+    struct job_step steps[] = {slurm_step(0, "n1", 8, 0, 100), slurm_step(1, "n[1-2]", 2, 0, 100)};
+    g_autoptr(Summary) quarter = from_slurm(steps, 1, 0, 32);
+    cr_assert(quarter->energy_joules == 10000 && quarter->energy_estimated);
+    g_autoptr(Summary) tangled = from_slurm(steps, 2, 0, 8);
+    cr_assert(isnan(tangled->energy_joules) && tangled->mean_node_watts == 400);
+}
+
+Test(slurm_energy, an_absurd_or_absent_figure_is_unknown)
+{
+    struct job_step step = slurm_step(0, "n1", 8, 0, 100);
+    const double figures[] = {1e12, NAN, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        step.allocation.joules = figures[i];
+        g_autoptr(Summary) summary = from_slurm(&step, 1, 0, 8);
+        cr_assert(isnan(summary->energy_joules) && isnan(summary->mean_node_watts) &&
+                  !summary->energy_source);
+    }
 }

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The wording that findings share.
+#pragma once
+
+#include "reporter/analysis/summary.h"
+
+// Appends a finding, and frees its text. `site` is the one that the text names, or NULL.
+void finding_add(struct summary *summary, const char *kind, GString *text, const struct site *site);
+
+// These return texts that live as long as the summary.
+const char *finding_time(struct summary *summary, double seconds); // "2.5 s", "12 min", "3.1 h"
+const char *finding_rank(struct summary *summary, double rank, const char *node); // "rank 2 on n2"
+
+struct size_text {
+    char text[16];
+};
+
+// "1.25 GB", "312 B"; "-" for NaN.
+struct size_text size_text(double bytes);

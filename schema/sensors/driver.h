@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What each kind of sensor provides.
+#pragma once
+
+#include "schema/instant.h"
+#include "schema/sensors/sensor.h"
+
+enum { SENSOR_MOST_CHANNELS = 32 };
+
+// Channels do not overlap, so they add up.
+struct channel {
+    char *path;
+    void *handle;
+    bool gauge;     // it reads microwatts, not a count of microjoules
+    uint64_t scale; // from its own unit to that
+    uint64_t range; // where a counter wraps; 0 if it does not
+};
+
+struct sample {
+    int64_t read_ns;
+    int64_t at_ns;      // when the values were true
+    uint64_t stamp_us;  // that time on the wall clock, if the sensor gives it
+    uint64_t freshness; // a count of the sensor's updates, if it has one
+    uint64_t startup;   // changes when the sensor restarts
+    bool exact;         // `at_ns` is known, not guessed
+    uint64_t values[SENSOR_MOST_CHANNELS];
+};
+
+struct device {
+    uint32_t covers;
+    int64_t update_ns; // at the longest
+    void *own;
+    size_t channel_count;
+    struct channel channels[SENSOR_MOST_CHANNELS];
+};
+
+struct driver {
+    const char *name;
+    double most_watts; // that one channel can believably show
+    bool (*find)(struct device *device, const struct sensor_site *site);
+    bool (*read)(const struct device *device, struct sample *sample);
+    void (*close)(struct device *device); // may be NULL; also called when `find` has failed
+};
+
+extern const struct driver cray_driver, hwmon_meter_driver, rapl_driver, hwmon_sockets_driver,
+    nvml_driver;
+
+// Adds a channel, if `folder`/`file` holds a number and there is room.
+bool device_add_file(struct device *device, const char *folder, const char *file,
+                     struct channel channel);
+
+// Reads a device whose channels are all such files.
+bool device_read_files(const struct device *device, struct sample *sample);

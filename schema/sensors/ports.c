@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schema/sensors/ports.h"
+
+#include <net/if_arp.h>
+#include <unistd.h>
+
+#include "schema/clock.h"
+#include "schema/sensors/sysfs.h"
+
+#define MOST_BYTES_PER_NS 1000.0
+
+// Where a kind of port keeps each enum port_count.
+struct layout {
+    const char *folder;
+    uint64_t bytes_per_unit;
+    const char *files[PORT_ERRORS];
+};
+
+// The first that a port has. `counters` is InfiniBand's, which mlx5 fills for RoCE too; then come
+// the hw_counters of EFA and bnxt_re, of irdma, and of rxe.
+static const struct layout rdma_layouts[] = {
+    {"counters", 4, {"port_xmit_data", "port_rcv_data", "port_xmit_packets", "port_rcv_packets"}},
+    {"hw_counters", 1, {"tx_bytes", "rx_bytes", "tx_pkts", "rx_pkts"}},
+    {"hw_counters", 1, {"ip4OutOctets", "ip4InOctets", "ip4OutPkts", "ip4InPkts"}},
+    {"hw_counters", 1, {"sent_bytes", "rcvd_bytes", "sent_pkts", "rcvd_pkts"}},
+};
+
+static const struct layout interface_layout = {
+    "statistics", 1, {"tx_bytes", "rx_bytes", "tx_packets", "rx_packets"}};
+
+// Not rx_dropped or port_xmit_wait, which rise on a sound link.
+static const char *const error_files[] = {
+    "statistics/rx_errors",
+    "statistics/tx_errors",
+    "counters/symbol_error",
+    "counters/link_error_recovery",
+    "counters/link_downed",
+    "counters/port_rcv_errors",
+    "counters/port_rcv_remote_physical_errors",
+    "counters/port_xmit_discards",
+    "counters/local_link_integrity_errors",
+    "counters/excessive_buffer_overrun_errors",
+    "hw_counters/packet_seq_err",
+    "hw_counters/out_of_sequence",
+    "hw_counters/local_ack_timeout_err",
+    "hw_counters/rx_drops",
+    "hw_counters/rdma_read_wr_err",
+    "hw_counters/rdma_write_wr_err",
+    "hw_counters/rx_roce_errors",
+    "hw_counters/tx_roce_errors",
+    "hw_counters/InProtoErrors",
+    "hw_counters/retry_exceeded_err",
+};
+G_STATIC_ASSERT(G_N_ELEMENTS(error_files) == PORT_MOST_ERROR_COUNTERS);
+
+struct found_port {
+    struct port port;
+    char *folder;
+    char *counters;
+    const struct layout *layout;
+};
+
+struct ports {
+    char *sysfs_root;
+    GArray *found;
+};
+
+static void found_port_clear(void *data)
+{
+    struct found_port *found = data;
+    g_free(found->folder);
+    g_free(found->counters);
+}
+
+struct ports *ports_new(const char *sysfs_root)
+{
+    struct ports *ports = g_new(struct ports, 1);
+    *ports =
+        (struct ports){g_strdup(sysfs_root), g_array_new(false, false, sizeof(struct found_port))};
+    g_array_set_clear_func(ports->found, found_port_clear);
+    return ports;
+}
+
+void ports_free(struct ports *ports)
+{
+    g_free(ports->sysfs_root);
+    g_array_unref(ports->found);
+    g_free(ports);
+}
+
+static void add_port(struct ports *ports, const char *name, struct port port, const char *folder,
+                     const struct layout *layout)
+{
+    if (ports->found->len == READINGS_MOST_PORTS)
+        return;
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_utf8_strncpy(port.name, valid, strlen(valid) < PORT_NAME_BYTES ? PORT_NAME_BYTES : 16);
+    struct found_port found = {port, g_strdup(folder),
+                               g_build_filename(folder, layout->folder, NULL), layout};
+    g_array_append_val(ports->found, found);
+}
+
+static const struct layout *rdma_layout(const char *folder)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(rdma_layouts); i++) {
+        g_autofree char *counters = g_build_filename(folder, rdma_layouts[i].folder, NULL);
+        if (sysfs_number(counters, rdma_layouts[i].files[PORT_SENT_BYTES], &(uint64_t){0}))
+            return &rdma_layouts[i];
+    }
+    return &rdma_layouts[0];
+}
+
+static void find_rdma_ports(struct ports *ports)
+{
+    g_autofree char *class = g_build_filename(ports->sysfs_root, "class/infiniband", NULL);
+    g_autoptr(GPtrArray) devices = sysfs_list(class);
+    for (guint i = 0; i < devices->len; i++) {
+        g_autofree char *parent = g_build_filename(class, devices->pdata[i], "ports", NULL);
+        g_autoptr(GPtrArray) numbers = sysfs_list(parent);
+        for (guint j = 0; j < numbers->len; j++) {
+            g_autofree char *folder = g_build_filename(parent, numbers->pdata[j], NULL);
+            g_autofree char *name = g_build_filename(devices->pdata[i], numbers->pdata[j], NULL);
+            struct sysfs_line state = sysfs_line(folder, "state"); // "4: ACTIVE"
+            struct port port = {.kind = PORT_RDMA, .active = strstr(state.text, "ACTIVE")};
+            add_port(ports, name, port, folder, rdma_layout(folder));
+        }
+    }
+}
+
+// A bond, a bridge or a VLAN would count the bytes of the interfaces below it again.
+static bool is_stacked(const char *folder)
+{
+    g_autoptr(GPtrArray) files = sysfs_list(folder);
+    for (guint i = 0; i < files->len; i++)
+        if (g_str_has_prefix(files->pdata[i], "lower_"))
+            return true;
+    return false;
+}
+
+static void find_interfaces(struct ports *ports)
+{
+    g_autofree char *class = g_build_filename(ports->sysfs_root, "class/net", NULL);
+    g_autoptr(GPtrArray) names = sysfs_list(class);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *folder = g_build_filename(class, names->pdata[i], NULL);
+        struct sysfs_line state = sysfs_line(folder, "operstate");
+        if (!g_file_test(folder, G_FILE_TEST_IS_DIR) || strcmp(state.text, "down") == 0 ||
+            is_stacked(folder))
+            continue;
+        uint64_t type = 0;
+        sysfs_number(folder, "type", &type);
+        enum port_kind kind = type == ARPHRD_LOOPBACK     ? PORT_LOOPBACK
+                              : type == ARPHRD_INFINIBAND ? PORT_IPOIB
+                                                          : PORT_ETHERNET;
+        add_port(ports, names->pdata[i], (struct port){.kind = kind, .active = true}, folder,
+                 &interface_layout);
+    }
+}
+
+// Without extended counters, InfiniBand's have 32 bits and stop at the top.
+static uint64_t read_counter(const char *folder, const char *file, uint64_t unit)
+{
+    uint64_t value = 0;
+    return sysfs_number(folder, file, &value) && value != UINT32_MAX && value < PORT_UNKNOWN / unit
+               ? value * unit
+               : PORT_UNKNOWN;
+}
+
+static struct port read_port(const struct found_port *found, bool whole)
+{
+    struct port port = found->port;
+    for (enum port_count count = 0; count < PORT_ERRORS; count++) {
+        bool bytes = count <= PORT_RECEIVED_BYTES;
+        port.counts[count] = whole || bytes
+                                 ? read_counter(found->counters, found->layout->files[count],
+                                                bytes ? found->layout->bytes_per_unit : 1)
+                                 : PORT_UNKNOWN;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(error_files); i++) {
+        bool has = whole && g_str_has_prefix(error_files[i], "stat") == (port.kind != PORT_RDMA);
+        port.errors[i] = has ? read_counter(found->folder, error_files[i], 1) : PORT_UNKNOWN;
+    }
+    return port;
+}
+
+struct port_reading ports_read(struct ports *ports, bool whole)
+{
+    if (whole) {
+        g_array_set_size(ports->found, 0);
+        find_rdma_ports(ports);
+        find_interfaces(ports);
+    }
+    GArray *read = g_array_sized_new(false, false, sizeof(struct port), ports->found->len);
+    for (guint i = 0; i < ports->found->len; i++) {
+        struct port port = read_port(&g_array_index(ports->found, struct found_port, i), whole);
+        g_array_append_val(read, port);
+    }
+    return (struct port_reading){clock_ns(CLOCK_MONOTONIC), whole, read};
+}
+
+void port_reading_set(struct port_reading *reading, const struct port_reading *other)
+{
+    g_array_ref(other->ports);
+    port_reading_clear(reading);
+    *reading = *other;
+}
+
+void port_reading_clear(void *reading)
+{
+    g_clear_pointer(&((struct port_reading *)reading)->ports, g_array_unref);
+}
+
+// Drivers refresh some counters only each second or two, hence the slack.
+static uint64_t rise(uint64_t before, uint64_t after, int64_t elapsed_ns)
+{
+    bool known = after != PORT_UNKNOWN && before <= after &&
+                 (double)(after - before) <= MOST_BYTES_PER_NS * ((double)elapsed_ns + 2e9);
+    return known ? after - before : PORT_UNKNOWN;
+}
+
+static const struct port *find_port(const struct port_reading *reading, const struct port *like)
+{
+    for (guint i = 0; i < reading->ports->len; i++) {
+        const struct port *port = &g_array_index(reading->ports, struct port, i);
+        if (port->kind == like->kind && strcmp(port->name, like->name) == 0)
+            return port;
+    }
+    return NULL;
+}
+
+static void subtract_errors(const struct port *before, const struct port *after, int64_t elapsed_ns,
+                            struct part_port *port, GStringChunk *strings)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    uint64_t sum = 0;
+    bool any = false;
+    bool reset = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(error_files); i++) {
+        uint64_t errors = rise(before->errors[i], after->errors[i], elapsed_ns);
+        reset |= errors == PORT_UNKNOWN && before->errors[i] != PORT_UNKNOWN;
+        any |= errors != PORT_UNKNOWN;
+        if (errors == PORT_UNKNOWN || errors == 0)
+            continue;
+        sum += errors;
+        g_string_append_printf(names, "%s%s +%" G_GUINT64_FORMAT, names->len ? ", " : "",
+                               strchr(error_files[i], '/') + 1, errors);
+    }
+    port->counts[PORT_ERRORS] = sum > 0 || (any && !reset) ? sum : PORT_UNKNOWN;
+    port->error_counters = g_string_chunk_insert_const(strings, names->str);
+}
+
+void ports_subtract(const struct port_reading *from, const struct port_reading *to, GArray *ports,
+                    GStringChunk *strings)
+{
+    int64_t elapsed_ns = to->at_ns - from->at_ns;
+    for (guint i = 0; i < to->ports->len; i++) {
+        const struct port *after = &g_array_index(to->ports, struct port, i);
+        const struct port *before = find_port(from, after);
+        if (!before)
+            continue;
+        struct part_port port = {.name = g_string_chunk_insert_const(strings, after->name),
+                                 .kind = after->kind,
+                                 .active = before->active && after->active};
+        for (enum port_count count = 0; count < PORT_ERRORS; count++)
+            port.counts[count] = rise(before->counts[count], after->counts[count], elapsed_ns);
+        subtract_errors(before, after, elapsed_ns, &port, strings);
+        g_array_append_val(ports, port);
+    }
+}
+
+struct traffic ports_traffic(const struct port_reading *from, const struct port_reading *to)
+{
+    struct traffic traffic = {.ns = to->ports->len > 0 ? to->at_ns - from->at_ns : 0};
+    for (guint i = 0; i < to->ports->len; i++) {
+        const struct port *after = &g_array_index(to->ports, struct port, i);
+        const struct port *before = find_port(from, after);
+        if (!before || !after->active)
+            continue;
+        traffic.has_rdma |= after->kind == PORT_RDMA;
+        for (enum port_count count = 0; count <= PORT_RECEIVED_BYTES; count++) {
+            uint64_t bytes = rise(before->counts[count], after->counts[count], traffic.ns);
+            if (bytes == PORT_UNKNOWN)
+                return (struct traffic){0};
+            *(after->kind == PORT_RDMA ? &traffic.rdma_bytes : &traffic.ip_bytes) += bytes;
+        }
+    }
+    return traffic;
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schema/sensors/process.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "schema/clock.h"
+#include "schema/sensors/sysfs.h"
+
+// Fields of /proc/PID/stat, as proc(5) numbers them.
+enum { STAT_STATE = 3, STAT_UTIME = 14, STAT_STIME = 15, STAT_THREADS = 20, STAT_STARTTIME = 22 };
+
+enum { MOST_SAMPLED = 8, MOST_CPUS = 4096, CROWDED_QUEUE_PERCENT = 25 };
+
+static bool read_stat(pid_t pid, uid_t uid, char *state, int64_t fields[STAT_STARTTIME + 1])
+{
+    char text[1024] = "";
+    struct stat status;
+    snprintf(text, sizeof text, "/proc/%d/stat", pid);
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t size =
+        fstat(fd, &status) == 0 && status.st_uid == uid ? read(fd, text, sizeof text - 1) : 0;
+    close(fd);
+    text[MAX(size, 0)] = '\0';
+
+    char *at = strrchr(text, ')'); // the name before it may hold anything
+    if (!at || strlen(at) < strlen(") S "))
+        return false;
+    *state = at[2];
+    at += 3;
+    for (int field = STAT_STATE + 1; field <= STAT_STARTTIME; field++)
+        fields[field] = g_ascii_strtoll(at, &at, 10);
+    return true;
+}
+
+bool process_read(const struct slot_head *head, const struct board_owner *owner,
+                  struct process *process)
+{
+    char state = 0;
+    int64_t fields[STAT_STARTTIME + 1];
+    if (head->pid <= 0 || !read_stat(head->pid, owner->uid, &state, fields))
+        return false;
+    int64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+    *process = (struct process){
+        .state = state == 'D'                   ? PROCESS_IN_IO
+                 : state == 'T' || state == 't' ? PROCESS_STOPPED
+                                                : PROCESS_LIVE,
+        .age_ns = clock_ns(CLOCK_BOOTTIME) - fields[STAT_STARTTIME] * tick_ns,
+        .cpu_ns = (fields[STAT_UTIME] + fields[STAT_STIME]) * tick_ns,
+        .threads = (uint32_t)fields[STAT_THREADS],
+    };
+    int64_t begun_ns = clock_ns(CLOCK_MONOTONIC) + owner->clock_offset_ns - process->age_ns;
+    int64_t slack_ns = NS_PER_SECOND / 4;
+    return begun_ns + slack_ns >= owner->opened_ns && begun_ns - slack_ns <= head->begun_ns;
+}
+
+struct cpus {
+    cpu_set_t sets[MOST_CPUS / CPU_SETSIZE];
+};
+
+// Adds the CPUs that a process may run on, and returns how many it has.
+static uint32_t add_affinity(pid_t pid, struct cpus *all)
+{
+    struct cpus own = {0};
+    if (sched_getaffinity(pid, sizeof own, own.sets) != 0)
+        return 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(own.sets); i++)
+        CPU_OR(&all->sets[i], &all->sets[i], &own.sets[i]);
+    return (uint32_t)CPU_COUNT_S(sizeof own, own.sets);
+}
+
+// Those of the first process, so that a container's limits count as the node's.
+static uint32_t node_cpus(void)
+{
+    struct cpus all = {0};
+    add_affinity(1, &all);
+    add_affinity(0, &all);
+    return (uint32_t)CPU_COUNT_S(sizeof all, all.sets);
+}
+
+// Returns the percentage of its life for which the main thread waited for a CPU.
+static uint32_t sample_queue(pid_t pid, const struct process *process, uint32_t cpus,
+                             struct crowding *crowding)
+{
+    char path[64];
+    char *end = NULL;
+    snprintf(path, sizeof path, "/proc/%d/schedstat", pid);
+    struct sysfs_line line = sysfs_line(path, NULL);
+    double main_ns = (double)g_ascii_strtoull(line.text, &end, 10);
+    double queued_ns = (double)g_ascii_strtoull(end, NULL, 10);
+    double percent = MIN(100 * queued_ns / (double)MAX(process->age_ns, 1), 100);
+
+    // Other jobs' load would slow all threads alike, so it cannot raise this.
+    double busy_threads = (double)process->cpu_ns / MAX(main_ns, (double)process->age_ns / 50);
+    if (cpus < crowding->node_cpus && busy_threads > cpus + 0.6 &&
+        percent >= CROWDED_QUEUE_PERCENT) {
+        crowding->threads = process->threads;
+        crowding->thread_cpus = cpus;
+    }
+    return (uint32_t)percent;
+}
+
+struct crowding process_crowding(const struct glance *glances, size_t count,
+                                 const struct board_owner *owner)
+{
+    struct crowding crowding = {.node_cpus = node_cpus()};
+    struct cpus allowed = {0};
+    uint32_t sampled = 0;
+    bool trusted = true;
+    for (size_t i = 0; i < count; i++) {
+        const struct slot_head *head = &glances[i].head;
+        struct process process;
+        if (head->stage != SLOT_RUNNING)
+            continue;
+        uint32_t cpus = head->pid > 0 ? add_affinity(head->pid, &allowed) : 0;
+        trusted &= cpus > 0;
+        if (crowding.ranks++ % (count / MOST_SAMPLED + 1) != 0 || !trusted)
+            continue;
+        trusted = process_read(head, owner, &process);
+        crowding.queued_percent += trusted ? sample_queue(head->pid, &process, cpus, &crowding) : 0;
+        sampled++;
+    }
+    if (!trusted || sampled == 0)
+        return (struct crowding){.ranks = crowding.ranks};
+    crowding.allowed_cpus = (uint32_t)CPU_COUNT_S(sizeof allowed, allowed.sets);
+    crowding.queued_percent /= sampled;
+    return crowding;
+}

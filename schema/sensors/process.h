@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the kernel says of a rank's process. Nothing here takes a lock that the process could hold.
+#pragma once
+
+#include "schema/glance.h"
+
+// Whose board it is, and its clock.
+struct board_owner {
+    uid_t uid;
+    int64_t opened_ns;
+    int64_t clock_offset_ns;
+};
+
+struct process {
+    enum process_state state;
+    int64_t age_ns;
+    int64_t cpu_ns; // of all threads
+    uint32_t threads;
+};
+
+// The pid in a slot is its user's claim, and may belong to another namespace. So this is false
+// unless the process is that user's and began between the step and the rank's MPI_Init.
+bool process_read(const struct slot_head *head, const struct board_owner *owner,
+                  struct process *process);
+
+// How the ranks that have left MPI_Init are placed. `glances` has one for each live rank.
+struct crowding process_crowding(const struct glance *glances, size_t count,
+                                 const struct board_owner *owner);

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The one-line files and the folders of /sys and /proc.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct sysfs_line {
+    char text[96];
+};
+
+// The first line of `folder`/`file`; empty if it cannot be read. `file` may be NULL.
+struct sysfs_line sysfs_line(const char *folder, const char *file);
+
+// The whole number that starts a line, which may go on after a space.
+bool sysfs_parse(const char *line, uint64_t *number);
+bool sysfs_number(const char *folder, const char *file, uint64_t *number);
+
+// The names in a folder, in order; none if it cannot be read.
+GPtrArray *sysfs_list(const char *folder);

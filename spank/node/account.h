@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What one sensor has measured during one step.
+#pragma once
+
+#include "schema/sensors/meters.h"
+
+struct bin {
+    double microjoules;
+    double covered_ns;
+};
+
+// Its times are counted from the step's start.
+struct account {
+    struct sensor_facts facts;
+    int64_t covered_ns;
+    int64_t booked_until_ns;
+    double node_microjoules;
+    double step_microjoules;
+    bool shared;
+
+    struct bin window; // the time since the last candidate for the peak
+    double peak_watts;
+    double peak_with_gpus_watts;
+
+    int64_t bin_ns;
+    struct bin bins[READINGS_MOST_BINS];
+};
+
+struct account *account_new(struct sensor_facts facts);
+
+// Books the node's energy over a span, of which the step has a share. `gpu_watts` may be NaN.
+void account_add(struct account *account, struct energy_span span, double share, double gpu_watts);
+
+// Fills in a step's figures from the best of its accounts, which may be NULL. One is usable if its
+// readings cover 99% of the step. False if none is.
+bool accounts_settle(struct account *const accounts[SENSOR_COUNT], int64_t length_ns,
+                     struct part_energy *energy);

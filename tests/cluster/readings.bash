@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# What the tests of energy, network, findings and top share.
+
+load helpers
+
+build_troubled() {
+    mpicc.openmpi -D_GNU_SOURCE -O1 -g -rdynamic -pthread -o "$BATS_FILE_TMPDIR/troubled" \
+        "$top/tests/workloads/troubled.c"
+    export PATH=$BATS_FILE_TMPDIR:$PATH
+}
+
+# look SRUN-ARGUMENT...: runs a step and shows the user's copy. Sets $json; the output is in out.
+look() {
+    rm -rf copy
+    timeout 60 srun --workviz --workviz-output=copy "$@" >out
+    json=$(workviz show copy --format json)
+}
+
+# hang SRUN-ARGUMENT...: starts a step, and returns once it hangs. Sets $job.
+hang() {
+    rm -rf copy out
+    timeout 100 srun --workviz --workviz-output=copy "$@" >out 2>/dev/null 3>&- &
+    eventually grep hanging out
+    job=$(last_job)
+}
+
+copy_is_whole() {
+    json=$(workviz show copy --format json) && step_holds '.status == "complete"'
+}
+
+# Cancels $job, and sets $json.
+kill_and_look() {
+    scancel --signal=KILL "$job"
+    eventually copy_is_whole
+}
+
+# plant_rdma_port NODE: a simulated InfiniBand port that is active and idle. Sets $counters.
+plant_rdma_port() {
+    local file port=$SANDBOX/var/$1/sys/class/infiniband/mlx5_0/ports/1
+    counters=$port/counters
+    mkdir -p "$counters"
+    echo '4: ACTIVE' >"$port/state"
+    for file in port_{xmit,rcv}_{data,packets} symbol_error link_downed; do
+        echo 1000 >"$counters/$file"
+    done
+}
+
+# Other sandboxes use the loopback interface too.
+hide_loopback() {
+    rm "$SANDBOX"/var/n[12]/sys/class/net/lo
+}
+
+# restart_node NODE [SETTING...]: restarts its workviz-node with more lines under `node:`.
+restart_node() {
+    local setting conf=$SANDBOX/etc/workviz.yaml
+    cp -n "$conf" "$conf.plain"
+    cp "$conf.plain" "$conf"
+    for setting in "${@:2}"; do
+        sed -i "/^node:/a\\  $setting" "$conf"
+    done
+    "$top/etc/sandbox" stop "$SANDBOX" "workviz-node-$1"
+    "$top/etc/sandbox" start "$SANDBOX" "workviz-node-$1"
+    eventually test -s "$SANDBOX/run/$1/watts"
+}
+
+teardown() {
+    local node conf=$SANDBOX/etc/workviz.yaml
+    squeue -h -o %A | xargs -r scancel --signal=KILL --full
+    rm -rf "$SANDBOX"/var/n[12]/sys/class/{infiniband,hwmon}
+    for node in n1 n2; do
+        ln -sfn /sys/class/net/lo "$SANDBOX/var/$node/sys/class/net/lo"
+    done
+    if [[ -f $conf.plain ]]; then
+        mv "$conf.plain" "$conf"
+        "$top/etc/sandbox" stop "$SANDBOX" workviz-node
+        "$top/etc/sandbox" start "$SANDBOX" workviz-node
+    fi
+}
