@@ -9,7 +9,7 @@ cd "${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}" || exit
 # holds FILTER: asserts something of $json. `near` is within 10%, and `is` within rounding.
 holds() {
     jq -e "def near(\$x): . != null and (. / \$x - 1 | fabs) <= 0.1;
-        def is(\$x): . != null and (. - \$x | fabs) <= 1e-8 * (\$x | fabs); $1" <<<"$json" >/dev/null || {
+        def is(\$x): . != null and (. - \$x | fabs) <= 1e-8 * (\$x | fabs); $1" <<<"${json:-(nothing)}" >/dev/null || {
         echo "does not hold: $1"
         jq -c . <<<"$json"
         return 1

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-EXTRA_DIST += tests/run tests/bench tests/cluster tests/files tests/helpers.bash tests/workloads
+EXTRA_DIST += tests/run tests/bench tests/cluster tests/files tests/helpers.bash tests/packages.sh \
+	tests/.shellcheckrc tests/workloads
 
 # Unit tests, run by `make check` both plain and under the sanitizers.
 

@@ -13,6 +13,8 @@ enum { LIST_BYTES = 32 * 1024, NAME_BYTES = 64 };
 static char **entries(spank_t spank)
 {
     char **environment = NULL;
+    if (spank_context() != S_CTX_REMOTE)
+        return environ;
     return spank_get_item(spank, S_JOB_ENV, &environment) == ESPANK_SUCCESS ? environment : NULL;
 }
 
@@ -43,7 +45,7 @@ void environment_strip(spank_t spank, const char *shim)
         snprintf(name, sizeof name, "%.*s", (int)strcspn(entry, "="), entry);
         spank_unsetenv(spank, name);
     }
-    spank_unsetenv(spank, FOLDER_VARIABLE);
+    spank_unsetenv(spank, DIRECTORY_VARIABLE);
 
     char list[LIST_BYTES];
     if (spank_getenv(spank, PRELOAD_VARIABLE, list, sizeof list) != ESPANK_SUCCESS ||

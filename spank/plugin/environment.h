@@ -7,10 +7,11 @@
 #include "spank/plugin/settings.h"
 #include "spank/plugin/step_files.h"
 
-// In which srun tells the nodes where the user's copy goes. --export=NONE keeps names like this.
-#define FOLDER_VARIABLE "SLURM_WORKVIZ_FOLDER"
+// In which srun tells the nodes its working directory. --export=NONE keeps names like this.
+#define DIRECTORY_VARIABLE "SLURM_WORKVIZ_DIRECTORY"
 
-// A variable of the step; "" if it is not set. It holds until the environment is changed.
+// A variable of the step, or in srun of srun; "" if it is not set. It holds until the environment
+// is changed.
 const char *environment_get(spank_t spank, const char *name);
 
 // Whether Slurm or pyxis will start the step in a container. Ask before the options are processed.

@@ -29,30 +29,30 @@ static struct {
     char folder[TICKET_PATH_BYTES];
     char step[32];
     char since[24]; // an earlier run of a requeued job may have left parts in the folder
-    unsigned components;
     pid_t pid;
 } copy;
+
+void local_prepare(spank_t spank)
+{
+    char directory[TICKET_PATH_BYTES];
+    if (!mode_profiles(options_mode(spank)))
+        return;
+    setenv(DIRECTORY_VARIABLE, getcwd(directory, sizeof directory) ? directory : "", 1);
+    if (!call_groups_parse(getenv(LEAVE_OUT_VARIABLE), &(uint32_t){0}))
+        slurm_info("workviz: " LEAVE_OUT_VARIABLE " has a word that is no group of calls");
+}
 
 void local_begin(spank_t spank)
 {
     uint32_t job_id = 0;
     int32_t step_id = 0;
-    char directory[TICKET_PATH_BYTES] = "";
-    enum mode mode = options_mode(getenv("WORKVIZ"));
-    // The components of a heterogeneous step share the first one's folder.
-    if (copy.components++ > 0 || (mode != MODE_ON && mode != MODE_TRACE))
-        return;
-    if (!call_groups_parse(getenv(LEAVE_OUT_VARIABLE), &(uint32_t){0}))
-        slurm_info("workviz: " LEAVE_OUT_VARIABLE " has a word that is no group of calls");
-
-    if (spank_get_item(spank, S_JOB_ID, &job_id) || spank_get_item(spank, S_JOB_STEPID, &step_id) ||
-        !options_folder(copy.folder, getcwd(directory, sizeof directory) ? directory : "", job_id,
-                        step_id))
+    if (!mode_profiles(options_mode(spank)) || spank_get_item(spank, S_JOB_ID, &job_id) ||
+        spank_get_item(spank, S_JOB_STEPID, &step_id) ||
+        !options_folder(spank, job_id, step_id, copy.folder))
         return;
     snprintf(copy.step, sizeof copy.step, "%" PRIu32 ".%" PRId32, job_id, step_id);
     snprintf(copy.since, sizeof copy.since, "%lld", (long long)time(NULL) - CLOCKS_APART_SECONDS);
     copy.pid = getpid();
-    setenv(FOLDER_VARIABLE, copy.folder, 1);
 }
 
 // Starts the command with its output on `out`. Returns its id, or 0.
@@ -100,10 +100,8 @@ static void show(unsigned wait_seconds)
 {
     char wait[16];
     snprintf(wait, sizeof wait, "%u", wait_seconds);
-    char *words[] = {"workviz",  "show",      "--brief",
-                     "--wait",   wait,        "--since",
-                     copy.since, copy.folder, copy.components == 1 ? "--job" : NULL,
-                     copy.step,  NULL};
+    char *words[] = {"workviz",  "show",  "--brief", "--wait",    wait, "--since",
+                     copy.since, "--job", copy.step, copy.folder, NULL};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "schema/board.h"
+#include "spank/plugin/environment.h"
 
 enum { OPTION_MODE, OPTION_OUTPUT, OPTION_EVENTS, OPTION_WAIT };
 
@@ -70,18 +71,24 @@ static bool wants_no_copy(void)
     return strcmp(options.output, "none") == 0;
 }
 
-enum mode options_mode(const char *variable)
+enum mode options_mode(spank_t spank)
 {
+    const char *variable = environment_get(spank, "WORKVIZ");
     if (options.mode != MODE_UNSET)
         return options.mode;
-    if (variable && variable[0])
+    if (variable[0])
         return mode_parse(variable);
     return options.output[0] && !wants_no_copy() ? MODE_ON : MODE_UNSET;
 }
 
-bool options_folder(char folder[TICKET_PATH_BYTES], const char *directory, uint32_t job_id,
-                    int32_t step_id)
+bool options_folder(spank_t spank, uint32_t job_id, int32_t step_id, char folder[TICKET_PATH_BYTES])
 {
+    const char *directory =
+        environment_get(spank, step_id < 0 ? "SLURM_SUBMIT_DIR" : DIRECTORY_VARIABLE);
+    // The components of a heterogeneous job share the first one's folder.
+    if (!settings_number(environment_get(spank, "SLURM_JOB_ID_HET_GROUP_0"), UINT32_MAX, &job_id))
+        settings_number(environment_get(spank, "SLURM_JOB_ID_PACK_GROUP_0"), UINT32_MAX, &job_id);
+
     char name[48];
     if (step_id >= 0)
         snprintf(name, sizeof name, "workviz-%" PRIu32 ".%" PRId32, job_id, step_id);

@@ -19,9 +19,10 @@ extern struct options options;
 
 void options_register(spank_t spank);
 
-// What the user asks for, by option or else by `variable`, the value of WORKVIZ.
-enum mode options_mode(const char *variable);
+// What the user asks for, by option or else by the variable WORKVIZ.
+enum mode options_mode(spank_t spank);
 
-// Where the user's copy of a step goes: an absolute path. False if there is to be none.
-bool options_folder(char folder[TICKET_PATH_BYTES], const char *directory, uint32_t job_id,
-                    int32_t step_id);
+// Where the user's copy of a step goes: an absolute path, the same in srun and on the nodes. False
+// if there is to be none.
+bool options_folder(spank_t spank, uint32_t job_id, int32_t step_id,
+                    char folder[TICKET_PATH_BYTES]);

@@ -23,6 +23,8 @@ CALLBACK(init_post_opt)
 {
     if (spank_context() == S_CTX_REMOTE)
         remote_open(spank, argc, argv);
+    if (spank_context() == S_CTX_LOCAL)
+        local_prepare(spank);
     return ESPANK_SUCCESS;
 }
 

@@ -64,12 +64,7 @@ static enum mode site_mode(spank_t spank, const struct settings *settings)
 // The path is only noted here. workviz-node opens it, as the user.
 static void order_copy(spank_t spank, struct ticket *ticket)
 {
-    const char *folder = environment_get(spank, FOLDER_VARIABLE);
-    if (ticket->step_id < 0)
-        options_folder(ticket->output, environment_get(spank, "SLURM_SUBMIT_DIR"), ticket->job_id,
-                       ticket->step_id);
-    else if (folder[0] == '/' && strlen(folder) < sizeof ticket->output)
-        snprintf(ticket->output, sizeof ticket->output, "%s", folder);
+    options_folder(spank, ticket->job_id, ticket->step_id, ticket->output);
 
     gid_t *groups = NULL;
     int count = 0;
@@ -84,9 +79,9 @@ static void order_copy(spank_t spank, struct ticket *ticket)
 static bool plan_step(spank_t spank, const struct settings *settings)
 {
     struct ticket *ticket = &files.ticket;
-    enum mode asked = options_mode(environment_get(spank, "WORKVIZ"));
+    enum mode asked = options_mode(spank);
     enum mode mode = asked == MODE_UNSET ? site_mode(spank, settings) : asked;
-    bool wanted = mode == MODE_ON || mode == MODE_TRACE;
+    bool wanted = mode_profiles(mode);
 
     if (!identify_step(spank, ticket)) {
         if (wanted)

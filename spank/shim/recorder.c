@@ -10,7 +10,7 @@
 // a random sample of about one in eight is timed.
 enum { SAMPLING_LEAST_CALLS = 4096, SAMPLING_MOST_MEAN_TICKS = 1024, SAMPLING_MOST_GAP = 15 };
 
-__thread uint32_t gate;
+__thread uint32_t gate __attribute__((tls_model("initial-exec")));
 struct measured measured;
 
 static struct sampling {

@@ -4,6 +4,7 @@
 
 load ../helpers
 programs=$top/build/sandbox
+workloads=$top/tests/workloads
 # shellcheck source=/dev/null
 source "$SANDBOX/env"
 
@@ -61,6 +62,27 @@ profile() {
     run -0 --separate-stderr srun --workviz "$@"
     job=
     summarise
+}
+
+# show PATH...: sets $json from a user's own copy, which needs no wait for Slurm's accounting.
+show() {
+    json=$(workviz show "$@" --format json)
+}
+
+# measure [-STATUS|!] SRUN-ARGUMENT...: runs a step with its copy in copy/. Sets $output and $json.
+measure() {
+    local expected=-0
+    [[ ! $1 =~ ^(-[0-9]+|!)$ ]] || { expected=$1 && shift; }
+    rm -rf copy
+    run "$expected" --separate-stderr srun --workviz --workviz-output=copy --workviz-wait=30 "$@"
+    show copy
+}
+
+# measure_here COMMAND...: the same without Slurm.
+measure_here() {
+    rm -rf copy
+    run -0 --separate-stderr workviz run --output copy "$@"
+    show copy
 }
 
 step_holds() {

@@ -16,26 +16,26 @@ load helpers
 }
 
 @test "a straggler that rotates is found, and each rank gets its share" {
-    profile -N2 -n4 imbalanced rotating 1.5
+    measure -N2 -n4 imbalanced rotating 1.5
     step_holds '.lost_seconds | near(1.5)'
     step_holds '[.culprits[] | select(.seconds > 0.3 and .seconds < 0.45).rank] | sort == [0, 1, 2, 3]'
     step_holds '.load_balance > 0.9'
 }
 
 @test "the same shim measures MPICH" {
-    profile --mpi=pmi2 -N2 -n4 imbalanced-mpich fixed 1 1.5
+    measure --mpi=pmi2 -N2 -n4 imbalanced-mpich fixed 1 1.5
     step_holds '(.lost_seconds | near(1.5)) and .culprits[0].rank == 1'
 }
 
 @test "a balanced program that only communicates reads under 5% lost" {
-    profile -N2 -n4 imbalanced balanced 2
+    measure -N2 -n4 imbalanced balanced 2
     step_holds '.status == "complete" and .lost_fraction < 0.05 and .communication_seconds > 1.5'
 }
 
 @test "calls of every kind give their results and are each counted once" {
-    profile -N2 -n4 "$programs/call-kinds"
+    measure -N2 -n4 "$programs/call-kinds"
     step_holds ".mpi_calls == $output"
-    profile --mpi=pmi2 -N2 -n4 "$programs/call-kinds-mpich"
+    measure --mpi=pmi2 -N2 -n4 "$programs/call-kinds-mpich"
     step_holds ".mpi_calls == $output"
 }
 

@@ -23,6 +23,10 @@ runs_unprofiled() {
 @test "a wrong value is refused at once" {
     run ! srun --workviz=maybe true
     [[ $output == *"--workviz takes on|off"*"not 'maybe'"* ]]
+    run ! srun --workviz=trace --workviz-events=2000001 true
+    [[ $output == *"--workviz-events takes 1..2000000"* ]]
+    run ! srun --workviz --workviz-wait=-1 true
+    [[ $output == *"--workviz-wait takes 0..600"* ]]
 }
 
 @test "steps are not profiled unless someone asks" {
@@ -87,4 +91,38 @@ EOF
     for library in "$shim" "$plugin"; do
         [[ $(objdump -p "$library" | awk '$1 == "NEEDED" && $2 !~ /^ld-/ { print $2 }') == libc.so.6 ]]
     done
+}
+
+@test "the shim and its Kokkos tool ask for no glibc newer than 2.17" {
+    local newest
+    newest=$(objdump -T "$shim" "${shim/shim/kokkos}" | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1)
+    [[ $newest == GLIBC_2.17 ]]
+}
+
+@test "a site can limit default=on by partition, account and executable, and users can still ask" {
+    local account
+    account=$(srun printenv SLURM_JOB_ACCOUNT) || skip "this user has no account"
+    profiled_with() {
+        plugin_arguments default=on "$1"
+        [[ $(srun "${@:2}" "${show_preload[@]}") == "$shim" ]]
+    }
+    profiled_with 'partitions=gpu,stand* accounts=a,'"$account"' executables=!python*'
+    batch <<<"${show_preload[*]@Q}"
+    [[ $(cat batch.out) == "$shim" ]]
+    run ! profiled_with partitions=gpu
+    run ! profiled_with 'partitions=!standard'
+    run ! profiled_with "accounts=*,!$account"
+    run ! profiled_with 'executables=!sh'
+    run ! profiled_with 'executables=lmp*,pw.x'
+    profiled_with partitions=gpu --workviz --workviz-wait=0
+}
+
+@test "a full run directory costs the measurement, and is counted" {
+    plugin_arguments most_steps=0
+    local dropped=$SANDBOX/run/n1/dropped before=0
+    [[ ! -f $dropped ]] || before=$(stat -c %s "$dropped")
+    [[ $(srun -w n1 --workviz --workviz-wait=0 "${show_preload[@]}") == unset ]]
+    srun -w n1 true
+    (($(stat -c %s "$dropped") == before + 1))
+    rm "$dropped"
 }

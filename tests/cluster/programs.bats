@@ -1,31 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The shim inside programs of many kinds.
+# shellcheck disable=SC2016 # single quotes are for other shells
 load helpers
 
-workloads=$top/tests/workloads
-
-@test "waiting by polling is waiting, and polling between work is work" {
-    profile -N2 -n4 imbalanced polling 2 1.5
-    step_holds '(.lost_seconds | near(1.5)) and (.culprits[0] | .rank == 2 and (.seconds | near(1.5)))'
-    step_holds '.productive_seconds > 0.4 and .load_balance < 0.55'
-    profile --mpi=pmi2 -N2 -n4 imbalanced-mpich polling 2 1.5
-    step_holds '(.lost_seconds | near(1.5)) and (.culprits[0] | .rank == 2 and (.seconds | near(1.5)))'
+setup_file() {
+    mpicc.openmpi -o "$BATS_FILE_TMPDIR/ways" "$workloads/ways.c"
 }
-
-@test "each Fortran binding of each MPI is measured, and each call counted once" {
-    for binding in 0 1 2; do
-        mpif90.openmpi -DBINDING=$binding -o "pmix-$binding" "$workloads/late.F90"
-        mpif90.mpich -DBINDING=$binding -o "pmi2-$binding" "$workloads/late.F90"
-    done
-    # shellcheck disable=SC2016 # for the job's shell
-    batch -N2 -n2 <<<'for program in pmi?-?; do srun --workviz --workviz-wait=0 --mpi="${program%-*}" "./$program"; done'
-    [[ $(xargs <batch.out) == "1 1 1 1 1 1" ]]
-    summarise 6
-    holds '.steps | length == 6 and all(.mpi_calls == 6 and (.lost_seconds | near(1)) and .culprits[0].rank == 1)'
-}
+ways=$BATS_FILE_TMPDIR/ways
 
 @test "Python, which loads MPI late and with local scope, is measured" {
-    profile -N2 -n2 /usr/bin/python3 -c '
+    measure -N2 -n2 /usr/bin/python3 -c '
 import time
 from mpi4py import MPI
 time.sleep(MPI.COMM_WORLD.rank)
@@ -37,9 +21,9 @@ MPI.COMM_WORLD.Barrier()'
     mpicc.mpich -pthread -o awkward "$workloads/awkward.c"
     local plain
     plain=$(srun --mpi=pmi2 ./awkward)
-    profile --mpi=pmi2 ./awkward
+    measure --mpi=pmi2 ./awkward
     [[ $output == "$plain" && $output == "child 0,"* ]]
-    step_holds '.mpi_calls == 2002 and .unfinished_ranks == 0'
+    step_holds '.mpi_calls == 2002 and .unfinished_ranks == 0 and .parallel_efficiency >= 0'
 }
 
 @test "a program that probes for MPI, has a serial stub of it, or uses AddressSanitizer runs unchanged" {
@@ -49,6 +33,8 @@ MPI.COMM_WORLD.Barrier()'
     cc -xc -shared -fPIC -o libsolver.so - -L. -lstub -Wl,-rpath,"$PWD" <<<'int MPI_Barrier(void); int solve(void) { return MPI_Barrier(); }'
     srun --workviz ./probe
     srun --workviz ./sanitized
+    ASAN_OPTIONS=atexit=1 run -0 srun --workviz ./sanitized
+    [[ $output == *"AddressSanitizer exit stats"* ]]
     run -0 --separate-stderr srun --workviz /usr/bin/python3 -c '
 import ctypes
 solver = ctypes.CDLL("./libsolver.so")
@@ -58,15 +44,64 @@ print(solver.solve())'
     [[ $output == 42 ]]
 }
 
-@test "a run under mpirun is counted once, though it spans the batch step and another" {
-    batch --workviz -N2 --ntasks-per-node=2 <<<'mpirun imbalanced fixed 3 1.5'
-    summarise 2
-    holds '[.steps[] | select(.status == "complete")] | length == 1 and (.[0] | .ranks == 4 and (.lost_seconds | near(1.5)))'
-}
-
 @test "with the shim in only some ranks, the program runs and the step is partial" {
-    # shellcheck disable=SC2016 # for the task's shell
-    profile -N2 -n4 sh -c '[ "$SLURM_PROCID" != 1 ] || unset LD_PRELOAD; exec imbalanced fixed 0 0'
+    measure -N2 -n4 sh -c '[ "$SLURM_PROCID" != 1 ] || unset LD_PRELOAD; exec imbalanced fixed 0 0'
     [[ $output == "4 ranks, checksum 336" ]]
     step_holds '.status == "partial" and .reason == "3 of 4 ranks were recorded" and .lost_seconds == null'
+}
+
+@test "a static program runs unchanged, and is not measured" {
+    cc -xc -static -o static - <<<'int puts(const char *); int main(void) { puts("hello"); return 5; }'
+    measure -5 ./static
+    [[ $output == hello ]]
+    step_holds '.status == "not_measured" and .lost_seconds == null'
+}
+
+@test "a rank that exits, aborts or is killed leaves a summary up to that moment" {
+    for way in exit abort kill; do
+        measure ! --kill-on-bad-exit -N2 -n2 "$ways" "$way" 1
+        step_holds '.status == "complete" and .unfinished_ranks == 2'
+        step_holds '.culprits[] | select(.rank == 1).seconds | near(1)'
+    done
+}
+
+@test "a board that is missing, damaged, foreign, full or of another version is passed by" {
+    local faults=('rm $board' 'truncate -s 100 $board' 'poke 0' 'poke 8' 'poke 24')
+    ((EUID != 0)) || faults+=('chown 12345 $board')
+    for fault in "${faults[@]}"; do
+        # Byte 0 is in the magic, 8 in the version, and 24 in the count of claimed slots.
+        measure_here -- bash -c '
+            board=$(env | sed -n "s/^WORKVIZ_BOARD_[0-9]*=//p")
+            poke() { printf "\177\177" | dd of="$board" bs=1 seek="$1" conv=notrunc status=none; }
+            '"$fault && exec mpirun.mpich -n 2 imbalanced-mpich fixed 0 0"
+        [[ $output == "2 ranks, checksum 144" ]]
+        step_holds '.status != "complete" and .lost_seconds == null'
+    done
+}
+
+@test "where the kernel does not trust the counter, the clock gives the same figures" {
+    unshare -rm true || skip "there are no user namespaces"
+    echo hpet >clocksource
+    measure_here -- unshare -rm sh -c '
+        mount --bind clocksource /sys/devices/system/clocksource/clocksource0/current_clocksource &&
+        exec mpirun.mpich -n 2 imbalanced-mpich once 1 1'
+    step_holds '(.lost_seconds | near(1)) and (.calls[0] | .name == "MPI_Allreduce" and .seconds > 0.9 and .seconds < 1.3)'
+}
+
+@test "a container launcher, known or listed, does not pass the shim on" {
+    # Like a container, it has none of the host's files.
+    printf '%s\n' '#!/bin/sh' 'LD_PRELOAD=$(echo "$LD_PRELOAD" | sed "s|/libworkviz|/absent&|") exec /bin/true' >other
+    chmod +x other
+    cp other apptainer
+    batch --workviz <<'X'
+echo known; srun ./apptainer; srun sh -c ./apptainer
+echo listed; WORKVIZ_SKIP=this,other srun sh -c ./other
+echo pyxis; _SLURM_SPANK_OPTION_pyxis_container_image=x srun ./other
+echo off; srun --workviz=off ./other
+echo unknown; srun ./other
+X
+    [[ $(cat batch.out) == $'known\nlisted\npyxis\noff\nunknown\n'*"cannot be preloaded"* ]]
+
+    plugin_arguments default=on skip=other
+    [[ -z $(srun sh -c ./other 2>&1) ]]
 }

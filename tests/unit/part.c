@@ -21,9 +21,9 @@ static struct part *random_part(GRand *random, int64_t length_ns)
     part->cpus = g_rand_int(random);
     part->cut_short = g_rand_boolean(random);
     part->unrecorded_ranks = g_rand_int(random);
-    part->readings.energy =
-        (struct part_energy){"rapl", g_rand_boolean(random), g_rand_boolean(random),
-                             UINT64_MAX - g_rand_int(random), g_rand_int(random)};
+    part->readings.energy = (struct part_energy){
+        "rapl", g_rand_boolean(random), g_rand_boolean(random), UINT64_MAX - g_rand_int(random),
+        .step_microjoules = g_rand_int(random)};
     schedule_clear(&schedule);
     return part;
 }

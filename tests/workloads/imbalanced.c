@@ -3,6 +3,7 @@
 // many ranks share a core.
 //
 //   imbalanced fixed RANK SECONDS   one rank is late by SECONDS in all, over 12 iterations
+//   imbalanced once RANK SECONDS    the same in one iteration, which a busy machine disturbs less
 //   imbalanced rotating SECONDS     the same, but each rank in turn
 //   imbalanced polling RANK SECONDS as fixed, but all poll: while they work, and to wait
 //   imbalanced balanced SECONDS     nothing but communication, for that long
@@ -21,13 +22,13 @@ static int rank;
 static int size;
 
 // A negative straggler rotates.
-static int iterate(int straggler, double seconds)
+static int iterate(int iterations, int straggler, double seconds)
 {
     int checksum = 0;
-    for (int i = 0; i < ITERATIONS; i++) {
+    for (int i = 0; i < iterations; i++) {
         int late = rank == (straggler < 0 ? i % size : straggler);
         int sum = 0;
-        usleep(COMMON_WORK_MICROSECONDS + (late ? (useconds_t)(seconds * 1e6 / ITERATIONS) : 0));
+        usleep(COMMON_WORK_MICROSECONDS + (late ? (useconds_t)(seconds * 1e6 / iterations) : 0));
         MPI_Allreduce(&(int){rank + i}, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
         checksum += sum;
     }
@@ -86,11 +87,13 @@ int main(int argc, char **argv)
     double value = argc > 2 ? strtod(argv[2], NULL) : 0;
     int checksum = 0;
     if (strcmp(mode, "fixed") == 0 && argc > 3)
-        checksum = iterate((int)value, strtod(argv[3], NULL));
+        checksum = iterate(ITERATIONS, (int)value, strtod(argv[3], NULL));
+    else if (strcmp(mode, "once") == 0 && argc > 3)
+        checksum = iterate(1, (int)value, strtod(argv[3], NULL));
     else if (strcmp(mode, "polling") == 0 && argc > 3)
         checksum = iterate_polling((int)value, strtod(argv[3], NULL));
     else if (strcmp(mode, "rotating") == 0)
-        checksum = iterate(-1, value);
+        checksum = iterate(ITERATIONS, -1, value);
     else if (strcmp(mode, "balanced") == 0)
         checksum = communicate(value);
     else if (strcmp(mode, "hang") == 0)

@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What the shim adds to a call, a kernel, a process's start and its memory, and to LAMMPS.
+# shellcheck source=tests/bench/common.sh
+source "$(dirname "$0")/common.sh"
+
+need_packages g++ libtrilinos-kokkos-dev lammps lammps-examples valgrind
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader
+export OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo OMP_NUM_THREADS=1
+bench=$top/tests/bench
+shim=$build/.libs/libworkviz-shim.so
+measured=("$build/workviz" run --quiet --output parts --)
+
+# figures COMMAND...: keeps the NAME=NUMBER lines that it prints.
+declare -A ns
+figures() {
+    local name number
+    while IFS='=' read -r name number; do ns[$name]=$number; done < <("$@")
+}
+
+# must_count FILTER: what the last run recorded shows that the shim was at work.
+must_count() {
+    "$build/workviz" show parts --format json | jq -e ".steps[-1] | $1" >/dev/null || die "not measured: $1"
+    rm -r parts
+}
+
+mpicc.openmpi -O2 -o call-cost "$bench/call-cost.c"
+figures "${measured[@]}" ./call-cost
+must_count '.mpi_calls == 2 + 2 * 1001 * 5000'
+printf 'Two counter reads: %s ns. MPI_Barrier: %s, with the shim %s. MPI_Irecv: %s, with it %s.\n' \
+    "${ns[reads]}" "${ns[plain_barrier]}" "${ns[barrier]}" "${ns[plain_irecv]}" "${ns[irecv]}"
+verdict "Added to a blocking call, over two reads" "(${ns[barrier]} - ${ns[plain_barrier]}) / ${ns[reads]}" "<=" 1.3
+verdict "Added to a short non-blocking call, over two reads" "(${ns[irecv]} - ${ns[plain_irecv]}) / ${ns[reads]}" "<" 1
+
+mpicxx.openmpi -O2 -isystem /usr/include/trilinos -o kernel-cost "$bench/kernel-cost.cpp" -ltrilinos_kokkoscore
+figures "${measured[@]}" ./kernel-cost
+must_count '[.kernels[].count] | add == 1001 * 2000'
+printf 'Two counter reads: %s ns. A kernel: %s, with an idle tool %s, with the shim %s.\n' \
+    "${ns[reads]}" "${ns[plain_kernel]}" "${ns[idle_kernel]}" "${ns[kernel]}"
+verdict "Added to a Kokkos kernel, over two reads" "(${ns[kernel]} - ${ns[plain_kernel]}) / ${ns[reads]}" "<=" 2
+
+cc -O2 -D_GNU_SOURCE -o start-cost "$bench/start-cost.c"
+cc -xc -shared -fPIC -o empty.so /dev/null
+cp "$shim" shim.so
+figures ./start-cost "$PWD/empty.so" "$PWD/shim.so"
+printf 'Starting /bin/true: %.0f ns, with an empty library %.0f, with the shim %.0f.\n' "${ns[bare]}" "${ns[empty]}" "${ns[shim]}"
+verdict "Start with the shim, over that with an empty library" "${ns[shim]} / ${ns[empty]}" "<=" 1.2
+
+# All that a rank can write in the shim and on the board, whether or not it has yet.
+# shellcheck disable=SC2016 # for Python
+writable=$("${measured[@]}" /usr/bin/python3 -c '
+from mpi4py import MPI
+for _ in range(3000000): MPI.COMM_WORLD.Barrier()
+rows = [line.split() for line in open("/proc/self/maps")]
+def ours(row): return "workviz" in row[-1]
+print(sum(-eval("0x" + row[0].replace("-", "-0x")) for before, row in zip(rows, rows[1:])
+          if "w" in row[1] and (ours(row) or ours(before) and len(row) == 5)))')
+must_count '.mpi_calls > 3000000'
+verdict "KiB that a rank can write" "$writable / 1024" "<" 256
+
+sed 's/^run.*/run 1000/' /usr/share/lammps/examples/melt/in.melt >in.melt
+lammps=(lmp -in in.melt -log none)
+instructions() {
+    "$@" valgrind --tool=callgrind --callgrind-out-file=/dev/null "${lammps[@]}" 2>&1 | awk '/Collected/ { print $NF }'
+}
+plain=$(instructions env)
+with=$(instructions "${measured[@]}")
+must_count '.mpi_calls > 100'
+verdict "LAMMPS on one rank: percent more instructions" "100 * ($with / $plain - 1)" "<" 0.5
+
+for _ in {1..15}; do
+    measure plain mpirun.openmpi --oversubscribe -n 2 "${lammps[@]}"
+    measure with "${measured[@]}" mpirun.openmpi --oversubscribe -n 2 "${lammps[@]}"
+done
+calls=$("$build/workviz" show parts --format json | jq '.steps[-1].mpi_calls')
+printf 'LAMMPS on two ranks: %.3f s, and %.3f s under workviz run, with %d calls.\n' "$(median plain)" "$(median with)" "$calls"
+verdict "LAMMPS on two ranks: its calls' added cost, in percent" \
+    "100 * $calls / 2 * (${ns[barrier]} - ${ns[plain_barrier]}) / 1e9 / $(median plain)" "<" 0.5

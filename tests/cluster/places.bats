@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Where the time is lost: functions, and Kokkos kernels. $WORKVIZ_TEST_KOKKOS may hold the compiler
+# flags for another Kokkos than Debian's.
+load helpers
+
+setup_file() {
+    # shellcheck disable=SC2086 # several words
+    mpicxx.openmpi -o "$BATS_FILE_TMPDIR/kernels" "$workloads/kernels.cpp" \
+        ${WORKVIZ_TEST_KOKKOS:--isystem /usr/include/trilinos -ltrilinos_kokkoscore}
+}
+kernels=$BATS_FILE_TMPDIR/kernels
+
+@test "a delay in a kernel is found first, and kernels and regions have counts and times" {
+    measure -N2 -n2 "$kernels" 1
+    step_holds '.places[0] | .name == "slow_kernel" and (.seconds | near(1))'
+    step_holds '.culprits[0] | .rank == 1 and (.seconds | near(1))'
+    step_holds '[.kernels[] | [.name, .count]] == [["slow_kernel", 20], ["even <work>", 20], ["sum", 20]]'
+    step_holds '.kernels[0].seconds | near(1)'
+    step_holds '.regions | length == 1 and (.[0] | .name == "step" and .count == 20 and .seconds > 2.1)'
+}
+
+@test "a Kokkos program prints the same, and makes no more fences" {
+    local plain
+    plain=$(srun -n2 "$kernels" 0 2>&1)
+    run -0 srun --workviz --workviz-wait=0 -n2 "$kernels" 0
+    [[ $output == "$plain" && $output == "checksum 9900, "* ]]
+}
+
+@test "kernels past a rank's table are counted together" {
+    measure -n1 "$kernels" 0 3000
+    step_holds '.kernels[] | select(.name == "(other kernels)").count == 3000 - (1024 - 2 - 4)'
+}
+
+@test "the user's own Kokkos tool keeps working" {
+    cc -xc -shared -fPIC -o tool.so - <<'X'
+int puts(const char *);
+void kokkosp_begin_parallel_for(const char *name) { puts(name); }
+void kokkosp_begin_parallel_reduce(const char *name) { kokkosp_begin_parallel_for(name); }
+X
+    measure -n1 env KOKKOS_PROFILE_LIBRARY="$PWD/tool.so" "$kernels" 0
+    (($(grep -cx sum <<<"$output") == 10))
+    step_holds '.status == "complete" and .kernels == []'
+}
+
+@test "a delay in a C function is found first, with its file and line, while the binary is the same" {
+    cat >solver.c <<'X'
+#include <mpi.h>
+#include <unistd.h>
+static int rank;
+static void exchange(void) { usleep(rank * 200000); MPI_Barrier(MPI_COMM_WORLD); }
+static void assemble_matrix(void)
+{
+    usleep(rank * 1000000);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+int main(void) { MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); exchange(); assemble_matrix(); return MPI_Finalize(); }
+X
+    for flags in "-O0 -no-pie" "-O2 -fno-plt -Wl,-z,now"; do
+        # shellcheck disable=SC2086 # several words
+        mpicc.openmpi -g $flags -o solver solver.c
+        measure -n2 ./solver
+        step_holds '.places[0] | .name == "before MPI_Barrier in assemble_matrix (solver.c:8)" and (.seconds | near(1))'
+        step_holds '.places[0] | .function == "assemble_matrix" and (.file | endswith("solver.c")) and .line == 8'
+        step_holds '.places[1].function == "exchange"'
+    done
+
+    strip --strip-debug solver
+    show copy
+    step_holds '.places[0] | .function == "main" and .line == null'
+    mpicc.openmpi -g -O1 -o solver solver.c
+    show copy
+    step_holds '.places[0] | .function == null and (.name | startswith("before MPI_Barrier at solver+0x"))'
+}

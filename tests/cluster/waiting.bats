@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Ways of waiting, and of not being measured.
+load helpers
+
+setup_file() {
+    mpicc.openmpi -o "$BATS_FILE_TMPDIR/ways" "$workloads/ways.c"
+    mpicc.mpich -o "$BATS_FILE_TMPDIR/ways-mpich" "$workloads/ways.c"
+}
+ways=$BATS_FILE_TMPDIR/ways
+
+@test "waiting by polling is waiting, and polling between work is work" {
+    measure -N2 -n4 imbalanced polling 2 1.5
+    step_holds '(.lost_seconds | near(1.5)) and (.culprits[0] | .rank == 2 and (.seconds | near(1.5)))'
+    step_holds '.productive_seconds > 0.4 and .load_balance < 0.55'
+}
+
+@test "each kind of poll loses the time that a blocking wait does" {
+    # Were one of the nine to count as work, 0.3 s would be missing.
+    measure --mpi=pmi2 -n2 "$ways-mpich" polls 0.3
+    step_holds '.culprits[0] | .rank == 1 and .seconds > 8.4 * 0.3 and .seconds < 10 * 0.3'
+}
+
+@test "MPI-IO is work, and is timed apart" {
+    measure --mpi=pmi2 -n2 "$ways-mpich" io 1
+    step_holds '.mpi_io_seconds > 1 and .mpi_io_seconds < 1.5 and .mpi_calls == 2 * 8'
+    step_holds '.culprits[0] | .rank == 1 and (.seconds | near(1))'
+}
+
+@test "time paused by MPI_Pcontrol is neither work nor lost" {
+    measure -n2 "$ways" paused 0.7
+    step_holds '(.lost_seconds | near(1.4)) and (.paused_seconds | near(0.7)) and .unfinished_ranks == 0'
+    step_holds '.calls[] | select(.name == "MPI_Barrier").count == 4'
+    step_holds '.load_balance | near(0.5)'
+    step_holds '.lost_share == null'
+}
+
+@test "a user or a site can leave out groups of calls, and the summary says so" {
+    WORKVIZ_LEAVE_OUT=io,nonblocking measure --mpi=pmi2 -n2 "$ways-mpich" io 0.1
+    step_holds '.calls_left_out == "nonblocking,io" and .mpi_calls == 2 * 3 and .mpi_io_seconds == null and .lost_share > 0'
+
+    plugin_arguments leave_out=collective
+    measure -n2 imbalanced fixed 0 0
+    step_holds '.calls_left_out == "collective" and .mpi_calls == 2 * 2 and .lost_share == null'
+
+    WORKVIZ_LEAVE_OUT=colective measure true
+    [[ $stderr == *"no group of calls"* ]]
+}
+
+@test "frequent short calls that do not block are all counted, though only some are timed" {
+    measure -n1 "$ways" frequent 0
+    step_holds '.calls[] | select(.name == "MPI_Irecv") | .count == 100000 and .seconds > 100000 * 5e-9'
+}

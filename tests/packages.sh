@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2034 # for the scripts that source this
+# The Debian packages that the tests need, beyond those of the build and the sandbox.
+test_packages=(bats binutils bsdutils chromium g++ gfortran hpcc lammps lammps-examples
+    libtrilinos-kokkos-dev python3-mpi4py quantum-espresso quantum-espresso-data tmux ucx-utils
+    xz-utils)

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Cuts points in two at their median, again and again, with a new communicator for each cut."""
+import random
+
+from mpi4py import MPI
+
+
+def bisect(comm: MPI.Comm, points: list[float]) -> list[float]:
+    """Returns this rank's share, in which each point is below those of the next rank."""
+    if comm.size == 1:
+        return points
+    everyone = sorted(point for some in comm.allgather(points) for point in some)
+    upper = comm.rank >= comm.size // 2
+    middle = len(everyone) // 2
+    half = comm.Split(int(upper))
+    ours = everyone[middle:] if upper else everyone[:middle]
+    share = bisect(half, ours[half.rank :: half.size])
+    half.Free()
+    return share
+
+
+random.seed(MPI.COMM_WORLD.rank)
+total = sum(sum(bisect(MPI.COMM_WORLD, [random.random() for _ in range(8)])) for _ in range(250))
+totals = MPI.COMM_WORLD.gather(round(total, 6))
+if totals:
+    print(totals)

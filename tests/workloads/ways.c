@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Ways in which two ranks wait, pause and end. Rank 1 is late by SECONDS.
+// Usage: ways WAY SECONDS, with a WAY from the table at the end.
+#include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// The analyser knows no way to complete a request but MPI_Wait.
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
+
+static int rank;
+static double seconds;
+
+static void be_late(void)
+{
+    usleep((useconds_t)(rank * seconds * 1e6));
+}
+
+// Rank 0 waits for rank 1's message by a poll that sets `done`.
+#define POLL_FOR(prepare, poll, finish)                       \
+    do {                                                      \
+        int done = 0;                                         \
+        be_late();                                            \
+        if (rank == 1) {                                      \
+            MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD); \
+        } else {                                              \
+            for (prepare; !done;)                             \
+                (poll);                                       \
+            (finish);                                         \
+        }                                                     \
+        MPI_Barrier(MPI_COMM_WORLD);                          \
+    } while (0)
+
+// Nine times.
+static void polls(void)
+{
+    MPI_Request request;
+    MPI_Message message;
+    MPI_Status status;
+    int index = 0;
+#define POST MPI_Irecv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, &request)
+    POLL_FOR(POST, MPI_Test(&request, &done, &status), (void)0);
+    POLL_FOR(POST, MPI_Testall(1, &request, &done, &status), (void)0);
+    POLL_FOR(POST, MPI_Testany(1, &request, &index, &done, &status), (void)0);
+    POLL_FOR(POST, MPI_Testsome(1, &request, &done, &index, &status), (void)0);
+    POLL_FOR(POST, MPI_Request_get_status(request, &done, &status), MPI_Wait(&request, &status));
+    POLL_FOR((void)0, MPI_Iprobe(1, 0, MPI_COMM_WORLD, &done, &status),
+             MPI_Recv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, &status));
+    POLL_FOR((void)0, MPI_Improbe(1, 0, MPI_COMM_WORLD, &done, &message, &status),
+             MPI_Mrecv(NULL, 0, MPI_INT, &message, &status));
+    POLL_FOR((void)0,
+             done = MPI_Recv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, &status) == MPI_SUCCESS,
+             (void)0);
+
+    MPI_Win window;
+    MPI_Group world;
+    MPI_Group other;
+    void *memory = NULL;
+    MPI_Win_allocate(64, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Group_incl(world, 1, (int[]){1 - rank}, &other);
+    be_late();
+    if (rank == 1) {
+        MPI_Win_start(other, 0, window);
+        MPI_Win_complete(window);
+    } else {
+        MPI_Win_post(other, 0, window);
+        for (int done = 0; !done;)
+            MPI_Win_test(window, &done);
+    }
+    MPI_Win_free(&window);
+}
+
+// Late three times, of which the first and the last are measured.
+static void paused(void)
+{
+    for (int level = 0; level < 3; level++) {
+        be_late();
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Pcontrol(level);
+    }
+    MPI_Pcontrol(0);
+}
+
+// Late inside MPI-IO, whose error handler sleeps.
+static void sleep_in_handler(MPI_File *file, int *error, ...)
+{
+    (void)file;
+    (void)error;
+    be_late();
+}
+
+static void io(void)
+{
+    MPI_File file;
+    MPI_Errhandler handler;
+    int read = -1;
+    int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
+    MPI_File_open(MPI_COMM_WORLD, "ways.data", mode, MPI_INFO_NULL, &file);
+    MPI_File_write_at_all(file, rank * (MPI_Offset)sizeof rank, &rank, 1, MPI_INT,
+                          MPI_STATUS_IGNORE);
+    MPI_File_read_at(file, rank * (MPI_Offset)sizeof rank, &read, 1, MPI_INT, MPI_STATUS_IGNORE);
+    if (read != rank)
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    MPI_File_create_errhandler(sleep_in_handler, &handler);
+    MPI_File_set_errhandler(file, handler);
+    MPI_File_read_at(file, 0, &read, -1, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_File_close(&file);
+}
+
+static void frequent(void)
+{
+    MPI_Request request;
+    be_late();
+    for (int i = 0; i < 100000; i++) {
+        MPI_Irecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &request);
+        PMPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
+static void end_by(void (*end)(void))
+{
+    be_late();
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0)
+        end();
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void call_exit(void)
+{
+    exit(7);
+}
+
+static void call_abort(void)
+{
+    MPI_Abort(MPI_COMM_WORLD, 7);
+}
+
+static void be_killed(void)
+{
+    raise(SIGKILL);
+}
+
+static void sleep_on(void)
+{
+    puts("sleeping");
+    fflush(stdout);
+    pause();
+}
+
+#if MPI_VERSION >= 4
+static void large(void)
+{
+    int sum = 0;
+    be_late();
+    MPI_Allreduce_c(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    if (sum != 2)
+        MPI_Abort(MPI_COMM_WORLD, 1);
+}
+#endif
+
+#ifdef MPI_SESSION_NULL
+static int session(void)
+{
+    MPI_Session own;
+    MPI_Group group;
+    MPI_Comm all;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &own);
+    MPI_Group_from_session_pset(own, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "ways", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &all);
+    MPI_Comm_rank(all, &rank);
+    be_late();
+    MPI_Barrier(all);
+    MPI_Comm_free(&all);
+    MPI_Group_free(&group);
+    return MPI_Session_finalize(&own);
+}
+#endif
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+    void (*end)(void);
+} ways[] = {
+    {"polls", polls, NULL},       {"paused", paused, NULL},  {"io", io, NULL},
+    {"frequent", frequent, NULL}, {"exit", NULL, call_exit}, {"abort", NULL, call_abort},
+    {"kill", NULL, be_killed},    {"sleep", NULL, sleep_on},
+#if MPI_VERSION >= 4
+    {"large", large, NULL},
+#endif
+};
+
+// Exits with 77 for a way that this MPI lacks.
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        return 2;
+    seconds = strtod(argv[2], NULL);
+#ifdef MPI_SESSION_NULL
+    if (strcmp(argv[1], "session") == 0)
+        return session();
+#endif
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        if (strcmp(argv[1], ways[i].name) != 0)
+            continue;
+        MPI_Init(&argc, &argv);
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        ways[i].run ? ways[i].run() : end_by(ways[i].end);
+        return MPI_Finalize();
+    }
+    return 77;
+}
+
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
