@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 reporter_sources = \
 	reporter/analysis/apportion.c reporter/analysis/apportion.h \
+	reporter/analysis/call_tree.c reporter/analysis/call_tree.h \
 	reporter/analysis/catalog.c reporter/analysis/catalog.h \
+	reporter/analysis/detail.c reporter/analysis/detail.h \
 	reporter/analysis/digest.c reporter/analysis/digest.h \
 	reporter/analysis/digest_format.h \
 	reporter/analysis/digest_write.c \
@@ -19,25 +21,39 @@ reporter_sources = \
 	reporter/analysis/period.c reporter/analysis/period.h \
 	reporter/analysis/place.c reporter/analysis/place.h \
 	reporter/analysis/portrait.c reporter/analysis/portrait.h \
+	reporter/analysis/rank_groups.c reporter/analysis/rank_groups.h \
+	reporter/analysis/rank_map.c reporter/analysis/rank_map.h \
 	reporter/analysis/report.c reporter/analysis/report.h \
 	reporter/analysis/rollup.c reporter/analysis/rollup.h \
 	reporter/analysis/run.c reporter/analysis/run.h \
 	reporter/analysis/samples.c reporter/analysis/samples.h \
 	reporter/analysis/scua_row.c reporter/analysis/scua_row.h \
+	reporter/analysis/slicing.c reporter/analysis/slicing.h \
+	reporter/analysis/slicing_events.c \
+	reporter/analysis/slicing_instants.c \
 	reporter/analysis/slurm_energy.c reporter/analysis/slurm_energy.h \
+	reporter/analysis/spells.c reporter/analysis/spells.h \
 	reporter/analysis/stall.c reporter/analysis/stall.h \
 	reporter/analysis/summary.c reporter/analysis/summary.h \
+	reporter/analysis/sweep.c reporter/analysis/sweep.h \
 	reporter/analysis/table.c reporter/analysis/table.h \
 	reporter/analysis/tally.c reporter/analysis/tally.h \
 	reporter/analysis/timeline.c reporter/analysis/timeline.h \
+	reporter/analysis/traced_part.c reporter/analysis/traced_part.h \
+	reporter/analysis/traced_rank.c reporter/analysis/traced_rank.h \
+	reporter/analysis/traced_run.c reporter/analysis/traced_run.h \
 	reporter/analysis/usage.c reporter/analysis/usage.h \
 	reporter/analysis/worst.c reporter/analysis/worst.h \
 	reporter/embed.h \
+	reporter/page/page.c reporter/page/page.h \
+	reporter/page/page_data.c reporter/page/page_data.h \
+	reporter/page/page_traces.c \
 	reporter/render/chart.c reporter/render/chart.h \
 	reporter/render/dump_writer.c reporter/render/dump_writer.h \
 	reporter/render/grid.c reporter/render/grid.h \
 	reporter/render/json.c reporter/render/json.h \
 	reporter/render/output_file.c reporter/render/output_file.h \
+	reporter/render/perfetto.c reporter/render/perfetto.h \
 	reporter/render/readings_text.c reporter/render/readings_text.h \
 	reporter/render/report_charts.c reporter/render/report_charts.h \
 	reporter/render/report_html.c reporter/render/report_html.h \
@@ -49,6 +65,10 @@ reporter_sources = \
 	reporter/render/worst_table.c reporter/render/worst_table.h \
 	reporter/source/admin_comment.c reporter/source/admin_comment.h \
 	reporter/source/areas.c reporter/source/areas.h \
+	reporter/source/cali.c reporter/source/cali.h \
+	reporter/source/cali_files.c reporter/source/cali_files.h \
+	reporter/source/cali_record.c reporter/source/cali_record.h \
+	reporter/source/cali_tree.c reporter/source/cali_tree.h \
 	reporter/source/catalog_file.c reporter/source/catalog_file.h \
 	reporter/source/code_files.c reporter/source/code_files.h \
 	reporter/source/copy.c reporter/source/copy.h \
@@ -71,6 +91,7 @@ reporter_sources = \
 	reporter/source/slurmdb.c reporter/source/slurmdb.h \
 	reporter/source/slurmdb_private.h \
 	reporter/source/symbols.c reporter/source/symbols.h \
+	reporter/source/trace_files.c reporter/source/trace_files.h \
 	reporter/store/digest_pass.c reporter/store/digest_pass.h \
 	reporter/store/merge_job.c reporter/store/merge_job.h \
 	reporter/store/merge_pass.c reporter/store/merge_pass.h \

@@ -1,19 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/cli/present.h"
 
-#include "reporter/analysis/portrait.h"
+#include "reporter/page/page.h"
+#include "reporter/render/output_file.h"
+#include "reporter/render/perfetto.h"
 #include "reporter/render/summary_json.h"
 #include "reporter/render/summary_text.h"
 #include "reporter/render/text.h"
+#include "reporter/render/verdict.h"
 #include "reporter/source/symbols.h"
-
-enum { FORMAT_TEXT, FORMAT_JSON };
 
 GOptionGroup *present_options(struct presentation *presentation)
 {
     const GOptionEntry options[] = {
         TEXT_OPTION("format", 0, &presentation->format_name, "FORMAT",
-                    "text (the default) or json"),
+                    "text (the default), json, or perfetto for traced events"),
+        TEXT_OPTION("html", 0, &presentation->html_path, "FILE",
+                    "Also write a page that needs no server or network"),
         {0},
     };
     GOptionGroup *group = g_option_group_new("", "", "", NULL, NULL);
@@ -23,9 +26,10 @@ GOptionGroup *present_options(struct presentation *presentation)
 
 bool present_check(struct presentation *presentation)
 {
-    presentation->format = command_choice("--format", presentation->format_name,
-                                          (const char *[]){"text", "json", NULL});
-    return presentation->format >= 0;
+    int format = command_choice("--format", presentation->format_name,
+                                (const char *[]){"text", "json", "perfetto", NULL});
+    presentation->format = (unsigned)MAX(format, 0);
+    return format >= 0;
 }
 
 static struct summary *summary_at(const GPtrArray *portraits, guint index)
@@ -50,6 +54,10 @@ static void write_text(const struct presentation *presentation, const GPtrArray 
         fputs(i && !presentation->brief ? "\n" : "", out);
         (presentation->brief ? summary_write_brief : summary_write_text)(summary_at(portraits, i),
                                                                          out);
+        g_autofree char *traces =
+            verdict_traces(((const struct portrait *)portraits->pdata[i])->traces);
+        if (traces)
+            fprintf(out, "%s  %s\n", presentation->brief ? "" : "\n", traces);
     }
     if (presentation->brief) {
         g_autofree char *more = text_plain(presentation->more);
@@ -57,12 +65,38 @@ static void write_text(const struct presentation *presentation, const GPtrArray 
     }
 }
 
+static void name_places(const GPtrArray *portraits)
+{
+    g_autoptr(Symbols) symbols = symbols_new();
+    for (guint i = 0; i < portraits->len; i++) {
+        const struct portrait *portrait = portraits->pdata[i];
+        symbols_name_summary(symbols, portrait->summary);
+        for (guint j = 0; portrait->detail && j < portrait->detail->places->len; j++)
+            symbols_name_place(symbols, portrait->summary,
+                               &g_array_index(portrait->detail->places, struct blamed_place, j));
+    }
+}
+
+static void write_string(const void *text, FILE *out)
+{
+    fputs(text, out);
+}
+
+static bool write_page(const char *path, const GPtrArray *portraits, GError **error)
+{
+    g_autofree char *page = page_html(portraits, error);
+    return page && output_file_write(path, write_string, page, error);
+}
+
 int present_portraits(const struct presentation *presentation, const GPtrArray *portraits)
 {
     FILE *out = presentation->out ? presentation->out : stdout;
-    g_autoptr(Symbols) symbols = symbols_new();
-    for (guint i = 0; i < portraits->len; i++)
-        symbols_name_summary(symbols, summary_at(portraits, i));
+    g_autoptr(GError) error = NULL;
+    name_places(portraits);
+    if (presentation->html_path && !write_page(presentation->html_path, portraits, &error))
+        return command_failed(error);
+    if (presentation->format == FORMAT_PERFETTO)
+        return perfetto_write(portraits, out, &error) ? EXIT_SUCCESS : command_failed(error);
     if (presentation->format == FORMAT_JSON)
         write_json(portraits, out);
     else
@@ -70,9 +104,15 @@ int present_portraits(const struct presentation *presentation, const GPtrArray *
     return EXIT_SUCCESS;
 }
 
+static void free_frame(void *portrait)
+{
+    ((struct portrait *)portrait)->summary = NULL;
+    portrait_free(portrait);
+}
+
 int present_summaries(const struct presentation *presentation, const GPtrArray *summaries)
 {
-    g_autoptr(GPtrArray) portraits = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) portraits = g_ptr_array_new_with_free_func(free_frame);
     for (guint i = 0; i < summaries->len; i++)
         g_ptr_array_add(portraits, portrait_new(summaries->pdata[i]));
     return present_portraits(presentation, portraits);
@@ -81,4 +121,5 @@ int present_summaries(const struct presentation *presentation, const GPtrArray *
 void present_clear(struct presentation *presentation)
 {
     g_free(presentation->format_name);
+    g_free(presentation->html_path);
 }

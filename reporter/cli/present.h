@@ -8,7 +8,8 @@
 
 struct presentation {
     char *format_name;
-    int format;
+    enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO } format;
+    char *html_path;
     gboolean brief;
     const char *more; // the command that a brief text ends with
     FILE *out;        // NULL for standard output

@@ -8,9 +8,8 @@
 enum { POLL_US = 10 * 1000 };
 
 struct request {
-    const char *const *paths;
+    struct reading reading;
     const char *job; // as given
-    struct step_choice choice;
     double wait_seconds;
 };
 
@@ -27,7 +26,8 @@ static char *command_for(const struct request *request, bool with_job)
     GString *command = g_string_new("workviz show");
     if (request->job && with_job)
         g_string_append_printf(command, " --job %s", request->job);
-    for (const char *const *path = request->paths; *path; path++)
+    g_string_append(command, request->reading.subset ? " --subset" : "");
+    for (const char *const *path = request->reading.paths; *path; path++)
         append_word(command, *path);
     return g_string_free(command, false);
 }
@@ -40,10 +40,10 @@ static bool await_parts(const struct request *request, struct copy *copy, bool *
     for (;;) {
         g_auto(Inputs) inputs = {0};
         int64_t start_us = g_get_monotonic_time();
-        if (inputs_find(&inputs, request->paths, NULL) &&
+        if (inputs_find(&inputs, request->reading.paths, NULL) &&
             !copy_add(copy, inputs.paths[INPUT_PART], error))
             return false;
-        g_autoptr(GPtrArray) steps = copy_steps(copy, request->choice);
+        g_autoptr(GPtrArray) steps = copy_steps(copy, request->reading.choice);
         *whole = copy_is_whole(steps) || inputs.paths[INPUT_CALIPER]->len > 0;
         int64_t now_us = g_get_monotonic_time();
         if (*whole || (double)now_us >= deadline_us)
@@ -52,6 +52,16 @@ static bool await_parts(const struct request *request, struct copy *copy, bool *
         g_usleep(
             (gulong)MIN((double)MAX(POLL_US, now_us - start_us), deadline_us - (double)now_us));
     }
+}
+
+static enum depth depth_for(const struct presentation *presentation)
+{
+    if (presentation->html_path)
+        return DEPTH_DETAIL;
+    if (presentation->format == FORMAT_JSON)
+        return DEPTH_SUMMARY;
+    return presentation->format == FORMAT_TEXT && presentation->brief ? DEPTH_SMALL_TRACES
+                                                                      : DEPTH_TRACES;
 }
 
 static int show(const struct request *request, struct presentation *presentation)
@@ -68,12 +78,10 @@ static int show(const struct request *request, struct presentation *presentation
         return EXIT_FAILURE;
     }
 
-    g_autoptr(GPtrArray) portraits = portraits_read(request->paths, copy, request->choice, &error);
-    if (portraits && portraits->len == 0 && request->job)
-        error_set(&error, "%s: no part of step %s", request->paths[0], request->job);
-    else if (portraits && portraits->len == 0)
-        error_set(&error, "%s: no *.part or *.cali file", request->paths[0]);
-    if (!portraits || error)
+    struct reading reading = request->reading;
+    reading.depth = depth_for(presentation);
+    g_autoptr(GPtrArray) portraits = portraits_read(&reading, copy, &error);
+    if (!portraits)
         return command_failed(error);
 
     g_autoptr(GPtrArray) all = copy_steps(copy, (struct step_choice){0});
@@ -85,17 +93,9 @@ static int show(const struct request *request, struct presentation *presentation
 int show_folder(const char *path, bool brief, FILE *out)
 {
     g_auto(Presentation) presentation = {.brief = brief, .out = out};
-    return show(&(struct request){(const char *[]){path, NULL}, .wait_seconds = -1}, &presentation);
-}
-
-static bool parse_job(const char *text, struct step_choice *choice)
-{
-    if (!g_regex_match_simple("^[0-9]{1,9}\\.(0|[1-9][0-9]*|batch|interactive)$", text,
-                              G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
-        return false;
-    choice->job_id = (uint32_t)strtoul(text, NULL, 10);
-    choice->step = strchr(text, '.') + 1;
-    return true;
+    return show(
+        &(struct request){.reading.paths = (const char *[]){path, NULL}, .wait_seconds = -1},
+        &presentation);
 }
 
 static bool parse_seconds(const char *option, const char *text, double *seconds)
@@ -114,11 +114,13 @@ int command_show(int argc, char **argv)
     g_autofree char *job = NULL;
     g_autofree char *wait = NULL;
     g_autofree char *since = NULL;
+    gboolean subset = false;
     g_auto(Presentation) presentation = {0};
     const GOptionEntry options[] = {
         FLAG_OPTION("brief", 0, &presentation.brief, "Print only a few lines"),
         TEXT_OPTION("job", 0, &job, "JOBID.STEP", "Show only the latest attempt at this step"),
         TEXT_OPTION("since", 0, &since, "SECONDS", "Leave out parts older than this Unix time"),
+        FLAG_OPTION("subset", 0, &subset, "Analyse some ranks' Caliper traces as if they were all"),
         TEXT_OPTION("wait", 0, &wait, "SECONDS", "Wait this long for every node to report"),
         {0},
     };
@@ -133,15 +135,16 @@ int command_show(int argc, char **argv)
         !present_check(&presentation) || !parse_seconds("--wait", wait, &request.wait_seconds) ||
         !parse_seconds("--since", since, &since_seconds))
         return EXIT_WRONG_CALL;
-    if (job && !parse_job(job, &request.choice))
+    if (!step_choice_parse(job, &request.reading.choice))
         return command_wrong_call("--job takes a step, such as 1234.0 or 1234.batch");
 
     int first = argc > 1 && strcmp(argv[1], "--") == 0 ? 2 : 1;
     if (first == argc)
         return command_wrong_call("give a folder, such as workviz-1234.0, or files");
     argv[argc] = NULL;
-    request.paths = (const char *const *)argv + first;
+    request.reading.paths = (const char *const *)argv + first;
     request.job = job;
-    request.choice.since_ns = (int64_t)(since_seconds * 1e9);
+    request.reading.subset = subset;
+    request.reading.choice.since_ns = (int64_t)(since_seconds * 1e9);
     return show(&request, &presentation);
 }

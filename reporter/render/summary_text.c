@@ -201,14 +201,15 @@ void summary_write_text(const struct summary *summary, FILE *out)
     if (summary->findings->len > 0)
         fputs("\n  Findings\n", out);
     write_findings(summary, G_MAXUINT, out);
-    if (summary->status != STATUS_COMPLETE)
-        return;
-    write_timeline(summary, out);
-    write_split(summary, out);
-    write_blame(summary, out);
-    write_calls("MPI calls, summed over ranks", summary->calls, out);
-    write_calls("Kernels, summed over ranks", summary->kernels, out);
-    write_calls("Regions, summed over ranks", summary->regions, out);
+    if (summary->status == STATUS_COMPLETE) {
+        write_timeline(summary, out);
+        write_split(summary, out);
+        write_blame(summary, out);
+        write_calls("MPI calls, summed over ranks", summary->calls, out);
+        write_calls("Kernels, summed over ranks", summary->kernels, out);
+        write_calls("Regions, summed over ranks", summary->regions, out);
+    }
+    readings_write_ports(summary, out);
 }
 
 void summary_write_brief(const struct summary *summary, FILE *out)

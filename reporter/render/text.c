@@ -83,7 +83,9 @@ char *text_duration(double seconds)
         return g_strdup("-");
     if (fabs(seconds) >= 3600)
         return g_strdup_printf("%.2f h", seconds / 3600);
-    if (fabs(seconds) >= 0.1 || seconds == 0)
+    if (fabs(seconds) < 0.5e-6)
+        return g_strdup("0.00 s");
+    if (fabs(seconds) >= 0.1)
         return g_strdup_printf("%.2f s", seconds);
     return fabs(seconds) >= 1e-3 ? g_strdup_printf("%.1f ms", seconds * 1e3)
                                  : g_strdup_printf("%.0f us", seconds * 1e6);

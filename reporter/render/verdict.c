@@ -16,12 +16,12 @@ static const char *plural(double count)
 
 static char *title_of(const struct summary *summary)
 {
-    GString *title = g_string_new("Run");
+    GString *title = g_string_new(summary->name ? NULL : "Run");
     if (!isnan(summary->job_id))
         g_string_printf(title, "Step %.0f.%s", summary->job_id,
                         summary->step_id ? summary->step_id : "?");
     if (summary->name)
-        g_string_append_printf(title, ": %s", summary->name);
+        g_string_append_printf(title, "%s%s", title->len ? ": " : "", summary->name);
     if (!isnan(summary->ranks))
         g_string_append_printf(title, ", %.0f rank%s", summary->ranks, plural(summary->ranks));
     if (summary->runs > 1)
@@ -115,7 +115,29 @@ void verdict_clear(struct verdict *verdict)
 {
     g_free(verdict->title);
     g_free(verdict->headline);
-    g_ptr_array_unref(verdict->lines);
+    g_clear_pointer(&verdict->lines, g_ptr_array_unref);
+}
+
+char *verdict_traces(const GArray *traces)
+{
+    double kept = 0;
+    double dropped = 0;
+    double cut = 0;
+    for (guint i = 0; i < traces->len; i++) {
+        const struct rank_trace *trace = &g_array_index(traces, struct rank_trace, i);
+        kept += (double)trace->event_count;
+        dropped += (double)trace->dropped;
+        cut += trace->dropped > 0;
+    }
+    if (traces->len == 0)
+        return NULL;
+    if (dropped == 0)
+        return g_strdup_printf("Traced: %.0f event%s of %u rank%s, none dropped.", kept,
+                               plural(kept), traces->len, plural(traces->len));
+    return g_strdup_printf("Traced: %.0f events of %u rank%s; %.0f reached the cap, and %.0f later "
+                           "event%s dropped.",
+                           kept, traces->len, plural(traces->len), cut, dropped,
+                           dropped == 1 ? " was" : "s were");
 }
 
 char *verdict_rank(const struct culprit *culprit)

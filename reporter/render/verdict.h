@@ -2,7 +2,7 @@
 // What a step comes to, in the words that the terminal and the page both open with.
 #pragma once
 
-#include "reporter/analysis/summary.h"
+#include "reporter/analysis/portrait.h"
 
 enum grade { GRADE_UNKNOWN, GRADE_GOOD, GRADE_FAIR, GRADE_POOR };
 
@@ -17,6 +17,10 @@ typedef struct verdict {
 struct verdict verdict_of(const struct summary *summary);
 void verdict_clear(struct verdict *verdict);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
+
+// A sentence on what the struct rank_trace kept and dropped, for the caller to free; NULL if there
+// are none.
+char *verdict_traces(const GArray *traces);
 
 // As in "rank 2 on n2". The caller frees it.
 char *verdict_rank(const struct culprit *culprit);

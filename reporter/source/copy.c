@@ -34,10 +34,20 @@ static struct part *load(void *context, void *handle, GError **error)
 
 const struct part_loader copy_loader = {.load = load};
 
+bool run_share_has(const struct run_share *share, uint32_t rank)
+{
+    for (guint i = 0; i < share->ranks->len; i++)
+        if (g_array_index(share->ranks, uint32_t, i) == rank)
+            return true;
+    return false;
+}
+
 static void free_part(void *data)
 {
     struct copied_part *part = data;
     g_free(part->path);
+    for (guint i = 0; i < part->shares->len; i++)
+        g_array_unref(g_array_index(part->shares, struct run_share, i).ranks);
     g_array_unref(part->shares);
     g_free(part);
 }
@@ -73,9 +83,11 @@ static struct copied_part *remember(const char *path, const struct part *part)
     };
     for (guint i = 0; i < part->pieces->len; i++) {
         const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
-        struct run_share share = {piece->run, piece->ranks->len, piece->world_size};
-        if (share.ranks < share.world_size)
-            g_array_append_val(known->shares, share);
+        struct run_share share = {piece->run, piece->world_size,
+                                  g_array_new(false, false, sizeof(uint32_t))};
+        for (guint j = 0; j < piece->ranks->len; j++)
+            g_array_append_val(share.ranks, g_array_index(piece->ranks, struct part_rank, j).rank);
+        g_array_append_val(known->shares, share);
     }
     return known;
 }
@@ -208,6 +220,18 @@ static void find_families(GPtrArray *steps)
     }
 }
 
+bool step_choice_parse(const char *text, struct step_choice *choice)
+{
+    if (!text)
+        return true;
+    if (!g_regex_match_simple("^[0-9]{1,9}\\.(0|[1-9][0-9]*|batch|interactive)$", text,
+                              G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+        return false;
+    choice->job_id = (uint32_t)strtoul(text, NULL, 10);
+    choice->step = strchr(text, '.') + 1;
+    return true;
+}
+
 static void choose(GPtrArray *steps, struct step_choice choice)
 {
     const struct copied_step *latest = NULL;
@@ -267,7 +291,7 @@ bool copy_is_whole(const GPtrArray *steps)
         for (guint j = 0; j < step->parts->len; j++) {
             const GArray *shares = ((const struct copied_part *)step->parts->pdata[j])->shares;
             for (guint k = 0; k < shares->len; k++) {
-                ranks += g_array_index(shares, struct run_share, k).ranks;
+                ranks += g_array_index(shares, struct run_share, k).ranks->len;
                 largest_world =
                     MAX(largest_world, g_array_index(shares, struct run_share, k).world_size);
             }

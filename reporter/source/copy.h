@@ -16,14 +16,16 @@ struct copied_part {
     uint32_t task_count;
     int64_t opened_ns;
     int64_t closed_ns;
-    GArray *shares; // struct run_share, for each run that has ranks on other nodes
+    GArray *shares; // struct run_share, for each of its pieces
 };
 
 struct run_share {
     uint64_t run;
-    uint32_t ranks;
     uint32_t world_size;
+    GArray *ranks; // uint32_t
 };
+
+bool run_share_has(const struct run_share *share, uint32_t rank);
 
 // One attempt at a step, or one component of a heterogeneous step.
 struct copied_step {
@@ -40,6 +42,9 @@ struct step_choice {
     const char *step; // as step_label writes it; NULL for every step and attempt
     int64_t since_ns; // parts that closed earlier are left out
 };
+
+// Reads JOBID.STEP, which the choice then points into. NULL chooses all.
+bool step_choice_parse(const char *text, struct step_choice *choice);
 
 typedef struct copy Copy;
 

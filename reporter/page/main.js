@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Lays out the page of one step at a time.
+import { blameCards } from "./blame.js";
+import { callsCard } from "./calls.js";
+import { button, chooser, el, fill, tell } from "./dom.js";
+import { rankCards } from "./events.js";
+import { percent, period } from "./format.js";
+import { groupsCard } from "./groups.js";
+import { mapCard } from "./map.js";
+import { View } from "./model.js";
+import { slicesCard } from "./slices.js";
+import { timelineCard } from "./timeline.js";
+import { verdictCard } from "./verdict.js";
+
+/** @type {PageData} */
+const pageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+const pageTitle = el("h1", {}, "No steps");
+const pageBody = el("main");
+/** @type {View | undefined} */
+let shownView;
+
+/** @param {View} view */
+function zoomBar(view) {
+  const shown = el("output", { id: "shown" });
+  const control = (/** @type {string} */ label, /** @type {string} */ sign, /** @type {() => void} */ action) =>
+    button({ "aria-label": label, title: label }, action, sign);
+  const bar = el("nav", { class: "zoom", "aria-label": "Zoom" }, shown,
+    control("Earlier", "←", () => view.pan(-0.5)), control("Later", "→", () => view.pan(0.5)),
+    control("Zoom out", "−", () => view.scale(2)), control("Zoom in", "+", () => view.scale(0.5)),
+    control("Show all", "All", () => view.reset()));
+  view.watch(() => {
+    fill(shown, el("b", {}, view.slice || (view.isWhole ? "Whole step" : "Zoomed")), ` ${period(view.from, view.to)}`);
+    bar.classList.toggle("active", !view.isWhole);
+  });
+  return bar;
+}
+
+/** @param {Step} step */
+function showStep(step) {
+  const view = (shownView = new View(step));
+  pageTitle.textContent = step.verdict.title;
+  const measured = step.summary.status !== "not_measured";
+  fill(pageBody, verdictCard(step), Boolean(view.bins || step.detail || view.trace) && zoomBar(view), timelineCard(view),
+    ...(measured ? [mapCard(view), slicesCard(view), el("div", { class: "pair" }, ...blameCards(view)),
+      groupsCard(view), callsCard(view), ...rankCards(view)] : []));
+  view.changed();
+}
+
+/** @param {boolean} dark */
+function setTheme(dark) {
+  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  shownView?.changed();
+}
+
+function start() {
+  const { steps, version } = pageData;
+  const losses = steps.map(({ summary }) => summary.lost_rank_seconds ?? summary.lost_seconds ?? -1);
+  const worst = losses.indexOf(losses.reduce((a, b) => Math.max(a, b), -1));
+  const names = steps.map(({ verdict, summary }) =>
+    `${verdict.title} — ${summary.lost_fraction === null ? summary.status.replace("_", " ") : `${percent(summary.lost_fraction)} lost`}`);
+  setTheme(prefersDark.matches);
+  document.body.append(
+    el("header", { class: "top" }, el("span", { class: "brand" }, "workviz"), pageTitle,
+      button({ id: "theme", "aria-label": "Switch between light and dark", title: "Light or dark" },
+        () => setTheme(document.documentElement.dataset.theme !== "dark"), "◐")),
+    steps.length > 1 ? chooser("Step", names, worst, (index) => showStep(steps[index])).element : "",
+    pageBody, el("footer", {}, `workviz ${version}`));
+  if (steps.length > 0) showStep(steps[worst]);
+
+  let width = document.body.clientWidth;
+  new ResizeObserver(() => {
+    if (width !== (width = document.body.clientWidth)) requestAnimationFrame(() => shownView?.changed());
+  }).observe(document.body);
+  prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
+  addEventListener("scroll", () => tell([]));
+  requestAnimationFrame(() => setTimeout(() => performance.mark("drawn")));
+}
+
+start();

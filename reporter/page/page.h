@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// One self-contained HTML page of steps.
+#pragma once
+
+#include "reporter/analysis/portrait.h"
+
+// The page of the struct portrait, for the caller to free. Fails only if a trace cannot be read.
+char *page_html(const GPtrArray *portraits, GError **error);

@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/page/page_data.h"
+
+#include <math.h>
+
+#include "reporter/analysis/call_tree.h"
+#include "reporter/render/readings_text.h"
+#include "reporter/render/summary_json.h"
+#include "reporter/render/text.h"
+#include "reporter/render/verdict.h"
+
+enum {
+    MOST_CALLS = 300,
+    MOST_NAME_CHARACTERS = 300,
+    ALL_TRACES_BYTES = 2200 * 1000,
+    NOT_ALIVE = 255, // in the map, whose shares are of one less
+};
+
+void numbers_add(GString *numbers, int64_t value)
+{
+    char digits[24];
+    char *at = digits + sizeof digits;
+    for (uint64_t rest = (uint64_t)llabs(value); rest || at == digits + sizeof digits; rest /= 10)
+        *--at = (char)('0' + rest % 10);
+    if (value < 0)
+        *--at = '-';
+    *--at = numbers->len ? ',' : '[';
+    g_string_append_len(numbers, at, digits + sizeof digits - at);
+}
+
+json_object *numbers_take(GString *numbers)
+{
+    json_object *list = json_object_new_array();
+    char *text = g_string_free(g_string_append(numbers, numbers->len ? "]" : "[]"), false);
+    json_object_set_serializer(list, json_object_userdata_to_json_string, text,
+                               json_object_free_userdata);
+    return list;
+}
+
+json_object *json_name(const char *text)
+{
+    g_autofree char *plain = text_plain(text ? text : "");
+    if (g_utf8_strlen(plain, -1) > MOST_NAME_CHARACTERS + 4)
+        memcpy(g_utf8_offset_to_pointer(plain, MOST_NAME_CHARACTERS), "…", sizeof "…");
+    return json_object_new_string(plain);
+}
+
+static json_object *json_bytes(const uint8_t *bytes, size_t size)
+{
+    g_autofree char *text = g_base64_encode(bytes, size);
+    return json_object_new_string(text);
+}
+
+static json_object *add_object(json_object *list)
+{
+    json_object *object = json_object_new_object();
+    json_object_array_add(list, object);
+    return object;
+}
+
+static json_object *put_new(json_object *object, const char *key, json_object *value)
+{
+    put(object, key, value);
+    return value;
+}
+
+// Durations within a bin are in these parts of its length.
+#define BIN_PARTS 10000
+
+static int64_t parts_of(const struct timeline *bins, size_t index, double seconds)
+{
+    return llround(seconds * 1e9 / (bins->edges_ns[index + 1] - bins->edges_ns[index]) * BIN_PARTS);
+}
+
+static json_object *write_classes(const struct timeline *bins)
+{
+    static const struct {
+        const char *name;
+        size_t offset;
+    } classes[] = {
+        {"productive", offsetof(struct slice, seconds[MOMENT_PRODUCTIVE])},
+        {"lost", offsetof(struct slice, seconds[MOMENT_LOST])},
+        {"communication", offsetof(struct slice, seconds[MOMENT_COMMUNICATION])},
+        {"unresolved", offsetof(struct slice, seconds[MOMENT_UNRESOLVED])},
+        {"paused", offsetof(struct slice, seconds[MOMENT_PAUSED])},
+        {"startup", offsetof(struct slice, startup_seconds)},
+    };
+    json_object *object = json_object_new_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(classes); i++) {
+        GString *numbers = g_string_new(NULL);
+        for (size_t j = 0; j < bins->count; j++)
+            numbers_add(
+                numbers,
+                parts_of(bins, j, G_STRUCT_MEMBER(double, &bins->slices[j], classes[i].offset)));
+        put(object, classes[i].name, numbers_take(numbers));
+    }
+    return object;
+}
+
+// `names` gets a name for each key that is blamed.
+static json_object *write_blame(const struct detail *detail, bool of_ranks)
+{
+    json_object *object = json_object_new_object();
+    json_object *names = put_new(object, "names", json_object_new_object());
+    GString *numbers = g_string_new(NULL);
+    for (size_t i = 0; i < detail->bins.count; i++) {
+        const struct blame_list *list = &(of_ranks ? detail->rank_blame : detail->place_blame)[i];
+        for (int j = 0; j < DETAIL_MOST_BLAMED; j++) {
+            int64_t parts = parts_of(&detail->bins, i, list->seconds[j]);
+            if (parts == 0)
+                continue;
+            numbers_add(numbers, (int64_t)i);
+            numbers_add(numbers, list->keys[j]);
+            numbers_add(numbers, parts);
+            char key[16];
+            g_snprintf(key, sizeof key, "%u", list->keys[j]);
+            if (!json_object_object_get(names, key))
+                put(names, key,
+                    json_name(
+                        of_ranks
+                            ? g_hash_table_lookup(detail->nodes, GUINT_TO_POINTER(list->keys[j]))
+                            : g_array_index(detail->places, struct blamed_place, list->keys[j])
+                                  .name));
+        }
+    }
+    put(object, "entries", numbers_take(numbers));
+    return object;
+}
+
+static json_object *write_slicings(const GPtrArray *slicings)
+{
+    json_object *list = json_object_new_array();
+    for (guint i = 0; i < slicings->len; i++) {
+        const struct slicing *slicing = slicings->pdata[i];
+        json_object *object = add_object(list);
+        put(object, "name", json_text(slicing->name));
+        put(object, "note", json_name(slicing->note));
+        json_object *slices = put_new(object, "slices", json_object_new_array());
+        for (guint j = 0; j < slicing->slices->len; j++) {
+            const struct named_slice *slice =
+                &g_array_index(slicing->slices, struct named_slice, j);
+            json_object *item = add_object(slices);
+            put(item, "label", json_name(slice->label));
+            put(item, "end_ns", json_number(slice->end_ns));
+        }
+    }
+    return list;
+}
+
+static void write_planes(const struct rank_map *map, json_object *object)
+{
+    size_t count = (size_t)map->row_count * map->column_count;
+    uint8_t *working = g_malloc(2 * count);
+    uint8_t *holding = working + count;
+    for (size_t i = 0; i < count; i++) {
+        const struct map_cell *cell = &map->cells[i];
+        // A sampled holder stands for several, but held for no longer than was lost.
+        double held =
+            ldexp(MIN(cell->holding_ns, map->lost_ns[i % map->column_count]), -(int)map->level);
+        working[i] =
+            cell->alive_ns > 0
+                ? (uint8_t)lround(MIN(cell->working_ns / cell->alive_ns, 1) * (NOT_ALIVE - 1.0))
+                : NOT_ALIVE;
+        holding[i] = (uint8_t)lround(MIN(held, 1) * (NOT_ALIVE - 1));
+    }
+    put(object, "working", json_bytes(working, count));
+    put(object, "holding", json_bytes(holding, count));
+    g_free(working);
+}
+
+static json_object *write_map(const struct rank_map *map, int64_t origin_ns)
+{
+    json_object *object = json_object_new_object();
+    put(object, "ranks", json_number(map->rank_count));
+    put(object, "ranks_per_row", json_number(map->ranks_per_row));
+    put(object, "rows", json_number(map->row_count));
+    put(object, "columns", json_number(map->column_count));
+    put(object, "from_ns", json_number((double)((map->first_column << map->level) - origin_ns)));
+    put(object, "column_ns", json_number(ldexp(1, (int)map->level)));
+    put(object, "columns_per_window", json_number(map->columns_per_window));
+    write_planes(map, object);
+
+    json_object *nodes = put_new(object, "nodes", json_object_new_array());
+    for (uint32_t i = 0; i < 2 * map->row_count; i++)
+        json_object_array_add(nodes, json_name(map->nodes[i]));
+    json_object *periods = put_new(object, "periods", json_object_new_array());
+    for (uint32_t i = 0; i < map->period_count; i++) {
+        const struct map_period *period = &map->periods[i];
+        bool known = period->alive_ns > 0;
+        json_object *item = add_object(periods);
+        put(item, "end_ns", json_number((double)(period->end_ns - origin_ns)));
+        put(item, "mean", json_number(known ? period->working_ns / period->alive_ns : NAN));
+        put(item, "busiest", json_number(known ? period->busiest : NAN));
+    }
+    return object;
+}
+
+static json_object *write_groups(const GArray *groups)
+{
+    json_object *list = json_object_new_array();
+    for (guint i = 0; i < groups->len; i++) {
+        const struct rank_group *group = &g_array_index(groups, struct rank_group, i);
+        json_object *object = add_object(list);
+        put(object, "size", json_number(group->size));
+        put(object, "ranks", json_text(group->ranks));
+        put(object, "working", json_number(group->working));
+        put(object, "representative", json_number(group->representative.rank));
+        put(object, "node", json_name(group->representative.node));
+        put(object, "profile", json_bytes(group->representative.shares, MAP_WINDOWS));
+    }
+    return list;
+}
+
+static json_object *write_type_counts(const GArray *calls)
+{
+    double counts[TYPE_FENCE] = {0};
+    for (guint i = 0; i < calls->len; i++) {
+        const struct typed_call *call = &g_array_index(calls, struct typed_call, i);
+        counts[event_type_of(&(struct trace_name){call->kind, call->total.name})] +=
+            call->total.count;
+    }
+    json_object *list = json_object_new_array();
+    for (int type = 0; type < TYPE_FENCE; type++)
+        json_object_array_add(list, json_number(counts[type]));
+    return list;
+}
+
+static json_object *write_detail(const struct detail *detail)
+{
+    json_object *object = json_object_new_object();
+    GString *edges = g_string_new(NULL);
+    for (size_t i = 0; i <= detail->bins.count; i++)
+        numbers_add(edges, (int64_t)detail->bins.edges_ns[i]);
+    put(object, "edges_ns", numbers_take(edges));
+    put(object, "type_counts", write_type_counts(detail->calls));
+    put(object, "classes", detail->classified ? write_classes(&detail->bins) : NULL);
+    put(object, "ranks", write_blame(detail, true));
+    put(object, "places", write_blame(detail, false));
+    put(object, "slicings", write_slicings(detail->slicings));
+    put(object, "map", detail->map->filled ? write_map(detail->map, detail->span.from_ns) : NULL);
+    put(object, "groups", write_groups(detail->groups));
+    return object;
+}
+
+static void add_call(json_object *list, const struct call_total *call, uint32_t kind)
+{
+    json_object *object = add_object(list);
+    put(object, "name", json_name(call->name));
+    put(object, "type",
+        json_number(event_type_of(&(struct trace_name){kind, call->name ? call->name : ""})));
+    put(object, "count", json_number(call->count));
+    put(object, "seconds", json_number(call->seconds));
+}
+
+static json_object *write_calls(const struct portrait *portrait)
+{
+    json_object *list = json_object_new_array();
+    const struct summary *summary = portrait->summary;
+    const GArray *const brief[] = {[EVENT_MPI] = summary->calls,
+                                   [EVENT_KERNEL] = summary->kernels,
+                                   [EVENT_REGION] = summary->regions};
+    for (uint32_t kind = 0; !portrait->detail && kind < G_N_ELEMENTS(brief); kind++)
+        for (guint i = 0; i < brief[kind]->len; i++)
+            add_call(list, &g_array_index(brief[kind], struct call_total, i), kind);
+    for (guint i = 0; portrait->detail && i < MIN(portrait->detail->calls->len, MOST_CALLS); i++) {
+        const struct typed_call *call =
+            &g_array_index(portrait->detail->calls, struct typed_call, i);
+        add_call(list, &call->total, call->kind);
+    }
+    return list;
+}
+
+static void add_lines(json_object *list, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (*g_strstrip(*line))
+            json_object_array_add(list, json_name(*line));
+}
+
+static json_object *write_verdict(const struct portrait *portrait)
+{
+    static const char *const grades[] = {"unknown", "good", "fair", "poor"};
+    g_auto(Verdict) verdict = verdict_of(portrait->summary);
+    json_object *object = json_object_new_object();
+    put(object, "grade", json_text(grades[verdict.grade]));
+    put(object, "title", json_name(verdict.title));
+    put(object, "headline", json_name(verdict.headline));
+    json_object *lines = put_new(object, "lines", json_object_new_array());
+    for (guint i = 0; i < verdict.lines->len; i++)
+        json_object_array_add(lines, json_name(verdict.lines->pdata[i]));
+
+    char *readings = NULL;
+    FILE *memory = open_memstream(&readings, &(size_t){0});
+    if (memory) {
+        readings_write_text(portrait->summary, memory);
+        fclose(memory);
+    }
+    add_lines(put_new(object, "readings", json_object_new_array()), readings ? readings : "");
+    free(readings);
+    g_autofree char *traces = verdict_traces(portrait->traces);
+    put(object, "traces", json_text(traces));
+    return object;
+}
+
+json_object *page_data(const GPtrArray *portraits, GError **error)
+{
+    static const char *const sources[] = {"summary", "parts", "caliper"};
+    size_t detailed = 0;
+    for (guint i = 0; i < portraits->len; i++)
+        detailed += ((const struct portrait *)portraits->pdata[i])->detail != NULL;
+
+    g_autoptr(json_object) data = json_object_new_object();
+    json_object *steps = put_new(data, "steps", json_object_new_array());
+    put(data, "version", json_text(PACKAGE_VERSION));
+    for (guint i = 0; i < portraits->len; i++) {
+        const struct portrait *portrait = portraits->pdata[i];
+        size_t bytes =
+            portrait->detail || portraits->len == 1 ? ALL_TRACES_BYTES / MAX(detailed, 1) : 0;
+        json_object *traces = page_traces(portrait, bytes, error);
+        if (!traces)
+            return NULL;
+        json_object *step = add_object(steps);
+        put(step, "source", json_text(sources[portrait->source]));
+        put(step, "verdict", write_verdict(portrait));
+        put(step, "summary", summary_to_json(portrait->summary));
+        put(step, "calls", write_calls(portrait));
+        put(step, "detail", portrait->detail ? write_detail(portrait->detail) : NULL);
+        put(step, "traced_ranks", json_number(portrait->traces->len));
+        put(step, "traces", traces);
+    }
+    return g_steal_pointer(&data);
+}

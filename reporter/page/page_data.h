@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the page's script is given. data.d.ts describes it.
+#pragma once
+
+#include "reporter/analysis/portrait.h"
+#include "reporter/render/json.h"
+
+json_object *page_data(const GPtrArray *portraits, GError **error);
+
+// The traces of as many ranks as fit in about `most_bytes`, the most telling first.
+json_object *page_traces(const struct portrait *portrait, size_t most_bytes, GError **error);
+
+// Takes the value.
+static inline void put(json_object *object, const char *key, json_object *value)
+{
+    json_object_object_add(object, key, value);
+}
+
+// A list of whole numbers, kept as text: a json_object for each would take 20 times the memory.
+void numbers_add(GString *numbers, int64_t value);
+json_object *numbers_take(GString *numbers);
+
+// Anyone's text, with control characters spelled out, and cut short if very long.
+json_object *json_name(const char *text);

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the step comes to, and what was found.
+import { card, el } from "./dom.js";
+import { duration, percent, plain, rankName } from "./format.js";
+
+const GRADE_SIGNS = { unknown: "?", good: "✓", fair: "!", poor: "✕" };
+
+/** @param {string} name @param {string} figure @param {string} note */
+function tile(name, figure, note) {
+  return el("div", { class: figure.length > 22 ? "tile long" : "tile" },
+    el("dt", {}, name), el("dd", {}, el("b", {}, figure), note));
+}
+
+/** @param {Summary} summary */
+function tiles(summary) {
+  const lost = summary.lost_seconds;
+  if (lost === null) return null;
+  const blamed = (summary.lost_fraction ?? 0) >= 0.001;
+  const [culprit, second] = summary.culprits;
+  const [place] = summary.places;
+  return el("dl", { class: "tiles" },
+    tile("Lost time", percent(summary.lost_fraction), `${duration(lost)} of ${duration(summary.elapsed_seconds)}`),
+    summary.parallel_efficiency !== null &&
+      tile("Parallel efficiency", percent(summary.parallel_efficiency, 0), "of the ranks' time was work"),
+    blamed && culprit &&
+      tile("Most waited for", rankName(culprit.rank, culprit.node), `${percent(culprit.seconds / lost, 0)} of the lost time` +
+        (second?.seconds > culprit.seconds / 2 ? `; rank ${second.rank}, ${percent(second.seconds / lost, 0)}` : "")),
+    blamed && place && tile("Where", plain(place.name), `${percent(place.seconds / lost, 0)} of the lost time`));
+}
+
+/** @param {Step} step */
+export function verdictCard({ verdict, summary }) {
+  const section = card("verdict", verdict.headline,
+    "Time is lost when at least half of the ranks wait in MPI while some rank works on without a break. " +
+    "Those that work share the blame, as do the places where they are. " +
+    "A step is imbalanced if it loses 5% of its time, and badly so from 25%.",
+    verdict.lines.length > 0 && el("p", { class: "lead" }, verdict.lines.join(" ")),
+    tiles(summary),
+    summary.findings.length > 0 &&
+      el("ul", { class: "findings" }, ...summary.findings.map(({ text }) => el("li", {}, plain(text)))),
+    el("p", { class: "note" }, [...verdict.readings, verdict.traces ?? ""].join(" ")));
+  section.classList.add(verdict.grade);
+  section.firstElementChild?.prepend(el("span", { class: "sign", "aria-hidden": "true" }, GRADE_SIGNS[verdict.grade]));
+  return section;
+}
