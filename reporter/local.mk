@@ -3,6 +3,7 @@ reporter_sources = \
 	reporter/analysis/apportion.c reporter/analysis/apportion.h \
 	reporter/analysis/call_tree.c reporter/analysis/call_tree.h \
 	reporter/analysis/catalog.c reporter/analysis/catalog.h \
+	reporter/analysis/comparison.c reporter/analysis/comparison.h \
 	reporter/analysis/detail.c reporter/analysis/detail.h \
 	reporter/analysis/digest.c reporter/analysis/digest.h \
 	reporter/analysis/digest_format.h \
@@ -49,6 +50,7 @@ reporter_sources = \
 	reporter/page/page_data.c reporter/page/page_data.h \
 	reporter/page/page_traces.c \
 	reporter/render/chart.c reporter/render/chart.h \
+	reporter/render/comparison_text.c reporter/render/comparison_text.h \
 	reporter/render/dump_writer.c reporter/render/dump_writer.h \
 	reporter/render/grid.c reporter/render/grid.h \
 	reporter/render/json.c reporter/render/json.h \
@@ -110,6 +112,7 @@ workviz_SOURCES = \
 	reporter/cli/classify.c \
 	reporter/cli/command.c reporter/cli/command.h \
 	reporter/cli/db.c \
+	reporter/cli/diff.c \
 	reporter/cli/dump.c \
 	reporter/cli/feed.c reporter/cli/feed.h \
 	reporter/cli/feed_slurm.c reporter/cli/feed_slurm.h \

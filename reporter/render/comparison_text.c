@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/render/comparison_text.h"
+
+#include <math.h>
+
+#include "reporter/render/grid.h"
+#include "reporter/render/summary_json.h"
+#include "reporter/render/text.h"
+#include "reporter/render/verdict.h"
+
+enum { MOST_MOVES = 8 };
+
+// A smaller part of the longer step is noise.
+#define LEAST_MOVE 0.001
+
+enum unit { UNIT_SECONDS, UNIT_SHARE, UNIT_NODE_HOURS, UNIT_JOULES, UNIT_WATTS };
+
+// Node-hours are a field's value times the step's node-hours.
+static const struct figure {
+    const char *key;
+    const char *label;
+    enum unit unit;
+    size_t offset; // 0 for the value 1
+} figures[] = {
+#define FIELD(member, label, unit)                             \
+    {                                                          \
+#member, label, unit, offsetof(struct summary, member) \
+    }
+    FIELD(elapsed_seconds, "elapsed", UNIT_SECONDS),
+    FIELD(productive_seconds, "productive", UNIT_SECONDS),
+    FIELD(lost_seconds, "lost", UNIT_SECONDS),
+    FIELD(communication_seconds, "communication", UNIT_SECONDS),
+    FIELD(unresolved_seconds, "unresolved", UNIT_SECONDS),
+    FIELD(lost_fraction, "lost, of the step", UNIT_SHARE),
+    FIELD(load_balance, "load balance", UNIT_SHARE),
+    FIELD(parallel_efficiency, "parallel efficiency", UNIT_SHARE),
+    {"node_hours", "node-hours", UNIT_NODE_HOURS, 0},
+    {"lost_node_hours", "lost node-hours", UNIT_NODE_HOURS, offsetof(struct summary, lost_share)},
+    FIELD(energy_joules, "energy", UNIT_JOULES),
+    FIELD(mean_node_watts, "power of a node", UNIT_WATTS),
+#undef FIELD
+};
+
+static double value_of(const struct figure *figure, const struct summary *summary)
+{
+    double value = figure->offset ? G_STRUCT_MEMBER(double, summary, figure->offset) : 1;
+    return figure->unit == UNIT_NODE_HOURS
+               ? value * summary->nodes * summary->elapsed_seconds / 3600
+               : value;
+}
+
+static char *amount(double value, enum unit unit)
+{
+    if (unit == UNIT_SECONDS || !isfinite(value))
+        return text_duration(value);
+    if (unit == UNIT_SHARE || unit == UNIT_WATTS)
+        return unit == UNIT_SHARE ? g_strdup_printf("%.1f%%", 100 * value)
+                                  : g_strdup_printf("%.0f W", value);
+    bool large = value >= 3.6e5;
+    g_autofree char *number =
+        text_amount(unit == UNIT_JOULES ? value / (large ? 3.6e6 : 1e3) : value);
+    return g_strconcat(number, unit != UNIT_JOULES ? "" : large ? " kWh" : " kJ", NULL);
+}
+
+static void add_change(struct grid *grid, double before, double after, enum unit unit)
+{
+    double change = after - before;
+    const char *sign = change > 0 ? "+" : change < 0 ? "-" : "";
+    g_autofree char *size = amount(fabs(change), unit);
+    if (unit == UNIT_SHARE && isfinite(change))
+        grid_number(grid, "%s%.1f pt", sign, 100 * fabs(change));
+    else
+        grid_number(grid, "%s%s", sign, size);
+    if (unit == UNIT_SHARE || !isfinite(change / before) || change == 0)
+        grid_number(grid, "%s", "");
+    else if (after >= 10 * before)
+        grid_number(grid, "x%.0f", after / before);
+    else
+        grid_number(grid, "%+.0f%%", 100 * change / before);
+}
+
+static void add_move(struct grid *grid, const struct move *move)
+{
+    double fall = move->seconds[BEFORE] - move->most[AFTER];
+    double rise = move->seconds[AFTER] - move->most[BEFORE];
+    if (fall > 0 || rise > 0) {
+        g_autofree char *least = text_duration(fmax(fall, rise));
+        grid_number(grid, "%s%s", fall > 0 ? "< -" : "> +", least);
+        grid_number(grid, "%s", "");
+    } else {
+        add_change(grid, move->seconds[BEFORE], move->seconds[AFTER], UNIT_SECONDS);
+    }
+}
+
+static struct grid *start_table(const char *heading)
+{
+    struct grid *grid = grid_new();
+    static const char *const columns[] = {"A", "B", "Change", "Of A"};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        grid_number(grid, "%s", columns[i]);
+    grid_text(grid, heading);
+    grid_end_heading(grid);
+    return grid;
+}
+
+// Frees the moves.
+static void write_moves(const char *heading, GArray *moves, double least_seconds, FILE *out)
+{
+    g_autoptr(Grid) grid = start_table(heading);
+    guint count = 0;
+    for (guint i = 0; i < moves->len && count < MOST_MOVES; i++) {
+        const struct move *move = &g_array_index(moves, struct move, i);
+        if (fmax(move->seconds[BEFORE], move->seconds[AFTER]) < least_seconds)
+            continue;
+        for (int side = BEFORE; side <= AFTER; side++) {
+            bool bounded = !isnan(move->most[side]);
+            g_autofree char *time = text_duration(bounded ? move->most[side] : move->seconds[side]);
+            grid_number(grid, "%s%s", bounded ? "< " : "", time);
+        }
+        add_move(grid, move);
+        grid_text(grid, move->name);
+        count++;
+    }
+    g_array_unref(moves);
+    if (count > 0) {
+        fputc('\n', out);
+        grid_write(grid, GRID_PLAIN, out);
+    }
+}
+
+static void write_caveats(const struct summary *const steps[2], FILE *out)
+{
+    const struct summary *a = steps[BEFORE];
+    const struct summary *b = steps[AFTER];
+    if (a->energy_simulated || b->energy_simulated)
+        fputs("  Energy and power are simulated.\n", out);
+    if (a->energy_estimated || b->energy_estimated)
+        fputs("  Energy is an estimated share of nodes that other steps also used.\n", out);
+    if (a->energy_source && b->energy_source && strcmp(a->energy_source, b->energy_source) != 0)
+        fputs("  Energy is from different kinds of sensor, which may not cover the same parts.\n",
+              out);
+    if (g_strcmp0(a->calls_left_out, b->calls_left_out) != 0)
+        fputs("  The two left different calls unmeasured.\n", out);
+}
+
+void comparison_write_text(const struct summary *const steps[2], FILE *out)
+{
+    for (int side = BEFORE; side <= AFTER; side++) {
+        g_auto(Verdict) verdict = verdict_of(steps[side]);
+        g_autofree char *title = text_plain(verdict.title);
+        g_autofree char *headline = text_plain(verdict.headline);
+        fprintf(out, "%c  %s\n   %s\n", 'A' + side, title, headline);
+    }
+
+    g_autoptr(Grid) grid = start_table("Figure");
+    for (const struct figure *figure = figures; figure < figures + G_N_ELEMENTS(figures);
+         figure++) {
+        double before = value_of(figure, steps[BEFORE]);
+        double after = value_of(figure, steps[AFTER]);
+        grid_take_number(grid, amount(before, figure->unit));
+        grid_take_number(grid, amount(after, figure->unit));
+        add_change(grid, before, after, figure->unit);
+        grid_text(grid, figure->label);
+    }
+    fputc('\n', out);
+    grid_write(grid, GRID_PLAIN, out);
+    write_caveats(steps, out);
+
+    double least = LEAST_MOVE * fmax(steps[BEFORE]->elapsed_seconds, steps[AFTER]->elapsed_seconds);
+    write_moves("Lost time: the places that moved most", compare_places(steps), least, out);
+    write_moves("Calls and kernels, mean of a rank", compare_calls(steps), least, out);
+}
+
+// Frees the moves.
+static json_object *moves_to_json(GArray *moves)
+{
+    json_object *list = json_object_new_array();
+    for (guint i = 0; i < moves->len; i++) {
+        const struct move *move = &g_array_index(moves, struct move, i);
+        json_object *item = json_object_new_object();
+        json_object_object_add(item, "name", json_text(move->name));
+        json_object_object_add(item, "before_seconds", json_number(move->seconds[BEFORE]));
+        json_object_object_add(item, "after_seconds", json_number(move->seconds[AFTER]));
+        json_object_object_add(item, "change_seconds",
+                               json_number(move->seconds[AFTER] - move->seconds[BEFORE]));
+        json_object_array_add(list, item);
+    }
+    g_array_unref(moves);
+    return list;
+}
+
+void comparison_write_json(const struct summary *const steps[2], FILE *out)
+{
+    g_autoptr(json_object) root = json_object_new_object();
+    json_object *changes = json_object_new_object();
+    for (const struct figure *figure = figures; figure < figures + G_N_ELEMENTS(figures); figure++)
+        json_object_object_add(
+            changes, figure->key,
+            json_number(value_of(figure, steps[AFTER]) - value_of(figure, steps[BEFORE])));
+    json_object_object_add(root, "changes", changes);
+    json_object_object_add(root, "places", moves_to_json(compare_places(steps)));
+    json_object_object_add(root, "calls", moves_to_json(compare_calls(steps)));
+    json_object_object_add(root, "before", summary_to_json(steps[BEFORE]));
+    json_object_object_add(root, "after", summary_to_json(steps[AFTER]));
+    json_print(out, root);
+}
