@@ -214,7 +214,7 @@ static void add_piece(struct detail *detail, const GPtrArray *runs, const struct
         void *rank = GUINT_TO_POINTER(g_array_index(piece->ranks, struct part_rank, i).rank);
         const char *known = g_hash_table_lookup(detail->nodes, rank);
         g_hash_table_insert(detail->nodes, rank,
-                            (char *)(known && strcmp(known, node) ? "" : node));
+                            (char *)(known && strcmp(known, node) != 0 ? "" : node));
     }
     if (detail->exact)
         return;

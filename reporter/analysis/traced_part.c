@@ -76,7 +76,8 @@ static void add_moments(struct piece *piece, const GArray *ranks, int64_t ended_
 static void add_activity(struct activity *activity, const GArray *ranks, int64_t ready_ns,
                          int64_t ended_ns)
 {
-    uint32_t most_bands = CLAMP(MAP_MOST_CELLS / ranks->len, PIECE_MOST_BANDS, MAP_MOST_COLUMNS);
+    uint32_t most_bands =
+        CLAMP(MAP_MOST_CELLS / MAX(ranks->len, 1), PIECE_MOST_BANDS, MAP_MOST_COLUMNS);
     unsigned level = activity->level = level_fitting(0, 0, ended_ns, most_bands);
     activity->band_count = (uint32_t)cell_of(level, ended_ns) + 1;
     for (guint i = 0; i < ranks->len; i++) {

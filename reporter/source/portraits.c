@@ -96,6 +96,8 @@ static guint worst_without_detail(const GPtrArray *steps, const GPtrArray *portr
     double most = -1;
     for (guint i = 0; i < steps->len; i++) {
         const struct portrait *portrait = portraits->pdata[i];
+        if (!portrait->summary)
+            continue;
         double lost = fmax(portrait->summary->lost_rank_seconds, 0);
         if (((const struct copied_step *)steps->pdata[i])->chosen && !portrait->detail &&
             portrait->summary->status == STATUS_COMPLETE && lost > most) {

@@ -33,7 +33,8 @@ static int64_t work_ns(uint32_t rank, int64_t iteration)
 {
     if ((int)rank == slow_rank && iteration >= ITERATIONS / 2)
         return (3600 + slow_ms) * MS;
-    return 3500 * MS + (int64_t)(scramble((uint64_t)iteration << 32 | rank) % (100 * MS));
+    return 3500 * MS +
+           (int64_t)(scramble((uint64_t)iteration * RUN_MOST_RANKS + rank) % (100 * MS));
 }
 
 static void add_moments(struct piece *piece)
