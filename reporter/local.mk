@@ -130,7 +130,18 @@ workviz_SOURCES = \
 	reporter/scua/kept_dump.c reporter/scua/kept_dump.h \
 	reporter/scua/main.c \
 	reporter/scua/options.c reporter/scua/options.h \
-	reporter/scua/tables.c reporter/scua/tables.h
+	reporter/scua/tables.c reporter/scua/tables.h \
+	reporter/top/frame.c reporter/top/frame.h \
+	reporter/top/gauges.c reporter/top/gauges.h \
+	reporter/top/link.c reporter/top/link.h \
+	reporter/top/live_board.c reporter/top/live_board.h \
+	reporter/top/live_step.c reporter/top/live_step.h \
+	reporter/top/probe.c reporter/top/probe.h \
+	reporter/top/scene.c reporter/top/scene.h \
+	reporter/top/screen.c reporter/top/screen.h \
+	reporter/top/snapshot.c reporter/top/snapshot.h \
+	reporter/top/step_view.c reporter/top/step_view.h \
+	reporter/top/top.c
 
 workviz_LDADD = libreporter.a libschema.a $(reporter_libs)
 

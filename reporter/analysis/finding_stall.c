@@ -24,12 +24,12 @@ static const char *tense(const struct telling *telling, const char *present, con
     return telling->now ? present : past;
 }
 
-static void tell_length(struct telling *telling, enum stall_scope scope)
+static void tell_length(struct telling *telling, struct stall_scope scope)
 {
     const struct stall *stall = telling->stall;
     const char *length = finding_time(telling->summary, (double)stall->ns / 1e9);
     g_string_append_printf(telling->text, "No rank %s%s an MPI call ",
-                           scope == STALL_OF_SOME_NODES ? "on the nodes that reported " : "",
+                           scope.nodes_missing ? "on the nodes that reported " : "",
                            tense(telling, "has completed", "completed"));
     if (telling->now)
         g_string_append_printf(telling->text, "for %s.", length);
@@ -178,13 +178,13 @@ static const char *advice(const struct stall *stall)
            "the same order; if they do, try another transport.";
 }
 
-void finding_stall(struct summary *summary, const struct stall *stall, enum stall_scope scope)
+void finding_stall(struct summary *summary, const struct stall *stall, struct stall_scope scope)
 {
-    struct telling telling = {summary, stall, scope == STALL_GOING_ON, g_string_new(NULL),
+    struct telling telling = {summary, stall, scope.going_on, g_string_new(NULL),
                               .site.offset = NAN};
     bool in_init = stall->waiter.node && stall->waiter.rank.rank == LULL_NO_RANK;
     tell_length(&telling, scope);
-    if (stall->outside == 0 && stall->ended == 0 && scope != STALL_OF_SOME_NODES)
+    if (stall->outside == 0 && stall->ended == 0 && !scope.nodes_missing)
         g_string_append_printf(telling.text, " All ranks %s inside MPI%s.",
                                tense(&telling, "are", "were"),
                                stall->lasted && !in_init ? ", as in a deadlock" : "");

@@ -5,10 +5,9 @@
 #include "reporter/analysis/stall.h"
 #include "reporter/analysis/summary.h"
 
-enum stall_scope {
-    STALL_OF_STEP,
-    STALL_OF_SOME_NODES, // the others have not reported
-    STALL_GOING_ON,
+struct stall_scope {
+    bool going_on;
+    bool nodes_missing;
 };
 
-void finding_stall(struct summary *summary, const struct stall *stall, enum stall_scope scope);
+void finding_stall(struct summary *summary, const struct stall *stall, struct stall_scope scope);

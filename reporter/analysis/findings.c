@@ -252,7 +252,7 @@ void findings_draw(struct summary *summary, const struct evidence *evidence, con
     struct time_evidence time = {.runs = runs};
     struct stall stall;
     if (runs && stall_find(evidence->lulls, &stall) && stall.serious) {
-        finding_stall(summary, &stall, nodes_missing ? STALL_OF_SOME_NODES : STALL_OF_STEP);
+        finding_stall(summary, &stall, (struct stall_scope){.nodes_missing = nodes_missing});
         if (stall.outside == 0)
             time.stalled_communication_seconds = (double)stall.ns / 1e9;
         else if (stall.waiting + stall.ended >= stall.outside)

@@ -8,6 +8,8 @@
 //   troubled serial SECONDS    rank 1 works alone for so long, once
 //   troubled late RANK...      these ranks are late in each iteration, by 1.5 s in all
 //   troubled rotating          the same, but each rank in turn
+//   troubled steady            healthy, for ever; it prints "hanging" too
+//   troubled lagging           likewise, but the last rank takes three times as long
 //   troubled exchange          nothing but messages, for 2 s
 //   troubled threads           four threads compute for 2.5 s
 //
@@ -105,6 +107,9 @@ int main(int argc, char **argv)
     const char *mode = argc > 1 ? argv[1] : "";
     if (strcmp(mode, "healthy") == 0) {
         iterate(200000, 0, 0);
+    } else if (strcmp(mode, "steady") == 0 || strcmp(mode, "lagging") == 0) {
+        for (announce();;)
+            iterate(62500, mode[0] == 'l' && rank == size - 1, 0);
     } else if (strcmp(mode, "deadlock") == 0) {
         announce();
         MPI_Recv(&(int){0}, 1, MPI_INT, (rank + 1) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);

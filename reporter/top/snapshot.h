@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What a probe says of its node at one refresh. Its size has a bound that no count of ranks moves.
+#pragma once
+
+#include "schema/sensors/meters.h"
+
+enum {
+    SNAPSHOT_MOST_BOARDS = 4,
+    SNAPSHOT_MOST_PORTS = 32,
+    TALLY_MOST_INSTANTS = 1024,
+    TALLY_MOST_PLACES = 16,
+};
+
+struct tally_instant {
+    uint32_t workers;
+    uint32_t holders;
+    bool paused;
+    uint32_t holder; // 1 + the rank of one of the holders; 0 for none
+    uint32_t place;  // 1 + an index into the tally's places; 0 if unknown
+};
+
+// A node's part in a board's newest run, so far.
+struct tally {
+    uint64_t run;
+    uint32_t world_size; // 0 if no rank has left MPI_Init
+    uint32_t ranks;
+    const char *executable;
+    bool calls_left_out;
+    int64_t ready_ns; // its last rank left MPI_Init
+    int64_t read_ns;
+    uint32_t level;
+    int64_t first_cell;
+    uint32_t instant_count;
+    struct tally_instant instants[TALLY_MOST_INSTANTS];
+    uint32_t place_count;
+    struct lull_place places[TALLY_MOST_PLACES];
+};
+
+struct board_state {
+    int32_t step_id;
+    int64_t now_ns;
+    struct lull lull; // of no ranks, if none is in MPI
+    struct tally tally;
+};
+
+typedef struct snapshot {
+    const char *node;
+    int64_t stall_ns;
+    uint32_t deciwatts; // 0 if unknown
+    const char *source;
+    uint32_t covers;
+    bool simulated;
+    int64_t interval_ns; // that the ports' bytes and packets are for; 0 at first
+    GArray *ports;       // struct part_port; errors are since the probe began
+    GArray *boards;      // struct board_state
+    GStringChunk *strings;
+} Snapshot;
+
+struct snapshot *snapshot_new(void);
+void snapshot_free(void *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
+
+// As lines of text, each short enough for srun to pass whole. The caller frees it.
+char *snapshot_to_lines(struct snapshot *snapshot, uint32_t node_index);
+
+// Takes in one line, keeping unfinished snapshots in a table from snapshot_drafts_new. Returns a
+// snapshot that the line completes; other lines, whatever they hold, give NULL.
+struct snapshot *snapshot_from_line(GHashTable *drafts, const char *line, uint32_t *node_index);
+GHashTable *snapshot_drafts_new(void);
