@@ -9,11 +9,13 @@ unit_sources = \
 	tests/unit/config.c \
 	tests/unit/digest.c \
 	tests/unit/energy.c \
+	tests/unit/findings.c \
 	tests/unit/instant.c \
 	tests/unit/lost_time.c \
 	tests/unit/marks.c \
 	tests/unit/merge.c \
 	tests/unit/part.c \
+	tests/unit/ports.c \
 	tests/unit/records.c \
 	tests/unit/samples.c \
 	tests/unit/sensors.c \

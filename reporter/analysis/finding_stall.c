@@ -7,7 +7,7 @@
 #include "reporter/analysis/place.h"
 
 // Less than this is a node's background: Slurm, monitoring, the file system's pings.
-#define SILENT_BYTES_PER_SECOND 100e3
+#define SILENT_BYTES_PER_SECOND 1e6
 
 enum { MOST_CALLS_TOLD = 3 };
 
@@ -144,14 +144,14 @@ static void tell_network(struct telling *telling)
     const char *is = tense(telling, "is", "was");
     struct size_text rate = size_text(stall->rdma_bytes_per_second + stall->ip_bytes_per_second);
     if (is_silent(stall))
-        g_string_append_printf(telling->text, " The network %s silent%s.", is,
-                               stall->has_rdma ? ", active RDMA ports included" : "");
+        g_string_append_printf(telling->text, " The network %s silent (at most %s/s a node)%s.", is,
+                               rate.text, stall->has_rdma ? ", active RDMA ports included" : "");
     else if (rdma_is_silent(stall))
         g_string_append_printf(telling->text,
                                " RDMA %s silent, with up to %s/s a node on other interfaces.", is,
                                rate.text);
     else if (stall->traffic_known)
-        g_string_append_printf(telling->text, " The network %s busy, at up to %s/s a node.", is,
+        g_string_append_printf(telling->text, " The network %s in use, at up to %s/s a node.", is,
                                rate.text);
 }
 

@@ -8,6 +8,8 @@
 #include "reporter/render/grid.h"
 #include "reporter/render/text.h"
 
+enum { LINE_WIDTH = 80 };
+
 char *readings_source_text(const char *source, const char *covers, bool simulated)
 {
     static const char *const wordings[][2] = {
@@ -54,10 +56,11 @@ static void write_energy(const struct summary *summary, FILE *out)
 
     g_autofree char *source = readings_source_text(summary->energy_source, summary->energy_covers,
                                                    summary->energy_simulated);
-    fprintf(out, "  Power: %.0f W a node", summary->mean_node_watts);
+    int columns = fprintf(out, "  Power: %.0f W a node", summary->mean_node_watts);
     if (!isnan(summary->peak_node_watts))
-        fprintf(out, ", peak %.0f W", summary->peak_node_watts);
-    fprintf(out, " (%s).\n", source);
+        columns += fprintf(out, ", peak %.0f W", summary->peak_node_watts);
+    bool fits = (size_t)columns + strlen(" ().") + text_width(source) <= LINE_WIDTH;
+    fprintf(out, "%s(%s).\n", fits ? " " : "\n    ", source);
 }
 
 void readings_write_text(const struct summary *summary, FILE *out)

@@ -106,8 +106,8 @@ char *frame_sparkline(const struct frame *frame, const double *values, size_t co
         if (isnan(values[i]))
             g_string_append_c(line, ' ');
         else
-            g_string_append_unichar(line, frame->unicode ? U'▁' + level
-                                                         : (gunichar) "_.,-=+*#"[level]);
+            g_string_append_unichar(line,
+                                    frame->unicode ? U'▁' + level : (gunichar) "_.,-=+*#"[level]);
     }
     return g_string_free(line, false);
 }

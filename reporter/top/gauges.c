@@ -96,7 +96,8 @@ static void add_port(struct gauges *gauges, const struct snapshot *snapshot,
                      const struct part_port *port)
 {
     bool apart = gauges->nodes > 1 && gauges->nodes <= MOST_NODES_APART;
-    g_autofree char *name = g_strconcat(apart ? snapshot->node : "", apart ? " " : "", port->name, NULL);
+    g_autofree char *name =
+        g_strconcat(apart ? snapshot->node : "", apart ? " " : "", port->name, NULL);
     struct port_gauge *gauge = g_hash_table_lookup(gauges->ports, name);
     if (!gauge) {
         gauge = g_new0(struct port_gauge, 1);

@@ -100,10 +100,9 @@ struct link *link_start(const struct running_job *job, const char *config_path, 
     };
     // clang-format on
     struct link link = {0};
-    if (!g_spawn_async_with_pipes(NULL, (char **)command, environment,
-                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, detach, NULL,
-                                  &link.srun, &link.requests, &link.output.fd, &link.errors.fd,
-                                  error))
+    if (!g_spawn_async_with_pipes(
+            NULL, (char **)command, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+            detach, NULL, &link.srun, &link.requests, &link.output.fd, &link.errors.fd, error))
         return NULL;
     g_unix_set_fd_nonblocking(link.requests, true, NULL);
     link.output.text = g_string_new(NULL);
@@ -128,7 +127,8 @@ static void take_line(struct link *link, const struct stream *stream, const char
         return;
     }
     uint32_t node_index = 0;
-    struct snapshot *snapshot = sink.take ? snapshot_from_line(link->drafts, line, &node_index) : NULL;
+    struct snapshot *snapshot =
+        sink.take ? snapshot_from_line(link->drafts, line, &node_index) : NULL;
     if (snapshot)
         sink.take(sink.context, node_index, snapshot);
 }

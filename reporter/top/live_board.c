@@ -162,11 +162,11 @@ static void thin_moments(const struct piece *piece, unsigned reach, struct tally
         int64_t cell = cell_descend(tally->level, tally->first_cell + i, piece->level);
         for (; next_cell <= cell && reader.input != reader.input_end; next_cell++)
             moment_code(&reader, &moment, piece->ranks->len, piece->places->len);
-        tally->instants[i] = next_cell > cell
-                                 ? instant_of_moment(piece, &moment, reach, scramble((uint64_t)cell))
-                                 : (struct tally_instant){0};
+        tally->instants[i] =
+            next_cell > cell ? instant_of_moment(piece, &moment, reach, scramble((uint64_t)cell))
+                             : (struct tally_instant){0};
     }
-    g_autofree uint32_t *numbers = g_new0(uint32_t, piece->places->len + 1);
+    uint32_t numbers[PIECE_MOST_PLACES + 1] = {0};
     for (uint32_t i = tally->instant_count; i-- > 0;)
         tally->instants[i].place = place_number(tally, piece, numbers, tally->instants[i].place);
 }

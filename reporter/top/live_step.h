@@ -10,8 +10,8 @@ struct live_step {
     // Its step_id, executable, ranks, lost figures over elapsed_seconds, culprits, places and
     // findings, as far as they are known.
     struct summary *summary;
-    bool whole;         // every rank has been heard of
-    struct stall now;   // who waits at present, and since when no call has completed
+    bool whole;       // every rank has been heard of
+    struct stall now; // who waits at present, and since when no call has completed
     bool calls_left_out;
 };
 

@@ -138,7 +138,8 @@ static int most_ranks_first(const void *left, const void *right)
 {
     const struct board_state *a = left;
     const struct board_state *b = right;
-    int64_t more = (int64_t)(b->lull.waiting + b->lull.outside) - (a->lull.waiting + a->lull.outside);
+    int64_t more =
+        (int64_t)(b->lull.waiting + b->lull.outside) - (a->lull.waiting + a->lull.outside);
     return more ? (more > 0) - (more < 0) : (a->step_id < b->step_id) - (a->step_id > b->step_id);
 }
 

@@ -56,12 +56,11 @@ static void draw_lost(const struct live_step *step, struct frame *frame)
         return;
     }
     g_autofree char *bar = frame_bar(frame, summary->lost_fraction, BAR_WIDTH);
-    frame_wrap(frame, summary->lost_fraction < 0.1 ? STYLE_GOOD : STYLE_WARNING,
-               LABEL("Lost so far"),
-               summary_printf(summary, "%s  %.0f%% of %s, %.0f%% of its node-hours", bar,
-                              100 * summary->lost_fraction,
-                              finding_time(summary, summary->elapsed_seconds),
-                              100 * summary->lost_share));
+    frame_wrap(
+        frame, summary->lost_fraction < 0.1 ? STYLE_GOOD : STYLE_WARNING, LABEL("Lost so far"),
+        summary_printf(summary, "%s  %.0f%% of %s, %.0f%% of its node-hours", bar,
+                       100 * summary->lost_fraction,
+                       finding_time(summary, summary->elapsed_seconds), 100 * summary->lost_share));
 }
 
 static void draw_holders(const struct live_step *step, struct symbols *symbols, struct frame *frame)
@@ -72,9 +71,9 @@ static void draw_holders(const struct live_step *step, struct symbols *symbols, 
     for (; most_wait(now) && shown < G_N_ELEMENTS(now->named) && now->named[shown].node; shown++) {
         const struct stalled_rank *named = &now->named[shown];
         const struct lull_place *own = &named->rank.place;
-        struct blamed_place place = place_describe(
-            summary,
-            &(struct part_place){own->kind, own->name, own->object, own->offset, own->build_id});
+        struct blamed_place place =
+            place_describe(summary, &(struct part_place){own->kind, own->name, own->object,
+                                                         own->offset, own->build_id});
         symbols_name_place(symbols, summary, &place);
         frame_wrap(frame, STYLE_WARNING, shown ? NO_LABEL : LABEL("Holding now"),
                    summary_printf(summary, "%s%s%s",

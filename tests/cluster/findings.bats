@@ -17,7 +17,7 @@ finds_only() {
 }
 
 @test "a healthy run raises no finding" {
-    look -N2 --ntasks-per-node=2 troubled healthy
+    measure -N2 --ntasks-per-node=2 troubled healthy
     step_holds '.status == "complete" and .findings == []'
 }
 
@@ -31,7 +31,7 @@ finds_only() {
     eventually copy_is_whole
     finds_only stall 'Waiting: rank 1 on n1 and 2 more in MPI_Bcast'
     finds stall 'Outside MPI: rank 0 on n1, last seen after MPI_Bcast in open_stream .troubled.c:[0-9]+., using no CPU'
-    finds stall 'The network was silent, active RDMA ports included.*try its TCP transport'
+    finds stall 'The network was silent .at most 0 B/s a node., active RDMA ports included.*try its TCP transport'
     step_holds '.findings[0].text | contains("deadlock") | not'
 
     summarise
@@ -52,27 +52,38 @@ finds_only() {
 }
 
 @test "one stretch of work is a serial phase, or a stall past the site's setting" {
-    look -N2 --ntasks-per-node=2 troubled serial 1.5
+    measure -N2 --ntasks-per-node=2 troubled serial 1.5
     finds_only serial_phase 'only rank 1 on n1 worked, mostly before MPI_Allreduce in main'
 
     restart_node n1 'stall_seconds: 1.5' 'sample_seconds: 0.2'
-    look -w n1 -n2 troubled serial 3
+    measure -w n1 -n2 troubled serial 3
     finds_only stall 'for [23].[0-9] s, from .* into the run.*Outside MPI: rank 1 on n1'
 }
 
+@test "a job that is suspended for longer than the setting has no stall" {
+    restart_node n1 'stall_seconds: 1.5' 'sample_seconds: 0.2'
+    hang -w n1 -n2 troubled steady
+    scontrol suspend "$job"
+    sleep 4.5 # Slurm stops the tasks up to two seconds after it warns them
+    scontrol resume "$job"
+    sleep 1
+    kill_and_look
+    step_holds 'all(.findings[]; .kind != "stall")'
+}
+
 @test "the same rank or node each time is a straggler, and one that moves is imbalance" {
-    look -N2 --ntasks-per-node=2 troubled late 2
+    measure -N2 --ntasks-per-node=2 troubled late 2
     finds_only straggler 'waited for rank 2 on n2, mostly before MPI_Barrier in iterate'
-    look -N2 --ntasks-per-node=2 troubled late 2 3
+    measure -N2 --ntasks-per-node=2 troubled late 2 3
     finds_only straggler 'waited for ranks on node n2.*--exclude=n2'
-    look -N2 --ntasks-per-node=2 troubled rotating
+    measure -N2 --ntasks-per-node=2 troubled rotating
     finds_only imbalance 'not the same few'
 }
 
 @test "messages over TCP beside an idle RDMA port are a slow transport, and bound by communication" {
     plant_rdma_port n1
     plant_rdma_port n2
-    look -N2 -n2 troubled exchange
+    measure -N2 -n2 troubled exchange
     finds slow_transport 'over TCP/IP .lo on n1. while active RDMA ports .mlx5_0/1. carried 0 B'
     finds communication_bound 'all ranks were inside MPI at once'
 }
@@ -80,11 +91,11 @@ finds_only() {
 @test "more ranks or threads than their CPUs are oversubscribed" {
     local cpu
     cpu=$(taskset -pc $$ | grep -o '[0-9]*$')
-    look -w n1 -n9 --overcommit troubled healthy
+    measure -w n1 -n9 --overcommit troubled healthy
     finds oversubscribed 'On n1, 9 ranks ran on the [0-9] CPUs? that Slurm gave'
     (($(env -u OMP_NUM_THREADS nproc) > 1)) || skip "nothing can be bound on one CPU"
-    look -w n1 -n2 taskset -c "$cpu" troubled healthy
+    measure -w n1 -n2 taskset -c "$cpu" troubled healthy
     finds oversubscribed 'On n1, 2 ranks were bound to 1 CPU'
-    look -w n1 -n1 taskset -c "$cpu" troubled threads
+    measure -w n1 -n1 taskset -c "$cpu" troubled threads
     finds_only oversubscribed 'threads kept each other off its 1 CPU, and ranks waited for a CPU'
 }

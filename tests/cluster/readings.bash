@@ -6,15 +6,8 @@ load helpers
 
 build_troubled() {
     mpicc.openmpi -D_GNU_SOURCE -O1 -g -rdynamic -pthread -o "$BATS_FILE_TMPDIR/troubled" \
-        "$top/tests/workloads/troubled.c"
+        "$workloads/troubled.c"
     export PATH=$BATS_FILE_TMPDIR:$PATH
-}
-
-# look SRUN-ARGUMENT...: runs a step and shows the user's copy. Sets $json; the output is in out.
-look() {
-    rm -rf copy
-    timeout 60 srun --workviz --workviz-output=copy "$@" >out
-    json=$(workviz show copy --format json)
 }
 
 # hang SRUN-ARGUMENT...: starts a step, and returns once it hangs. Sets $job.
@@ -26,7 +19,7 @@ hang() {
 }
 
 copy_is_whole() {
-    json=$(workviz show copy --format json) && step_holds '.status == "complete"'
+    show copy && step_holds '.status == "complete"'
 }
 
 # Cancels $job, and sets $json.

@@ -7,18 +7,18 @@ within_a_percent() {
 }
 
 @test "a step of one second has its energy within 1%, a peak, a timeline and what it covers" {
-    look -w n1 sleep 1
+    measure -w n1 sleep 1
     within_a_percent 400
     step_holds '.energy_covers == "node" and .energy_coverage == 1 and (.peak_node_watts | near(400))'
     step_holds '.watts_timeline | length == 48 and (add / 48 | near(400))'
-    look -w n2 sleep 1
+    measure -w n2 sleep 1
     step_holds '.energy_covers == "cpu+memory" and (.mean_node_watts | near(300))'
     workviz show copy | grep 'simulated rapl: processors and memory only'
 }
 
 @test "the energy of lost time is that of its seconds" {
     build_troubled
-    look -N2 -n4 troubled late 2
+    measure -N2 -n4 troubled late 2
     step_holds '.lost_seconds > 1 and (.lost_energy_joules / .lost_seconds | near(700))'
     step_holds '.energy_source == "pm_counters+rapl" and .energy_covers == "cpu+memory,node"'
 }
@@ -32,28 +32,28 @@ within_a_percent() {
     writer=$!
     eventually test -s "$zone/energy_uj"
     restart_node n2 'sample_seconds: 30'
-    look -w n2 sleep 4
+    measure -w n2 sleep 4
     kill "$writer"
     rm -r "$zone"
     within_a_percent 1000
 }
 
 @test "GPUs add to RAPL, and a library that hangs costs only their figure" {
-    cc -shared -fPIC -DHANG_FILE="\"$PWD/hang\"" -o nvml.so "$top/tests/workloads/simulated-nvml.c"
+    cc -shared -fPIC -DHANG_FILE="\"$PWD/hang\"" -o nvml.so "$workloads/simulated-nvml.c"
     restart_node n2 "nvml_library: $PWD/nvml.so"
     [[ $(workviz-node --node n2 --sensors) == *"energy: rapl (cpu+memory)"*"energy: nvml (gpu)"*"port: lo"* ]]
-    look -w n2 sleep 1
+    measure -w n2 sleep 1
     step_holds '.energy_source == "nvml+rapl" and (.mean_node_watts | near(800))'
     step_holds '.gpu_energy_joules / .elapsed_seconds | near(500)'
 
     touch hang
-    look -w n2 sleep 1
+    measure -w n2 sleep 1
     step_holds '.energy_source == "rapl" and (.mean_node_watts | near(300))'
     step_holds '.gpu_energy_joules == null and .ip_sent_bytes != null'
 }
 
 @test "a counter that restarts during a step leaves its energy unknown" {
-    look -w n1 sh -c "sleep 0.7; echo \$RANDOM\$\$ >$SANDBOX/var/n1/sys/cray/pm_counters/startup; sleep 2"
+    measure -w n1 sh -c "sleep 0.7; echo \$RANDOM\$\$ >$SANDBOX/var/n1/sys/cray/pm_counters/startup; sleep 2"
     step_holds '.energy_joules == null and .mean_node_watts == null and .energy_coverage < 0.9'
     workviz show copy | grep 'Energy: unknown; readings cover'
 }
@@ -70,9 +70,9 @@ exec ucx_perftest 127.0.0.1 "\${test[@]}"
 EOF
     chmod +x pair
     before=$(</sys/class/net/lo/statistics/tx_bytes)
-    look -w n1 -n2 --mpi=none ./pair
+    measure -w n1 -n2 --mpi=none ./pair
     after=$(</sys/class/net/lo/statistics/tx_bytes)
-    reported=$(awk '$1 ~ /^[0-9]+$/ { print $1 "000000" }' out)
+    reported=$(awk '$1 ~ /^[0-9]+$/ { print $1 "000000" }' <<<"$output")
     ((reported == 300000000))
 
     # Whatever else used the interface meanwhile is in the figure too.
@@ -84,7 +84,7 @@ EOF
 
 @test "an RDMA port's words are bytes, and its rising errors a finding" {
     plant_rdma_port n1
-    look -w n1 sh -c "sleep 1; cd $counters; echo 251000 >port_xmit_data; echo 1040 >symbol_error"
+    measure -w n1 sh -c "sleep 1; cd $counters; echo 251000 >port_xmit_data; echo 1040 >symbol_error"
     step_holds '.ports[0] | .name == "mlx5_0/1" and .sent_bytes == 1000000 and .received_bytes == 0'
     step_holds '.rdma_sent_bytes == 1000000 and .port_errors == 40'
     step_holds '.findings[0] | .kind == "slow_transport" and (.text | contains("of n1 during the step (symbol_error +40)"))'

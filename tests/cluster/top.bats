@@ -75,7 +75,8 @@ probes_gone() {
     run -0 --separate-stderr env LC_ALL=C timeout 60 workviz top --once "$job"
     says 'STALL No rank has completed an MPI call for [0-9.]+ s. Waiting: rank 1 on n1 and 2 more in MPI_Bcast'
     says 'rank 0 on n1, last seen after MPI_Bcast in open_stream .*, using no CPU. The network is silent'
-    [[ -z $stderr && $(wc -L <<<"$output") -le 80 && $output != *[^[:print:]$'\n']* ]]
+    [[ -z $stderr && $(wc -L <<<"$output") -le 80 ]]
+    run -1 env LC_ALL=C grep '[^[:print:]]' <<<"$output"
     eventually probes_gone
 }
 

@@ -32,7 +32,7 @@ static int size;
 // MPI yields while it waits. Sleeping instead leaves the machine to the other tests.
 int sched_yield(void)
 {
-    return usleep(200);
+    return usleep(size > 16 ? 20000 : 200);
 }
 
 static void iterate(int microseconds, int late, int rotating)
