@@ -21,7 +21,8 @@ unit_sources = \
 	tests/unit/sensors.c \
 	tests/unit/simulation.c tests/unit/simulation.h \
 	tests/unit/support.c tests/unit/support.h \
-	tests/unit/symbol.c
+	tests/unit/symbol.c \
+	tests/unit/trace.c
 
 
 tested_sources = $(schema_sources) $(node_sources) $(reporter_sources) spank/shim/symbol.c

@@ -105,7 +105,8 @@ static bool bind_object(const struct object *object, void *first_new)
 
 __attribute__((constructor)) static void bind_new_objects(void)
 {
-    if (atomic_flag_test_and_set(&binding.busy))
+    // An object linked with -z initfirst gets here before libc has an environment.
+    if (!environ || atomic_flag_test_and_set(&binding.busy))
         return;
 
     int saved_errno = errno;

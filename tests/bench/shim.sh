@@ -58,6 +58,14 @@ print(sum(-eval("0x" + row[0].replace("-", "-0x")) for before, row in zip(rows, 
 must_count '.mpi_calls > 3000000'
 verdict "KiB that a rank can write" "$writable / 1024" "<" 256
 
+bisection=(mpirun.openmpi --oversubscribe -n 2 /usr/bin/python3 "$top/tests/workloads/bisection.py" 5000)
+for _ in {1..9}; do
+    measure cut "${bisection[@]}"
+    measure cut_with "${measured[@]}" "${bisection[@]}"
+done
+must_count '.mpi_calls > 4 * 5000'
+printf 'Bisection, 5,000 communicators: %.2f s, and %.2f s under workviz run.\n' "$(median cut)" "$(median cut_with)"
+
 sed 's/^run.*/run 1000/' /usr/share/lammps/examples/melt/in.melt >in.melt
 lammps=(lmp -in in.melt -log none)
 instructions() {

@@ -28,7 +28,11 @@ X
     summarise 2
     measured 1 "$late_rank_3"
     holds '.steps[] | select(.step_id == "batch").reason == "its ranks are counted in step 0"'
-    show "workviz-$job".*
+    show --wait 30 "workviz-$job".*
+    measured 1 "$late_rank_3"
+
+    batch --workviz -N2 --ntasks-per-node=2 <<<"$on_n1 mpirun.mpich imbalanced-mpich once 3 1"
+    summarise 2
     measured 1 "$late_rank_3"
 }
 
@@ -48,14 +52,14 @@ X
 @test "the components of a heterogeneous step, and of a heterogeneous job, are one run" {
     # Slurm 22.05's srun can hang at the end of one, with or without workviz.
     local half='-N1 -n2 imbalanced once 3 1'
-    batch --workviz -N2 --ntasks-per-node=2 <<<"timeout -k 1 15 srun -w n1 $half : -w n2 $half"
+    batch --workviz -N2 --ntasks-per-node=2 <<<"timeout -k 1 10 srun -w n1 $half : -w n2 $half"
     summarise 3
     measured 1 "$late_rank_3"
     show --wait 30 "workviz-$job.0"
     measured 1 "$late_rank_3"
 
     # shellcheck disable=SC2086 # several words
-    run timeout -k 1 15 srun --workviz --workviz-wait=10 -w n1 $half : -w n2 $half
+    run timeout -k 1 10 srun --workviz --workviz-wait=10 -w n1 $half : -w n2 $half
     [[ $status != 0 || $output == *"rank 3 on n2"* ]]
     show --wait 30 "workviz-$(($(last_job) - 1)).0"
     measured 1 "$late_rank_3"

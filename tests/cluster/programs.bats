@@ -50,6 +50,12 @@ print(solver.solve())'
     step_holds '.status == "partial" and .reason == "3 of 4 ranks were recorded" and .lost_seconds == null'
 }
 
+@test "a program is measured though a library starts before libc, as valgrind's does" {
+    cc -xc -shared -fPIC -Wl,-z,initfirst -o first.so /dev/null
+    LD_PRELOAD=$PWD/first.so measure -n1 imbalanced once 0 0
+    step_holds '.mpi_calls == 3'
+}
+
 @test "a static program runs unchanged, and is not measured" {
     cc -xc -static -o static - <<<'int puts(const char *); int main(void) { puts("hello"); return 5; }'
     measure -5 ./static

@@ -60,6 +60,6 @@ X
 }
 
 @test "an mpi4py bisection that splits and frees thousands of communicators" {
-    same_results '^\[' -N2 -n4 /usr/bin/python3 "$workloads/bisection.py"
+    same_results '^\[' -N2 -n4 /usr/bin/python3 "$workloads/bisection.py" 250
     step_holds '[.calls[] | select(.name == "MPI_Comm_split" or .name == "MPI_Comm_free").count] == [2000, 2000]'
 }

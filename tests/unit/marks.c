@@ -47,3 +47,31 @@ Test(marks, survive_a_kill_in_the_middle_of_thinning)
     for (int64_t cell = first; cell < first + MARK_COUNT; cell++)
         cr_assert_eq(marks_at(&marks, cell), marks_at(&before, cell));
 }
+
+// One stretch of work whose thirds are in a kernel, outside any, and in a region that is still
+// open.
+Test(marks, of_kernels_reach_to_the_ends_of_their_whole_stretch)
+{
+    enum { SITE = 10, KERNEL = 20, REGION = 30 };
+    static struct marks marks;
+    for (int64_t third = 1000000; third < 1000 * NS_PER_SECOND; third *= 13) {
+        int64_t from = SIMULATION_START_NS + third;
+        int64_t to = from + 3 * third;
+        marks_start(&marks, SIMULATION_START_NS);
+        marks_end_stretch(&marks, STATE_WAITING, REGION, SIMULATION_START_NS, from);
+        marks_extend(&marks, KERNEL, from, from + third);
+        marks_extend(&marks, 0, from, from + 2 * third);
+        marks_end_stretch(&marks, SITE, REGION, from, to);
+
+        unsigned level = marks_level(&marks);
+        for (int64_t cell = cell_from(level, SIMULATION_START_NS); cell < cell_from(level, to);
+             cell++) {
+            int64_t instant = instant_of(level, cell);
+            unsigned state = (unsigned[]){STATE_WAITING, KERNEL, SITE,
+                                          REGION}[(instant - SIMULATION_START_NS) / third];
+            cr_assert_eq(mark_state(marks_at(&marks, cell)), state);
+            cr_assert_eq(mark_reach(marks_at(&marks, cell)),
+                         state ? reach_of_distance(MIN(instant - from, to - instant)) : 0);
+        }
+    }
+}

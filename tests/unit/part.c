@@ -24,6 +24,12 @@ static struct part *random_part(GRand *random, int64_t length_ns)
     part->readings.energy = (struct part_energy){
         "rapl", g_rand_boolean(random), g_rand_boolean(random), UINT64_MAX - g_rand_int(random),
         .step_microjoules = g_rand_int(random)};
+    struct piece *piece = &g_array_index(part->pieces, struct piece, 0);
+    piece->left_out = g_rand_int(random);
+    g_array_append_vals(piece->kernels, &(struct part_call){"force", g_rand_int(random), 7}, 1);
+    g_array_append_vals(piece->regions, &(struct part_call){"step", 3, g_rand_int(random)}, 1);
+    g_array_index(piece->places, struct part_place, 0).build_id = "c0ffee";
+    g_array_index(piece->ranks, struct part_rank, 0).paused_ns = 5;
     schedule_clear(&schedule);
     return part;
 }
@@ -41,6 +47,10 @@ static void assert_same_rank(const struct part_rank *a, const struct part_rank *
     SAME(ended_ns);
     SAME(waiting_ns);
     SAME(io_ns);
+    SAME(paused_ns);
+    SAME(since_ns);
+    SAME(place);
+    SAME(slot);
 }
 
 static void assert_same_call(const struct part_call *a, const struct part_call *b)
@@ -56,6 +66,7 @@ static void assert_same_place(const struct part_place *a, const struct part_plac
     SAME_TEXT(name);
     SAME_TEXT(object);
     SAME(offset);
+    SAME_TEXT(build_id);
 }
 
 #define SAME_ITEMS(field, type, compare)        \
@@ -73,6 +84,13 @@ static void assert_same_piece(const struct piece *a, const struct piece *b)
     SAME_ITEMS(ranks, part_rank, assert_same_rank);
     SAME_ITEMS(calls, part_call, assert_same_call);
     SAME_ITEMS(places, part_place, assert_same_place);
+    SAME_ITEMS(kernels, part_call, assert_same_call);
+    SAME_ITEMS(regions, part_call, assert_same_call);
+    SAME(left_out);
+    SAME(activity.level);
+    SAME(activity.first_band);
+    SAME(activity.band_count);
+    cr_assert_arr_eq(a->activity.shares->data, b->activity.shares->data, a->activity.shares->len);
     SAME(moments->len);
     cr_assert_arr_eq(a->moments->data, b->moments->data, a->moments->len);
 }
@@ -210,5 +228,25 @@ Test(part, from_a_vandalised_board_is_sound_and_accounts_for_every_rank)
         cr_assert(part->unrecorded_ranks == 0 || summary->status == STATUS_PARTIAL);
     }
     cr_assert_gt(unrecorded, 0);
+    schedule_clear(&schedule);
+}
+
+Test(part, keeps_each_ranks_activity_for_its_user_alone)
+{
+    struct schedule schedule = schedule_new(2, 1);
+    schedule_add_round(&schedule, (int64_t[]){NS_PER_SECOND, 4 * NS_PER_SECOND}, 0);
+    g_autoptr(Part) part = simulate_reading(simulate_board(&schedule, 1, 0), &schedule, 1, 0);
+    const struct activity *activity = &g_array_index(part->pieces, struct piece, 0).activity;
+    cr_assert_geq(activity->band_count, PIECE_MOST_BANDS / 2);
+
+    for (uint32_t band = 1; band + 1 < activity->band_count; band++) {
+        int64_t from_ns = ((activity->first_band + band) << activity->level) - schedule.ready_ns;
+        int64_t to_ns = from_ns + (INT64_C(1) << activity->level);
+        if (to_ns <= NS_PER_SECOND || from_ns >= NS_PER_SECOND)
+            cr_assert_eq(activity->shares->data[band], to_ns <= NS_PER_SECOND ? 255 : 0);
+        cr_assert_eq(activity->shares->data[activity->band_count + band], 255);
+    }
+    part_drop_activity(part);
+    cr_assert(activity->band_count == 0 && activity->shares->len == 0);
     schedule_clear(&schedule);
 }

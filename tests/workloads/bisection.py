@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Cuts points in two at their median, again and again, with a new communicator for each cut."""
+"""Cuts points in two at their median, again and again, with a new communicator for each cut.
+
+Usage: bisection.py CLOUDS
+"""
 import random
+import sys
 
 from mpi4py import MPI
 
@@ -20,7 +24,8 @@ def bisect(comm: MPI.Comm, points: list[float]) -> list[float]:
 
 
 random.seed(MPI.COMM_WORLD.rank)
-total = sum(sum(bisect(MPI.COMM_WORLD, [random.random() for _ in range(8)])) for _ in range(250))
+clouds = ([random.random() for _ in range(8)] for _ in range(int(sys.argv[1])))
+total = sum(sum(bisect(MPI.COMM_WORLD, cloud)) for cloud in clouds)
 totals = MPI.COMM_WORLD.gather(round(total, 6))
 if totals:
     print(totals)
