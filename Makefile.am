@@ -3,9 +3,9 @@ ACLOCAL_AMFLAGS = -I .autotools
 
 AM_CPPFLAGS = -I$(top_srcdir) -include config.h -D_GNU_SOURCE \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DSYSCONFDIR='"$(sysconfdir)"' \
-	-DTOP_SRCDIR='"$(abs_top_srcdir)"' \
+	-DPKGDATADIR='"$(pkgdatadir)"' -DSBINDIR='"$(sbindir)"' -DTOP_SRCDIR='"$(abs_top_srcdir)"' \
 	$(GLIB_CFLAGS) $(YAML_CFLAGS) $(ZSTD_CFLAGS) $(XXHASH_CFLAGS) $(MYSQL_CFLAGS) $(JSON_CFLAGS) \
-	$(PCRE2_CFLAGS) $(CAIRO_CFLAGS) $(DW_CFLAGS) $(NCURSES_CFLAGS)
+	$(PCRE2_CFLAGS) $(CAIRO_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS) $(NCURSES_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 
 EXTRA_DIST = README.md .ci .clang-format .clang-tidy doc etc/demo etc/sandbox etc/lib \
@@ -19,11 +19,12 @@ include spank/local.mk
 include reporter/local.mk
 include reporter/page/local.mk
 include tests/local.mk
+include tests/bench/local.mk
 include tests/fuzz/local.mk
 include .ci/local.mk
 
 # These hold paths, so they are rebuilt when configure has run.
-$(libschema_a_OBJECTS) $(workviz_la_OBJECTS): config.status
+$(libschema_a_OBJECTS) $(workviz_la_OBJECTS) $(filter reporter/doctor/%,$(workviz_OBJECTS)): config.status
 
 install-data-hook:
 	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-*.la $(DESTDIR)$(slurmplugindir)/workviz.la

@@ -104,7 +104,7 @@ reporter_sources = \
 
 noinst_LIBRARIES += libreporter.a
 libreporter_a_SOURCES = $(reporter_sources)
-reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) $(DW_LIBS) $(NCURSES_LIBS) \
+reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) $(DW_LIBS) $(ELF_LIBS) $(NCURSES_LIBS) \
 	-ldl -lcsv -lslurm
 
 bin_PROGRAMS = workviz
@@ -126,6 +126,13 @@ workviz_SOURCES = \
 	reporter/cli/selection.c reporter/cli/selection.h \
 	reporter/cli/show.c reporter/cli/show.h \
 	reporter/cli/worst.c \
+	reporter/doctor/checkup.c reporter/doctor/checkup.h \
+	reporter/doctor/database.c \
+	reporter/doctor/main.c \
+	reporter/doctor/node.c \
+	reporter/doctor/plugin.c \
+	reporter/doctor/probe.c \
+	reporter/doctor/slurm.c \
 	reporter/scua/groups.c reporter/scua/groups.h \
 	reporter/scua/kept_dump.c reporter/scua/kept_dump.h \
 	reporter/scua/main.c \

@@ -12,6 +12,7 @@ struct db {
     MYSQL *mysql;
     char *label;
     unsigned error_code;
+    uint64_t rows_changed;
     GHashTable *statements; // by their SQL
     GStringChunk *literals;
 };
@@ -133,6 +134,7 @@ bool db_run(struct db *db, GError **error, const char *format, ...)
     va_start(arguments, format);
     int status = send_sql(db, format, arguments) ? 0 : 1;
     va_end(arguments);
+    db->rows_changed = mysql_affected_rows(db->mysql);
     while (status == 0)
         status = mysql_next_result(db->mysql);
     return status < 0 || connection_failed(db, error);
@@ -163,9 +165,9 @@ bool db_number(struct db *db, double *number, GError **error, const char *format
     return true;
 }
 
-uint64_t db_rows_changed(struct db *db)
+uint64_t db_rows_changed(const struct db *db)
 {
-    return mysql_affected_rows(db->mysql);
+    return db->rows_changed;
 }
 
 bool db_stream(struct db *db, const char *sql, bool (*take)(void *, MYSQL_ROW, GError **),

@@ -34,8 +34,8 @@ MYSQL_RES *db_query(struct db *db, GError **error, const char *format, ...) G_GN
 bool db_number(struct db *db, double *number, GError **error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
-// By the last db_run.
-uint64_t db_rows_changed(struct db *db);
+// By the first statement of the last db_run.
+uint64_t db_rows_changed(const struct db *db);
 
 // Runs a query and passes on each row as it arrives, until `take` fails.
 bool db_stream(struct db *db, const char *sql, bool (*take)(void *, MYSQL_ROW, GError **),

@@ -24,9 +24,7 @@ static char *asked_private_data(struct slurmdb *slurm)
 // From the slurmdbd.conf beside slurm.conf; NULL if that cannot be read, or includes other files.
 static char *filed_private_data(void)
 {
-    g_autofree char *folder =
-        g_path_get_dirname(slurm_conf.slurm_conf ? slurm_conf.slurm_conf : "/");
-    g_autofree char *path = g_build_filename(folder, "slurmdbd.conf", NULL);
+    g_autofree char *path = libslurm_conf_path("slurmdbd.conf");
     g_autofree char *text = file_read(path, CONF_MOST_BYTES, NULL, NULL);
     const GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW;
     if (!text || g_regex_match_simple("^\\s*include\\s|\\\\\\s*$", text, flags, 0))

@@ -83,7 +83,8 @@ double named_tres_count(const char *tres, const char *name)
     size_t length = strlen(name);
     if (!tres[0])
         return NAN;
-    for (const char *item = tres; item; item = strchr(item, ','), item += item != NULL) {
+    for (const char *item = tres; item; item = strchr(item, ',')) {
+        item += *item == ',';
         if (strncmp(item, name, length) != 0 || item[length] != '=')
             continue;
         char *end = NULL;

@@ -81,3 +81,17 @@ SlurmList *libslurm_strings(const char *const *strings, size_t count)
         slurm_list_append(list, g_strdup(strings[i]));
     return list;
 }
+
+struct slurm_release slurm_release_name(uint32_t number)
+{
+    struct slurm_release release;
+    g_snprintf(release.text, sizeof release.text, "%u.%02u", number >> 16 & 255, number >> 8 & 255);
+    return release;
+}
+
+char *libslurm_conf_path(const char *name)
+{
+    g_autofree char *folder =
+        g_path_get_dirname(slurm_conf.slurm_conf ? slurm_conf.slurm_conf : "/");
+    return g_canonicalize_filename(name, g_path_is_absolute(folder) ? folder : NULL);
+}

@@ -20,3 +20,13 @@ bool libslurm_leave(bool succeeded, const char *what, GError **error);
 
 // A list of copies of strings.
 SlurmList *libslurm_strings(const char *const *strings, size_t count);
+
+struct slurm_release {
+    char text[16];
+};
+
+// As in 24.05, from a SLURM_VERSION_NUMBER.
+struct slurm_release slurm_release_name(uint32_t number);
+
+// The path of a file beside slurm.conf, for the caller to free.
+char *libslurm_conf_path(const char *name);

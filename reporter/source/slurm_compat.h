@@ -46,3 +46,6 @@ static inline SlurmList *slurm_compat_dbd_settings(void *connection)
     return slurmdb_config_get(connection);
 #endif
 }
+
+// ACCOUNTING_ENFORCE_NO_JOBS and _NO_STEPS, which only later releases put in their headers.
+enum { SLURM_COMPAT_STORES_NO_STEPS = 0x20 | 0x40 };

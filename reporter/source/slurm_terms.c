@@ -13,10 +13,10 @@ double tres_count(const char *tres, uint32_t id, double absent)
 {
     while (tres && *tres) {
         char *end = NULL;
+        tres += *tres == ',';
         if (strtoul(tres, &end, 10) == id && *end == '=')
             return (double)strtoull(end + 1, NULL, 10);
         tres = strchr(end, ',');
-        tres += tres != NULL;
     }
     return absent;
 }

@@ -33,12 +33,9 @@ static bool write_durably(const char *path, GBytes *bytes)
     return close(fd) == 0 && written;
 }
 
-bool spool_add(const char *spool_dir, const char *name, GBytes *part, GError **error)
+static bool add(const char *spool_dir, const char *path, GBytes *part, GError **error)
 {
-    g_autofree char *path = g_strconcat(spool_dir, "/", name, PART_SUFFIX, NULL);
     g_autofree char *draft = g_strconcat(path, SPOOL_DRAFT_SUFFIX, NULL);
-    if (access(path, F_OK) == 0)
-        return true;
     if (!write_durably(draft, part) || rename(draft, path) != 0) {
         error_set(error, "spool %s: %s", spool_dir, g_strerror(errno));
         unlink(draft);
@@ -77,9 +74,11 @@ bool spool_store(const struct config *config, const char *name, GBytes *part, GE
 {
     const char *spool_dir = config->node.spool_dir;
     g_autofree char *path = g_strconcat(spool_dir, "/", name, PART_SUFFIX, NULL);
-    if (access(path, F_OK) == 0 || bytes_in(spool_dir) + bytes_on_disk(g_bytes_get_size(part)) <=
-                                       config->node.spool_most_mib * 1024 * 1024)
-        return spool_add(spool_dir, name, part, error);
+    if (access(path, F_OK) == 0)
+        return true;
+    if (bytes_in(spool_dir) + bytes_on_disk(g_bytes_get_size(part)) <=
+        config->node.spool_most_mib * 1024 * 1024)
+        return add(spool_dir, path, part, error);
 
     drops_add(spool_dir);
     int64_t count = drops_read(spool_dir).count;
@@ -174,11 +173,8 @@ static bool ship_drops(struct db *db, const struct config *config, const char *k
                        struct drops drops, GError **error)
 {
     const struct db_value values[] = {
-        db_text(config->cluster),
-        db_text(config->node.name ? config->node.name : ""),
-        db_text(kind),
-        db_integer(drops.last_time),
-        db_integer(drops.count),
+        db_text(config->cluster),    db_text(config->node.name), db_text(kind),
+        db_integer(drops.last_time), db_integer(drops.count),
     };
     return drops.count == 0 ||
            insert_once(db,

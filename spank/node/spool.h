@@ -8,9 +8,7 @@
 #define SPOOL_ASIDE_SUFFIX ".damaged"
 
 // Stores a part durably. One already there under the name is kept: it was made with more at hand.
-bool spool_add(const char *spool_dir, const char *name, GBytes *part, GError **error);
-
-// The same, but a part that would take the spool past its cap is dropped, and counted.
+// One that would take the spool past its cap is dropped, and counted.
 bool spool_store(const struct config *config, const char *name, GBytes *part, GError **error);
 
 // Sends every part, removing each once the database has it, and the counts of drops. A file that is

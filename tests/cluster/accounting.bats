@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Parts on their way through the spool and the database.
-load helpers
+load site
 
 spooled() {
     compgen -G "$SANDBOX/var/$1/spool/$job.*.part"
@@ -8,11 +8,6 @@ spooled() {
 
 parts_of_job() {
     [[ $(sql "SELECT COUNT(*) FROM part WHERE job_id = $job AND state = '$1'") == "$2" ]]
-}
-
-as_account() {
-    MYSQL_PWD=$(cat "$SANDBOX/etc/$1.password") mariadb --no-defaults -S "$SANDBOX/run/mysql.sock" \
-        -u "workviz_$1" workviz -e "$2"
 }
 
 @test "a summary joins Slurm's step row in plain SQL, and its parts are dropped" {
@@ -25,7 +20,7 @@ as_account() {
 
 @test "with the database stopped the job runs, and its parts wait in the spool" {
     "$top/etc/sandbox" stop "$SANDBOX" mysql
-    run -0 srun --workviz -N2 -n4 imbalanced fixed 1 0.3
+    run -0 srun --workviz --workviz-wait=0 -N2 -n4 imbalanced fixed 1 0.3
     [[ $output == "4 ranks, checksum 336" ]]
     job=$(last_job)
     eventually spooled n1
@@ -44,7 +39,7 @@ as_account() {
 
     # A part that is sent again changes nothing, however late.
     cp sent.part "$SANDBOX/var/n1/spool/again.part"
-    srun --workviz -w n1 true
+    srun --workviz --workviz-wait=0 -w n1 true
     eventually parts_of_job new 1
     workviz merge --config "$(conf_with '' 'merge: { deadline_seconds: 0 }')"
     parts_of_job new 0
@@ -53,7 +48,7 @@ as_account() {
 
 @test "a step with a silent node is partial after the deadline, and a late part completes it" {
     "$top/etc/sandbox" stop "$SANDBOX" workviz-node-n2
-    srun --workviz -N2 -n4 imbalanced fixed 1 0.3
+    srun --workviz --workviz-wait=0 -N2 -n4 imbalanced fixed 1 0.3
     job=$(last_job)
     eventually parts_of_job new 1
     run ! has_summaries "$job" 1
@@ -71,7 +66,7 @@ as_account() {
 
 @test "a damaged part is set aside, in the spool or the database, and holds nothing up" {
     echo nonsense >"$SANDBOX/var/n1/spool/bad.part"
-    srun --workviz -w n1 true
+    srun --workviz --workviz-wait=0 -w n1 true
     job=$(last_job)
     eventually parts_of_job new 1
     [[ -f $SANDBOX/var/n1/spool/bad.part.damaged ]]
@@ -80,12 +75,20 @@ as_account() {
     local damaged=$job
     profile -w n1 true
     [[ $(sql "SELECT note FROM part WHERE job_id = $damaged AND state = 'aside'") == *checksum* ]]
+    job=$damaged summarise
+    step_holds '.status == "partial" and (.reason | contains("checksum"))'
 }
 
 @test "each database account can do its job and no more" {
-    run ! as_account node 'SELECT * FROM part'
+    local table
+    for table in $(sql "SELECT CONCAT(table_schema, '.', table_name) FROM information_schema.tables
+                        WHERE table_schema = 'workviz' OR table_name LIKE 'sandbox_job%'"); do
+        run -1 as_account node "SELECT 1 FROM $table"
+        [[ $output == *denied* ]]
+    done
     run ! as_account node 'DELETE FROM part'
-    run ! as_account node 'SELECT * FROM summary'
+    run ! as_account node "UPDATE part SET state = 'aside'"
+    run ! as_account read 'SELECT body FROM part'
     run ! as_account merge 'DROP TABLE summary'
     run ! as_account read 'DELETE FROM summary'
     [[ $output == *denied* ]]
@@ -103,4 +106,13 @@ as_account() {
     sql 'INSERT INTO future.migration (version) VALUES (99)'
     fails_with 1 "schema version 99" workviz merge
     fails_with 1 "schema version 99" workviz db migrate
+}
+
+@test "a part whose row names another step is set aside" {
+    batch -w n1 <<<'srun --workviz --workviz-wait=0 --mpi=none true; srun --mpi=none true'
+    eventually parts_of_job new 1
+    sql "UPDATE part SET step_id = 1 WHERE job_id = $job"
+    summarise
+    holds '.steps[1] | .status == "partial" and (.reason | contains("not of the step that its row names"))'
+    parts_of_job aside 1
 }

@@ -30,6 +30,12 @@ service() {
     "$top/etc/sandbox" "$1" "$SANDBOX" "$2"
 }
 
+# as_account ROLE QUERY
+as_account() {
+    MYSQL_PWD=$(cat "$SANDBOX/etc/$1.password") mariadb --no-defaults -S "$SANDBOX/run/mysql.sock" \
+        -u "workviz_$1" --skip-column-names workviz -e "$2"
+}
+
 # sql_gives QUERY RESULT
 sql_gives() {
     local result

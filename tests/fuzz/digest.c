@@ -2,7 +2,7 @@
 // Any text as an AdminComment.
 #include "reporter/analysis/digest.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -13,5 +13,10 @@ fuzz/%: $(srcdir)/tests/fuzz/%.c $(fuzz_objects)
 	$(AM_V_CCLD)clang $(fuzz_flags) -fsanitize=fuzzer -o $@ $^ $(LDFLAGS) $(reporter_libs)
 .PRECIOUS: fuzz/objects/%.o
 
+# What tests/files/fuzz.bats runs: the same targets under gcc, for the inputs that are kept.
+test_programs += $(addprefix fuzz/replay/,$(notdir $(wildcard $(srcdir)/tests/fuzz/inputs/*)))
+fuzz/replay/%: $(srcdir)/tests/fuzz/%.c $(srcdir)/tests/fuzz/replay.c libsanitized.a
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) $(fuzz_flags) -O0 -o $@ $^ $(LDFLAGS) $(reporter_libs)
+
 distclean-local:
 	rm -rf fuzz

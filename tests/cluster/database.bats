@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Views, several clusters, retention, TLS and upgrades.
+load site
+
+fixtures=$top/tests/fixtures
+
+teardown() {
+    unplant_jobs
+    service start workviz-node
+}
+
+# The SQL blocks of a page, for this cluster.
+# shellcheck disable=SC2016 # not the shell's
+examples_in() {
+    sed -n '/^```sql$/,/^```$/{/^```/d;p}' "$top/doc/$1" |
+        sed -E 's/example_/sandbox_/g; s/\$__unixEpochFilter\(([a-z_]+)\)/\1 > 0/'
+}
+
+@test "the views join summaries to Slurm's steps, and the manual's queries run as the read account" {
+    planted_job 900001 v01 100 "$(date -d 2025-05-01 +%s)"
+    sql "DELETE FROM summary WHERE job_id = 900001 AND id_step >= 80"
+    json=$(workviz report -A v01 --month 2025-05 --format json)
+    local steps hours lost
+    read -r steps hours lost < <(as_account read "SELECT COUNT(*), SUM(node_hours), SUM(lost_node_hours)
+        FROM sandbox_steps WHERE account = 'v01'")
+    holds ".tables[0].overall | .steps == $steps and (.node_hours | is($hours)) and (.lost_node_hours | is($lost))"
+    [[ $(as_account read "SELECT COUNT(*) FROM sandbox_measured_steps WHERE job_id = 900001") == 80 ]]
+
+    run -0 as_account read "$(examples_in database.md)"
+    [[ $output == *v01* && $output == *900001* ]]
+    run -1 as_account node "SELECT * FROM sandbox_steps"
+}
+
+@test "two clusters share the database, and keep apart jobs of the same number" {
+    service stop workviz-node-n1
+    batch -w n1 -n2 <<<'srun --workviz --workviz-wait=0 imbalanced fixed 1 0.2'
+    eventually accounting_is_complete
+    sacctmgr -i add cluster other
+    sql "USE slurm_acct_db; INSERT INTO other_job_table SELECT * FROM sandbox_job_table WHERE id_job = $job;
+         INSERT INTO other_step_table SELECT s.* FROM sandbox_step_table s JOIN other_job_table USING (job_db_inx);
+         UPDATE other_job_table SET account = 'abroad', id_assoc = 0"
+    cp -a "$SANDBOX/run/n1" run
+    local other=$SANDBOX/etc/other.yaml
+    sed "s/^cluster:.*/cluster: other/; s|run_dir:.*|run_dir: $PWD/run|; s|spool_dir:.*|spool_dir: $PWD/spool|" \
+        "$SANDBOX/etc/workviz.yaml" >"$other"
+    workviz db migrate --config "$other"
+    workviz-node --once --node n1 --config "$other"
+    service start workviz-node-n1
+
+    summarise
+    sql_gives "SELECT cluster FROM part WHERE job_id = $job" other
+    workviz merge --config "$other"
+    sql_gives "SELECT cluster, account = 'abroad' FROM summary WHERE job_id = $job ORDER BY 1" $'other\t1\nsandbox\t0'
+    sql_gives "SELECT account, ranks FROM other_measured_steps" $'abroad\t2'
+    [[ $(sacct -nPX -M other -j "$job" -o AdminComment) == workviz:1* ]]
+    json=$(workviz report --by account --format json --config "$other")
+    holds '.tables[0].rows | length == 1 and .[0].group == "abroad" and .[0].measured_percent > 0'
+    sql "DELETE FROM summary WHERE cluster = 'other'"
+}
+
+@test "purge deletes one cluster's old rows, and only when given a period" {
+    planted_job 900002 v02 6000 "$(date -d '400 days ago' +%s)"
+    planted_job 900003 v02 3 "$(date -d '300 days ago' +%s)"
+    sql "UPDATE summary SET cluster = 'other' WHERE job_id = 900002 AND id_step = 0;
+         INSERT INTO part (hash, cluster, job_id, step_id, uid, node, opened_ns, body, state, received)
+         VALUES ('old', 'sandbox', 900002, 0, 0, 'n1', 0, '', 'aside', NOW() - INTERVAL 400 DAY)"
+    fails_with 2 "database.retention_days" workviz db purge
+    fails_with 2 "not '0'" workviz db purge --older-than 0
+    run -0 workviz db purge --older-than 365 --dry-run
+    [[ $output == "Would delete"*"summaries 5999, parts 1." ]]
+    run -0 workviz db purge --config "$(conf_with 's/^database:/&\n  retention_days: 365/')"
+    [[ $output == Deleted*"summaries 5999, parts 1." ]]
+    sql_gives "SELECT cluster, job_id, COUNT(*) FROM summary WHERE job_id > 900000 GROUP BY 1, 2" \
+        $'other\t900002\t1\nsandbox\t900003\t3'
+    sql_gives "SELECT COUNT(*) FROM slurm_acct_db.sandbox_step_table WHERE job_db_inx = 900002" 6000
+}
+
+@test "TLS can be required: of the server, its certificate and the accounts" {
+    local name
+    for name in server stranger; do
+        openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1 \
+            -addext subjectAltName=IP:127.0.0.1 -keyout "$name.key" -out "$name.pem" 2>/dev/null
+    done
+    # Accounts of its own, whose passwords migrate makes.
+    sed -E "s/^  host:.*/  host: 127.0.0.1\n  require_tls: true\n  tls_ca: server.pem/
+        s/^  (node|merge|read): .*/  \1: { user: tls_\1, password_file: new\/\1, from: 127.0.0.1 }/
+        s/^  admin: \{/& host: localhost,/" "$SANDBOX/etc/workviz.yaml" >tls.yaml
+    run -0 workviz db migrate --config tls.yaml
+    [[ $output == *"Wrote a new password to"*new/read* && $(stat -c %a new/node) == 600 ]]
+    fails_with 1 "TLS" workviz merge --config tls.yaml
+
+    cp "$SANDBOX/etc/my.cnf" my.cnf
+    printf '[mysqld]\nssl_cert=%s\nssl_key=%s\n' "$PWD"/server.{pem,key} >>"$SANDBOX/etc/my.cnf"
+    service stop mysql
+    service start mysql
+    cp my.cnf "$SANDBOX/etc/my.cnf"
+    workviz report --source sql --config tls.yaml
+    sed 's/server.pem/stranger.pem/' tls.yaml >stranger.yaml
+    fails_with 1 "TLS" workviz merge --config stranger.yaml
+    sed '/require_tls/d' tls.yaml >plain.yaml
+    fails_with 1 "Access denied" workviz merge --config plain.yaml
+
+    # An account that exists keeps its password, even on a host that lacks the file.
+    rm new/node
+    fails_with 1 "new/node: No such file" workviz db migrate --config tls.yaml
+}
+
+@test "a database of each earlier schema is refused until it is migrated, and then read whole" {
+    local dump
+    for dump in "$fixtures"/schema-*.sql; do
+        sql "DROP DATABASE IF EXISTS stored; CREATE DATABASE stored; USE stored; $(cat "$dump")"
+        export WORKVIZ_CONF
+        WORKVIZ_CONF=$(conf_with 's/^database:/&\n  name: stored/')
+        planted_job 900001 v03 1 "$(date -d 2025-05-01 +%s)"
+        sql "UPDATE stored.summary SET job_db_inx = 900001, job_id = 900001, id_step = 0;
+             GRANT SELECT ON stored.* TO workviz_read@localhost"
+        [[ $dump != *-1.sql ]] || fails_with 1 "has schema version 1, not *; run 'workviz db migrate'" workviz job 900001
+        workviz db migrate
+        workviz merge
+        json=$(jq -s . <(sql "SELECT detail FROM stored.summary" | sed 's/\\\\/\\/g') <(workviz job 900001 --format json))
+        # Places are named anew when they are shown.
+        # shellcheck disable=SC2016 # jq's variables
+        holds '.[1].steps[0] as $read | .[0] | length > 30 and (del(.places, .findings) | . as $stored | $read | contains($stored))
+            and $read.places[0].seconds == .places[0].seconds'
+
+        sql "UPDATE stored.summary SET detail_version = 99"
+        fails_with 1 "summary of version 99" workviz job 900001
+        unplant_jobs
+    done
+}

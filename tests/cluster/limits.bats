@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Full folders, leftovers, and merges that meet.
+load site
+
+# A pass of workviz-node on n1, with this added to its settings.
+pass_with() {
+    workviz-node --once --node n1 --config "$(conf_with "s/^node:/&\n  $1/")"
+}
+
+tickets_closed() {
+    local ticket
+    for ticket in "$SANDBOX"/run/n1/*.ticket; do
+        flock -n -s "$ticket" true || return
+    done
+}
+
+forget_drops() {
+    rm -f "$SANDBOX"/run/n1/dropped "$SANDBOX"/var/n1/spool/dropped
+    sql "DELETE FROM drop_count"
+}
+
+setup() {
+    forget_drops
+}
+
+teardown_file() {
+    forget_drops
+}
+
+@test "a full run directory and a full spool drop what does not fit, count it, and harm no job" {
+    service stop workviz-node-n1
+    plugin_arguments most_steps=6
+    # The script's own step takes a ticket too.
+    # shellcheck disable=SC2016 # for the script
+    batch -w n1 <<<'for i in {1..8}; do srun --workviz --workviz-wait=0 --mpi=none echo "$i"; done'
+    [[ $(paste -s batch.out) == $'1\t2\t3\t4\t5\t6\t7\t8' ]]
+    eventually tickets_closed
+    no_node_drained
+
+    # Five boards, and room for two parts.
+    run -0 pass_with "spool_most_mib: 0.008"
+    [[ $output == *"at its cap"* ]]
+    sql_gives "SELECT COUNT(*) FROM part WHERE job_id = $job" 2
+    [[ -z $(find "$SANDBOX/run/n1" -name '*.board') ]]
+    pass_with "spool_most_mib: 1"
+    sql_gives "SELECT node, kind, total FROM drop_count ORDER BY kind" $'n1\tboard\t3\nn1\tpart\t3'
+
+    run -1 workviz doctor
+    [[ $output == *"n1 has dropped 3 boards"* && $output == *"n1 has dropped 3 parts"* ]]
+}
+
+@test "what crashes leave behind is swept, and a running step's files are not" {
+    local run_dir=$SANDBOX/run/n1 spool=$SANDBOX/var/n1/spool
+    service stop workviz-node-n1
+    job=$(sbatch --parsable --workviz -w n1 -o out --wrap 'echo started; sleep 60')
+    eventually grep started out
+    echo "of another release" >"$run_dir/3.0.1.ticket"
+    touch -d '2 days ago' "$run_dir"/{1.0.1.board,2.0.1.{board,draft},3.0.1.{board,ticket},"$job".*}
+    touch -d '40 days ago' "$spool"/{1.0.1.part.draft,2.0.1.part.damaged}
+    touch "$run_dir"/4.0.1.{board,draft} "$spool/4.0.1.part.damaged"
+
+    service start workviz-node-n1
+    eventually test ! -e "$spool/2.0.1.part.damaged"
+    [[ -z $(find "$run_dir" "$spool" -name '[123].0.1.*') ]]
+    ls "$run_dir/$job".*.{board,ticket}
+    rm "$run_dir"/4.0.1.{board,draft} "$spool/4.0.1.part.damaged"
+    eventually sql_gives "SELECT kind, total FROM drop_count" $'board\t1'
+}
+
+@test "of merges that start together, just one writes each summary" {
+    batch -N2 -n2 <<<'for i in {1..6}; do srun --workviz --workviz-wait=0 --mpi=none true; done'
+    eventually sql_gives "SELECT COUNT(*) FROM part WHERE job_id = $job" 12
+    eventually accounting_is_complete
+    sql "DELETE FROM part WHERE job_id != $job"
+    for i in 1 2 3 4; do
+        workviz merge >"merge.$i" &
+    done
+    wait
+    [[ $(cut -d' ' -f3 merge.? | sort | paste -sd' ') == "0 0 0 6" ]]
+    sql_gives "SELECT COUNT(*), MAX(nodes) FROM summary WHERE job_id = $job" $'6\t2'
+}
