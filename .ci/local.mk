@@ -4,6 +4,7 @@
 in_tree = $(shell cd $(srcdir) && find $(1) | sort)
 product_c = $(call in_tree,schema spank reporter -name '*.c')
 other_c = $(call in_tree,etc tests -name '*.c')
+other_cxx = $(call in_tree,tests -name '*.cpp')
 all_headers = $(call in_tree,schema spank reporter tests -name '*.h')
 scripts = $(sort $(call in_tree,etc tests -name '*.sh' -o -name '*.bash' -o -name '*.bats') \
 	$(shell cd $(srcdir) && grep -rlE '^\#!/.*\b(ba)?sh$$' .ci etc tests))
@@ -11,10 +12,12 @@ scripts = $(sort $(call in_tree,etc tests -name '*.sh' -o -name '*.bash' -o -nam
 lint_flags = -std=gnu11 -I. $(AM_CPPFLAGS) $(CPPFLAGS)
 mpi_includes = $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs))
 
-lint: lint-format lint-shell lint-types $(addprefix lint/,$(product_c:=.tidy) $(other_c:=.tidy))
+lint: lint-format lint-shell lint-types \
+	$(addprefix lint/,$(product_c:=.tidy) $(other_c:=.tidy) $(other_cxx:=.tidy))
 
 lint-format:
-	cd $(srcdir) && clang-format --dry-run --Werror $(product_c) $(other_c) $(all_headers)
+	cd $(srcdir) && clang-format --dry-run --Werror $(product_c) $(other_c) $(all_headers) \
+		$(other_cxx)
 
 lint-shell:
 	cd $(srcdir) && shellcheck --external-sources $(scripts)
@@ -23,6 +26,7 @@ lint-types:
 	$(CC) -fsyntax-only -Wall -Wextra -Wconversion -Werror $(lint_flags) \
 		$(addprefix $(srcdir)/,$(product_c))
 
+lint/%.cpp.tidy: lint_flags = -isystem /usr/include/trilinos
 lint/%.tidy: $(srcdir)/% $(addprefix $(srcdir)/,.clang-tidy $(all_headers))
 	@output=$$(clang-tidy --quiet $< -- $(lint_flags) $(mpi_includes) 2>&1) || \
 		{ echo "$$output"; exit 1; }

@@ -50,3 +50,27 @@ X
     step_holds '.status == "complete"'
     grep "no copy of job $job for its user: /proc/x" "$SANDBOX"/log/workviz-node-n?.log
 }
+
+# Sets $json to the events of copy/, in order.
+events() {
+    json=$(workviz show copy --format perfetto | jq '[.traceEvents[] | select(.ph == "X")]')
+}
+
+@test "a trace keeps each event, up to its cap, and says what it dropped" {
+    measure --workviz=trace -N2 -n2 imbalanced fixed 1 1.5
+    events
+    holds 'length == 2 * 14 and ([.[] | select(.name == "MPI_Allreduce").dur] | add > 1.3e6 and add < 2e6)'
+
+    measure --workviz=trace --workviz-events=5 -N2 -n2 imbalanced fixed 1 0
+    step_holds '.mpi_calls == 2 * 14'
+    events
+    holds 'length == 2 * 5'
+    workviz show copy | grep -E '\b18\b.*dropped|dropped.*\b18\b'
+}
+
+@test "a wait by polling is a few events, not one for each poll" {
+    measure_here --trace -- mpirun.mpich -n 2 imbalanced-mpich polling 1 1
+    step_holds '.calls[] | select(.name == "MPI_Test").count > 20000'
+    events
+    holds '[.[] | select(.name == "MPI_Test")] | length < 5000 and (map(.dur) | add > 0.3e6)'
+}

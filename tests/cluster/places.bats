@@ -24,6 +24,17 @@ kernels=$BATS_FILE_TMPDIR/kernels
     plain=$(srun -n2 "$kernels" 0 2>&1)
     run -0 srun --workviz --workviz-wait=0 -n2 "$kernels" 0
     [[ $output == "$plain" && $output == "checksum 9900, "* ]]
+
+    # As a tool that does not decline them would.
+    cc -xc -shared -fPIC -o fencing.so - <<<'void kokkosp_begin_parallel_for(void) {}'
+    [[ $(KOKKOS_PROFILE_LIBRARY=./fencing.so srun -n2 "$kernels" 0) != "$plain" ]]
+}
+
+@test "a trace nests kernels and calls in their region" {
+    measure --workviz=trace -n1 "$kernels" 0
+    json=$(workviz show copy --format perfetto | jq '[.traceEvents[] | select(.ph == "X")]')
+    holds '.[:6] | map(.name) == ["MPI_Init", "step", "even <work>", "slow_kernel", "sum", "MPI_Allreduce"]'
+    holds '.[1].ts <= .[2].ts and .[5].ts + .[5].dur <= .[1].ts + .[1].dur + 0.01 and .[2].dur >= 10000'
 }
 
 @test "kernels past a rank's table are counted together" {

@@ -8,6 +8,14 @@
 
 static int fences;
 
+#if KOKKOS_VERSION < 30500
+// This Kokkos tells no tool of its fences, which do nothing on the serial back end.
+void Kokkos::fence()
+{
+    fences++;
+}
+#endif
+
 int main(int argc, char **argv)
 {
     int rank = 0;
@@ -18,7 +26,7 @@ int main(int argc, char **argv)
     Kokkos::Tools::Experimental::set_begin_fence_callback(
         [](const char *, uint32_t, uint64_t *) { fences++; });
 
-    const auto late = static_cast<useconds_t>(rank == 1 ? atof(argv[1]) * 1e5 : 0);
+    const auto late = static_cast<useconds_t>(rank == 1 ? strtod(argv[1], nullptr) * 1e5 : 0);
     for (int round = 0; round < 10; round++) {
         long sum = 0;
         Kokkos::Profiling::pushRegion("step");
@@ -31,7 +39,7 @@ int main(int argc, char **argv)
         MPI_Allreduce(&sum, &total, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
         Kokkos::Profiling::popRegion();
     }
-    for (int i = argc > 2 ? atoi(argv[2]) : 0; i > 0; i--)
+    for (long i = argc > 2 ? strtol(argv[2], nullptr, 10) : 0; i > 0; i--)
         Kokkos::parallel_for("kernel " + std::to_string(i), 1, KOKKOS_LAMBDA(int){});
 
     if (rank == 0)
