@@ -84,6 +84,7 @@ reporter_sources = \
 	reporter/source/libslurm.c reporter/source/libslurm.h \
 	reporter/source/lines.c reporter/source/lines.h \
 	reporter/source/portraits.c reporter/source/portraits.h \
+	reporter/source/prompt_socket.c reporter/source/prompt_socket.h \
 	reporter/source/records.c reporter/source/records.h \
 	reporter/source/sacct_row.c reporter/source/sacct_row.h \
 	reporter/source/slurm_cluster.c reporter/source/slurm_cluster.h \

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <malloc.h>
 #include <stdio.h>
 
 #include "reporter/cli/command.h"
 #include "reporter/store/merge_pass.h"
+
+enum { KEPT_FREE_BYTES = 16 * 1024 * 1024 };
 
 int command_merge(int argc, char **argv)
 {
@@ -16,6 +19,10 @@ int command_merge(int argc, char **argv)
                 .options = options},
             &argc, argv))
         return EXIT_WRONG_CALL;
+
+    // Else each step's tables are taken from the kernel and given back, at a fifth of the time.
+    mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
 
     g_autoptr(GError) error = NULL;
     g_autoptr(Config) config = config_load(config_path, &error);

@@ -17,8 +17,15 @@ enum {
     SELECTED_AT_ONCE = 500,
 };
 
+struct prompter *slurmdb_hurry(const struct slurmdb *slurm)
+{
+    return prompter_start(slurm->socket);
+}
+
 static bool read_names(struct slurmdb *slurm, GError **error)
 {
+    slurm->socket = prompt_socket_find(slurm_conf.accounting_storage_port);
+    G_GNUC_UNUSED g_autoptr(Prompter) prompter = slurmdb_hurry(slurm);
     libslurm_enter();
     g_autoptr(SlurmList) tres = slurmdb_tres_get(slurm->connection, &(slurmdb_tres_cond_t){0});
     g_autoptr(SlurmList) qos =

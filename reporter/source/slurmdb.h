@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reporter/analysis/job.h"
+#include "reporter/source/prompt_socket.h"
 
 typedef struct slurmdb Slurmdb;
 
@@ -10,6 +11,9 @@ typedef struct slurmdb Slurmdb;
 struct slurmdb *slurmdb_open(const char *cluster, GError **error);
 void slurmdb_close(struct slurmdb *slurm);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Slurmdb, slurmdb_close)
+
+// Keep this while making many short calls.
+struct prompter *slurmdb_hurry(const struct slurmdb *slurm);
 
 struct job_selector {
     uint32_t id;

@@ -7,6 +7,7 @@
 
 struct slurmdb {
     void *connection;
+    int socket; // -1 if it was not found
     SlurmList *clusters;
     GHashTable *qos_names; // by id
     uint32_t gpu_tres;     // 0 if the site accounts for none

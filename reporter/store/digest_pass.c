@@ -117,6 +117,7 @@ static bool find_ended(void *context, struct job *jobs, size_t count, GError **e
 
 static bool write_ended(struct pass *pass, GError **error)
 {
+    G_GNUC_UNUSED g_autoptr(Prompter) prompter = slurmdb_hurry(pass->slurm);
     for (guint i = 0; i < pass->ended->len && !pass->denied; i += WRITTEN_AT_ONCE) {
         g_autoptr(GArray) few = g_array_new(false, false, sizeof(struct job_selector));
         g_array_append_vals(few, &g_array_index(pass->ended, struct job_selector, i),

@@ -17,3 +17,6 @@ CREATE TABLE IF NOT EXISTS drop_count (
     total     BIGINT UNSIGNED NOT NULL,
     PRIMARY KEY (cluster, node, kind, last_time, total)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_general_ci;
+
+-- MariaDB keeps the JSON at a third of its size, unseen by queries. MySQL ignores this.
+ALTER TABLE summary MODIFY detail MEDIUMTEXT /*M!100301 COMPRESSED */ NOT NULL;
