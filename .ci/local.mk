@@ -6,7 +6,8 @@ product_c = $(call in_tree,schema spank reporter -name '*.c')
 other_c = $(call in_tree,etc tests -name '*.c')
 other_cxx = $(call in_tree,tests -name '*.cpp')
 all_headers = $(call in_tree,schema spank reporter tests -name '*.h')
-scripts = $(sort $(call in_tree,etc tests -name '*.sh' -o -name '*.bash' -o -name '*.bats') \
+scripts = $(sort $(call in_tree,etc tests -name '*.sh' -o -name '*.bash' -o -name '*.bats' \
+	-o -path 'etc/completion/*') \
 	$(shell cd $(srcdir) && grep -rlE '^\#!/.*\b(ba)?sh$$' .ci etc tests))
 
 lint_flags = -std=gnu11 -I. $(AM_CPPFLAGS) $(CPPFLAGS)

@@ -20,6 +20,7 @@ schema_sources = \
 	schema/node_path.h \
 	schema/own_copy.c schema/own_copy.h \
 	schema/part.c schema/part.h \
+	schema/place.c schema/place.h \
 	schema/preload.h \
 	schema/rank.c schema/rank.h \
 	schema/readings.c schema/readings.h \

@@ -1,6 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema/moment.h"
 
+#include <string.h>
+
+// Reading moments is most of a merge, and nearly all their numbers are a byte long.
+static inline void code_small(struct codec *codec, uint32_t *value, uint32_t most)
+{
+    if (codec->input != codec->input_end && *codec->input <= MIN(most, 0x7fU))
+        *value = *codec->input++;
+    else
+        codec_u32(codec, value, most);
+}
+
 void moment_code(struct codec *codec, struct moment *moment, uint32_t rank_count,
                  uint32_t place_count)
 {
@@ -11,7 +22,7 @@ void moment_code(struct codec *codec, struct moment *moment, uint32_t rank_count
             present |= (uint32_t)(moment->workers[reach] > 0) << reach;
         present |= moment->paused ? paused : 0;
     } else {
-        *moment = (struct moment){0};
+        memset(moment->workers, 0, sizeof moment->workers);
     }
 
     codec_u32(codec, &present, 2 * paused - 1);
@@ -19,14 +30,14 @@ void moment_code(struct codec *codec, struct moment *moment, uint32_t rank_count
     uint32_t others = rank_count;
     for (present &= ~paused; present; present &= present - 1) {
         uint32_t *workers = &moment->workers[__builtin_ctz(present)];
-        codec_u32(codec, workers, others);
+        code_small(codec, workers, others);
         others -= *workers;
     }
 
-    codec_u32(codec, &moment->named_count, MIN(rank_count - others, MOMENT_MOST_NAMED));
+    code_small(codec, &moment->named_count, MIN(rank_count - others, MOMENT_MOST_NAMED));
     for (uint32_t i = 0; i < moment->named_count; i++) {
-        codec_u32(codec, &moment->named[i].rank, rank_count - 1);
-        codec_u32(codec, &moment->named[i].place, place_count);
-        codec_u32(codec, &moment->named[i].reach, REACH_COUNT - 1);
+        code_small(codec, &moment->named[i].rank, rank_count - 1);
+        code_small(codec, &moment->named[i].place, place_count);
+        code_small(codec, &moment->named[i].reach, REACH_COUNT - 1);
     }
 }

@@ -102,19 +102,6 @@ static void code_call(struct codec *codec, void *data)
     codec_ns(codec, &call->ns);
 }
 
-static void code_place(struct codec *codec, void *data)
-{
-    struct part_place *place = data;
-    codec_u32(codec, &place->kind, PLACE_REGION);
-    codec_string(codec, &place->name);
-    codec_string(codec, &place->object);
-    codec_u64(codec, &place->offset);
-    if (codec->version >= 2)
-        codec_string(codec, &place->build_id);
-    else
-        place->build_id = "";
-}
-
 static bool ranks_are_sound(const struct piece *piece)
 {
     uint32_t next = 0;
@@ -159,7 +146,7 @@ static void code_piece(struct codec *codec, void *data)
     codec_string(codec, &piece->executable);
     codec_array(codec, piece->ranks, BOARD_MOST_SLOTS, code_rank);
     codec_array(codec, piece->calls, PIECE_MOST_CALLS, code_call);
-    codec_array(codec, piece->places, PIECE_MOST_PLACES, code_place);
+    codec_array(codec, piece->places, PIECE_MOST_PLACES, place_code);
     codec_u32(codec, &piece->level, LEVEL_COARSEST);
     codec_ns(codec, &piece->first_cell);
     codec_bytes(codec, piece->moments);
@@ -212,11 +199,4 @@ struct part *part_decode(const void *bytes, size_t size, GError **error)
     return envelope_open(&envelope, bytes, size, part, part->strings, error)
                ? g_steal_pointer(&part)
                : NULL;
-}
-
-char *part_place_key(const struct part_place *place)
-{
-    return g_strdup_printf("%u %016" G_GINT64_MODIFIER "x %zu %zu %s%s%s", place->kind,
-                           place->offset, strlen(place->name), strlen(place->object), place->name,
-                           place->object, place->build_id);
 }

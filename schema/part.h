@@ -4,6 +4,7 @@
 
 #include "schema/envelope.h"
 #include "schema/moment.h"
+#include "schema/place.h"
 #include "schema/readings.h"
 
 #define PART_SUFFIX ".part"
@@ -39,16 +40,6 @@ struct part_call {
     const char *name;
     uint64_t count;
     int64_t ns;
-};
-
-enum place_kind { PLACE_BEFORE_CALL, PLACE_AFTER_CALL, PLACE_REGION };
-
-struct part_place {
-    uint32_t kind;        // enum place_kind
-    const char *name;     // of the MPI call or the region
-    const char *object;   // the file that holds the call site, or ""
-    uint64_t offset;      // of the call's return address in it
-    const char *build_id; // of that file, in hexadecimal, or ""
 };
 
 // How much each rank worked in each band of time. A band is a cell of `level`.
@@ -118,6 +109,3 @@ GBytes *part_encode(const struct part *part, GError **error);
 
 // Refuses bytes that are damaged, inconsistent or of a newer version.
 struct part *part_decode(const void *bytes, size_t size, GError **error);
-
-// Text that is equal for equal places. The caller frees it.
-char *part_place_key(const struct part_place *place);

@@ -7,17 +7,17 @@
 enum { EXIT_WRONG_CALL = 2 };
 
 int command_classify(int argc, char **argv);
-int command_diff(int argc, char **argv) __attribute__((weak));
-int command_doctor(int argc, char **argv) __attribute__((weak));
-int command_show(int argc, char **argv) __attribute__((weak));
-int command_top(int argc, char **argv) __attribute__((weak));
 int command_db(int argc, char **argv);
+int command_diff(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 int command_dump(int argc, char **argv);
 int command_job(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_scua(int argc, char **argv);
+int command_show(int argc, char **argv);
+int command_top(int argc, char **argv);
 int command_worst(int argc, char **argv);
 
 // Options that take text use G_OPTION_ARG_FILENAME, which leaves its bytes alone.

@@ -29,8 +29,7 @@ static int show_help(void)
 {
     puts("Usage: workviz COMMAND [OPTION...]\n\nCommands:");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i].run)
-            printf("  %-10s%s\n", commands[i].name, commands[i].help);
+        printf("  %-10s%s\n", commands[i].name, commands[i].help);
     puts("\nEach command has --help. To profile a step, use srun --workviz.");
     return EXIT_SUCCESS;
 }
@@ -53,7 +52,7 @@ static int dispatch(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (commands[i].run && strcmp(argv[1], commands[i].name) == 0) {
+        if (strcmp(argv[1], commands[i].name) == 0) {
             g_autofree char *name = g_strconcat("workviz ", argv[1], NULL);
             g_set_prgname(name);
             return commands[i].run(argc - 1, argv + 1);

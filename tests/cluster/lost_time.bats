@@ -23,7 +23,7 @@ load helpers
 }
 
 @test "the same shim measures MPICH" {
-    measure --mpi=pmi2 -N2 -n4 imbalanced-mpich fixed 1 1.5
+    measure --mpi=pmi2 -N2 -n4 imbalanced-mpich once 1 1.5
     step_holds '(.lost_seconds | near(1.5)) and .culprits[0].rank == 1'
 }
 
