@@ -8,23 +8,22 @@ AM_CPPFLAGS = -I$(top_srcdir) -include config.h -D_GNU_SOURCE \
 	$(PCRE2_CFLAGS) $(CAIRO_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS) $(NCURSES_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 
-EXTRA_DIST = README.md .ci .clang-format .clang-tidy doc etc/demo etc/sandbox etc/lib \
-	tests/.shellcheckrc
+EXTRA_DIST = README.md .ci .clang-format .clang-tidy doc tests/fixtures tests/install
 CLEANFILES =
 noinst_LIBRARIES =
-dist_pkgdata_DATA = etc/catalog.yaml etc/workviz.yaml etc/plugstack.conf
 
 include schema/local.mk
 include spank/local.mk
 include reporter/local.mk
 include reporter/page/local.mk
+include etc/local.mk
 include tests/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk
 include .ci/local.mk
 
 # These hold paths, so they are rebuilt when configure has run.
-$(libschema_a_OBJECTS) $(workviz_la_OBJECTS) $(filter reporter/doctor/%,$(workviz_OBJECTS)): config.status
+$(libschema_a_OBJECTS) $(workviz_la_OBJECTS) $(workviz_OBJECTS): config.status
 
 install-data-hook:
 	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-*.la $(DESTDIR)$(slurmplugindir)/workviz.la

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-AC_INIT([workviz], [0.1.0])
+AC_INIT([workviz], [0.2.0])
 AC_CONFIG_AUX_DIR([.autotools])
 AC_CONFIG_MACRO_DIRS([.autotools])
 AC_CONFIG_SRCDIR([schema/instant.h])
@@ -34,7 +34,6 @@ WORKVIZ_LIBRARY([GLIB], [glib-2.0], [2.68], [libglib2.0-dev])
 WORKVIZ_LIBRARY([YAML], [yaml-0.1], [0.2], [libyaml-dev])
 WORKVIZ_LIBRARY([ZSTD], [libzstd], [1.4], [libzstd-dev])
 WORKVIZ_LIBRARY([XXHASH], [libxxhash], [0.8], [libxxhash-dev])
-WORKVIZ_LIBRARY([MYSQL], [mysqlclient], [3.1], [libmariadb-dev-compat])
 WORKVIZ_LIBRARY([JSON], [json-c], [0.13], [libjson-c-dev])
 WORKVIZ_LIBRARY([PCRE2], [libpcre2-8], [10.30], [libpcre2-dev])
 WORKVIZ_LIBRARY([CAIRO], [cairo], [1.14], [libcairo2-dev])
@@ -44,32 +43,53 @@ WORKVIZ_LIBRARY([NCURSES], [ncursesw], [6], [libncurses-dev])
 
 AC_CHECK_LIB([csv], [csv_parse], [WORKVIZ_FOUND([libcsv])], [WORKVIZ_MISSING([libcsv], [libcsv-dev])])
 
-AC_ARG_WITH([slurm], [AS_HELP_STRING([--with-slurm=PREFIX], [where Slurm is installed])],
-    [AS_CASE([$withval], [/*], [
-        AC_SUBST([SLURM_PREFIX], [$withval])
-        slurm_libdir=$withval/lib
-        test ! -e "$withval/lib64/libslurm.so" || slurm_libdir=$withval/lib64
-        CPPFLAGS="$CPPFLAGS -isystem $withval/include"
-        LDFLAGS="$LDFLAGS -L$slurm_libdir -Wl,-rpath,$slurm_libdir"])])
-have_slurm=yes
-AC_CHECK_HEADERS([slurm/spank.h slurm/slurmdb.h], [], [have_slurm=no])
-AC_CHECK_LIB([slurm], [slurmdb_jobs_get], [:], [have_slurm=no])
-AS_IF([test $have_slurm = yes], [
-    AC_COMPUTE_INT([release], [SLURM_VERSION_NUMBER], [@%:@include <slurm/slurm.h>])
-    release=`printf '%d.%02d.%d' $((release >> 16)) $((release >> 8 & 255)) $((release & 255))`
-    # For reporter/source/slurm_compat.h.
-    AC_CHECK_DECLS([ASSOC_COND_FLAG_WITH_DELETED, QOS_COND_FLAG_WITH_DELETED,
-        slurmdb_config_get_keypairs], [], [], [@%:@include <slurm/slurmdb.h>])
-    WORKVIZ_FOUND([Slurm $release (the plugin loads only in this release)])
-], [WORKVIZ_MISSING([Slurm's headers and libslurm; see --with-slurm], [libslurm-dev])])
+AC_ARG_WITH([slurm],
+    [AS_HELP_STRING([--with-slurm=PREFIX], [where Slurm is installed])
+AS_HELP_STRING([--without-slurm], [build only the commands that work on files, with no Slurm or MySQL])])
+AS_CASE([$with_slurm], [/*], [
+    AC_SUBST([SLURM_PREFIX], [$with_slurm])
+    slurm_libdir=$with_slurm/lib
+    test ! -e "$with_slurm/lib64/libslurm.so" || slurm_libdir=$with_slurm/lib64
+    CPPFLAGS="$CPPFLAGS -isystem $with_slurm/include"
+    SLURM_LIBS="-L$slurm_libdir -Wl,-rpath,$slurm_libdir"
+], [""|yes|no], [], [AC_MSG_ERROR([--with-slurm takes an absolute path])])
+AM_CONDITIONAL([WITH_SLURM], [test "$with_slurm" != no])
 
-# Only the tests need these.
+AS_IF([test "$with_slurm" != no], [
+    AC_DEFINE([WITH_SLURM], [1], [The plugin, workviz-node and the database are built.])
+    mysql_module=mysqlclient
+    $PKG_CONFIG --exists mysqlclient || ! $PKG_CONFIG --exists libmariadb || mysql_module=libmariadb
+    WORKVIZ_LIBRARY([MYSQL], [$mysql_module], [3.1], [libmariadb-dev-compat])
+    have_slurm=yes
+    AC_CHECK_HEADERS([slurm/spank.h slurm/slurmdb.h], [], [have_slurm=no])
+    AC_CHECK_LIB([slurm], [slurmdb_jobs_get], [:], [have_slurm=no], [$SLURM_LIBS])
+    AC_SUBST([SLURM_LIBS], ["$SLURM_LIBS -lslurm"])
+    AS_IF([test $have_slurm = yes], [
+        AC_COMPUTE_INT([number], [SLURM_VERSION_NUMBER], [@%:@include <slurm/slurm.h>])
+        release=`printf '%d.%02d.%d' $((number >> 16)) $((number >> 8 & 255)) $((number & 255))`
+        AC_DEFINE_UNQUOTED([SLURM_RELEASE], ["$release"], [The Slurm that this is built for.])
+        WORKVIZ_FOUND([Slurm $release (the plugin loads only in this release)])
+        AS_IF([test $((number >> 8)) -lt $((22 << 8 | 5))],
+            [WORKVIZ_MISSING([Slurm 22.05 or later, not $release], [libslurm-dev])])
+        # For reporter/source/slurm_compat.h.
+        AC_CHECK_DECLS([ASSOC_COND_FLAG_WITH_DELETED, QOS_COND_FLAG_WITH_DELETED,
+            slurmdb_config_get_keypairs], [], [], [@%:@include <slurm/slurmdb.h>])
+    ], [WORKVIZ_MISSING([Slurm's headers and libslurm; see --with-slurm and --without-slurm], [libslurm-dev])])
+], [WORKVIZ_FOUND([no Slurm or MySQL, so only the commands that work on files])])
+
+AC_ARG_WITH([systemdsystemunitdir],
+    [AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [for systemd's units @<:@PREFIX/lib/systemd/system@:>@])],
+    [], [with_systemdsystemunitdir='${prefix}/lib/systemd/system'])
+AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
+
+# Only the tests need these. The unit tests need Slurm as well.
 AC_DEFUN([WORKVIZ_OPTIONAL], [
     AM_CONDITIONAL([HAVE_$1], [$2])
     AS_IF([$2], [WORKVIZ_FOUND([$3, for the tests])],
         [WORKVIZ_FOUND([no $3 (Debian: $4), so some tests cannot run])])
 ])
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
+test "$with_slurm" != no || have_criterion=no
 AC_CHECK_PROGS([MPICC], [mpicc.openmpi mpicc])
 AC_CHECK_PROGS([MPICH_CC], [mpicc.mpich])
 WORKVIZ_OPTIONAL([CRITERION], [test $have_criterion = yes], [Criterion], [libcriterion-dev])

@@ -65,7 +65,6 @@ reporter_sources = \
 	reporter/render/text.c reporter/render/text.h \
 	reporter/render/verdict.c reporter/render/verdict.h \
 	reporter/render/worst_table.c reporter/render/worst_table.h \
-	reporter/source/admin_comment.c reporter/source/admin_comment.h \
 	reporter/source/areas.c reporter/source/areas.h \
 	reporter/source/cali.c reporter/source/cali.h \
 	reporter/source/cali_files.c reporter/source/cali_files.h \
@@ -81,20 +80,24 @@ reporter_sources = \
 	reporter/source/dump_values.c reporter/source/dump_values.h \
 	reporter/source/inputs.c reporter/source/inputs.h \
 	reporter/source/job_builder.c reporter/source/job_builder.h \
-	reporter/source/libslurm.c reporter/source/libslurm.h \
 	reporter/source/lines.c reporter/source/lines.h \
 	reporter/source/portraits.c reporter/source/portraits.h \
-	reporter/source/prompt_socket.c reporter/source/prompt_socket.h \
 	reporter/source/records.c reporter/source/records.h \
 	reporter/source/sacct_row.c reporter/source/sacct_row.h \
-	reporter/source/slurm_cluster.c reporter/source/slurm_cluster.h \
+	reporter/source/slurm_cluster.h \
+	reporter/source/slurm_terms.c reporter/source/slurm_terms.h \
+	reporter/source/symbols.c reporter/source/symbols.h \
+	reporter/source/trace_files.c reporter/source/trace_files.h
+
+reporter_slurm_sources = \
+	reporter/source/admin_comment.c reporter/source/admin_comment.h \
+	reporter/source/libslurm.c reporter/source/libslurm.h \
+	reporter/source/prompt_socket.c reporter/source/prompt_socket.h \
+	reporter/source/slurm_cluster.c \
 	reporter/source/slurm_compat.h \
 	reporter/source/slurm_sql.c reporter/source/slurm_sql.h \
-	reporter/source/slurm_terms.c reporter/source/slurm_terms.h \
 	reporter/source/slurmdb.c reporter/source/slurmdb.h \
 	reporter/source/slurmdb_private.h \
-	reporter/source/symbols.c reporter/source/symbols.h \
-	reporter/source/trace_files.c reporter/source/trace_files.h \
 	reporter/store/digest_pass.c reporter/store/digest_pass.h \
 	reporter/store/merge_job.c reporter/store/merge_job.h \
 	reporter/store/merge_pass.c reporter/store/merge_pass.h \
@@ -106,34 +109,26 @@ reporter_sources = \
 noinst_LIBRARIES += libreporter.a
 libreporter_a_SOURCES = $(reporter_sources)
 reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) $(DW_LIBS) $(ELF_LIBS) $(NCURSES_LIBS) \
-	-ldl -lcsv -lslurm
+	-ldl -lcsv $(SLURM_LIBS)
 
 bin_PROGRAMS = workviz
 workviz_SOURCES = \
 	reporter/cli/classify.c \
 	reporter/cli/command.c reporter/cli/command.h \
-	reporter/cli/db.c \
 	reporter/cli/diff.c \
 	reporter/cli/dump.c \
 	reporter/cli/feed.c reporter/cli/feed.h \
-	reporter/cli/feed_slurm.c reporter/cli/feed_slurm.h \
-	reporter/cli/job.c reporter/cli/job.h \
+	reporter/cli/feed_slurm.h \
+	reporter/cli/job.h \
 	reporter/cli/main.c \
-	reporter/cli/merge.c \
 	reporter/cli/present.c reporter/cli/present.h \
 	reporter/cli/progress.c reporter/cli/progress.h \
 	reporter/cli/report.c \
 	reporter/cli/run.c \
 	reporter/cli/selection.c reporter/cli/selection.h \
 	reporter/cli/show.c reporter/cli/show.h \
+	reporter/cli/version.c reporter/cli/version.h \
 	reporter/cli/worst.c \
-	reporter/doctor/checkup.c reporter/doctor/checkup.h \
-	reporter/doctor/database.c \
-	reporter/doctor/main.c \
-	reporter/doctor/node.c \
-	reporter/doctor/plugin.c \
-	reporter/doctor/probe.c \
-	reporter/doctor/slurm.c \
 	reporter/scua/groups.c reporter/scua/groups.h \
 	reporter/scua/kept_dump.c reporter/scua/kept_dump.h \
 	reporter/scua/main.c \
@@ -150,6 +145,26 @@ workviz_SOURCES = \
 	reporter/top/snapshot.c reporter/top/snapshot.h \
 	reporter/top/step_view.c reporter/top/step_view.h \
 	reporter/top/top.c
+
+workviz_slurm_sources = \
+	reporter/cli/db.c \
+	reporter/cli/feed_slurm.c \
+	reporter/cli/job.c \
+	reporter/cli/merge.c \
+	reporter/doctor/checkup.c reporter/doctor/checkup.h \
+	reporter/doctor/database.c \
+	reporter/doctor/main.c \
+	reporter/doctor/node.c \
+	reporter/doctor/plugin.c \
+	reporter/doctor/probe.c \
+	reporter/doctor/slurm.c
+
+if WITH_SLURM
+reporter_sources += $(reporter_slurm_sources)
+workviz_SOURCES += $(workviz_slurm_sources)
+else
+workviz_SOURCES += reporter/cli/without_slurm.c
+endif
 
 workviz_LDADD = libreporter.a libschema.a $(reporter_libs)
 

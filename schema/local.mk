@@ -8,7 +8,6 @@ schema_sources = \
 	schema/clock.h \
 	schema/codec.c schema/codec.h \
 	schema/config.c schema/config.h \
-	schema/db.c schema/db.h \
 	schema/drops.c schema/drops.h \
 	schema/envelope.c schema/envelope.h \
 	schema/error.c schema/error.h \
@@ -40,6 +39,13 @@ schema_sources = \
 	schema/ticket.h \
 	schema/trace.c schema/trace.h \
 	schema/yaml_file.c schema/yaml_file.h
+
+schema_slurm_sources = \
+	schema/db.c schema/db.h
+
+if WITH_SLURM
+schema_sources += $(schema_slurm_sources)
+endif
 
 noinst_LIBRARIES += libschema.a
 libschema_a_SOURCES = $(schema_sources)

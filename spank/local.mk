@@ -3,7 +3,6 @@ module_ldflags = -module -avoid-version -shared
 EXTRA_DIST += spank/plugin/exports.map spank/shim/exports.map
 
 slurmplugindir = $(libdir)/slurm
-slurmplugin_LTLIBRARIES = workviz.la
 workviz_la_SOURCES = \
 	schema/calls.c \
 	spank/plugin/environment.c spank/plugin/environment.h \
@@ -63,6 +62,9 @@ node_sources = \
 	spank/node/sweep.c spank/node/sweep.h \
 	spank/node/user_copy.c spank/node/user_copy.h
 
+if WITH_SLURM
+slurmplugin_LTLIBRARIES = workviz.la
 sbin_PROGRAMS = workviz-node
+endif
 workviz_node_SOURCES = spank/node/main.c $(node_sources)
 workviz_node_LDADD = libschema.a $(schema_libs) -lpthread

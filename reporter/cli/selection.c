@@ -127,8 +127,10 @@ bool selection_check(struct selection *s)
 
 static struct config *open_config(const struct selection *s, GError **error)
 {
+#ifdef WITH_SLURM
     if (!s->config_optional && !s->given.input)
         return config_load(s->given.config_path, error);
+#endif
     struct config *config = config_load_optional(s->given.config_path, error);
     if (config && !config->cluster && config_named_path())
         command_say("going on without %s: %s", config_default_path(), g_strerror(ENOENT));

@@ -8,8 +8,10 @@ void check_by_probe(struct checkup *checkup, const char *node_list)
     g_autoptr(SlurmHosts) hosts = slurm_hostlist_create(node_list);
     int count = hosts ? slurm_hostlist_count(hosts) : 0;
     g_autofree char *nodes = g_strdup_printf("--nodes=%d", count);
-    // By the variable, as an srun that lacks the plugin would refuse the option.
+    // By variables, as an srun that lacks the plugin would refuse the options.
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "WORKVIZ", "on", true);
+    environment = g_environ_setenv(
+        environment, "SLURM_SPANK__SLURM_SPANK_OPTION_workviz_workviz_output", "none", true);
     const char *script = "env | grep -q ^" BOARD_VARIABLE " || echo \"$SLURMD_NODENAME\"";
     const char *command[] = {
         "srun",

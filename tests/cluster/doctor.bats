@@ -22,6 +22,7 @@ finds() {
         probe "run directory" spool workviz-node sensors; do
         grep -E "^ok +$topic " <<<"$output"
     done
+    [[ -z $(find . -name 'workviz-*') ]]
     grep -E "^(ok|WARN) +clock .*synchronised" <<<"$output"
     [[ $output == *"n1 has energy: pm_counters"*"n2 has energy: rapl"*"Failures: 0."* ]]
 }

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Stands in for all that needs Slurm or MySQL, in a build that has neither.
+#include "reporter/cli/command.h"
+#include "reporter/cli/feed_slurm.h"
+#include "reporter/cli/job.h"
+#include "reporter/source/slurm_cluster.h"
+
+#define LACKING "this workviz was built without Slurm and MySQL, and reads only files"
+
+static int refuse(int argc, char **argv)
+{
+    (void)argc;
+    (void)argv;
+    command_say(LACKING);
+    return EXIT_FAILURE;
+}
+
+int command_db(int argc, char **argv) __attribute__((alias("refuse")));
+int command_doctor(int argc, char **argv) __attribute__((alias("refuse")));
+int command_job(int argc, char **argv) __attribute__((alias("refuse")));
+int command_merge(int argc, char **argv) __attribute__((alias("refuse")));
+
+bool job_is_named(const char *text)
+{
+    (void)text;
+    return false;
+}
+
+GPtrArray *job_summaries(const char *text, const char *config_path, GError **error)
+{
+    (void)text;
+    (void)config_path;
+    error_set(error, LACKING);
+    return NULL;
+}
+
+bool feed_slurm(struct selection *selection, struct job_sink sink, GError **error)
+{
+    (void)selection;
+    (void)sink;
+    return FAIL(error, LACKING "; give a dump with --input");
+}
+
+bool slurm_partition_shapes(GHashTable *shapes, GError **error)
+{
+    (void)shapes;
+    return FAIL(error, LACKING);
+}
