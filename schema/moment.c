@@ -25,7 +25,7 @@ void moment_code(struct codec *codec, struct moment *moment, uint32_t rank_count
         memset(moment->workers, 0, sizeof moment->workers);
     }
 
-    codec_u32(codec, &present, 2 * paused - 1);
+    code_small(codec, &present, 2 * paused - 1);
     moment->paused = present & paused;
     uint32_t others = rank_count;
     for (present &= ~paused; present; present &= present - 1) {
