@@ -156,8 +156,7 @@ static void code_piece(struct codec *codec, void *data)
         codec_u32(codec, &piece->left_out, UINT32_MAX);
         code_activity(codec, &piece->activity, piece->ranks->len);
     }
-    codec_require(codec, !codec->failed && piece->level >= LEVEL_FINEST && ranks_are_sound(piece) &&
-                             moments_are_sound(piece));
+    codec_require(codec, !codec->failed && piece->level >= LEVEL_FINEST && ranks_are_sound(piece));
 }
 
 static void code_part(struct codec *codec, void *data)
@@ -183,8 +182,16 @@ static void code_part(struct codec *codec, void *data)
     codec_require(codec, part->opened_ns <= part->closed_ns);
 }
 
+static void code_sound_part(struct codec *codec, void *data)
+{
+    const struct part *part = data;
+    code_part(codec, data);
+    for (guint i = 0; !codec->failed && i < part->pieces->len; i++)
+        codec_require(codec, moments_are_sound(&g_array_index(part->pieces, struct piece, i)));
+}
+
 static const struct envelope envelope = {
-    "part", "WVPART", PART_VERSION, PART_MOST_BYTES, BODY_MOST_BYTES, code_part,
+    "part", "WVPART", PART_VERSION, PART_MOST_BYTES, BODY_MOST_BYTES, code_sound_part,
 };
 
 GBytes *part_encode(const struct part *part, GError **error)
@@ -193,10 +200,22 @@ GBytes *part_encode(const struct part *part, GError **error)
     return envelope_seal(&envelope, &copy, error);
 }
 
-struct part *part_decode(const void *bytes, size_t size, GError **error)
+static struct part *decode(const struct envelope *form, const void *bytes, size_t size,
+                           GError **error)
 {
     g_autoptr(Part) part = part_new();
-    return envelope_open(&envelope, bytes, size, part, part->strings, error)
-               ? g_steal_pointer(&part)
-               : NULL;
+    return envelope_open(form, bytes, size, part, part->strings, error) ? g_steal_pointer(&part)
+                                                                        : NULL;
+}
+
+struct part *part_decode(const void *bytes, size_t size, GError **error)
+{
+    return decode(&envelope, bytes, size, error);
+}
+
+struct part *part_decode_again(const void *bytes, size_t size, GError **error)
+{
+    struct envelope known = envelope;
+    known.code = code_part;
+    return decode(&known, bytes, size, error);
 }

@@ -37,7 +37,9 @@ unit_tests_SOURCES = $(unit_sources) $(node_sources) spank/shim/symbol.c
 unit_tests_CFLAGS = $(unit_cflags)
 unit_tests_LDADD = libreporter.a libschema.a $(reporter_libs) $(CRITERION_LIBS)
 
+if WITH_SLURM
 check_LIBRARIES = libsanitized.a
+endif
 libsanitized_a_SOURCES = $(tested_sources)
 libsanitized_a_CFLAGS = $(AM_CFLAGS) $(sanitizers)
 $(libsanitized_a_OBJECTS): $(embedded_files)

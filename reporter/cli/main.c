@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "reporter/cli/command.h"
+#include "reporter/cli/version.h"
 
 static const struct {
     const char *name;
@@ -48,7 +49,7 @@ static int dispatch(int argc, char **argv)
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]))
         return show_help();
     if (strcmp(argv[1], "--version") == 0) {
-        puts("workviz " PACKAGE_VERSION);
+        version_print();
         return EXIT_SUCCESS;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
