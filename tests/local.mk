@@ -16,10 +16,12 @@ unit_sources = \
 	tests/unit/merge.c \
 	tests/unit/part.c \
 	tests/unit/ports.c \
+	tests/unit/rank_groups.c \
 	tests/unit/records.c \
 	tests/unit/samples.c \
 	tests/unit/sensors.c \
 	tests/unit/simulation.c tests/unit/simulation.h \
+	tests/unit/slicing.c \
 	tests/unit/support.c tests/unit/support.h \
 	tests/unit/symbol.c \
 	tests/unit/trace.c

@@ -8,6 +8,8 @@
 enum { LEAST_REPEATS = 3, MOST_PHASE_DEPTH = 4, BURSTS_APART = 50 };
 
 #define LEAST_REGULARITY 0.4
+// An iteration mostly has several messages, so they mark it only if little else does.
+#define MESSAGE_WEIGHT 0.001
 
 static const struct trace_event *event_at(const struct trace *trace, guint index)
 {
@@ -48,6 +50,8 @@ static uint32_t find_marker(const struct trace *trace, const struct call_tree *t
         double covered = MIN(1, length * (gaps + 1) / gaps / trace->events->len);
         double regularity = covered * evenness(length, all[i].squared_gaps, gaps);
         double score = (double)node->ns * regularity;
+        if (regularity >= LEAST_REGULARITY && event_type_of(name_at(trace, node->name)) == TYPE_POINT_TO_POINT)
+            score *= MESSAGE_WEIGHT;
         if (regularity >= LEAST_REGULARITY && score > best_score) {
             best = i;
             best_score = score;
@@ -82,7 +86,7 @@ struct slicing *iterations_of_events(const struct trace *trace, struct span span
     }
     if (!ends)
         g_array_append_val(marks_ns, span.to_ns);
-    return slicing_of_marks("iterations", "iteration",
+    return slicing_of_marks("iterations", event_type_of(name) == TYPE_POINT_TO_POINT ? "round" : "iteration",
                             g_strdup_printf("Each %s with %s on rank %u.", ends ? "ends" : "begins",
                                             name->text, trace->rank),
                             span, marks_ns);

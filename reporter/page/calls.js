@@ -36,7 +36,7 @@ export function callsCard({ step, end }) {
     headings.forEach((heading, i) => heading.setAttribute("aria-sort", i !== sorted ? "none" : i < 2 ? "ascending" : "descending"));
     more.textContent = shown === FIRST_CALLS ? `Show all ${step.calls.length}` : "Show fewer";
     fill(body, ...[...step.calls].sort(columns[sorted].order).slice(0, shown).map(({ name, type, count, seconds }) => el("tr", {},
-      el("th", { scope: "row", class: "name" }, swatch(TYPES[type].key), name),
+      el("th", { scope: "row", class: "name" }, el("div", { class: "twig" }, swatch(TYPES[type].key), el("span", {}, name))),
       el("td", { class: "wide" }, TYPES[type].name),
       el("td", {}, each(count)),
       el("td", { class: "wide" }, duration(seconds / count)),

@@ -16,6 +16,11 @@ export function el(tag, attributes = {}, ...children) {
   return fill(element, ...children);
 }
 
+/** Lets a long C++ name wrap between its parts. @param {string} text @returns {(Node | string)[]} */
+function breakable(text) {
+  return text ? text.split("::").flatMap((part, i) => (i ? ["::", document.createElement("wbr"), part] : part)) : [];
+}
+
 /**
  * Replaces an element's children.
  * @template {Element} Parent
@@ -23,7 +28,7 @@ export function el(tag, attributes = {}, ...children) {
  * @param {Child[]} children
  */
 export function fill(parent, ...children) {
-  parent.replaceChildren(...children.flatMap((child) => (child ? [child] : [])));
+  parent.replaceChildren(...children.flatMap((child) => (typeof child === "string" ? breakable(child) : child || [])));
   return parent;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // One rank's events over time, and the controls that its views share.
-import { card, chooser, el, lacking, swatch } from "./dom.js";
+import { card, chooser, el, fill, lacking, swatch } from "./dom.js";
 import { clamp, counted, duration, moment, rankName, whole } from "./format.js";
 import { TYPES } from "./model.js";
 import { timePlot } from "./plot.js";
@@ -119,7 +119,9 @@ function rankControls(view) {
       view.types[type] = box.checked;
       view.changed();
     });
-    return traces.some(({ nodes }) => nodes.some((node) => node.type === type)) && el("label", { class: "chip" }, box, swatch(key), name);
+    const paths = el("span", { class: "note", title: "Paths of this type" });
+    view.watch(() => fill(paths, whole(view.trace.nodes.filter((node) => node.type === type).length)));
+    return traces.some(({ nodes }) => nodes.some((node) => node.type === type)) && el("label", { class: "chip" }, box, swatch(key), name, paths);
   });
   const note = el("p", { class: "note" });
   view.watch(() => {
@@ -132,7 +134,8 @@ function rankControls(view) {
 /** @param {View} view */
 export function rankCards(view) {
   const title = "Inside one rank";
-  const help = "The events, call tree and sunburst below are of one rank. They follow the zoom, and these filters by type and by depth of nesting.";
+  const help = "The events, call tree and sunburst below are of one rank. They follow the zoom, and these filters by type and by depth of nesting. " +
+    "Beside each type is its number of distinct paths.";
   if (!view.trace) {
     return [card("rank", title, help, lacking(view.step.traced_ranks > 0
       ? "This step has traces that the page does not hold. Add `--job JOBID.STEP`, or use `--format perfetto`."

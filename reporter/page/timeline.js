@@ -9,6 +9,7 @@ import { timePlot } from "./plot.js";
 /** @typedef {{colour: string, name: string, values: Maybe[], dashes?: number[]}} Series */
 
 const STACK_STEP = 2; // pixels
+const FEW_BINS = 20;
 
 /** @param {View} view */
 function splitLegend(view) {
@@ -16,6 +17,7 @@ function splitLegend(view) {
   const length = view.isWhole || !view.bins ? view.end : view.to - view.from;
   const classes = CLASSES.filter(({ key }) => key in seconds && (key !== "paused" || seconds[key] > 0))
     .map(({ key, name }) => ({ key, name, time: seconds[key] }));
+  const bin = view.bins ? view.end / (view.bins.edges.length - 1) : 0;
   const rest = length - classes.reduce((sum, { time }) => sum + time, 0);
   if (rest > length / 1000)
     classes.push({ key: "well", name: "startup" in seconds ? "outside MPI runs" : "other", time: rest });
@@ -23,6 +25,7 @@ function splitLegend(view) {
     el("div", { class: "split" }, ...classes.map(({ key, time }) =>
       el("span", { style: `flex: ${(1000 * time) / length} 0 0; background: var(--${key})` }))),
     legend(classes.map(({ key, name, time }) => [key, name, `${duration(time)} · ${percent(time / length)}`])),
+    !view.slice && length < FEW_BINS * bin && el("p", { class: "note" }, `Estimated from averages over ${duration(bin)}.`),
   ];
 }
 

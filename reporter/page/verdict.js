@@ -38,7 +38,7 @@ export function verdictCard({ verdict, summary }) {
     tiles(summary),
     summary.findings.length > 0 &&
       el("ul", { class: "findings" }, ...summary.findings.map(({ text }) => el("li", {}, plain(text)))),
-    el("p", { class: "note" }, [...verdict.readings, verdict.traces ?? ""].join(" ")));
+    el("ul", { class: "legend" }, ...[...verdict.readings, verdict.traces].map((line) => line && el("li", {}, line))));
   section.classList.add(verdict.grade);
   section.firstElementChild?.prepend(el("span", { class: "sign", "aria-hidden": "true" }, GRADE_SIGNS[verdict.grade]));
   return section;

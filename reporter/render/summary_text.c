@@ -125,14 +125,14 @@ static void write_split(const struct summary *summary, FILE *out)
         {"start-up", summary->startup_seconds},
         {"outside MPI runs", summary->elapsed_seconds},
     };
-    if (isnan(summary->productive_seconds + summary->startup_seconds))
+    if (isnan(summary->productive_seconds + summary->startup_seconds) || !(summary->elapsed_seconds > 0))
         return;
     size_t last = G_N_ELEMENTS(classes) - 1;
     g_autoptr(Grid) grid = start_list("Where the step's time went", "Share");
     for (size_t i = 0; i <= last; i++) {
         if (strcmp(classes[i].name, "paused") == 0 && !(classes[i].seconds > 0))
             continue;
-        double part = CLAMP(classes[i].seconds / summary->elapsed_seconds, 0, 1);
+        double part = fmin(fmax(classes[i].seconds / summary->elapsed_seconds, 0), 1);
         g_autofree char *bar = g_strnfill((gsize)lround(part * BAR_WIDTH), '#');
         g_autofree char *text = g_strdup_printf("%-17s%s", classes[i].name, bar);
         add_row(grid, MAX(classes[i].seconds, 0), summary->elapsed_seconds, g_strchomp(text));
@@ -225,12 +225,14 @@ void summary_write_brief(const struct summary *summary, FILE *out)
     }
     if (ranks->len > 0)
         write_line(out, "  Waited for: %s", ranks->str);
-    for (guint i = 0; i < MIN(summary->places->len, MOST_IN_BRIEF); i++) {
+    for (guint i = 0; i < MIN(summary->places->len, MOST_IN_BRIEF - 1); i++) {
         const struct blamed_place *place = &g_array_index(summary->places, struct blamed_place, i);
         double percent = 100 * place->seconds / summary->lost_seconds;
         if (is_worth_naming(summary, place->seconds) && (i == 0 || percent >= 5))
             write_line(out, "  %-12s%s (%.0f%%)", i ? "" : "Where:", place->name, percent);
     }
-    readings_write_text(summary, out);
+    struct summary without_network = *summary;
+    without_network.ip_sent_bytes = NAN;
+    readings_write_text(&without_network, out);
     write_findings(summary, 1, out);
 }

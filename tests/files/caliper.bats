@@ -88,6 +88,12 @@ late() {
     done
 }
 
+@test "a trace of no length has no shares" {
+    cali 0 1 0+k 0-k >0.cali
+    run -0 workviz show 0.cali --html page.html
+    [[ $output == *"Lost time is unknown"* && $output != *nan* ]]
+}
+
 @test "some ranks of a run are partial, unless they are asked for as a subset" {
     for rank in 0 2 3; do late $rank 4 >$rank.cali; done
     show 0.cali 2.cali 3.cali --html page.html

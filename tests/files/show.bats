@@ -51,6 +51,22 @@ load ../page/helpers
     fails_with 1 "no part of step 7.5" workviz show all --job 7.5
 }
 
+@test "a run may span a batch step and another, or the components of one step" {
+    parts mpirun --per-node 2 --first-step -5 --splits 1
+    mkdir batch
+    mv mpirun/*-n1.part mpirun/*-[01].trace batch
+    show batch mpirun --html page.html
+    holds 'map({(.step_id): [.status, .culprits[0].rank]}) | add == {batch: ["not_measured", null], "0": ["complete", 2]}'
+    run -0 workviz show batch mpirun --job 1.0
+    [[ $output == "Step 1.0: "*"rank 2 on n2"*"Traced: 240 events of 4 ranks"* && $output != *batch* ]]
+
+    parts het --per-node 2 --first-step 0
+    show het --job 1.0 --wait 0
+    holds 'map(.status) | sort == ["complete", "not_measured"]'
+    rm het/*-n2.part
+    fails_with 1 "not every node" workviz show het --job 1.0 --wait 0
+}
+
 @test "--wait returns once every node has reported, and otherwise says what to run later" {
     parts ready --per-node 2
     timeout 100 workviz show --wait 3600 --job 1.0 --brief late >shown &

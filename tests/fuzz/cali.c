@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Reads Caliper traces, separated by form feeds, and takes what is accepted as far as a page.
+#include "reporter/render/summary_text.h"
 #include "reporter/source/cali.h"
 #include "reporter/analysis/traced_run.h"
 #include "reporter/page/page_data.h"
@@ -43,6 +44,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     const struct summary *summary = ((const struct portrait *)portraits->pdata[0])->summary;
     g_assert(
         !(summary->lost_seconds < 0 || summary->lost_seconds > summary->elapsed_seconds * 1.001));
+    FILE *out = fopen("/dev/null", "we");
+    summary_write_text(summary, out);
+    fclose(out);
     json_object_put(page_data(portraits, NULL));
     return 0;
 }

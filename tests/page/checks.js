@@ -33,8 +33,8 @@ async function fitsItsWidth(page) {
 const checks = {
   async views(page) {
     assert.deepEqual(await page.locator("section").evaluateAll((all) => all.map(({ id }) => id)), VIEWS);
-    await reads(page, "#verdict", /Imbalanced\..*Lost 13\.\d+ s.*rank 2 on n2.*solve/);
-    await reads(page, "#timeline", /lost ?13\.\d s.*load balance ?8\d%.*Power/);
+    await reads(page, "#verdict", /Imbalanced\..*Lost 12\.\d+ s.*rank 2 on n2.*solve/);
+    await reads(page, "#timeline", /lost ?12\.\d s.*load balance ?8\d%.*Power/);
     await reads(page, "#slices", /Each begins with step on rank 2\..*iteration 20 Worst: iteration (1[1-9]|20) 1\.2\d s/);
     await reads(page, "#groups", /3 ranks 0–1, 3 7\d\.\d% working like rank [013].* 1 rank 2 8\d\.\d% working like rank 2 on n2/);
     await reads(page, "#calls tbody", /^solve kernel 20 3\.7\d s 74\.\d s.* MPI_Allreduce collective 20/);

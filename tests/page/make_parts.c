@@ -22,6 +22,7 @@ static int slow_rank = 2;
 static int slow_ms = 1200;
 static int splits; // how many calls a traced kernel is cut into; 0 for no traces
 static int dropped;
+static int first_step = INT_MIN; // if set, the first node is in this step, apart from the others
 static char *kernel;
 
 static int64_t begun_ns(void)
@@ -153,6 +154,12 @@ static void write_part(const char *folder, int node)
     part->node_index = (uint32_t)node;
     part->node_count = (uint32_t)((ranks + per_node - 1) / per_node);
     part->task_count = (uint32_t)ranks;
+    if (first_step != INT_MIN) {
+        part->step_id = node ? step : first_step;
+        part->node_index -= node > 0;
+        part->node_count = node ? part->node_count - 1 : 1;
+        part->task_count = (uint32_t)(node ? ranks - per_node : per_node);
+    }
     part->opened_ns = begun_ns();
     part->closed_ns = begun_ns() + RUN_NS;
 
@@ -189,6 +196,7 @@ int main(int argc, char **argv)
         NUMBER("per-node", &per_node),
         NUMBER("job", &job),
         NUMBER("step", &step),
+        NUMBER("first-step", &first_step),
         NUMBER("start", &start_seconds),
         NUMBER("slow-rank", &slow_rank),
         NUMBER("slow-ms", &slow_ms),
