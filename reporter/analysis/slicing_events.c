@@ -50,7 +50,8 @@ static uint32_t find_marker(const struct trace *trace, const struct call_tree *t
         double covered = MIN(1, length * (gaps + 1) / gaps / trace->events->len);
         double regularity = covered * evenness(length, all[i].squared_gaps, gaps);
         double score = (double)node->ns * regularity;
-        if (regularity >= LEAST_REGULARITY && event_type_of(name_at(trace, node->name)) == TYPE_POINT_TO_POINT)
+        if (regularity >= LEAST_REGULARITY &&
+            event_type_of(name_at(trace, node->name)) == TYPE_POINT_TO_POINT)
             score *= MESSAGE_WEIGHT;
         if (regularity >= LEAST_REGULARITY && score > best_score) {
             best = i;
@@ -86,7 +87,8 @@ struct slicing *iterations_of_events(const struct trace *trace, struct span span
     }
     if (!ends)
         g_array_append_val(marks_ns, span.to_ns);
-    return slicing_of_marks("iterations", event_type_of(name) == TYPE_POINT_TO_POINT ? "round" : "iteration",
+    return slicing_of_marks("iterations",
+                            event_type_of(name) == TYPE_POINT_TO_POINT ? "round" : "iteration",
                             g_strdup_printf("Each %s with %s on rank %u.", ends ? "ends" : "begins",
                                             name->text, trace->rank),
                             span, marks_ns);

@@ -57,32 +57,68 @@ void timeline_add_startup(const struct timeline *timeline, const struct run *run
            &(struct slice){.startup_seconds = weight});
 }
 
+// What some instants of one run add up to.
+struct counts {
+    uint64_t instants;
+    uint64_t in_class[MOMENT_CLASS_COUNT];
+    uint64_t workers[MOMENT_CLASS_COUNT];
+};
+
+static void add_instant(struct counts *counts, struct instant_tally tally, uint32_t world_size)
+{
+    enum moment_class kind = moment_class_of(tally, world_size);
+    counts->instants++;
+    counts->in_class[kind]++;
+    counts->workers[kind] += tally.workers;
+}
+
+static void spread_counts(const struct timeline *timeline, double from_ns, double to_ns,
+                          const struct counts *counts, uint32_t world_size, double weight)
+{
+    struct slice rates = {0};
+    double each = weight / (double)counts->instants;
+    for (int kind = 0; kind < MOMENT_CLASS_COUNT; kind++) {
+        double working = each * (double)counts->workers[kind] / world_size;
+        rates.seconds[kind] = each * (double)counts->in_class[kind];
+        rates.working_seconds += kind == MOMENT_PAUSED ? 0 : working;
+        if (kind == MOMENT_LOST)
+            rates.lost_share_seconds = rates.seconds[kind] - working;
+    }
+    spread(timeline, from_ns, to_ns, &rates);
+}
+
 void timeline_add_spell(const struct timeline *timeline, double from_ns, double to_ns,
                         struct instant_tally tally, uint32_t world_size, double weight)
 {
-    enum moment_class kind = moment_class_of(tally, world_size);
-    struct slice rates = {0};
-    rates.seconds[kind] = weight;
-    if (kind != MOMENT_PAUSED)
-        rates.working_seconds = weight * tally.workers / world_size;
-    if (kind == MOMENT_LOST)
-        rates.lost_share_seconds = weight - rates.working_seconds;
-    spread(timeline, from_ns, to_ns, &rates);
+    struct counts counts = {0};
+    add_instant(&counts, tally, world_size);
+    spread_counts(timeline, from_ns, to_ns, &counts, world_size, weight);
+}
+
+// The instants that are wholly within one slice are added together.
+static void add_run(const struct timeline *timeline, const struct run *run, double weight)
+{
+    double ready_ns = (double)(run->ready_ns - timeline->origin_ns);
+    double step_ns = run_instant_seconds(run) * 1e9;
+    timeline_add_startup(timeline, run, weight);
+    for (size_t next = 0; next < run->instant_count;) {
+        double from_ns = ready_ns + (double)next * step_ns;
+        double edge_ns = from_ns < timeline->edges_ns[0]
+                             ? timeline->edges_ns[0]
+                             : timeline->edges_ns[timeline_find(timeline, from_ns) + 1];
+        struct counts counts = {0};
+        do
+            add_instant(&counts, run->tallies[next++], run->world_size);
+        while (next < run->instant_count && ready_ns + (double)(next + 1) * step_ns <= edge_ns);
+        spread_counts(timeline, from_ns, ready_ns + (double)next * step_ns, &counts,
+                      run->world_size, weight);
+    }
 }
 
 void timeline_add_runs(const struct timeline *timeline, const GPtrArray *runs)
 {
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
-        double weight = timeline_weight(runs, run);
-        double ready_ns = (double)(run->ready_ns - timeline->origin_ns);
-        double step_ns = run_instant_seconds(run) * 1e9;
-        timeline_add_startup(timeline, run, weight);
-        for (size_t j = 0; j < run->instant_count; j++)
-            timeline_add_spell(timeline, ready_ns + (double)j * step_ns,
-                               ready_ns + (double)(j + 1) * step_ns, run->tallies[j],
-                               run->world_size, weight);
-    }
+    for (guint i = 0; i < runs->len; i++)
+        add_run(timeline, runs->pdata[i], timeline_weight(runs, runs->pdata[i]));
 }
 
 struct slice *timeline_slices(const GPtrArray *runs, int64_t from_ns, int64_t to_ns, size_t count)

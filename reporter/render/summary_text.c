@@ -125,7 +125,8 @@ static void write_split(const struct summary *summary, FILE *out)
         {"start-up", summary->startup_seconds},
         {"outside MPI runs", summary->elapsed_seconds},
     };
-    if (isnan(summary->productive_seconds + summary->startup_seconds) || !(summary->elapsed_seconds > 0))
+    if (isnan(summary->productive_seconds + summary->startup_seconds) ||
+        !(summary->elapsed_seconds > 0))
         return;
     size_t last = G_N_ELEMENTS(classes) - 1;
     g_autoptr(Grid) grid = start_list("Where the step's time went", "Share");

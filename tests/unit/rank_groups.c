@@ -4,19 +4,23 @@
 #include "tests/unit/support.h"
 
 // The groups, as "RANKS|RANKS", of ranks that work `share` of 255 in each window, give or take 20.
-static void assert_groups(uint32_t count, int (*share)(uint32_t rank, int window), const char *expected)
+static void assert_groups(uint32_t count, int (*share)(uint32_t rank, int window),
+                          const char *expected)
 {
     g_autoptr(GArray) profiles = g_array_new(false, false, sizeof(struct rank_profile));
     for (uint32_t rank = count; rank-- > 0;) {
         struct rank_profile profile = {.rank = rank};
         for (int i = 0; i < MAP_WINDOWS; i++)
-            profile.shares[i] = (uint8_t)(share(rank, i) - 20 + (int)(scramble((uint64_t)rank * MAP_WINDOWS + (unsigned)i) % 41));
+            profile.shares[i] =
+                (uint8_t)(share(rank, i) - 20 +
+                          (int)(scramble((uint64_t)rank * MAP_WINDOWS + (unsigned)i) % 41));
         g_array_append_val(profiles, profile);
     }
     g_autoptr(GArray) groups = rank_groups_find(profiles, 0.04);
     g_autoptr(GString) found = g_string_new(NULL);
     for (guint i = 0; i < groups->len; i++)
-        g_string_append_printf(found, "%s%s", i ? "|" : "", g_array_index(groups, struct rank_group, i).ranks);
+        g_string_append_printf(found, "%s%s", i ? "|" : "",
+                               g_array_index(groups, struct rank_group, i).ranks);
     cr_assert_str_eq(found->str, expected, "found %s", found->str);
 }
 

@@ -5,7 +5,7 @@
 
 enum { INSTANTS = 4096, RANKS = 100 };
 
-static const struct span whole = {0, INSTANTS * INT64_C(1000)};
+static const struct span whole = {0, INSTANTS *INT64_C(1000)};
 
 // The slicings of a run in which `workers` says how many work at each microsecond.
 static GPtrArray *slice(uint32_t (*workers)(size_t instant), const struct trace *trace)
@@ -72,15 +72,20 @@ Test(slicing, phases_end_where_the_share_at_work_changes)
     assert_near(slice_at(found, 1)->end_ns, 1536e3, 1);
 }
 
-static void add_event(struct trace *trace, int64_t from_us, int64_t to_us, uint32_t name, uint32_t depth)
+static void add_event(struct trace *trace, int64_t from_us, int64_t to_us, uint32_t name,
+                      uint32_t depth)
 {
-    g_array_append_vals(trace->events, &(struct trace_event){1000 * from_us, 1000 * to_us, name, depth}, 1);
+    g_array_append_vals(trace->events,
+                        &(struct trace_event){1000 * from_us, 1000 * to_us, name, depth}, 1);
 }
 
 Test(slicing, a_trace_gives_its_own_regions_and_its_recurring_call)
 {
-    const struct trace_name names[] = {
-        {EVENT_REGION, "main"}, {EVENT_REGION, "set up"}, {EVENT_REGION, "solve"}, {EVENT_MPI, "MPI_Allreduce"}, {EVENT_MPI, "MPI_Wait"}};
+    const struct trace_name names[] = {{EVENT_REGION, "main"},
+                                       {EVENT_REGION, "set up"},
+                                       {EVENT_REGION, "solve"},
+                                       {EVENT_MPI, "MPI_Allreduce"},
+                                       {EVENT_MPI, "MPI_Wait"}};
     g_autoptr(Trace) trace = trace_new();
     g_array_append_vals(trace->names, names, G_N_ELEMENTS(names));
     add_event(trace, 0, 4000, 0, 0);
@@ -90,7 +95,7 @@ Test(slicing, a_trace_gives_its_own_regions_and_its_recurring_call)
         add_event(trace, us - 90, us - 60, 4, 2);
         add_event(trace, us - 50, us - 20, 4, 2);
         add_event(trace, us - 10, us, 3, 2);
-}
+    }
 
     g_autoptr(GPtrArray) slicings = slice(at_random, trace);
     const struct slicing *iterations = slicings->pdata[0];
