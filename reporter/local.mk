@@ -80,6 +80,7 @@ reporter_sources = \
 	reporter/source/dump_values.c reporter/source/dump_values.h \
 	reporter/source/inputs.c reporter/source/inputs.h \
 	reporter/source/job_builder.c reporter/source/job_builder.h \
+	reporter/source/json_steps.c reporter/source/json_steps.h \
 	reporter/source/lines.c reporter/source/lines.h \
 	reporter/source/portraits.c reporter/source/portraits.h \
 	reporter/source/records.c reporter/source/records.h \

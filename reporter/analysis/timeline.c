@@ -123,7 +123,7 @@ void timeline_add_runs(const struct timeline *timeline, const GPtrArray *runs)
 
 struct slice *timeline_slices(const GPtrArray *runs, int64_t from_ns, int64_t to_ns, size_t count)
 {
-    double *edges_ns = g_new(double, count + 1);
+    double *edges_ns = g_new0(double, count + 1);
     for (size_t i = 0; i <= count; i++)
         edges_ns[i] = (double)MAX(to_ns - from_ns, 1) * (double)i / (double)count;
     struct timeline timeline = {from_ns, count, edges_ns, g_new0(struct slice, count)};

@@ -230,7 +230,8 @@ void summary_write_brief(const struct summary *summary, FILE *out)
         const struct blamed_place *place = &g_array_index(summary->places, struct blamed_place, i);
         double percent = 100 * place->seconds / summary->lost_seconds;
         if (is_worth_naming(summary, place->seconds) && (i == 0 || percent >= 5))
-            write_line(out, "  %-12s%s (%.0f%%)", i ? "" : "Where:", place->name, percent);
+            write_line(out, "  %-12s%s (%.0f%%)", i ? "" : "Where:", place->name ? place->name : "",
+                       percent);
     }
     struct summary without_network = *summary;
     without_network.ip_sent_bytes = NAN;

@@ -4,13 +4,12 @@
 #include <math.h>
 #include <sys/stat.h>
 
-#include "reporter/render/summary_json.h"
 #include "reporter/source/cali_files.h"
 #include "reporter/source/inputs.h"
-#include "reporter/source/lines.h"
+#include "reporter/source/json_steps.h"
 #include "reporter/source/trace_files.h"
 
-enum { SMALL_TRACES_BYTES = 16 * 1024 * 1024, JSON_MOST_BYTES = 64 * 1024 * 1024 };
+enum { SMALL_TRACES_BYTES = 16 * 1024 * 1024 };
 
 struct merging {
     struct merge_step merge; // first, as it is what `inspect` is given
@@ -161,42 +160,6 @@ static bool add_parts(const struct reading *reading, const struct inputs *inputs
     return sound;
 }
 
-static bool is_chosen(const struct summary *summary, struct step_choice choice)
-{
-    return !choice.step ||
-           (summary->job_id == choice.job_id && g_strcmp0(summary->step_id, choice.step) == 0);
-}
-
-static bool add_json(const char *path, struct step_choice choice, GPtrArray *portraits,
-                     GError **error)
-{
-    g_autoptr(Lines) lines = lines_open(path, error);
-    if (!lines)
-        return false;
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GError) fault = NULL;
-    size_t length = 0;
-    for (const char *line;
-         text->len <= JSON_MOST_BYTES && (line = lines_next(lines, &length, &fault));)
-        g_string_append_c(g_string_append(text, line), '\n');
-    if (fault)
-        return FAIL(error, "%s", fault->message);
-    if (text->len > JSON_MOST_BYTES)
-        return FAIL(error, "%s: over the limit of %d bytes", path, JSON_MOST_BYTES);
-
-    g_autoptr(json_object) root = json_tokener_parse(text->str);
-    json_object *steps = json_object_object_get(root, "steps");
-    bool sound = json_object_is_type(steps, json_type_array);
-    for (size_t i = 0; sound && i < json_object_array_length(steps); i++) {
-        json_object *step = json_object_array_get_idx(steps, i);
-        g_autoptr(Summary) summary = summary_from_json(json_object_to_json_string(step));
-        sound = summary && json_object_object_get(step, "status");
-        if (sound && is_chosen(summary, choice))
-            g_ptr_array_add(portraits, portrait_new(g_steal_pointer(&summary)));
-    }
-    return sound || FAIL(error, "%s: not what workviz job or show prints with --format json", path);
-}
-
 static bool add_all(const struct reading *reading, struct copy *copy, GPtrArray *portraits,
                     GError **error)
 {
@@ -205,7 +168,7 @@ static bool add_all(const struct reading *reading, struct copy *copy, GPtrArray 
         !add_parts(reading, &inputs, copy, portraits, error))
         return false;
     for (guint i = 0; i < inputs.paths[INPUT_JSON]->len; i++)
-        if (!add_json(inputs.paths[INPUT_JSON]->pdata[i], reading->choice, portraits, error))
+        if (!json_steps_read(inputs.paths[INPUT_JSON]->pdata[i], reading->choice, portraits, error))
             return false;
     if (inputs.paths[INPUT_CALIPER]->len > 0 && !reading->choice.step) {
         struct traced_wishes wishes = {reading->depth == DEPTH_DETAIL, reading->subset};

@@ -106,8 +106,10 @@ load ../page/helpers
     parts run
     workviz show run --format json >run.json
     same "$(workviz show run)" "$(workviz show run.json)"
-    echo '{"steps": [1]}' >wrong.json
-    fails_with 1 "wrong.json: not what workviz job or show prints" workviz show wrong.json
+    for change in '.steps = [1]' '.steps[0].status = "Complete"' '.steps[0].lost_seconds = "n/a"' '.steps[0].places[0].seconds = []'; do
+        jq "$change" run.json >wrong.json
+        fails_with 1 "wrong.json: not what workviz job or show prints" workviz show wrong.json
+    done
 }
 
 @test "show names the file that it cannot use, and refuses a wrong call" {
