@@ -10,6 +10,7 @@ unit_sources = \
 	tests/unit/digest.c \
 	tests/unit/energy.c \
 	tests/unit/findings.c \
+	tests/unit/formats.c \
 	tests/unit/instant.c \
 	tests/unit/lost_time.c \
 	tests/unit/marks.c \

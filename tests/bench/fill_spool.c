@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Fills a spool with made-up parts, for scale.sh. Each is of 128 ranks that iterate for ten
+// Fills a spool with made-up parts, for the benchmarks. Each is of 128 ranks that iterate for ten
 // minutes, with jitter, a straggler and a dozen call sites, and is read from a real board.
 //
 //   fill-spool SPOOL START steps COUNT   one-node steps: two to a job, from job 1

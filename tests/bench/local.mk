@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# For tests/bench/scale.sh.
+# For tests/bench/site.bash.
 EXTRA_PROGRAMS += fill-spool
 fill_spool_SOURCES = tests/bench/fill_spool.c
 fill_spool_LDADD = libschema.a $(schema_libs)

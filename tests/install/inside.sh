@@ -45,7 +45,7 @@ try_reporter() {
         PATH=$HOME/.local/bin:$PATH
         workviz --version
         workviz report --input "$top/tests/fixtures/dump-1.csv" --format csv | grep '^application,Overall,,1,'
-        workviz worst --input "$top/tests/fixtures/dump-1.csv" | grep '^1\.0 '
+        workviz worst --input "$top/tests/fixtures/dump-1.csv" | grep '^ *1\.0 '
         workviz show "$top/tests/fixtures/part-1" | grep 'rank 2'
         workviz diff "$top"/tests/fixtures/part-1{,} >/dev/null
         workviz classify lmp | grep LAMMPS
