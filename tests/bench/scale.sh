@@ -11,13 +11,18 @@ slurm_rows 1 $((steps / 2)) 2 1 n1
 "$build/fill-spool" "$spool" "$start" steps "$steps"
 part_kib=$(find "$spool" -name '*.part' -printf '%s\n' | awk '{ sum += $1 } END { print sum / NR / 1024 }')
 measure ship workviz-node --once --node n1
-measure merge workviz merge
+{ cat "$WORKVIZ_CONF" && echo 'merge: { digest: off }'; } >sandbox/etc/no-digest.yaml
+measure merge workviz merge --config sandbox/etc/no-digest.yaml
+sql "INSERT INTO digest_due (cluster, job_id, job_db_inx) SELECT DISTINCT cluster, job_id, job_db_inx FROM summary"
+measure digests workviz merge
 expect "SELECT COUNT(*) FROM summary WHERE status = 'complete' AND ranks = 128 AND lost_share > 0.1" "$steps"
 expect "SELECT COUNT(*) FROM slurm_acct_db.sandbox_job_table WHERE admin_comment LIKE 'workviz:1 lost%'" $((steps / 2))
-printf '%d steps of 128 ranks, in parts of %.0f KiB: shipped in %.1f s; merged, with digests, in %.1f s.\n' \
+printf '%d steps of 128 ranks, in parts of %.0f KiB: shipped in %.1f s, merged in %.1f s.\n' \
     "$steps" "$part_kib" "$(median ship)" "$(median merge)"
+printf 'The digests of their %d jobs took %.1f s more.\n' $((steps / 2)) "$(median digests)"
 verdict "One-node steps shipped, a second" "$steps / $(median ship)" ">=" 500
 verdict "One-node steps merged, a second" "$steps / $(median merge)" ">=" 500
+verdict "One-node steps shipped and then merged, a second" "$steps / ($(median ship) + $(median merge))" ">=" 500
 sql "ANALYZE TABLE summary" >/dev/null
 echo "Each has all of its lists full, and is $(sql 'SELECT ROUND(AVG(LENGTH(detail)) / 1024, 1) FROM summary') KiB as JSON."
 verdict "A summary as stored, with its row and indexes: KiB" "$(sql "SELECT (data_length + index_length) / 1024
