@@ -18,6 +18,7 @@ unit_sources = \
 	tests/unit/part.c \
 	tests/unit/ports.c \
 	tests/unit/rank_groups.c \
+	tests/unit/rank_map.c \
 	tests/unit/records.c \
 	tests/unit/samples.c \
 	tests/unit/sensors.c \

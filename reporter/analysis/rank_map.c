@@ -77,6 +77,22 @@ static void cross(const struct rank_map *map, GArray *crossings, struct span spa
     }
 }
 
+// What ranks do in a pause is unknown, though their shares of it are 0.
+static void drop_paused(const struct rank_map *map, const struct run *run, GArray *crossings)
+{
+    guint kept = 0;
+    for (guint i = 0; i < crossings->len; i++) {
+        struct crossing crossing = g_array_index(crossings, struct crossing, i);
+        int64_t middle_ns =
+            ((map->first_column + crossing.column) << map->level) + (INT64_C(1) << map->level) / 2;
+        double instant = (double)(middle_ns - run->ready_ns) / 1e9 / run_instant_seconds(run);
+        if (!(instant >= 0 && instant < (double)run->instant_count) ||
+            !run->tallies[(size_t)instant].paused)
+            g_array_index(crossings, struct crossing, kept++) = crossing;
+    }
+    g_array_set_size(crossings, kept);
+}
+
 static GArray *find_crossings(const struct rank_map *map, const struct run *run,
                               const struct activity *activity)
 {
@@ -91,6 +107,7 @@ static GArray *find_crossings(const struct rank_map *map, const struct run *run,
     }
     if (activity->band_count > 0) // ranks that have ended wait
         cross(map, crossings, rest, 0, 0);
+    drop_paused(map, run, crossings);
     return crossings;
 }
 

@@ -2,12 +2,12 @@
 
 page_files = $(wildcard $(addprefix $(srcdir)/reporter/page/*.,js css html))
 reporter/page/page.$(OBJEXT) reporter/page/libsanitized_a-page.$(OBJEXT): $(page_files)
-EXTRA_DIST += reporter/page package.json package-lock.json eslint.config.js tsconfig.json tests/page
+EXTRA_DIST += reporter/page tests/page
 
 lint: lint-page
 lint-page:
-	cd $(srcdir) && tests/page/tools && node_modules/.bin/eslint --max-warnings 0 . && \
-		node_modules/.bin/tsc
+	cd $(srcdir) && tests/page/tools && export PATH="$$PWD/build/npm/node_modules/.bin:$$PATH" && \
+		eslint --config tests/page/eslint.config.js --max-warnings 0 . && tsc --project reporter/page
 .PHONY: lint-page
 
 # For the page's tests and benchmark.

@@ -50,9 +50,9 @@ static void write_item(const char *text, FILE *out)
     fputc('\n', out);
 }
 
-static void write_findings(const struct summary *summary, guint most, FILE *out)
+static void write_findings(const struct summary *summary, FILE *out)
 {
-    for (guint i = 0; i < MIN(summary->findings->len, most); i++) {
+    for (guint i = 0; i < summary->findings->len; i++) {
         const char *text = g_array_index(summary->findings, struct finding, i).text;
         write_item(text ? text : "", out);
     }
@@ -201,7 +201,7 @@ void summary_write_text(const struct summary *summary, FILE *out)
     readings_write_text(summary, out);
     if (summary->findings->len > 0)
         fputs("\n  Findings\n", out);
-    write_findings(summary, G_MAXUINT, out);
+    write_findings(summary, out);
     if (summary->status == STATUS_COMPLETE) {
         write_timeline(summary, out);
         write_split(summary, out);
@@ -236,5 +236,9 @@ void summary_write_brief(const struct summary *summary, FILE *out)
     struct summary without_network = *summary;
     without_network.ip_sent_bytes = NAN;
     readings_write_text(&without_network, out);
-    write_findings(summary, 1, out);
+    const char *finding =
+        summary->findings->len ? g_array_index(summary->findings, struct finding, 0).text : NULL;
+    const char *stop = finding ? strstr(finding, ". ") : NULL;
+    if (finding)
+        write_line(out, "  Found: %.*s", stop ? (int)(stop + 1 - finding) : INT_MAX, finding);
 }

@@ -51,6 +51,8 @@ static void judge(const struct summary *summary, struct verdict *verdict)
         {summary->ranks == 1, GRADE_GOOD, "One rank, with no other to wait for."},
         {lost >= LARGE, GRADE_POOR, "Badly imbalanced."},
         {lost >= NOTABLE, GRADE_FAIR, "Imbalanced."},
+        {isnan(summary->lost_share), GRADE_UNKNOWN,
+         "Little was seen to be lost, but not all of the waiting was measured."},
         {summary->communication_seconds >= LARGE * elapsed, GRADE_FAIR,
          "Little imbalance, but much of the time all ranks wait in MPI."},
         {summary->unresolved_seconds >= LARGE * elapsed, GRADE_FAIR,

@@ -10,26 +10,21 @@ struct copy {
     GHashTable *parts; // struct copied_part, by path
 };
 
-static struct part *read_part(const char *path, GError **error)
-{
-    size_t size = 0;
-    g_autofree char *bytes = file_read(path, PART_MOST_BYTES, &size, error);
-    struct part *part = bytes ? part_decode(bytes, size, error) : NULL;
-    if (bytes && !part)
-        g_prefix_error(error, "%s: ", path);
-    return part;
-}
-
 static struct part *load(void *context, void *handle, GError **error)
 {
     (void)context;
     const struct copied_part *known = handle;
-    g_autoptr(Part) part = read_part(known->path, error);
-    if (part && (part->opened_ns != known->opened_ns || part->closed_ns != known->closed_ns)) {
-        error_set(error, "%s: replaced while it was being read", known->path);
+    size_t size = 0;
+    g_autofree char *bytes = file_read(known->path, PART_MOST_BYTES, &size, error);
+    if (!bytes)
         return NULL;
-    }
-    return g_steal_pointer(&part);
+    struct part *part = NULL;
+    if (size >= PART_HASH_BYTES &&
+        memcmp(bytes + size - PART_HASH_BYTES, known->hash, PART_HASH_BYTES) == 0)
+        part = part_decode_again(bytes, size, NULL);
+    if (!part)
+        error_set(error, "%s: changed while it was being read", known->path);
+    return part;
 }
 
 const struct part_loader copy_loader = {.load = load};
@@ -97,10 +92,18 @@ bool copy_add(struct copy *copy, const GPtrArray *paths, GError **error)
     for (guint i = 0; i < paths->len; i++) {
         if (g_hash_table_contains(copy->parts, paths->pdata[i]))
             continue;
-        g_autoptr(Part) part = read_part(paths->pdata[i], error);
-        if (!part)
+        const char *path = paths->pdata[i];
+        size_t size = 0;
+        g_autofree char *bytes = file_read(path, PART_MOST_BYTES, &size, error);
+        if (!bytes)
             return false;
-        struct copied_part *known = remember(paths->pdata[i], part);
+        g_autoptr(Part) part = part_decode(bytes, size, error);
+        if (!part) {
+            g_prefix_error(error, "%s: ", path);
+            return false;
+        }
+        struct copied_part *known = remember(path, part);
+        memcpy(known->hash, bytes + size - PART_HASH_BYTES, PART_HASH_BYTES);
         g_hash_table_insert(copy->parts, known->path, known);
     }
     return true;

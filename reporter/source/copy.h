@@ -7,6 +7,7 @@
 // What is remembered of a part between readings.
 struct copied_part {
     char *path;
+    uint8_t hash[PART_HASH_BYTES];
     const char *cluster; // interned, as is the node
     const char *node;
     uint32_t job_id;

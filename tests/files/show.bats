@@ -24,9 +24,9 @@ load ../page/helpers
     parts "my run" --per-node 2
     run -0 workviz show --brief "my run"
     [[ $output == *"Imbalanced."*"% of its usage: 0.00"*" node-hours."*"Waited for: rank 2 on n2 (9"* ]]
-    [[ $output == *"Where:      solve (100%)"*"Energy: unknown."* ]]
+    [[ $output == *"Where:      solve (100%)"*"Energy: unknown."*"Found: "*"mostly in solve."$'\n'* ]]
     same "  More: workviz show 'my run' [--html FILE]" "${lines[-1]}"
-    ((${#lines[@]} <= 12))
+    ((${#lines[@]} <= 10))
 }
 
 @test "a folder may hold several jobs, steps and attempts, and the same part twice" {
@@ -110,6 +110,25 @@ load ../page/helpers
         jq "$change" run.json >wrong.json
         fails_with 1 "wrong.json: not what workviz job or show prints" workviz show wrong.json
     done
+}
+
+@test "the verdict goes by what is known, and says what was not measured" {
+    parts run --slow-ms 0
+    workviz show run --format json >run.json
+    says() { # CHANGE PATTERN
+        jq ".steps[0] += $1" run.json >changed.json
+        run -0 workviz show changed.json
+        # shellcheck disable=SC2053 # a pattern
+        [[ $output == *$2* && $output != *nan* && $output != *null* ]]
+    }
+    says '{communication_seconds: 1}' "Well balanced."
+    says '{}' "much of the time all ranks wait in MPI."
+    says '{communication_seconds: 1, unresolved_seconds: 27}' "too short to blame on any rank."
+    says '{communication_seconds: 1, load_balance: 0.7}' "Unevenly loaded"
+    says '{lost_fraction: 0.25}' "Badly imbalanced."
+    says '{lost_share: null, calls_left_out: "collective"}' "not all of the waiting was measured.*not measured: collective."
+    says '{paused_seconds: 5, productive_seconds: 66}' "5.00 s * 5.0%  paused"
+    says '{productive_seconds: null, load_balance: null, lost_timeline: [], lost_fraction: 0.1, culprits: [{rank: 3, seconds: 1}]}' "  rank 3"
 }
 
 @test "show names the file that it cannot use, and refuses a wrong call" {

@@ -2,7 +2,9 @@
 // Opens pages in headless Chromium: $CHROMIUM, or the one on the PATH.
 import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { load } from "./packages.js";
+
+const { chromium } = load("playwright-core");
 
 export const LAPTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 844 };

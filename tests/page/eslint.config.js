@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-import js from "@eslint/js";
-import globals from "globals";
+import { load } from "./packages.js";
+
+const js = load("@eslint/js");
+const globals = load("globals");
 
 // Names from programs and traces must stay text.
 const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property }));
