@@ -102,6 +102,10 @@ bool accounts_settle(struct account *const accounts[SENSOR_COUNT], int64_t lengt
         if (accounts[id] && length_ns >= accounts[id]->facts.shortest_ns)
             energy->covered_ns = MAX(energy->covered_ns, accounts[id]->covered_ns);
     }
+    // Some boards have a meter that reads nonsense, such as less than the processors draw.
+    if (covers[SENSOR_HWMON_METER] && covers[SENSOR_RAPL] &&
+        accounts[SENSOR_HWMON_METER]->node_microjoules < accounts[SENSOR_RAPL]->node_microjoules)
+        covers[SENSOR_HWMON_METER] = 0;
     struct sensor_choice choice = meters_choose(covers);
     if (choice.main < 0)
         return false;

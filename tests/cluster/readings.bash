@@ -60,7 +60,8 @@ restart_node() {
 teardown() {
     local node conf=$SANDBOX/etc/workviz.yaml
     squeue -h -o %A | xargs -r scancel --signal=KILL --full
-    rm -rf "$SANDBOX"/var/n[12]/sys/class/{infiniband,hwmon}
+    rm -rf "$SANDBOX"/var/n[12]/sys/class/{infiniband,powercap/intel-rapl:1}
+    chmod 644 "$SANDBOX/var/n1/sys/cray/pm_counters/energy"
     for node in n1 n2; do
         ln -sfn /sys/class/net/lo "$SANDBOX/var/$node/sys/class/net/lo"
     done

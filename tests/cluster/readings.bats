@@ -34,7 +34,6 @@ within_a_percent() {
     restart_node n2 'sample_seconds: 30'
     measure -w n2 sleep 4
     kill "$writer"
-    rm -r "$zone"
     within_a_percent 1000
 }
 
@@ -58,8 +57,23 @@ within_a_percent() {
     workviz show copy | grep 'Energy: unknown; readings cover'
 }
 
+@test "without a sensor's figure, Slurm's is shared out, and an absurd one left out" {
+    batch -w n1 -n8 <<<'srun -n6 true; srun -n2 true; srun -n1 true'
+    eventually accounting_is_complete
+    # The sandbox has no energy plugin, so these stand in for one's: two steps side by side, then one.
+    sql "UPDATE slurm_acct_db.sandbox_step_table s JOIN slurm_acct_db.sandbox_job_table j USING (job_db_inx)
+         SET s.time_start = j.time_start + IF(id_step = 2, 10, 0), s.time_end = j.time_start + IF(id_step = 2, 20, 10),
+             consumed_energy = IF(id_step = 2, 1e12, 4000) WHERE id_job = $job"
+    json=$(workviz job "$job" --format json)
+    sql "DELETE s FROM slurm_acct_db.sandbox_step_table s JOIN slurm_acct_db.sandbox_job_table j
+         USING (job_db_inx) WHERE id_job = $job AND id_step >= 0"
+    holds '[.steps[:2][].energy_joules] | sort == [1000, 3000]'
+    holds '.steps[:2] | all(.energy_source == "slurm" and .energy_estimated and .mean_node_watts == 400)'
+    holds '.steps[2] | .step_id == "2" and .energy_joules == null and .mean_node_watts == null'
+}
+
 @test "ucx_perftest, which has no MPI, shows the traffic that it reports" {
-    local port=$((20000 + RANDOM % 10000)) before after reported
+    local port=$((30010 + RANDOM % 2500)) before after reported
     cat >pair <<EOF
 #!/bin/bash
 export UCX_TLS=tcp UCX_NET_DEVICES=lo

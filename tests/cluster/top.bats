@@ -80,7 +80,7 @@ probes_gone() {
     eventually probes_gone
 }
 
-@test "a healthy job shows no stall, NO_COLOR no colour, and q ends the probes" {
+@test "a healthy job shows no stall, NO_COLOR no colour, a silent node no figure, and q ends the probes" {
     job=$(sbatch --parsable --workviz -N2 --ntasks-per-node=2 -o out --wrap 'mpirun troubled steady')
     eventually grep hanging out
     open_terminal "env NO_COLOR=1 workviz top $job"
@@ -88,6 +88,13 @@ probes_gone() {
     shows 'troubled, 4 ranks'
     run -1 shows 'STALL|Quiet'
     run -1 has_colour
+
+    probe=$(pgrep -n -f "^$SANDBOX/bin/workviz top --probe $job")
+    kill -STOP "$probe"
+    eventually shows 'Only 1 of 2 nodes answered'
+    shows 'Lost so far +unknown'
+    kill -CONT "$probe"
+    eventually shows 'Lost so far .*% of'
     terminal send-keys q
     eventually shows 'status 0'
     terminal kill-server
@@ -122,7 +129,6 @@ probes_gone() {
         output=$("${as[@]}" timeout 60 workviz top --once "$job") && says 'Holding now rank 1 on n1'
     }
     eventually holder_is_shown
-    chmod 644 "$counter"
     says 'Power (39|40)[0-9] W'
     scancel "$job"
 
@@ -131,8 +137,8 @@ probes_gone() {
 }
 
 @test "a job that is not running, or a wrong call, gets one line" {
-    job=$(sbatch --parsable --hold -o /dev/null --wrap true)
-    fails_with 1 "job $job is not running, but PENDING" workviz top "$job"
+    batch <<<true
+    fails_with 1 "job $job is not running, but COMPLETED" workviz top "$job"
     fails_with 1 "Slurm is not running a job 999999" workviz top 999999
     fails_with 2 "give one job" workviz top 12.0
     fails_with 2 "--interval takes" workviz top --interval 0

@@ -9,6 +9,7 @@
 
 static const struct sensor_facts facts[SENSOR_COUNT] = {
     [SENSOR_CRAY] = {"pm_counters", COVERS_NODE, SECOND / 2},
+    [SENSOR_HWMON_METER] = {"hwmon", COVERS_NODE, 5 * SECOND},
     [SENSOR_RAPL] = {"rapl", COVERS_CPU | COVERS_MEMORY, SECOND / 10},
     [SENSOR_NVML] = {"nvml", COVERS_GPU, SECOND / 2},
 };
@@ -105,6 +106,21 @@ Test(ledger, adds_gpus_only_where_they_are_left_out_and_a_failed_sensor_costs_it
         assert_near(energy.peak_deciwatts / 10.0, cases[i].watts, 0.1);
         assert_near(energy.deciwatts[3] / 10.0, cases[i].watts, 0.1);
         assert_near(energy.gpu_microjoules / 1e6, cases[i].gpu_joules, 1e-6);
+    }
+}
+
+Test(ledger, prefers_a_node_meter_to_rapl_unless_it_is_too_slow_or_reads_less)
+{
+    const struct {
+        int seconds;
+        double meter_watts;
+        const char *source;
+    } cases[] = {{10, 450, "hwmon"}, {2, 450, "rapl"}, {10, 20, "rapl"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct ledger_entry entry = entry_of(1, 1, 0, cases[i].seconds);
+        book(&entry, 1, SENSOR_HWMON_METER, 0, 10, cases[i].meter_watts, NAN);
+        book(&entry, 1, SENSOR_RAPL, 0, 10, 300, NAN);
+        cr_assert_str_eq(settle(&entry).source, cases[i].source);
     }
 }
 
