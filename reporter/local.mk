@@ -143,6 +143,7 @@ workviz_SOURCES = \
 	reporter/top/live_board.c reporter/top/live_board.h \
 	reporter/top/live_step.c reporter/top/live_step.h \
 	reporter/top/probe.c reporter/top/probe.h \
+	reporter/top/running_job.c reporter/top/running_job.h \
 	reporter/top/scene.c reporter/top/scene.h \
 	reporter/top/screen.c reporter/top/screen.h \
 	reporter/top/snapshot.c reporter/top/snapshot.h \

@@ -155,7 +155,7 @@ static void tell_network(struct telling *telling)
                                rate.text);
 }
 
-static const char *advice(const struct stall *stall)
+static const char *advice(const struct stall *stall, struct stall_scope scope)
 {
     if (stall->outside > 0 && !stall->outside_idle)
         return stall->named[0].rank.cpu.state == PROCESS_UNKNOWN
@@ -170,6 +170,8 @@ static const char *advice(const struct stall *stall)
                    : "Find what it blocks on, such as a file, a lock or a stream (gdb -p).";
     if (stall->call_count > 0 && g_str_has_prefix(stall->calls[0].call.name, "MPI_Init"))
         return "Check that every task starts, and that srun's --mpi suits this MPI.";
+    if (scope.nodes_missing)
+        return "Look at the other nodes first: these ranks may wait for them.";
     if (stall->ended > 0)
         return "Find out why those ended: the others may wait for them.";
     if (!stall->lasted || (stall->traffic_known && !rdma_is_silent(stall) && stall->has_rdma))
@@ -198,6 +200,6 @@ void finding_stall(struct summary *summary, const struct stall *stall, struct st
         g_string_append_printf(telling.text, " Already ended: %" G_GUINT64_FORMAT " rank%s.",
                                stall->ended, stall->ended == 1 ? "" : "s");
     tell_network(&telling);
-    g_string_append_printf(telling.text, " %s", advice(stall));
+    g_string_append_printf(telling.text, " %s", advice(stall, scope));
     finding_add(summary, "stall", telling.text, &telling.site);
 }

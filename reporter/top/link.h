@@ -2,16 +2,8 @@
 // The srun through which `workviz top` talks to one probe on each of a job's nodes.
 #pragma once
 
+#include "reporter/top/running_job.h"
 #include "reporter/top/snapshot.h"
-
-struct running_job {
-    uint32_t id;
-    uint32_t nodes;
-    char name[128];
-};
-
-// Finds one of the caller's running jobs, from an id as squeue takes it.
-bool running_job_find(const char *id, struct running_job *job, GError **error);
 
 // `config_path` may be NULL.
 struct link *link_start(const struct running_job *job, const char *config_path, GError **error);

@@ -49,9 +49,10 @@ struct scene *scene_of_job(const struct running_job *job, const char *config_pat
     struct link *link = link_start(job, config_path, error);
     if (!link)
         return NULL;
-    struct scene *scene = scene_new(g_strdup_printf("Job %u on %u node%s: %s", job->id, job->nodes,
-                                                    job->nodes == 1 ? "" : "s", job->name),
-                                    job->nodes);
+    struct scene *scene =
+        scene_new(g_strdup_printf("Job %s on %u node%s: %s", job->label, job->nodes,
+                                  job->nodes == 1 ? "" : "s", job->name),
+                  job->nodes);
     scene->link = link;
     return scene;
 }

@@ -58,7 +58,7 @@ within_a_percent() {
 }
 
 @test "without a sensor's figure, Slurm's is shared out, and an absurd one left out" {
-    batch -w n1 -n8 <<<'srun -n6 true; srun -n2 true; srun -n1 true'
+    batch -w n1 -n8 <<<'srun --exact -n6 true; srun --exact -n2 true; srun -n1 true'
     eventually accounting_is_complete
     # The sandbox has no energy plugin, so these stand in for one's: two steps side by side, then one.
     sql "UPDATE slurm_acct_db.sandbox_step_table s JOIN slurm_acct_db.sandbox_job_table j USING (job_db_inx)

@@ -102,6 +102,16 @@ probes_gone() {
     run -1 job_ended "$job"
 }
 
+@test "a heterogeneous job is watched as one" {
+    job=$(sbatch --parsable -o out -n1 -w n1 : -n2 -w n2 \
+        --wrap 'srun --workviz --mpi=pmi2 --het-group=0,1 imbalanced-mpich hang 2')
+    eventually grep hanging out
+    run -0 timeout 60 workviz top --once "$job"
+    says "Job $job on 2 nodes.* 3 ranks .*Holding now rank 2 on n2.* Lost so far .*% of"
+    run -0 timeout 60 workviz top --once "$job+1"
+    says "Job $job.1 on 1 node.*Lost so far unknown"
+}
+
 @test "without a job it shows this node, with or without workviz-node" {
     local writer
     plant_rdma_port n2
