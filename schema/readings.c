@@ -48,19 +48,10 @@ void readings_code_port(struct codec *codec, void *port)
     codec_string(codec, &coded->error_counters);
 }
 
-void readings_code_place(struct codec *codec, struct lull_place *place)
-{
-    codec_u32(codec, &place->kind, PLACE_REGION);
-    codec_string(codec, &place->name);
-    codec_string(codec, &place->object);
-    codec_u64(codec, &place->offset);
-    codec_string(codec, &place->build_id);
-}
-
 static void code_rank(struct codec *codec, struct lull_rank *rank)
 {
     codec_u32(codec, &rank->rank, LULL_NO_RANK);
-    readings_code_place(codec, &rank->place);
+    place_code(codec, &rank->place);
     codec_u32(codec, &rank->cpu.state, PROCESS_STOPPED);
     codec_u32(codec, &rank->cpu.percent, UINT32_MAX);
 }

@@ -2,7 +2,7 @@
 // What workviz-node saw of a node while one step ran on it.
 #pragma once
 
-#include "schema/codec.h"
+#include "schema/place.h"
 
 enum {
     READINGS_MOST_BINS = 128,
@@ -67,16 +67,8 @@ struct traffic {
     uint64_t ip_bytes;
 };
 
-// The fields of a struct part_place; the name is "" if it is unknown.
-struct lull_place {
-    uint32_t kind;
-    const char *name;
-    const char *object;
-    uint64_t offset;
-    const char *build_id;
-};
-
-#define LULL_NO_PLACE ((struct lull_place){.name = "", .object = "", .build_id = ""})
+// Where a place is unknown.
+#define LULL_NO_PLACE ((struct part_place){.name = "", .object = "", .build_id = ""})
 
 enum process_state { PROCESS_UNKNOWN, PROCESS_LIVE, PROCESS_IN_IO, PROCESS_STOPPED };
 
@@ -96,7 +88,7 @@ struct lull_call {
 
 struct lull_rank {
     uint32_t rank;
-    struct lull_place place;
+    struct part_place place;
     struct cpu_use cpu;
 };
 
@@ -146,7 +138,6 @@ void readings_code(struct codec *codec, struct readings *readings);
 // Each codes one element of the list of its name.
 void readings_code_port(struct codec *codec, void *port);
 void readings_code_lull(struct codec *codec, void *lull);
-void readings_code_place(struct codec *codec, struct lull_place *place);
 
 // Counts ranks as waiting in a call. Past LULL_MOST_CALLS, calls are not named.
 void lull_add_waiting(struct lull *lull, struct lull_call call);

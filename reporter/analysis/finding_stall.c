@@ -42,11 +42,9 @@ static void tell_length(struct telling *telling, struct stall_scope scope)
 }
 
 // Only the first place's site can be spelled out when the finding is viewed.
-static const char *name_place(struct telling *telling, const struct lull_place *place)
+static const char *name_place(struct telling *telling, const struct part_place *place)
 {
-    struct blamed_place described = place_describe(
-        telling->summary, &(struct part_place){place->kind, place->name, place->object,
-                                               place->offset, place->build_id});
+    struct blamed_place described = place_describe(telling->summary, place);
     if (!telling->site.object)
         telling->site = described.site;
     return described.name;
@@ -95,7 +93,7 @@ static void tell_outside(struct telling *telling)
     g_string_append(telling->text, " Outside MPI:");
     for (; told < G_N_ELEMENTS(stall->named) && stall->named[told].node; told++) {
         const struct stalled_rank *named = &stall->named[told];
-        const struct lull_place *place = &named->rank.place;
+        const struct part_place *place = &named->rank.place;
         g_string_append_printf(telling->text, "%s %s", told ? ";" : "",
                                finding_rank(telling->summary, named->rank.rank, named->node));
         if (place->name[0])

@@ -25,7 +25,7 @@ GArray *stall_nodes_new(void)
     return nodes;
 }
 
-static void keep_place(struct lull_place *place, GStringChunk *strings)
+static void keep_place(struct part_place *place, GStringChunk *strings)
 {
     place->name = g_string_chunk_insert_const(strings, place->name);
     place->object = g_string_chunk_insert_const(strings, place->object);
@@ -46,12 +46,8 @@ struct lull lull_copy(const struct lull *lull, GStringChunk *strings)
 static struct lull_rank ended_rank(const struct piece *piece, const struct part_rank *rank)
 {
     struct lull_rank named = {.rank = rank->rank, .place = LULL_NO_PLACE};
-    if (rank->place > 0) {
-        const struct part_place *place =
-            &g_array_index(piece->places, struct part_place, rank->place - 1);
-        named.place = (struct lull_place){place->kind, place->name, place->object, place->offset,
-                                          place->build_id};
-    }
+    if (rank->place > 0)
+        named.place = g_array_index(piece->places, struct part_place, rank->place - 1);
     return named;
 }
 

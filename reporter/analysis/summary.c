@@ -182,6 +182,29 @@ void summary_identify(struct summary *summary, const struct job *job, const stru
         slurm_energy_fill(summary, job, step);
 }
 
+static int descending(double a, double b)
+{
+    return (a < b) - (a > b);
+}
+
+int culprit_order(const void *left, const void *right)
+{
+    const struct culprit *a = left;
+    const struct culprit *b = right;
+    int order = descending(a->seconds, b->seconds);
+    return order ? order : descending(b->rank, a->rank);
+}
+
+int blamed_place_order(const void *left, const void *right)
+{
+    const struct blamed_place *a = left;
+    const struct blamed_place *b = right;
+    int order = descending(a->seconds, b->seconds);
+    if (order == 0)
+        order = strcmp(a->name, b->name);
+    return order ? order : g_strcmp0(a->site.object, b->site.object);
+}
+
 const char *status_name(enum status status)
 {
     static const char *const names[] = {"complete", "partial", "not_measured"};

@@ -52,8 +52,8 @@ static bool start_srun(const struct component *component, char **environment, st
         "srun --jobid=%u %s --overlap --job-name=" TOP_STEP_NAME " --nodes=%u --ntasks=%u "
         "--ntasks-per-node=1 --mem=0 --gres=none --mpi=none --chdir=/ --kill-on-bad-exit=0 "
         "--wait=0 --quiet %s top --probe %u",
-        component->id, component->het_group >= 0 ? group : "", component->nodes, component->nodes,
-        quoted, component->id);
+        component->leader_id, component->het_group >= 0 ? group : "", component->nodes,
+        component->nodes, quoted, component->id);
     g_auto(GStrv) command = NULL;
     if (!g_shell_parse_argv(line, NULL, &command, error) ||
         !g_spawn_async_with_pipes(NULL, command, environment,

@@ -129,9 +129,8 @@ static uint32_t place_number(struct tally *tally, const struct piece *piece, uin
                              uint32_t place)
 {
     if (place > 0 && !numbers[place] && tally->place_count < TALLY_MOST_PLACES) {
-        const struct part_place *own = &g_array_index(piece->places, struct part_place, place - 1);
         tally->places[tally->place_count++] =
-            (struct lull_place){own->kind, own->name, own->object, own->offset, own->build_id};
+            g_array_index(piece->places, struct part_place, place - 1);
         numbers[place] = tally->place_count;
     }
     return numbers[place];

@@ -94,30 +94,14 @@ static void blame_holder(struct summary *summary, const struct blame *blame,
     culprit->seconds += seconds;
     if (!instant->place)
         return;
-    const struct lull_place *own = &member->board->tally.places[instant->place - 1];
+    const struct part_place *own = &member->board->tally.places[instant->place - 1];
     struct blamed_place *place = g_hash_table_lookup(blame->places, own);
     if (!place) {
         place = g_new(struct blamed_place, 1);
-        *place = place_describe(summary, &(struct part_place){own->kind, own->name, own->object,
-                                                              own->offset, own->build_id});
+        *place = place_describe(summary, own);
         g_hash_table_insert(blame->places, (void *)own, place);
     }
     place->seconds += seconds;
-}
-
-static int worst_culprit_first(const void *left, const void *right)
-{
-    const struct culprit *a = left;
-    const struct culprit *b = right;
-    return a->seconds != b->seconds ? (a->seconds < b->seconds) - (a->seconds > b->seconds)
-                                    : (a->rank > b->rank) - (a->rank < b->rank);
-}
-
-static int worst_place_first(const void *left, const void *right)
-{
-    const struct blamed_place *a = left;
-    const struct blamed_place *b = right;
-    return (a->seconds < b->seconds) - (a->seconds > b->seconds);
 }
 
 static void list_blame(struct summary *summary, const struct blame *blame)
@@ -125,7 +109,7 @@ static void list_blame(struct summary *summary, const struct blame *blame)
     g_autoptr(GList) ranks = g_hash_table_get_values(blame->ranks);
     for (const GList *rank = ranks; rank; rank = rank->next)
         g_array_append_vals(summary->culprits, rank->data, 1);
-    g_array_sort(summary->culprits, worst_culprit_first);
+    g_array_sort(summary->culprits, culprit_order);
 
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GList) places = g_hash_table_get_values(blame->places);
@@ -138,7 +122,7 @@ static void list_blame(struct summary *summary, const struct blame *blame)
     g_autoptr(GList) merged = g_hash_table_get_values(by_name);
     for (const GList *place = merged; place; place = place->next)
         g_array_append_vals(summary->places, place->data, 1);
-    g_array_sort(summary->places, worst_place_first);
+    g_array_sort(summary->places, blamed_place_order);
 }
 
 static const struct tally_instant *instant_at(const struct member *member, unsigned level,
@@ -224,7 +208,7 @@ static struct live_step step_of(const GArray *group)
         summary->start_time = (double)largest->ready_ns / 1e9;
         step.whole = ranks == largest->world_size;
     }
-    if (step.whole)
+    if (step.whole && !step.calls_left_out)
         add_lost_time(summary, (const struct member *)in_run->data, in_run->len);
     add_present(&step, group);
     return step;

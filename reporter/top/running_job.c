@@ -47,6 +47,7 @@ static bool add_component(const char *id, char **fields, struct running_job *job
         return FAIL(error, "job %s is not running, but %s", id, fields[STATE]);
     const char *plus = strchr(fields[LABEL], '+');
     struct component component = {(uint32_t)strtoul(fields[ID], NULL, 10),
+                                  (uint32_t)strtoul(fields[plus ? LABEL : ID], NULL, 10),
                                   plus ? (int32_t)strtol(plus + 1, NULL, 10) : -1,
                                   (uint32_t)strtoul(fields[NODES], NULL, 10)};
     if (job->component_count == 0) {

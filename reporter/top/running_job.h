@@ -8,6 +8,7 @@ enum { JOB_MOST_COMPONENTS = 128 }; // Slurm's own limit
 
 struct component {
     uint32_t id;
+    uint32_t leader_id;
     int32_t het_group; // -1 unless the job is heterogeneous
     uint32_t nodes;
 };

@@ -45,7 +45,7 @@ static void code_tally(struct codec *codec, struct tally *tally)
     codec_ns(codec, &tally->first_cell);
     codec_u32(codec, &tally->place_count, TALLY_MOST_PLACES);
     for (uint32_t i = 0; i < tally->place_count; i++)
-        readings_code_place(codec, &tally->places[i]);
+        place_code(codec, &tally->places[i]);
     codec_u32(codec, &tally->instant_count, TALLY_MOST_INSTANTS);
     for (uint32_t i = 0; i < tally->instant_count; i++) {
         struct tally_instant *instant = &tally->instants[i];

@@ -33,7 +33,7 @@ struct tally {
     uint32_t instant_count;
     struct tally_instant instants[TALLY_MOST_INSTANTS];
     uint32_t place_count;
-    struct lull_place places[TALLY_MOST_PLACES];
+    struct part_place places[TALLY_MOST_PLACES];
 };
 
 struct board_state {

@@ -52,7 +52,9 @@ static void draw_lost(const struct live_step *step, struct frame *frame)
 {
     struct summary *summary = step->summary;
     if (isnan(summary->lost_fraction)) {
-        frame_add(frame, STYLE_PLAIN, LABEL("Lost so far") "unknown until every rank is heard of");
+        frame_add(frame, STYLE_PLAIN, LABEL("Lost so far") "unknown %s",
+                  step->calls_left_out ? "while calls are left out"
+                                       : "until every rank is heard of");
         return;
     }
     g_autofree char *bar = frame_bar(frame, summary->lost_fraction, BAR_WIDTH);
@@ -70,10 +72,8 @@ static void draw_holders(const struct live_step *step, struct symbols *symbols, 
     size_t shown = 0;
     for (; most_wait(now) && shown < G_N_ELEMENTS(now->named) && now->named[shown].node; shown++) {
         const struct stalled_rank *named = &now->named[shown];
-        const struct lull_place *own = &named->rank.place;
-        struct blamed_place place =
-            place_describe(summary, &(struct part_place){own->kind, own->name, own->object,
-                                                         own->offset, own->build_id});
+        const struct part_place *own = &named->rank.place;
+        struct blamed_place place = place_describe(summary, own);
         symbols_name_place(symbols, summary, &place);
         frame_wrap(frame, STYLE_WARNING, shown ? NO_LABEL : LABEL("Holding now"),
                    summary_printf(summary, "%s%s%s",

@@ -178,8 +178,7 @@ static struct lull_rank name_rank(struct watch *watch, const struct scan *scan, 
     struct part_place place;
     if (glance_place(scan->board, g_array_index(scan->slots, uint32_t, index), scan->now_ns,
                      watch->texts, &place))
-        named.place =
-            (struct lull_place){place.kind, place.name, place.object, place.offset, place.build_id};
+        named.place = place;
     return named;
 }
 

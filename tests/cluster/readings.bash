@@ -28,6 +28,16 @@ kill_and_look() {
     eventually copy_is_whole
 }
 
+# finds KIND PATTERN: the step has that finding, with a text that matches.
+finds() {
+    step_holds "any(.findings[]; .kind == \"$1\" and (.text | test(\"$2\")))"
+}
+
+finds_only() {
+    finds "$@"
+    step_holds '.findings | length == 1'
+}
+
 # plant_rdma_port NODE: a simulated InfiniBand port that is active and idle. Sets $counters.
 plant_rdma_port() {
     local file port=$SANDBOX/var/$1/sys/class/infiniband/mlx5_0/ports/1

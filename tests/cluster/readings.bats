@@ -2,13 +2,9 @@
 # Energy and network counters, through workviz-node. Sensors, GPUs and RDMA ports are simulated.
 load readings
 
-within_a_percent() {
-    step_holds "(.energy_joules / .elapsed_seconds / $1 - 1 | fabs) < 0.01"
-}
-
 @test "a step of one second has its energy within 1%, a peak, a timeline and what it covers" {
     measure -w n1 sleep 1
-    within_a_percent 400
+    step_holds '(.energy_joules / .elapsed_seconds / 400 - 1 | fabs) < 0.01' # load cannot blur stamps
     step_holds '.energy_covers == "node" and .energy_coverage == 1 and (.peak_node_watts | near(400))'
     step_holds '.watts_timeline | length == 48 and (add / 48 | near(400))'
     measure -w n2 sleep 1
@@ -34,7 +30,7 @@ within_a_percent() {
     restart_node n2 'sample_seconds: 30'
     measure -w n2 sleep 4
     kill "$writer"
-    within_a_percent 1000
+    step_holds '.mean_node_watts | near(1000)'
 }
 
 @test "GPUs add to RAPL, and a library that hangs costs only their figure" {

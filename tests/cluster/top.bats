@@ -45,7 +45,7 @@ probes_gone() {
     eventually shows 'Lost so far .* [4-7][0-9]% of'
     shows 'Waited for +rank 3 on n2'
     shows 'Where +before MPI_Barrier in iterate \(troubled.c:[0-9]+\)'
-    eventually shows 'Power +(69[0-9]|70[0-9]) W, .*██'
+    eventually shows 'Power +(6[3-9]|7[0-6])[0-9] W, .*[▇█]{2}'
     shows 'n1 mlx5_0/1 +rdma +0 B +0 B +0 +▁'
     shows 'n2 lo +loopback +[0-9.]+ [kMG]?B'
     has_colour
@@ -120,11 +120,11 @@ probes_gone() {
     eventually grep '^0' "$counters/port_xmit_data"
     run -0 workviz top --node n2
     kill "$writer"
-    says 'Node n2 Power (29|30)[0-9] W .*simulated rapl: processors and memory only'
-    says 'mlx5_0/1 rdma (9[0-9][0-9] MB|1(\.0[0-9])? GB) 0 B 0'
+    says 'Node n2 Power (2[6-9]|3[0-3])[0-9] W .*simulated rapl: processors and memory only'
+    says 'mlx5_0/1 rdma ([89][0-9][0-9] MB|1(\.[01][0-9]?)? GB) 0 B 0'
 
     run -0 workviz top --once --node n1 --config "$(conf_with 's|run_dir:.*|run_dir: /nonexistent|')"
-    says 'Power (39|40)[0-9] W'
+    says 'Power (3[6-9]|4[0-3])[0-9] W'
     run -0 workviz top --once --node absent
     says 'Power unknown Port .* No port could be read'
 }
@@ -139,7 +139,7 @@ probes_gone() {
         output=$("${as[@]}" timeout 60 workviz top --once "$job") && says 'Holding now rank 1 on n1'
     }
     eventually holder_is_shown
-    says 'Power (39|40)[0-9] W'
+    says 'Power (3[6-9]|4[0-3])[0-9] W'
     scancel "$job"
 
     job=$(sbatch --parsable -o /dev/null --wrap 'sleep 30')

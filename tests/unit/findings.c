@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The edges of each finding's rule. tests/cluster/findings.bats plants each in a real job.
+// The edges of each finding's rule. The cluster tests plant each in a real job.
 #include <unistd.h>
 
 #include "reporter/analysis/job.h"
