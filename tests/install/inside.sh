@@ -89,7 +89,7 @@ add_site() {
     need_packages "${cluster_packages[@]}" systemd systemd-sysv dbus man-db
     id ann >/dev/null 2>&1 || useradd --create-home ann
     mpicc.openmpi -g -o /usr/local/bin/imbalanced "$top/tests/workloads/imbalanced.c"
-    echo '127.0.0.1 localhost site' >/etc/hosts.site
+    echo site >/etc/hostname
     install -o slurm -m 600 /dev/stdin /etc/slurm/slurmdbd.conf <<EOF
 DbdHost=localhost
 SlurmUser=slurm
@@ -123,7 +123,9 @@ eventually() {
 }
 
 start_site() {
-    cat /etc/hosts.site >/etc/hosts
+    echo '127.0.0.1 localhost site' >/etc/hosts
+    # With no address but 127.0.0.1, Slurm's calls of getaddrinfo find nothing.
+    ip address add 127.0.0.2/8 dev lo
     systemctl start munge mariadb
     mariadb -e "CREATE USER slurm@localhost IDENTIFIED BY 'for-this-test'; GRANT ALL ON slurm_acct_db.* TO slurm@localhost"
     systemctl start slurmdbd
