@@ -72,10 +72,12 @@ teardown_file() {
     eventually sql_gives "SELECT COUNT(*) FROM part WHERE job_id = $job" 12
     eventually accounting_is_complete
     sql "DELETE FROM part WHERE job_id != $job"
+    local i merges=()
     for i in 1 2 3 4; do
         workviz merge >"merge.$i" &
+        merges+=($!)
     done
-    wait
+    wait "${merges[@]}"
     [[ $(cut -d' ' -f3 merge.? | sort | paste -sd' ') == "0 0 0 6" ]]
     sql_gives "SELECT COUNT(*), MAX(nodes) FROM summary WHERE job_id = $job" $'6\t2'
 }
