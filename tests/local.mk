@@ -57,6 +57,9 @@ workviz_sanitized_SOURCES = $(workviz_SOURCES)
 workviz_sanitized_CFLAGS = $(AM_CFLAGS) $(sanitizers)
 workviz_sanitized_LDADD = libsanitized.a $(reporter_libs)
 
+# Optimising the sanitizers' checks would take longer than running them.
+$(libsanitized_a_OBJECTS) $(unit_tests_sanitized_OBJECTS) $(workviz_sanitized_OBJECTS): CFLAGS += -O0
+
 # What the sandbox and the demo run, and what only the cluster tests do.
 
 sandbox_programs = sandbox/loopback.so sandbox/simulated-sensors
