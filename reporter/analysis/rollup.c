@@ -124,37 +124,6 @@ static void ledger_close(struct ledger *ledger, GCompareFunc order)
     g_hash_table_unref(ledger->numbers);
 }
 
-static int descending(double a, double b)
-{
-    return (a < b) - (a > b);
-}
-
-static int worst_culprit_first(const void *left, const void *right)
-{
-    const struct culprit *a = left;
-    const struct culprit *b = right;
-    int order = descending(a->seconds, b->seconds);
-    return order ? order : descending(b->rank, a->rank);
-}
-
-static int worst_place_first(const void *left, const void *right)
-{
-    const struct blamed_place *a = left;
-    const struct blamed_place *b = right;
-    int order = descending(a->seconds, b->seconds);
-    if (order == 0)
-        order = strcmp(a->name, b->name);
-    return order ? order : g_strcmp0(a->site.object, b->site.object);
-}
-
-static int longest_call_first(const void *left, const void *right)
-{
-    const struct call_total *a = left;
-    const struct call_total *b = right;
-    int order = descending(a->seconds, b->seconds);
-    return order ? order : strcmp(a->name, b->name);
-}
-
 static void add_culprits(struct summary *summary, const GPtrArray *runs)
 {
     struct ledger ledger = ledger_open(summary->culprits);
@@ -170,7 +139,7 @@ static void add_culprits(struct summary *summary, const GPtrArray *runs)
             culprit->seconds += weight * run_blame_seconds(run, blame->units);
         }
     }
-    ledger_close(&ledger, worst_culprit_first);
+    ledger_close(&ledger, culprit_order);
 }
 
 static void add_places(struct summary *summary, const GPtrArray *runs)
@@ -191,7 +160,7 @@ static void add_places(struct summary *summary, const GPtrArray *runs)
             place->seconds += weight * run_blame_seconds(run, blame->units);
         }
     }
-    ledger_close(&ledger, worst_place_first);
+    ledger_close(&ledger, blamed_place_order);
 }
 
 // Lists the longest of what each run has in its table at `offset`, and returns the count of all.
@@ -213,7 +182,7 @@ static double add_calls(struct summary *summary, GArray *list, const GPtrArray *
             count += (double)call->count;
         }
     }
-    ledger_close(&ledger, longest_call_first);
+    ledger_close(&ledger, call_total_order);
     return count;
 }
 

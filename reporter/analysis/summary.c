@@ -205,6 +205,14 @@ int blamed_place_order(const void *left, const void *right)
     return order ? order : g_strcmp0(a->site.object, b->site.object);
 }
 
+int call_total_order(const void *left, const void *right)
+{
+    const struct call_total *a = left;
+    const struct call_total *b = right;
+    int order = descending(a->seconds, b->seconds);
+    return order ? order : strcmp(a->name, b->name);
+}
+
 const char *status_name(enum status status)
 {
     static const char *const names[] = {"complete", "partial", "not_measured"};

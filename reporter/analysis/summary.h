@@ -132,9 +132,10 @@ const char *summary_printf(struct summary *summary, const char *format, ...) G_G
 // gave that.
 void summary_identify(struct summary *summary, const struct job *job, const struct job_step *step);
 
-// The orders of a summary's culprits and places.
+// The orders of a summary's culprits, places and calls.
 int culprit_order(const void *left, const void *right);
 int blamed_place_order(const void *left, const void *right);
+int call_total_order(const void *left, const void *right);
 
 const char *status_name(enum status status);
 
