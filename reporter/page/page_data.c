@@ -272,7 +272,9 @@ static json_object *write_calls(const struct portrait *portrait)
 
 static void add_lines(json_object *list, const char *text)
 {
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_autoptr(GString) unfolded = g_string_new(text);
+    g_string_replace(unfolded, "\n    ", " ", 0);
+    g_auto(GStrv) lines = g_strsplit(unfolded->str, "\n", -1);
     for (char **line = lines; *line; line++)
         if (*g_strstrip(*line))
             json_object_array_add(list, json_name(*line));

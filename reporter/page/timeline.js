@@ -78,7 +78,7 @@ function stepPlot(view, { label, edges, series, top, write }) {
           pen.lineTo(x(edges[i]), level(value, height));
           pen.lineTo(x(edges[i + 1]), level(value, height));
         });
-        pen.lineWidth = order ? 1.5 : 2.5;
+        pen.lineWidth = order ? 1.5 : series.length > 1 ? 4 : 2;
         pen.strokeStyle = colour(name);
         pen.setLineDash(dashes ?? []);
         pen.stroke();

@@ -21,7 +21,7 @@ function tiles(summary) {
   return el("dl", { class: "tiles" },
     tile("Lost time", percent(summary.lost_fraction), `${duration(lost)} of ${duration(summary.elapsed_seconds)}`),
     summary.parallel_efficiency !== null &&
-      tile("Parallel efficiency", percent(summary.parallel_efficiency, 0), "of the ranks' time was work"),
+      tile("Parallel efficiency", percent(summary.parallel_efficiency, 0), "of the time at work"),
     blamed && culprit &&
       tile("Most waited for", rankName(culprit.rank, culprit.node), `${percent(culprit.seconds / lost, 0)} of the lost time` +
         (second?.seconds > culprit.seconds / 2 ? `; rank ${second.rank}, ${percent(second.seconds / lost, 0)}` : "")),
