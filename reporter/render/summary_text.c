@@ -213,6 +213,20 @@ void summary_write_text(const struct summary *summary, FILE *out)
     readings_write_ports(summary, out);
 }
 
+// Its first sentence. The ranks and places above it already name a straggler.
+static void write_first_finding(const struct summary *summary, FILE *out)
+{
+    for (guint i = 0; i < summary->findings->len; i++) {
+        const struct finding *finding = &g_array_index(summary->findings, struct finding, i);
+        if (!finding->text || g_strcmp0(finding->kind, "straggler") == 0)
+            continue;
+        const char *stop = strstr(finding->text, ". ");
+        write_line(out, "  Found: %.*s", stop ? (int)(stop + 1 - finding->text) : INT_MAX,
+                   finding->text);
+        return;
+    }
+}
+
 void summary_write_brief(const struct summary *summary, FILE *out)
 {
     write_verdict(summary, out);
@@ -236,9 +250,5 @@ void summary_write_brief(const struct summary *summary, FILE *out)
     struct summary without_network = *summary;
     without_network.ip_sent_bytes = NAN;
     readings_write_text(&without_network, out);
-    const char *finding =
-        summary->findings->len ? g_array_index(summary->findings, struct finding, 0).text : NULL;
-    const char *stop = finding ? strstr(finding, ". ") : NULL;
-    if (finding)
-        write_line(out, "  Found: %.*s", stop ? (int)(stop + 1 - finding) : INT_MAX, finding);
+    write_first_finding(summary, out);
 }

@@ -20,7 +20,8 @@ done
 
 for ranks in "${sizes[@]}"; do
     node "$top/tests/page/drawn.js" "$ranks.html" 5 >"drawn-$ranks.runs"
-    printf '%d ranks: %.2f s and %.0f MiB to write the page.\n' "$ranks" "$(median "$ranks")" "$(median "$ranks" 2)"
+    printf '%d ranks: %.2f s and %.0f MiB to write the page, and %.2f s of CPU to open it.\n' \
+        "$ranks" "$(median "$ranks")" "$(median "$ranks" 2)" "$(median "drawn-$ranks" 2)"
     ((ranks == sizes[0])) ||
         verdict "$ranks ranks: time over that of a tenth as many" "$(median "$ranks") / $(median $((ranks / 10)))" "<=" 11
     verdict "$ranks ranks: the page's MB" "$(wc -c <"$ranks.html") / 1e6" "<" 5

@@ -24,9 +24,13 @@ load ../page/helpers
     parts "my run" --per-node 2
     run -0 workviz show --brief "my run"
     [[ $output == *"Imbalanced."*"% of its usage: 0.00"*" node-hours."*"Waited for: rank 2 on n2 (9"* ]]
-    [[ $output == *"Where:      solve (100%)"*"Energy: unknown."*"Found: "*"mostly in solve."$'\n'* ]]
+    [[ $output == *"Where:      solve (100%)"*"Energy: unknown."* ]]
     same "  More: workviz show 'my run' [--html FILE]" "${lines[-1]}"
     ((${#lines[@]} <= 10))
+
+    workviz show "my run" --format json | jq '.steps[0].findings += [{kind: "stall", text: "It hung. Look."}]' >hung.json
+    run -0 workviz show --brief hung.json
+    same "  Found: It hung." "${lines[-2]}"
 }
 
 @test "a folder may hold several jobs, steps and attempts, and the same part twice" {
