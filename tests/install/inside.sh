@@ -6,6 +6,7 @@ export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin HOME=/root MAKEFLA
 # shellcheck source=etc/lib/setup.sh
 source /given/repository/etc/lib/setup.sh
 cd /root
+[[ -s /etc/hosts ]] || echo '127.0.0.1 localhost site' >/etc/hosts
 tarball=$(echo /given/workviz-*.tar.gz)
 trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 
