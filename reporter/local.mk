@@ -100,7 +100,6 @@ reporter_slurm_sources = \
 	reporter/source/slurmdb.c reporter/source/slurmdb.h \
 	reporter/source/slurmdb_private.h \
 	reporter/store/digest_pass.c reporter/store/digest_pass.h \
-	reporter/store/merge_crew.c reporter/store/merge_crew.h \
 	reporter/store/merge_job.c reporter/store/merge_job.h \
 	reporter/store/merge_pass.c reporter/store/merge_pass.h \
 	reporter/store/migrate.c reporter/store/migrate.h \

@@ -3,7 +3,6 @@
 
 #include "reporter/source/admin_comment.h"
 #include "reporter/store/digest_pass.h"
-#include "reporter/store/merge_crew.h"
 #include "reporter/store/migrate.h"
 
 enum {
@@ -20,7 +19,6 @@ enum {
 struct batch {
     struct db *db;
     const struct config *config;
-    struct merge_crew *crew;
     struct merge_counts *counts;
     GArray *parts;
     bool is_last;
@@ -133,7 +131,6 @@ static int by_job_run(const void *left, const void *right)
 static bool merge_matched(struct batch *batch, const struct summaries *existing, GPtrArray *steps,
                           GError **error)
 {
-    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_ptr_array_sort(steps, by_job_run);
     uint32_t first_id = g_array_index(batch->parts, struct stored_part, 0).job_id;
     for (guint first = 0, next = 0; first < steps->len; first = next) {
@@ -146,8 +143,7 @@ static bool merge_matched(struct batch *batch, const struct summaries *existing,
             break;
         }
 
-        GPtrArray *open = g_ptr_array_new();
-        g_ptr_array_add(runs, open);
+        g_autoptr(GPtrArray) open = g_ptr_array_new();
         for (guint i = first; i < next; i++) {
             struct step_parts *step = steps->pdata[i];
             // A node that died before it could note a delivery sends the part again.
@@ -156,8 +152,10 @@ static bool merge_matched(struct batch *batch, const struct summaries *existing,
             else if (!parts_drop(batch->db, step->parts, error))
                 return false;
         }
+        if (!merge_job(batch->db, batch->config, open, batch->counts, error))
+            return false;
     }
-    return merge_crew_run(batch->crew, runs, batch->counts, error);
+    return true;
 }
 
 static bool merge_batch(void *context, struct job *jobs, size_t count, GError **error)
@@ -166,8 +164,9 @@ static bool merge_batch(void *context, struct job *jobs, size_t count, GError **
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(free_step_parts);
     g_autoptr(Summaries) existing =
         summaries_fetch(batch->db, batch->config->cluster, jobs, count, false, error);
-    return existing && match_all(batch, jobs, count, steps, error) &&
-           merge_matched(batch, existing, steps, error);
+    return existing && db_run(batch->db, error, "START TRANSACTION") &&
+           match_all(batch, jobs, count, steps, error) &&
+           merge_matched(batch, existing, steps, error) && db_run(batch->db, error, "COMMIT");
 }
 
 static bool take_lock(struct db *db, const struct config *config, GError **error)
@@ -212,14 +211,15 @@ bool merge_pass(const struct config *config, struct merge_counts *counts, GError
                 GError **error)
 {
     g_autoptr(Db) db = store_connect(config, DB_MERGE, error);
-    if (!db || !take_lock(db, config, error))
+    // Without gap locks, nodes can insert parts while a batch is open.
+    if (!db || !take_lock(db, config, error) ||
+        !db_run(db, error, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"))
         return false;
 
-    g_autoptr(MergeCrew) crew = merge_crew_new(db, config);
     g_autoptr(Slurmdb) slurm = NULL;
     gint64 patience = g_get_monotonic_time() + STUB_WAIT_SECONDS * G_TIME_SPAN_SECOND;
     for (;;) {
-        struct batch batch = {.db = db, .config = config, .crew = crew, .counts = counts};
+        struct batch batch = {.db = db, .config = config, .counts = counts};
         counts->parts_waiting = 0;
         if (!merge_batches(&batch, &slurm, error))
             return false;
