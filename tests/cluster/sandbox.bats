@@ -18,7 +18,7 @@ processes_of() {
 
 @test "an ordinary user can run a second sandbox, which leaves no process behind" {
     local as_user=() second
-    ((EUID != 0)) || as_user=(setpriv --reuid nobody --regid nogroup --init-groups --reset-env
+    ((EUID != 0)) || as_user=(setpriv --reuid daemon --regid daemon --init-groups --reset-env
         env "WORKVIZ_SLURM=$WORKVIZ_SLURM")
     "${as_user[@]}" test -r "$top/build/workviz" || skip "the checkout is not readable by others"
     second=$("${as_user[@]}" mktemp -d /tmp/workviz-test.XXXXXX)

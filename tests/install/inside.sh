@@ -51,7 +51,7 @@ try_reporter() {
         workviz diff "$top"/tests/fixtures/part-1{,} >/dev/null
         workviz classify lmp | grep LAMMPS
         workviz run --quiet --output measured true
-        scua.py "$top/tests/fuzz/inputs/dump/scua.csv" | grep -m 1 LAMMPS
+        scua.py "$top/tests/fuzz/inputs/dump/scua.csv" | grep LAMMPS
         { workviz merge || true; } 2>&1 | grep "without Slurm"
     )
     rm -r .local measured
@@ -59,7 +59,7 @@ try_reporter() {
 
 try_readme() {
     clone
-    etc/demo | tee ../demo.out | head -n 20
+    etc/demo >../demo.out
     grep -q 'Lost time by research area' ../demo.out
     rm -rf /tmp/cluster
     follow README.md "Try it" 2 | grep 'rank 2 on'
@@ -153,7 +153,7 @@ try_main_job() {
     eventually ann_sees_her_job "$job"
     sacct -XP -j "$job" -o JobID,AdminComment | grep workviz:1
     workviz job "$job" | grep 'imbalanced.c:'
-    workviz report | grep -m 1 Overall
+    workviz report | grep Overall
 
     sed -i 's/# retention_days/retention_days/' /etc/workviz.yaml
     systemctl start workviz-purge workviz-report
