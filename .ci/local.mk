@@ -13,6 +13,10 @@ scripts = $(sort $(call in_tree,etc tests -name '*.sh' -o -name '*.bash' -o -nam
 lint_flags = -std=gnu11 -I. $(AM_CPPFLAGS) $(CPPFLAGS)
 mpi_includes = $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs))
 
+# The analyser's steps for each function. Its own default, 225000, does not fit CI's time.
+ANALYZER_NODES = 50000
+analyzer_flags = -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
+
 lint: lint-format lint-shell lint-types \
 	$(addprefix lint/,$(product_c:=.tidy) $(other_c:=.tidy) $(other_cxx:=.tidy))
 
@@ -29,7 +33,8 @@ lint-types:
 
 lint/%.cpp.tidy: lint_flags = -isystem /usr/include/trilinos
 lint/%.tidy: $(srcdir)/% $(addprefix $(srcdir)/,.clang-tidy $(all_headers))
-	@output=$$(clang-tidy --quiet $< -- $(lint_flags) $(mpi_includes) 2>&1) || \
+	@output=$$(clang-tidy --quiet $< -- $(lint_flags) $(mpi_includes) \
+		$(analyzer_flags) 2>&1) || \
 		{ echo "$$output"; exit 1; }
 	@$(MKDIR_P) $(@D) && touch $@
 

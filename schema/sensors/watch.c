@@ -199,7 +199,7 @@ static void keep_lowest(const struct scan *scan, guint index, guint *kept, uint3
 // Returns whether every rank that it looked at is stopped, as in a suspended job.
 static bool describe_ranks(struct watch *watch, const struct scan *scan, struct lull *lull)
 {
-    guint named[LULL_MOST_NAMED];
+    guint named[LULL_MOST_NAMED] = {0};
     guint waiter = 0;
     uint32_t waiters = 0;
     for (guint i = 0; i < scan->glances->len; i++) {
