@@ -166,7 +166,7 @@ static int by_kind_and_name(const void *left, const void *right)
 
 static void draw_port(const struct port_gauge *port, int name_width, struct frame *frame)
 {
-    size_t used = (size_t)(FIGURES_WIDTH - NAME_WIDTH + name_width);
+    size_t used = FIGURES_WIDTH - NAME_WIDTH + (size_t)name_width;
     g_autofree char *history = frame_sparkline(frame, port->history.values, port->history.count,
                                                frame->width > used ? frame->width - used : 0);
     g_autofree char *errors =

@@ -155,7 +155,7 @@ static void add_lost_time(struct summary *summary, const struct member *members,
     summary->elapsed_seconds = (double)(to_ns - from_ns) / 1e9;
     summary->lost_seconds = summary->lost_rank_seconds = 0;
     double seconds = summary->elapsed_seconds / (double)cells;
-    g_autofree const struct tally_instant **instants = g_new(const struct tally_instant *, count);
+    const struct tally_instant **instants = g_new(const struct tally_instant *, count);
     for (int64_t cell = first; cell < first + cells; cell++) {
         struct instant_tally all = {0};
         for (guint i = 0; i < count; i++) {
@@ -172,6 +172,7 @@ static void add_lost_time(struct summary *summary, const struct member *members,
             blame_holder(summary, &blame, &members[i], instants[i],
                          seconds * instants[i]->holders / all.holders);
     }
+    g_free(instants);
     summary->lost_fraction = summary->lost_seconds / summary->elapsed_seconds;
     summary->lost_share = summary->lost_rank_seconds / summary->ranks / summary->elapsed_seconds;
     list_blame(summary, &blame);
