@@ -213,7 +213,7 @@ struct part *part_decode(const void *bytes, size_t size, GError **error)
     return decode(&envelope, bytes, size, error);
 }
 
-struct part *part_decode_again(const void *bytes, size_t size, GError **error)
+struct part *part_decode_quickly(const void *bytes, size_t size, GError **error)
 {
     struct envelope known = envelope;
     known.code = code_part;

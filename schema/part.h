@@ -110,5 +110,6 @@ GBytes *part_encode(const struct part *part, GError **error);
 // Refuses bytes that are damaged, inconsistent or of a newer version.
 struct part *part_decode(const void *bytes, size_t size, GError **error);
 
-// The same, but faster, for bytes whose hash is that of bytes that part_decode has accepted.
-struct part *part_decode_again(const void *bytes, size_t size, GError **error);
+// The same without the check of the moments, which is most of the work. For a reader that leaves
+// them alone, or has had these bytes accepted before.
+struct part *part_decode_quickly(const void *bytes, size_t size, GError **error);

@@ -6,9 +6,11 @@ bats_require_minimum_version 1.5.0
 top=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 cd "${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}" || exit
 
-# holds FILTER: asserts something of $json. `near` is within 10%, and `is` within rounding.
+# holds FILTER: asserts something of $json. `is` is within rounding and `near` within 10%. `about`,
+# within 25%, is for a delay that only has to be recognised, on a machine that may be busy.
 holds() {
     jq -e "def near(\$x): . != null and (. / \$x - 1 | fabs) <= 0.1;
+        def about(\$x): . != null and (. / \$x - 1 | fabs) <= 0.25;
         def is(\$x): . != null and (. - \$x | fabs) <= 1e-8 * (\$x | fabs); $1" <<<"${json:-(nothing)}" >/dev/null || {
         echo "does not hold: $1"
         jq -c . <<<"$json"

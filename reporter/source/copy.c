@@ -21,7 +21,7 @@ static struct part *load(void *context, void *handle, GError **error)
     struct part *part = NULL;
     if (size >= PART_HASH_BYTES &&
         memcmp(bytes + size - PART_HASH_BYTES, known->hash, PART_HASH_BYTES) == 0)
-        part = part_decode_again(bytes, size, NULL);
+        part = part_decode_quickly(bytes, size, NULL);
     if (!part)
         error_set(error, "%s: changed while it was being read", known->path);
     return part;

@@ -46,8 +46,7 @@ GArray *parts_list(struct db *db, const char *cluster, uint32_t first_job_id, un
     return parts;
 }
 
-struct part *parts_load(struct db *db, const struct stored_part *stored, bool *damaged,
-                        GError **error)
+struct part *parts_load(struct db *db, struct stored_part *stored, bool *damaged, GError **error)
 {
     *damaged = false;
     g_autoptr(MYSQL_RES) rows =
@@ -59,7 +58,9 @@ struct part *parts_load(struct db *db, const struct stored_part *stored, bool *d
         error_set(error, "part %" PRIu64 " was deleted during the merge", stored->id);
         return NULL;
     }
-    g_autoptr(Part) part = part_decode(row[0], mysql_fetch_lengths(rows)[0], error);
+    g_autoptr(Part) part = (stored->accepted ? part_decode_quickly : part_decode)(
+        row[0], mysql_fetch_lengths(rows)[0], error);
+    stored->accepted = part != NULL;
     // The columns chose the step, so they must be the body's own.
     *damaged = !part || part->job_id != stored->job_id || part->step_id != stored->step_id ||
                part->uid != stored->uid || strcmp(part->node, stored->node) != 0;

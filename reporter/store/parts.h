@@ -13,7 +13,8 @@ struct stored_part {
     char *node;
     int64_t opened; // Unix time
     double age_seconds;
-    bool kept; // it is in a partial summary already
+    bool kept;     // it is in a partial summary already
+    bool accepted; // its body has been read once
 };
 
 // The usable parts of the next `most_jobs` jobs from `first_job_id` up, as struct stored_part, by
@@ -22,8 +23,7 @@ GArray *parts_list(struct db *db, const char *cluster, uint32_t first_job_id, un
                    GError **error);
 
 // `*damaged` tells a part that cannot be decoded from a database that cannot be read.
-struct part *parts_load(struct db *db, const struct stored_part *stored, bool *damaged,
-                        GError **error);
+struct part *parts_load(struct db *db, struct stored_part *stored, bool *damaged, GError **error);
 
 // These take an array of pointers to struct stored_part.
 bool parts_drop(struct db *db, const GPtrArray *parts, GError **error);

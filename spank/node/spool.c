@@ -135,7 +135,7 @@ static bool ship_file(struct db *db, const char *path, GError **error)
     g_autoptr(GError) fault = NULL;
     size_t size = 0;
     g_autofree char *bytes = file_read(path, PART_MOST_BYTES, &size, &fault);
-    g_autoptr(Part) part = bytes ? part_decode(bytes, size, &fault) : NULL;
+    g_autoptr(Part) part = bytes ? part_decode_quickly(bytes, size, &fault) : NULL;
     if (!part)
         return set_aside(path, fault->message, error);
 

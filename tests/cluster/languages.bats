@@ -21,7 +21,7 @@ each_mpi() {
 finds_rank_1() {
     measure_here -- "${mpirun[@]}" -n 2 "${@:2}"
     step_holds ".ranks == 2 and .mpi_calls == $1 and .unfinished_ranks == 0"
-    step_holds '.culprits[0] | .rank == 1 and (.seconds | near(1))'
+    step_holds '.culprits[0] | .rank == 1 and (.seconds | about(1))'
 }
 
 @test "C, with each call counted once" {

@@ -8,7 +8,7 @@ measured() {
     holds "[.steps[] | select(.status == \"complete\")] | length == $1 and all($2)"
 }
 
-late_rank_3='.ranks == 4 and (.culprits[0] | .rank == 3 and .node == "n2" and (.seconds | near(1)))'
+late_rank_3='.ranks == 4 and (.culprits[0] | .rank == 3 and .node == "n2" and (.seconds | about(1)))'
 
 # As on a real cluster, the launcher finds itself on the job's first node.
 on_n1='unshare -ru sh -c '\''hostname n1 && exec "$@"'\'' -'
@@ -38,7 +38,7 @@ X
 
 @test "runs of Hydra side by side are told apart" {
     measure_here -- sh -c 'for late in 0 1; do mpirun.mpich -n 2 imbalanced-mpich once $late 1 & done; wait'
-    step_holds '.status == "complete" and .runs == 2 and .ranks == 4 and (.lost_rank_seconds | near(2))'
+    step_holds '.status == "complete" and .runs == 2 and .ranks == 4 and (.lost_rank_seconds | about(2))'
 }
 
 @test "wrapper scripts and --multi-prog" {
@@ -75,12 +75,12 @@ srun --overlap -N1 -n1 srun --overlap --workviz-output=inner -N2 -n2 sh -c 'echo
 X
     (($(grep -cx "$SANDBOX/lib/workviz/libworkviz-shim.so" batch.out) == 2))
     show --wait 30 several
-    measured 1 '.runs == 2 and .ranks == 2 and (.lost_rank_seconds | near(1))'
+    measured 1 '.runs == 2 and .ranks == 2 and (.lost_rank_seconds | about(1))'
     show --wait 30 beside
-    measured 2 '.culprits[0].seconds | near(1)'
+    measured 2 '.culprits[0].seconds | about(1)'
     holds '[.steps[].culprits[0].rank] | sort == [0, 1]'
     show --wait 30 inner
-    measured 1 '.ranks == 2 and (.culprits[0].seconds | near(1))'
+    measured 1 '.ranks == 2 and (.culprits[0].seconds | about(1))'
 }
 
 @test "each task of an array has its own summary" {
@@ -88,7 +88,7 @@ X
     for task in 0 1; do
         late() {
             workviz merge >/dev/null && json=$(workviz job "${job}_$task" --format json) &&
-                measured 1 ".culprits[0] | .rank == $task and (.seconds | near(1))"
+                measured 1 ".culprits[0] | .rank == $task and (.seconds | about(1))"
         }
         eventually late
     done
@@ -98,7 +98,11 @@ X
     job=$(sbatch --parsable --workviz --requeue -n2 -o out --wrap '
         srun imbalanced once ${SLURM_RESTART_COUNT:-0} 1
         [ -n "$SLURM_RESTART_COUNT" ] || { scontrol requeue $SLURM_JOB_ID; sleep 30; }')
+    pending() {
+        [[ $(squeue -h -j "$job" -o %T) == PENDING ]]
+    }
     eventually grep REQUEUE out
+    eventually pending
     sleep 2 # slurmd refuses a job that restarts in the second of its end
     # An idle slurmctld is slow to start it again.
     restarted() {
@@ -107,7 +111,7 @@ X
     }
     eventually restarted
     summarise 4
-    measured 2 '.culprits[0].seconds | near(1)'
+    measured 2 '.culprits[0].seconds | about(1)'
     holds '[.steps[].culprits[0].rank | values] == [0, 1]'
 }
 

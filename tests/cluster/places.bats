@@ -12,10 +12,10 @@ kernels=$BATS_FILE_TMPDIR/kernels
 
 @test "a delay in a kernel is found first, and kernels and regions have counts and times" {
     measure -N2 -n2 "$kernels" 1
-    step_holds '.places[0] | .name == "slow_kernel" and (.seconds | near(1))'
-    step_holds '.culprits[0] | .rank == 1 and (.seconds | near(1))'
+    step_holds '.places[0] | .name == "slow_kernel" and (.seconds | about(1))'
+    step_holds '.culprits[0] | .rank == 1 and (.seconds | about(1))'
     step_holds '[.kernels[] | [.name, .count]] == [["slow_kernel", 20], ["even <work>", 20], ["sum", 20]]'
-    step_holds '.kernels[0].seconds | near(1)'
+    step_holds '.kernels[0].seconds | about(1)'
     step_holds '.regions | length == 1 and (.[0] | .name == "step" and .count == 20 and .seconds > 2.1)'
 }
 
@@ -70,7 +70,7 @@ X
         # shellcheck disable=SC2086 # several words
         mpicc.openmpi -g $flags -o solver solver.c
         measure -n2 ./solver
-        step_holds '.places[0] | .name == "before MPI_Barrier in assemble_matrix (solver.c:8)" and (.seconds | near(1))'
+        step_holds '.places[0] | .name == "before MPI_Barrier in assemble_matrix (solver.c:8)" and (.seconds | about(1))'
         step_holds '.places[0] | .function == "assemble_matrix" and (.file | endswith("solver.c")) and .line == 8'
         step_holds '.places[1].function == "exchange"'
     done

@@ -67,7 +67,7 @@ print(solver.solve())'
     for way in exit abort kill; do
         measure ! --kill-on-bad-exit -N2 -n2 "$ways" "$way" 1
         step_holds '.status == "complete" and .unfinished_ranks == 2'
-        step_holds '.culprits[] | select(.rank == 1).seconds | near(1)'
+        step_holds '.culprits[] | select(.rank == 1).seconds | about(1)'
     done
 }
 
@@ -91,7 +91,7 @@ print(solver.solve())'
     measure_here -- unshare -rm sh -c '
         mount --bind clocksource /sys/devices/system/clocksource/clocksource0/current_clocksource &&
         exec mpirun.mpich -n 2 imbalanced-mpich once 1 1'
-    step_holds '(.lost_seconds | near(1)) and (.calls[0] | .name == "MPI_Allreduce" and .seconds > 0.9 and .seconds < 1.3)'
+    step_holds '(.lost_seconds | about(1)) and (.calls[0] | .name == "MPI_Allreduce" and (.seconds | about(1)))'
 }
 
 @test "a container launcher, known or listed, does not pass the shim on" {

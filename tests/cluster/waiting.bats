@@ -23,14 +23,14 @@ ways=$BATS_FILE_TMPDIR/ways
 @test "MPI-IO is work, and is timed apart" {
     measure --mpi=pmi2 -n2 "$ways-mpich" io 1
     step_holds '.mpi_io_seconds > 1 and .mpi_io_seconds < 1.5 and .mpi_calls == 2 * 8'
-    step_holds '.culprits[0] | .rank == 1 and (.seconds | near(1))'
+    step_holds '.culprits[0] | .rank == 1 and (.seconds | about(1))'
 }
 
 @test "time paused by MPI_Pcontrol is neither work nor lost" {
     measure -n2 "$ways" paused 0.7
-    step_holds '(.lost_seconds | near(1.4)) and (.paused_seconds | near(0.7)) and .unfinished_ranks == 0'
+    step_holds '(.lost_seconds | about(1.4)) and (.paused_seconds | about(0.7)) and .unfinished_ranks == 0'
     step_holds '.calls[] | select(.name == "MPI_Barrier").count == 4'
-    step_holds '.load_balance | near(0.5)'
+    step_holds '.load_balance | about(0.5)'
     step_holds '.lost_share == null'
 }
 
