@@ -44,7 +44,7 @@ cc -xc -shared -fPIC -o empty.so /dev/null
 cp "$shim" shim.so
 figures ./start-cost "$PWD/empty.so" "$PWD/shim.so"
 printf 'Starting /bin/true: %.0f ns, with an empty library %.0f, with the shim %.0f.\n' "${ns[bare]}" "${ns[empty]}" "${ns[shim]}"
-verdict "Start with the shim, over that with an empty library" "${ns[shim]} / ${ns[empty]}" "<=" 1.2
+verdict "Added to a start, over what an empty library adds" "(${ns[shim]} - ${ns[bare]}) / (${ns[empty]} - ${ns[bare]})" "<=" 1.2
 
 # All that a rank can write in the shim and on the board, whether or not it has yet.
 # shellcheck disable=SC2016 # for Python
