@@ -39,14 +39,6 @@ static struct timeline cut_bins(struct span span, const GPtrArray *slicings)
                              g_new0(struct slice, count)};
 }
 
-static int longest_first(const void *left, const void *right)
-{
-    const struct call_total *a = left;
-    const struct call_total *b = right;
-    int order = by_value(&b->seconds, &a->seconds);
-    return order ? order : strcmp(a->name, b->name);
-}
-
 static void add_calls(struct detail *detail, const GPtrArray *runs, size_t offset, uint32_t kind)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -112,7 +104,7 @@ struct detail *detail_new(struct summary *summary, const GPtrArray *runs, struct
     add_calls(detail, runs, offsetof(struct run, calls), EVENT_MPI);
     add_calls(detail, runs, offsetof(struct run, kernels), EVENT_KERNEL);
     add_calls(detail, runs, offsetof(struct run, regions), EVENT_REGION);
-    g_array_sort(detail->calls, longest_first);
+    g_array_sort(detail->calls, call_total_order);
     return detail;
 }
 

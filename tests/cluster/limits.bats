@@ -28,6 +28,11 @@ teardown_file() {
 }
 
 @test "a full run directory and a full spool drop what does not fit, count it, and harm no job" {
+    # What an earlier test has left on the node would take some of the room.
+    node_is_clear() {
+        [[ -z $(find "$SANDBOX/run/n1" "$SANDBOX/var/n1/spool" -name '*.ticket' -o -name '*.part') ]]
+    }
+    eventually node_is_clear
     service stop workviz-node-n1
     plugin_arguments most_steps=6
     # The script's own step takes a ticket too.
