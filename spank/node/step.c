@@ -100,7 +100,13 @@ static void watch_ranks(struct step *step, const struct port_reading *ports)
     int fd = open_file(step->board_path);
     if (fd < 0)
         return;
-    board_note_gone(fd, step->ticket.slot_count, step->seen_ns, step->gone_ns);
+    // This asks the kernel about each rank, which on a full node would be most of a pass.
+    enum { RANKS_PER_SECOND = 32, MOST_SECONDS = 8 };
+    if (step->seen_ns >= step->roll_call_ns) {
+        uint32_t seconds = board_claimed(fd) / RANKS_PER_SECOND;
+        step->roll_call_ns = step->seen_ns + MIN(seconds, MOST_SECONDS) * NS_PER_SECOND;
+        board_note_gone(fd, step->ticket.slot_count, step->seen_ns, step->gone_ns);
+    }
     watch_look(step->watch, fd, step->seen_ns, step->gone_ns, ports);
     close(fd);
 }

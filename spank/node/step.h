@@ -13,10 +13,11 @@ struct step {
     char *board_path;
     struct ticket ticket;
     bool cut_short;
-    bool copied;        // for its user
-    int64_t seen_ns;    // when it was last known to run, in board time
-    int64_t *gone_ns;   // for each slot, when its rank was first found dead, or 0
-    int64_t noticed_ns; // when it was found to have ended, on the monotonic clock
+    bool copied;          // for its user
+    int64_t seen_ns;      // when it was last known to run, in board time
+    int64_t roll_call_ns; // when its ranks are next checked for life
+    int64_t *gone_ns;     // for each slot, when its rank was first found dead, or 0
+    int64_t noticed_ns;   // when it was found to have ended, on the monotonic clock
     struct watch *watch;
     struct ledger_entry energy;
     struct port_reading first_ports; // the first whole readings after its start and after its end
