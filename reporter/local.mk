@@ -1,51 +1,51 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 reporter_sources = \
-	reporter/analysis/apportion.c reporter/analysis/apportion.h \
-	reporter/analysis/call_tree.c reporter/analysis/call_tree.h \
-	reporter/analysis/catalog.c reporter/analysis/catalog.h \
+	reporter/embed.h \
 	reporter/analysis/comparison.c reporter/analysis/comparison.h \
-	reporter/analysis/detail.c reporter/analysis/detail.h \
-	reporter/analysis/digest.c reporter/analysis/digest.h \
-	reporter/analysis/digest_format.h \
-	reporter/analysis/digest_write.c \
-	reporter/analysis/energy.c reporter/analysis/energy.h \
-	reporter/analysis/filter.c reporter/analysis/filter.h \
-	reporter/analysis/finding.c reporter/analysis/finding.h \
-	reporter/analysis/finding_balance.c reporter/analysis/finding_balance.h \
-	reporter/analysis/finding_stall.c reporter/analysis/finding_stall.h \
-	reporter/analysis/findings.c reporter/analysis/findings.h \
 	reporter/analysis/job.c reporter/analysis/job.h \
-	reporter/analysis/labels.c reporter/analysis/labels.h \
-	reporter/analysis/merge.c reporter/analysis/merge.h \
-	reporter/analysis/network.c reporter/analysis/network.h \
-	reporter/analysis/numbering.c reporter/analysis/numbering.h \
 	reporter/analysis/period.c reporter/analysis/period.h \
 	reporter/analysis/place.c reporter/analysis/place.h \
 	reporter/analysis/portrait.c reporter/analysis/portrait.h \
-	reporter/analysis/rank_groups.c reporter/analysis/rank_groups.h \
-	reporter/analysis/rank_map.c reporter/analysis/rank_map.h \
-	reporter/analysis/report.c reporter/analysis/report.h \
-	reporter/analysis/rollup.c reporter/analysis/rollup.h \
-	reporter/analysis/run.c reporter/analysis/run.h \
-	reporter/analysis/samples.c reporter/analysis/samples.h \
-	reporter/analysis/scua_row.c reporter/analysis/scua_row.h \
-	reporter/analysis/slicing.c reporter/analysis/slicing.h \
-	reporter/analysis/slicing_events.c \
-	reporter/analysis/slicing_instants.c \
 	reporter/analysis/slurm_energy.c reporter/analysis/slurm_energy.h \
-	reporter/analysis/spells.c reporter/analysis/spells.h \
-	reporter/analysis/stall.c reporter/analysis/stall.h \
 	reporter/analysis/summary.c reporter/analysis/summary.h \
-	reporter/analysis/sweep.c reporter/analysis/sweep.h \
-	reporter/analysis/table.c reporter/analysis/table.h \
-	reporter/analysis/tally.c reporter/analysis/tally.h \
-	reporter/analysis/timeline.c reporter/analysis/timeline.h \
-	reporter/analysis/traced_part.c reporter/analysis/traced_part.h \
-	reporter/analysis/traced_rank.c reporter/analysis/traced_rank.h \
-	reporter/analysis/traced_run.c reporter/analysis/traced_run.h \
-	reporter/analysis/usage.c reporter/analysis/usage.h \
-	reporter/analysis/worst.c reporter/analysis/worst.h \
-	reporter/embed.h \
+	reporter/analysis/detail/call_tree.c reporter/analysis/detail/call_tree.h \
+	reporter/analysis/detail/detail.c reporter/analysis/detail/detail.h \
+	reporter/analysis/detail/rank_groups.c reporter/analysis/detail/rank_groups.h \
+	reporter/analysis/detail/rank_map.c reporter/analysis/detail/rank_map.h \
+	reporter/analysis/detail/slicing.c reporter/analysis/detail/slicing.h \
+	reporter/analysis/detail/slicing_events.c \
+	reporter/analysis/detail/slicing_instants.c \
+	reporter/analysis/digest/digest.c reporter/analysis/digest/digest.h \
+	reporter/analysis/digest/digest_format.h \
+	reporter/analysis/digest/digest_write.c \
+	reporter/analysis/findings/finding.c reporter/analysis/findings/finding.h \
+	reporter/analysis/findings/finding_balance.c reporter/analysis/findings/finding_balance.h \
+	reporter/analysis/findings/finding_stall.c reporter/analysis/findings/finding_stall.h \
+	reporter/analysis/findings/findings.c reporter/analysis/findings/findings.h \
+	reporter/analysis/findings/stall.c reporter/analysis/findings/stall.h \
+	reporter/analysis/merge/energy.c reporter/analysis/merge/energy.h \
+	reporter/analysis/merge/merge.c reporter/analysis/merge/merge.h \
+	reporter/analysis/merge/network.c reporter/analysis/merge/network.h \
+	reporter/analysis/merge/rollup.c reporter/analysis/merge/rollup.h \
+	reporter/analysis/merge/run.c reporter/analysis/merge/run.h \
+	reporter/analysis/merge/timeline.c reporter/analysis/merge/timeline.h \
+	reporter/analysis/traces/spells.c reporter/analysis/traces/spells.h \
+	reporter/analysis/traces/sweep.c reporter/analysis/traces/sweep.h \
+	reporter/analysis/traces/traced_part.c reporter/analysis/traces/traced_part.h \
+	reporter/analysis/traces/traced_rank.c reporter/analysis/traces/traced_rank.h \
+	reporter/analysis/traces/traced_run.c reporter/analysis/traces/traced_run.h \
+	reporter/analysis/usage/apportion.c reporter/analysis/usage/apportion.h \
+	reporter/analysis/usage/catalog.c reporter/analysis/usage/catalog.h \
+	reporter/analysis/usage/filter.c reporter/analysis/usage/filter.h \
+	reporter/analysis/usage/labels.c reporter/analysis/usage/labels.h \
+	reporter/analysis/usage/numbering.c reporter/analysis/usage/numbering.h \
+	reporter/analysis/usage/report.c reporter/analysis/usage/report.h \
+	reporter/analysis/usage/samples.c reporter/analysis/usage/samples.h \
+	reporter/analysis/usage/scua_row.c reporter/analysis/usage/scua_row.h \
+	reporter/analysis/usage/table.c reporter/analysis/usage/table.h \
+	reporter/analysis/usage/tally.c reporter/analysis/usage/tally.h \
+	reporter/analysis/usage/usage.c reporter/analysis/usage/usage.h \
+	reporter/analysis/usage/worst.c reporter/analysis/usage/worst.h \
 	reporter/page/page.c reporter/page/page.h \
 	reporter/page/page_data.c reporter/page/page_data.h \
 	reporter/page/page_traces.c \
@@ -65,40 +65,40 @@ reporter_sources = \
 	reporter/render/text.c reporter/render/text.h \
 	reporter/render/verdict.c reporter/render/verdict.h \
 	reporter/render/worst_table.c reporter/render/worst_table.h \
-	reporter/source/areas.c reporter/source/areas.h \
-	reporter/source/cali.c reporter/source/cali.h \
-	reporter/source/cali_files.c reporter/source/cali_files.h \
-	reporter/source/cali_record.c reporter/source/cali_record.h \
-	reporter/source/cali_tree.c reporter/source/cali_tree.h \
-	reporter/source/catalog_file.c reporter/source/catalog_file.h \
-	reporter/source/code_files.c reporter/source/code_files.h \
-	reporter/source/copy.c reporter/source/copy.h \
-	reporter/source/dump_file.c reporter/source/dump_file.h \
-	reporter/source/dump_jobs.c \
-	reporter/source/dump_layout.c reporter/source/dump_layout.h \
-	reporter/source/dump_scua.c \
-	reporter/source/dump_values.c reporter/source/dump_values.h \
-	reporter/source/inputs.c reporter/source/inputs.h \
 	reporter/source/job_builder.c reporter/source/job_builder.h \
-	reporter/source/json_steps.c reporter/source/json_steps.h \
-	reporter/source/lines.c reporter/source/lines.h \
-	reporter/source/portraits.c reporter/source/portraits.h \
-	reporter/source/records.c reporter/source/records.h \
-	reporter/source/sacct_row.c reporter/source/sacct_row.h \
-	reporter/source/slurm_cluster.h \
-	reporter/source/slurm_terms.c reporter/source/slurm_terms.h \
 	reporter/source/symbols.c reporter/source/symbols.h \
-	reporter/source/trace_files.c reporter/source/trace_files.h
+	reporter/source/caliper/cali.c reporter/source/caliper/cali.h \
+	reporter/source/caliper/cali_files.c reporter/source/caliper/cali_files.h \
+	reporter/source/caliper/cali_record.c reporter/source/caliper/cali_record.h \
+	reporter/source/caliper/cali_tree.c reporter/source/caliper/cali_tree.h \
+	reporter/source/catalog/areas.c reporter/source/catalog/areas.h \
+	reporter/source/catalog/catalog_file.c reporter/source/catalog/catalog_file.h \
+	reporter/source/catalog/code_files.c reporter/source/catalog/code_files.h \
+	reporter/source/copy/copy.c reporter/source/copy/copy.h \
+	reporter/source/copy/inputs.c reporter/source/copy/inputs.h \
+	reporter/source/copy/json_steps.c reporter/source/copy/json_steps.h \
+	reporter/source/copy/portraits.c reporter/source/copy/portraits.h \
+	reporter/source/copy/trace_files.c reporter/source/copy/trace_files.h \
+	reporter/source/dump/dump_file.c reporter/source/dump/dump_file.h \
+	reporter/source/dump/dump_jobs.c \
+	reporter/source/dump/dump_layout.c reporter/source/dump/dump_layout.h \
+	reporter/source/dump/dump_scua.c \
+	reporter/source/dump/dump_values.c reporter/source/dump/dump_values.h \
+	reporter/source/dump/sacct_row.c reporter/source/dump/sacct_row.h \
+	reporter/source/slurm/slurm_cluster.h \
+	reporter/source/slurm/slurm_terms.c reporter/source/slurm/slurm_terms.h \
+	reporter/source/text/lines.c reporter/source/text/lines.h \
+	reporter/source/text/records.c reporter/source/text/records.h
 
 reporter_slurm_sources = \
-	reporter/source/admin_comment.c reporter/source/admin_comment.h \
-	reporter/source/libslurm.c reporter/source/libslurm.h \
-	reporter/source/prompt_socket.c reporter/source/prompt_socket.h \
-	reporter/source/slurm_cluster.c \
-	reporter/source/slurm_compat.h \
-	reporter/source/slurm_sql.c reporter/source/slurm_sql.h \
-	reporter/source/slurmdb.c reporter/source/slurmdb.h \
-	reporter/source/slurmdb_private.h \
+	reporter/source/slurm/admin_comment.c reporter/source/slurm/admin_comment.h \
+	reporter/source/slurm/libslurm.c reporter/source/slurm/libslurm.h \
+	reporter/source/slurm/prompt_socket.c reporter/source/slurm/prompt_socket.h \
+	reporter/source/slurm/slurm_cluster.c \
+	reporter/source/slurm/slurm_compat.h \
+	reporter/source/slurm/slurm_sql.c reporter/source/slurm/slurm_sql.h \
+	reporter/source/slurm/slurmdb.c reporter/source/slurm/slurmdb.h \
+	reporter/source/slurm/slurmdb_private.h \
 	reporter/store/digest_pass.c reporter/store/digest_pass.h \
 	reporter/store/merge_job.c reporter/store/merge_job.h \
 	reporter/store/merge_pass.c reporter/store/merge_pass.h \
@@ -173,6 +173,6 @@ workviz_LDADD = libreporter.a libschema.a $(reporter_libs)
 
 # What EMBED_TEXT builds in.
 embedded_files = $(sql_files) $(srcdir)/etc/catalog.yaml $(srcdir)/reporter/render/report.css
-reporter/store/migrate.$(OBJEXT) reporter/source/catalog_file.$(OBJEXT) \
+reporter/store/migrate.$(OBJEXT) reporter/source/catalog/catalog_file.$(OBJEXT) \
 	reporter/render/report_html.$(OBJEXT): $(embedded_files)
 EXTRA_DIST += reporter/render/report.css

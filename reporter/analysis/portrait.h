@@ -2,7 +2,7 @@
 // All that can be shown of one step.
 #pragma once
 
-#include "reporter/analysis/detail.h"
+#include "reporter/analysis/detail/detail.h"
 
 // One rank's events, in memory or in a file.
 struct rank_trace {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <stdio.h>
 
-#include "reporter/analysis/labels.h"
+#include "reporter/analysis/usage/labels.h"
 #include "reporter/cli/command.h"
 #include "reporter/render/text.h"
-#include "reporter/source/catalog_file.h"
-#include "reporter/source/lines.h"
+#include "reporter/source/catalog/catalog_file.h"
+#include "reporter/source/text/lines.h"
 
 static char *explanation(struct catalog *catalog, const char *name)
 {

@@ -4,7 +4,7 @@
 
 #include "reporter/analysis/period.h"
 #include "reporter/cli/command.h"
-#include "reporter/source/dump_values.h"
+#include "reporter/source/dump/dump_values.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/purge.h"
 

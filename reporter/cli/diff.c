@@ -2,7 +2,7 @@
 #include "reporter/cli/command.h"
 #include "reporter/cli/job.h"
 #include "reporter/render/comparison_text.h"
-#include "reporter/source/portraits.h"
+#include "reporter/source/copy/portraits.h"
 #include "reporter/source/symbols.h"
 
 // A name that is both a path and a job is a path.

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/cli/feed.h"
 
-#include "reporter/analysis/apportion.h"
+#include "reporter/analysis/usage/apportion.h"
 #include "reporter/cli/command.h"
 #include "reporter/cli/feed_slurm.h"
 #include "reporter/cli/progress.h"
-#include "reporter/source/dump_file.h"
-#include "reporter/source/slurm_cluster.h"
+#include "reporter/source/dump/dump_file.h"
+#include "reporter/source/slurm/slurm_cluster.h"
 
 // More than any node draws, so that only nonsense is left out unless the site sets a limit.
 #define DEFAULT_MAX_WATTS 20000

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/cli/feed_slurm.h"
 
-#include "reporter/analysis/digest.h"
+#include "reporter/analysis/digest/digest.h"
 #include "reporter/cli/progress.h"
-#include "reporter/source/slurm_sql.h"
-#include "reporter/source/slurmdb.h"
+#include "reporter/source/slurm/slurm_sql.h"
+#include "reporter/source/slurm/slurmdb.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/summaries.h"
 

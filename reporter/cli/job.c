@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "reporter/analysis/digest.h"
+#include "reporter/analysis/digest/digest.h"
 #include "reporter/cli/present.h"
-#include "reporter/source/slurmdb.h"
+#include "reporter/source/slurm/slurmdb.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/summaries.h"
 

@@ -4,9 +4,9 @@
 #include <errno.h>
 
 #include "reporter/cli/command.h"
-#include "reporter/source/areas.h"
-#include "reporter/source/catalog_file.h"
-#include "reporter/source/dump_values.h"
+#include "reporter/source/catalog/areas.h"
+#include "reporter/source/catalog/catalog_file.h"
+#include "reporter/source/dump/dump_values.h"
 
 void selection_clear(struct selection *selection)
 {

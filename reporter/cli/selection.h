@@ -2,9 +2,9 @@
 // The options that say which usage a command is about, and where it comes from.
 #pragma once
 
-#include "reporter/analysis/filter.h"
-#include "reporter/analysis/labels.h"
-#include "reporter/analysis/scua_row.h"
+#include "reporter/analysis/usage/filter.h"
+#include "reporter/analysis/usage/labels.h"
+#include "reporter/analysis/usage/scua_row.h"
 
 enum source { SOURCE_AUTO, SOURCE_SLURMDB, SOURCE_SQL };
 

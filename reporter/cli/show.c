@@ -2,8 +2,8 @@
 #include "reporter/cli/show.h"
 
 #include "reporter/cli/present.h"
-#include "reporter/source/inputs.h"
-#include "reporter/source/portraits.h"
+#include "reporter/source/copy/inputs.h"
+#include "reporter/source/copy/portraits.h"
 
 enum { POLL_US = 10 * 1000 };
 

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "reporter/analysis/digest.h"
-#include "reporter/source/dump_layout.h"
+#include "reporter/analysis/digest/digest.h"
+#include "reporter/source/dump/dump_layout.h"
 #include "schema/calls.h"
 #include "schema/part.h"
 #include "schema/sensors/driver.h"

@@ -3,7 +3,7 @@
 #include "reporter/cli/command.h"
 #include "reporter/cli/feed_slurm.h"
 #include "reporter/cli/job.h"
-#include "reporter/source/slurm_cluster.h"
+#include "reporter/source/slurm/slurm_cluster.h"
 
 #define LACKING "this workviz was built without Slurm and MySQL, and reads only files"
 

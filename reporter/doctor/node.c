@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "reporter/doctor/checkup.h"
-#include "reporter/source/libslurm.h"
+#include "reporter/source/slurm/libslurm.h"
 #include "schema/drops.h"
 #include "schema/part.h"
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "reporter/doctor/checkup.h"
-#include "reporter/source/libslurm.h"
+#include "reporter/source/slurm/libslurm.h"
 #include "schema/file.h"
 #include "schema/preload.h"
 #include "schema/ticket.h"

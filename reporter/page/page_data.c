@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "reporter/analysis/call_tree.h"
+#include "reporter/analysis/detail/call_tree.h"
 #include "reporter/render/readings_text.h"
 #include "reporter/render/summary_json.h"
 #include "reporter/render/text.h"

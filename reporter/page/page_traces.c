@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Chooses the ranks whose events go into the page, and thins them to fit.
-#include "reporter/analysis/call_tree.h"
+#include "reporter/analysis/detail/call_tree.h"
 #include "reporter/page/page_data.h"
-#include "reporter/source/trace_files.h"
+#include "reporter/source/copy/trace_files.h"
 
 enum {
     MOST_RANKS = 32,

@@ -2,7 +2,7 @@
 // Charts of groups, drawn with cairo.
 #pragma once
 
-#include "reporter/analysis/samples.h"
+#include "reporter/analysis/usage/samples.h"
 #include "schema/error.h"
 
 enum chart_kind {

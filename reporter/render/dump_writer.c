@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "reporter/render/text.h"
-#include "reporter/source/dump_layout.h"
+#include "reporter/source/dump/dump_layout.h"
 
 void dump_write_text(const char *text, FILE *out)
 {

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-#include "reporter/analysis/call_tree.h"
+#include "reporter/analysis/detail/call_tree.h"
 #include "reporter/render/json.h"
-#include "reporter/source/trace_files.h"
+#include "reporter/source/copy/trace_files.h"
 
 struct writer {
     FILE *out;

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "reporter/analysis/finding.h"
-#include "reporter/analysis/network.h"
+#include "reporter/analysis/findings/finding.h"
+#include "reporter/analysis/merge/network.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/text.h"
 

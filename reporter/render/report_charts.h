@@ -2,7 +2,7 @@
 // The charts of a report's tables.
 #pragma once
 
-#include "reporter/analysis/report.h"
+#include "reporter/analysis/usage/report.h"
 #include "reporter/render/chart.h"
 
 enum plot {

@@ -2,7 +2,7 @@
 // A report as tables: for people in markdown, and for programs in CSV and JSON.
 #pragma once
 
-#include "reporter/analysis/report.h"
+#include "reporter/analysis/usage/report.h"
 #include "reporter/render/grid.h"
 
 enum section { SECTION_SIZE, SECTION_POWER, SECTION_LOST, SECTION_COST, SECTION_NONE };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "reporter/analysis/worst.h"
+#include "reporter/analysis/usage/worst.h"
 #include "reporter/render/grid.h"
 
 void worst_write_grid(const struct worst *worst, enum grid_form form, FILE *out);

@@ -2,7 +2,7 @@
 // SCUA's groups, which differ from a report's in a few labels.
 #pragma once
 
-#include "reporter/analysis/labels.h"
+#include "reporter/analysis/usage/labels.h"
 #include "reporter/scua/options.h"
 
 struct unknown_executable {

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "reporter/analysis/apportion.h"
+#include "reporter/analysis/usage/apportion.h"
 #include "reporter/cli/command.h"
 #include "reporter/cli/feed.h"
 #include "reporter/render/report_charts.h"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "reporter/cli/command.h"
-#include "reporter/source/dump_values.h"
+#include "reporter/source/dump/dump_values.h"
 
 enum { FIRST_LONG = 256 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/scua/tables.h"
 
-#include "reporter/analysis/report.h"
+#include "reporter/analysis/usage/report.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/output_file.h"
 #include "reporter/render/text.h"

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "reporter/analysis/digest.h"
-#include "reporter/source/admin_comment.h"
+#include "reporter/analysis/digest/digest.h"
+#include "reporter/source/slurm/admin_comment.h"
 #include "reporter/store/summaries.h"
 
 // Slurm cannot set a comment only if it is unchanged, so few jobs are written at a time: that keeps

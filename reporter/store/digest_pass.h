@@ -2,7 +2,7 @@
 // Brings the AdminComment of ended jobs up to date with their summaries.
 #pragma once
 
-#include "reporter/source/slurmdb.h"
+#include "reporter/source/slurm/slurmdb.h"
 #include "schema/db.h"
 
 // Notes that a job's digest is due. Call it in the transaction that changes a summary.

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "reporter/analysis/merge.h"
+#include "reporter/analysis/merge/merge.h"
 #include "reporter/store/digest_pass.h"
 
 struct pending {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/store/merge_pass.h"
 
-#include "reporter/source/admin_comment.h"
+#include "reporter/source/slurm/admin_comment.h"
 #include "reporter/store/digest_pass.h"
 #include "reporter/store/migrate.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/top/gauges.h"
 
-#include "reporter/analysis/finding.h"
+#include "reporter/analysis/findings/finding.h"
 #include "reporter/render/readings_text.h"
 #include "reporter/render/text.h"
 

@@ -2,7 +2,7 @@
 // What the nodes' snapshots add up to for each step of a job.
 #pragma once
 
-#include "reporter/analysis/stall.h"
+#include "reporter/analysis/findings/stall.h"
 #include "reporter/analysis/summary.h"
 #include "reporter/top/snapshot.h"
 

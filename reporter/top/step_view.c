@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/top/step_view.h"
 
-#include "reporter/analysis/finding.h"
+#include "reporter/analysis/findings/finding.h"
 #include "reporter/analysis/place.h"
 
 #define LABEL(text) "  " text "  "

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Reads Caliper traces, separated by form feeds, and takes what is accepted as far as a page.
-#include "reporter/source/cali.h"
-#include "reporter/analysis/traced_run.h"
+#include "reporter/source/caliper/cali.h"
+#include "reporter/analysis/traces/traced_run.h"
 #include "reporter/page/page_data.h"
 #include "reporter/render/summary_text.h"
 

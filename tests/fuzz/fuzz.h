@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "reporter/analysis/merge.h"
+#include "reporter/analysis/merge/merge.h"
 #include "reporter/render/summary_json.h"
 #include "reporter/render/summary_text.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/analysis/apportion.h"
+#include "reporter/analysis/usage/apportion.h"
 
 #include "tests/unit/support.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Stored fixtures that no command reads from a file, and the refusal of newer versions.
-#include "reporter/analysis/digest.h"
+#include "reporter/analysis/digest/digest.h"
 #include "reporter/render/summary_json.h"
 #include "schema/file.h"
 #include "schema/part.h"

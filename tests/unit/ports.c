@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Ports on a file tree, and their way into a summary.
 #include "schema/sensors/ports.h"
-#include "reporter/analysis/network.h"
+#include "reporter/analysis/merge/network.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"
 

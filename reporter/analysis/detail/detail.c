@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/analysis/detail/detail.h"
+
+#include "reporter/analysis/place.h"
+
+enum { EQUAL_BINS = 2048, LEAST_PERIODS = 5 };
+
+// How much groups of ranks must differ; instants are a sample, so their shares are less certain.
+#define LEAST_EXACT_DIFFERENCE 0.01
+#define LEAST_SAMPLED_DIFFERENCE 0.04
+
+static int by_value(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static struct timeline cut_bins(struct span span, const GPtrArray *slicings)
+{
+    GArray *edges = g_array_new(false, false, sizeof(double));
+    for (int64_t i = 0; i <= EQUAL_BINS; i++) {
+        double edge_ns =
+            (double)(int64_t)((__int128_t)(span.to_ns - span.from_ns) * i / EQUAL_BINS);
+        g_array_append_val(edges, edge_ns);
+    }
+    for (guint i = 0; i < slicings->len; i++) {
+        const GArray *slices = ((const struct slicing *)slicings->pdata[i])->slices;
+        for (guint j = 0; j < slices->len; j++)
+            g_array_append_val(edges, g_array_index(slices, struct named_slice, j).end_ns);
+    }
+    g_array_sort(edges, by_value);
+
+    size_t count = 0;
+    for (guint i = 1; i < edges->len; i++)
+        if (g_array_index(edges, double, i) > g_array_index(edges, double, count))
+            g_array_index(edges, double, ++count) = g_array_index(edges, double, i);
+    return (struct timeline){span.from_ns, count, (double *)g_array_free(edges, false),
+                             g_new0(struct slice, count)};
+}
+
+static void add_calls(struct detail *detail, const GPtrArray *runs, size_t offset, uint32_t kind)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < runs->len; i++) {
+        GHashTableIter calls;
+        void *value = NULL;
+        for (g_hash_table_iter_init(&calls, G_STRUCT_MEMBER(GHashTable *, runs->pdata[i], offset));
+             g_hash_table_iter_next(&calls, NULL, &value);) {
+            const struct run_call *call = value;
+            guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, call->name));
+            if (number == 0) {
+                struct typed_call added = {{.name = summary_text(detail->summary, call->name)},
+                                           kind};
+                number = g_array_append_val(detail->calls, added)->len;
+                g_hash_table_insert(numbers, (char *)call->name, GUINT_TO_POINTER(number));
+            }
+            struct call_total *total =
+                &g_array_index(detail->calls, struct typed_call, number - 1).total;
+            total->count += (double)call->count;
+            total->seconds += (double)call->ns / 1e9;
+        }
+    }
+}
+
+static double size_of(const struct run *run)
+{
+    return run->world_size * (double)(run->ended_ns - run->ready_ns);
+}
+
+struct detail *detail_new(struct summary *summary, const GPtrArray *runs, struct detail_plan plan)
+{
+    plan.span.to_ns = MAX(plan.span.to_ns, plan.span.from_ns + 1);
+    struct detail *detail = g_new(struct detail, 1);
+    *detail = (struct detail){
+        .span = plan.span,
+        .slicings = slicings_find(runs, plan.span, plan.trace),
+        .classified = !plan.exact,
+        .exact = plan.exact,
+        .places = g_array_new(false, false, sizeof(struct blamed_place)),
+        .nodes = g_hash_table_new(NULL, NULL),
+        .calls = g_array_new(false, false, sizeof(struct typed_call)),
+        .summary = summary,
+        .largest_run = runs->pdata[0],
+        .place_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        plan.rank_count = MAX(plan.rank_count, run->world_size);
+        if (size_of(run) > size_of(detail->largest_run))
+            detail->largest_run = run;
+    }
+    const struct slicing *periods = detail->slicings->pdata[0];
+    if (periods->slices->len < LEAST_PERIODS)
+        periods = detail->slicings->pdata[detail->slicings->len - 1];
+    detail->map = rank_map_new(plan.rank_count, plan.span,
+                               plan.exact ? MAP_MOST_COLUMNS : PIECE_MOST_BANDS, periods);
+    detail->bins = cut_bins(plan.span, detail->slicings);
+    detail->rank_blame = g_new0(struct blame_list, detail->bins.count);
+    detail->place_blame = g_new0(struct blame_list, detail->bins.count);
+    if (!plan.exact)
+        timeline_add_runs(&detail->bins, runs);
+
+    add_calls(detail, runs, offsetof(struct run, calls), EVENT_MPI);
+    add_calls(detail, runs, offsetof(struct run, kernels), EVENT_KERNEL);
+    add_calls(detail, runs, offsetof(struct run, regions), EVENT_REGION);
+    g_array_sort(detail->calls, call_total_order);
+    return detail;
+}
+
+void detail_free(struct detail *detail)
+{
+    g_ptr_array_unref(detail->slicings);
+    g_free(detail->bins.edges_ns);
+    g_free(detail->bins.slices);
+    g_free(detail->rank_blame);
+    g_free(detail->place_blame);
+    g_array_unref(detail->places);
+    g_hash_table_unref(detail->nodes);
+    g_array_unref(detail->calls);
+    rank_map_free(detail->map);
+    g_clear_pointer(&detail->groups, g_array_unref);
+    g_hash_table_unref(detail->place_numbers);
+    g_free(detail);
+}
+
+uint32_t detail_place(struct detail *detail, const struct part_place *place)
+{
+    g_autofree char *key = part_place_key(place);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(detail->place_numbers, key));
+    if (number == 0) {
+        struct blamed_place described = place_describe(detail->summary, place);
+        number = g_array_append_val(detail->places, described)->len;
+        g_hash_table_insert(detail->place_numbers, g_steal_pointer(&key), GUINT_TO_POINTER(number));
+    }
+    return number - 1;
+}
+
+static void add_blame(struct blame_list *list, uint32_t key, double seconds)
+{
+    int least = 0;
+    for (int i = 0; i < DETAIL_MOST_BLAMED; i++) {
+        if (list->keys[i] == key) {
+            list->seconds[i] += seconds;
+            return;
+        }
+        if (list->seconds[i] < list->seconds[least])
+            least = i;
+    }
+    if (seconds > list->seconds[least]) {
+        list->keys[least] = key;
+        list->seconds[least] = seconds;
+    }
+}
+
+void detail_blame(struct detail *detail, struct span span, uint32_t rank, uint32_t place,
+                  double share)
+{
+    const struct timeline *bins = &detail->bins;
+    double from_ns = (double)(span.from_ns - bins->origin_ns);
+    double to_ns = (double)(span.to_ns - bins->origin_ns);
+    for (size_t i = timeline_find(bins, from_ns); i < bins->count && bins->edges_ns[i] < to_ns;
+         i++) {
+        double seconds = share * MAX(timeline_overlap(bins, i, from_ns, to_ns), 0);
+        add_blame(&detail->rank_blame[i], rank, seconds);
+        if (place != NO_PLACE)
+            add_blame(&detail->place_blame[i], place, seconds);
+    }
+}
+
+struct visit {
+    struct detail *detail;
+    const struct run *run;
+    const struct piece *piece;
+    double weight;
+    double instant_seconds;
+    uint32_t *places;           // the detail's index for each place number of the piece
+    struct map_holder *holders; // for each of its ranks
+};
+
+static void visit_holder(void *context, size_t instant, const struct worker *holder, uint64_t units)
+{
+    const struct visit *visit = context;
+    const struct run *run = visit->run;
+    double step_ns = visit->instant_seconds * 1e9;
+    struct span span = {run->ready_ns + (int64_t)((double)instant * step_ns),
+                        run->ready_ns + (int64_t)((double)(instant + 1) * step_ns)};
+    uint32_t rank = g_array_index(visit->piece->ranks, struct part_rank, holder->rank).rank;
+    uint32_t *place = &visit->places[holder->place];
+    if (holder->place && *place == NO_PLACE)
+        *place = detail_place(visit->detail, &g_array_index(visit->piece->places, struct part_place,
+                                                            holder->place - 1));
+    double share = run_blame_seconds(run, units) / visit->instant_seconds;
+    detail_blame(visit->detail, span, rank, *place, share * visit->weight);
+    visit->holders[holder->rank].rank = rank;
+    rank_map_add_holding(visit->detail->map, &visit->holders[holder->rank], span, share,
+                         share * run->tallies[instant].holders);
+}
+
+static void add_piece(struct detail *detail, const GPtrArray *runs, const struct run *run,
+                      const struct piece *piece, const char *node)
+{
+    rank_map_add_piece(detail->map, run, piece, node, run == detail->largest_run);
+    for (guint i = 0; i < piece->ranks->len; i++) {
+        // A rank number that ran on several nodes, in several runs, has no one node.
+        void *rank = GUINT_TO_POINTER(g_array_index(piece->ranks, struct part_rank, i).rank);
+        const char *known = g_hash_table_lookup(detail->nodes, rank);
+        g_hash_table_insert(detail->nodes, rank,
+                            (char *)(known && strcmp(known, node) != 0 ? "" : node));
+    }
+    if (detail->exact)
+        return;
+
+    struct visit visit = {detail,
+                          run,
+                          piece,
+                          timeline_weight(runs, run),
+                          run_instant_seconds(run),
+                          g_new(uint32_t, piece->places->len + 1),
+                          g_new0(struct map_holder, piece->ranks->len)};
+    for (guint i = 0; i <= piece->places->len; i++)
+        visit.places[i] = NO_PLACE;
+    run_visit_holders(run, piece, (struct holder_visitor){visit_holder, &visit});
+    g_free(visit.places);
+    g_free(visit.holders);
+}
+
+void detail_add_part(struct detail *detail, const GPtrArray *runs, const struct part *part)
+{
+    const char *node = summary_text(detail->summary, part->node);
+    for (guint i = 0; i < part->pieces->len; i++) {
+        const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
+        for (guint j = 0; j < runs->len; j++)
+            if (((const struct run *)runs->pdata[j])->id == piece->run)
+                add_piece(detail, runs, runs->pdata[j], piece, node);
+    }
+}
+
+void detail_finish(struct detail *detail)
+{
+    detail->groups = rank_groups_find(
+        detail->map->profiles, detail->exact ? LEAST_EXACT_DIFFERENCE : LEAST_SAMPLED_DIFFERENCE);
+    g_array_set_size(detail->map->profiles, 0);
+    detail->largest_run = NULL;
+}

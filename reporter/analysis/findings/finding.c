@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/analysis/findings/finding.h"
+
+#include <math.h>
+
+void finding_add(struct summary *summary, const char *kind, GString *text, const struct site *site)
+{
+    struct finding finding = {kind, summary_text(summary, text->str),
+                              site ? *site : (struct site){.offset = NAN}};
+    g_array_append_val(summary->findings, finding);
+    g_string_free(text, true);
+}
+
+const char *finding_time(struct summary *summary, double seconds)
+{
+    if (seconds >= 7200)
+        return summary_printf(summary, "%.1f h", seconds / 3600);
+    if (seconds >= 120)
+        return summary_printf(summary, "%.0f min", seconds / 60);
+    return summary_printf(summary, "%.*f s", seconds < 10, seconds);
+}
+
+const char *finding_rank(struct summary *summary, double rank, const char *node)
+{
+    bool named = node && node[0];
+    return summary_printf(summary, "rank %.0f%s%s", rank, named ? " on " : "", named ? node : "");
+}
+
+struct size_text size_text(double bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    struct size_text size = {"-"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1000;
+    if (!isnan(bytes))
+        g_snprintf(size.text, sizeof size.text, "%.3g %s", unit ? bytes : round(bytes),
+                   units[unit]);
+    return size;
+}

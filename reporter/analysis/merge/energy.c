@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/analysis/merge/energy.h"
+
+#include <math.h>
+
+#include "reporter/analysis/merge/timeline.h"
+
+enum { LOST_SLICES = 4 * READINGS_MOST_BINS };
+
+struct node_energy {
+    int64_t opened_ns;
+    int64_t closed_ns;
+    struct part_energy energy; // with an interned source
+};
+
+struct energy_total {
+    GArray *nodes; // struct node_energy, of those that have a figure
+    __uint128_t covered_ns;
+    __uint128_t node_ns;
+    uint32_t node_count;
+};
+
+struct energy_total *energy_total_new(void)
+{
+    struct energy_total *total = g_new0(struct energy_total, 1);
+    total->nodes = g_array_new(false, false, sizeof(struct node_energy));
+    return total;
+}
+
+void energy_total_free(struct energy_total *total)
+{
+    for (guint i = 0; i < total->nodes->len; i++)
+        g_ref_string_release(
+            (char *)g_array_index(total->nodes, struct node_energy, i).energy.source);
+    g_array_unref(total->nodes);
+    g_free(total);
+}
+
+void energy_total_add(struct energy_total *total, const struct part *part)
+{
+    struct node_energy node = {part->opened_ns, part->closed_ns, part->readings.energy};
+    struct part_energy *energy = &node.energy;
+    int64_t length_ns = part->closed_ns - part->opened_ns;
+    bool known = energy->source[0] && length_ns > 0;
+    if (known && energy->covers == 0) { // a part of version 1
+        energy->covers =
+            strcmp(energy->source, "rapl") == 0 ? COVERS_CPU | COVERS_MEMORY : COVERS_NODE;
+        energy->covered_ns = length_ns;
+    }
+    total->node_count++;
+    total->node_ns += (uint64_t)length_ns;
+    total->covered_ns += (uint64_t)MIN(energy->covered_ns, length_ns);
+    if (known) {
+        energy->source = g_ref_string_new_intern(energy->source);
+        g_array_append_val(total->nodes, node);
+    }
+}
+
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void add_once(GPtrArray *texts, const char *text)
+{
+    if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+        g_ptr_array_add(texts, g_strdup(text));
+}
+
+static const char *join(struct summary *summary, GPtrArray *texts, const char *between)
+{
+    g_ptr_array_sort(texts, by_text);
+    g_ptr_array_add(texts, NULL);
+    g_autofree char *joined = g_strjoinv(between, (char **)texts->pdata);
+    return summary_text(summary, joined);
+}
+
+static void report_sources(const struct energy_total *total, struct summary *summary)
+{
+    enum { MOST_SOURCES = 8 };
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) covers = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < total->nodes->len; i++) {
+        const struct part_energy *energy =
+            &g_array_index(total->nodes, struct node_energy, i).energy;
+        g_auto(GStrv) names = g_strsplit(energy->source, "+", MOST_SOURCES);
+        for (char **name = names; *name && sources->len < MOST_SOURCES; name++)
+            add_once(sources, *name);
+        add_once(covers, covers_name(energy->covers));
+        summary->energy_simulated |= energy->simulated;
+        summary->energy_estimated |= energy->shared;
+    }
+    summary->energy_source = join(summary, sources, "+");
+    summary->energy_covers = join(summary, covers, ",");
+}
+
+struct power_slice {
+    __uint128_t deciwatt_ns;
+    __uint128_t ns; // summed over the nodes that have readings in it
+};
+
+static int64_t slice_edge(int64_t from_ns, int64_t to_ns, size_t index, size_t count)
+{
+    return from_ns + (int64_t)((__int128_t)(to_ns - from_ns) * index / count);
+}
+
+static void slice_node(const struct node_energy *node, int64_t from_ns, int64_t to_ns,
+                       struct power_slice *slices, size_t count)
+{
+    const struct part_energy *energy = &node->energy;
+    size_t slice = 0;
+    int64_t at_ns = node->opened_ns;
+    for (uint32_t bin = 0; bin < energy->bin_count && at_ns < node->closed_ns; bin++) {
+        int64_t end_ns = MIN(at_ns + energy->bin_ns, node->closed_ns);
+        while (slice < count && at_ns < end_ns) {
+            int64_t edge_ns = slice_edge(from_ns, to_ns, slice + 1, count);
+            int64_t next_ns = CLAMP(edge_ns, at_ns, end_ns);
+            uint64_t ns = energy->deciwatts[bin] ? (uint64_t)(next_ns - at_ns) : 0;
+            slices[slice].deciwatt_ns += (__uint128_t)energy->deciwatts[bin] * ns;
+            slices[slice].ns += ns;
+            slice += edge_ns <= end_ns;
+            at_ns = next_ns;
+        }
+        at_ns = end_ns;
+    }
+}
+
+// A node's mean watts in each slice, or NaN. The caller frees them.
+static double *slice_watts(const struct energy_total *total, int64_t from_ns, int64_t to_ns,
+                           size_t count)
+{
+    g_autofree struct power_slice *slices = g_new0(struct power_slice, count);
+    for (guint i = 0; i < total->nodes->len; i++)
+        slice_node(&g_array_index(total->nodes, struct node_energy, i), from_ns, to_ns, slices,
+                   count);
+    double *watts = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        watts[i] = slices[i].ns ? (double)slices[i].deciwatt_ns / (double)slices[i].ns / 10 : NAN;
+    return watts;
+}
+
+void energy_total_report(const struct energy_total *total, struct summary *summary, int64_t from_ns,
+                         int64_t to_ns)
+{
+    if (total->covered_ns > 0)
+        summary->energy_coverage = round(1e4 * (double)total->covered_ns / (double)total->node_ns *
+                                         MIN(total->node_count / summary->nodes, 1)) /
+                                   1e4;
+    if (total->nodes->len == 0 || total->nodes->len < MAX(summary->nodes, total->node_count))
+        return;
+
+    __uint128_t node_microjoules = 0;
+    __uint128_t step_microjoules = 0;
+    __uint128_t gpu_microjoules = 0;
+    bool all_have_gpus = true;
+    bool all_have_bins = true;
+    uint32_t peak_deciwatts = 0;
+    for (guint i = 0; i < total->nodes->len; i++) {
+        const struct part_energy *energy =
+            &g_array_index(total->nodes, struct node_energy, i).energy;
+        node_microjoules += energy->node_microjoules;
+        step_microjoules += energy->step_microjoules;
+        gpu_microjoules += energy->gpu_microjoules;
+        all_have_gpus &= energy->gpu_microjoules > 0;
+        all_have_bins &= energy->bin_count > 0;
+        peak_deciwatts = MAX(peak_deciwatts, energy->peak_deciwatts);
+    }
+    report_sources(total, summary);
+    summary->energy_joules = (double)step_microjoules / 1e6;
+    summary->mean_node_watts = (double)node_microjoules * 1e3 / (double)total->node_ns;
+    if (all_have_gpus)
+        summary->gpu_energy_joules = (double)gpu_microjoules / 1e6;
+    if (!all_have_bins)
+        return;
+
+    summary->peak_node_watts = fmax(peak_deciwatts / 10.0, summary->mean_node_watts);
+    g_autofree double *watts = slice_watts(total, from_ns, to_ns, SUMMARY_SLICES);
+    for (size_t i = 0; i < SUMMARY_SLICES; i++)
+        watts[i] = round(watts[i]);
+    g_array_append_vals(summary->watts_timeline, watts, SUMMARY_SLICES);
+}
+
+// The step's energy is taken to be spread over time as its nodes' is.
+void energy_total_report_lost(const struct energy_total *total, struct summary *summary,
+                              const GPtrArray *runs, int64_t from_ns, int64_t to_ns)
+{
+    if (summary->watts_timeline->len == 0)
+        return;
+    g_autofree double *watts = slice_watts(total, from_ns, to_ns, LOST_SLICES);
+    g_autofree struct slice *slices = timeline_slices(runs, from_ns, to_ns, LOST_SLICES);
+    double slice_seconds = (double)(to_ns - from_ns) / 1e9 / LOST_SLICES;
+    double lost = 0;
+    double all = 0;
+    for (size_t i = 0; i < LOST_SLICES; i++) {
+        double power = isnan(watts[i]) ? summary->mean_node_watts : watts[i];
+        lost += power * slices[i].seconds[MOMENT_LOST];
+        all += power * slice_seconds;
+    }
+    summary->lost_energy_joules = summary->energy_joules * lost / all;
+}

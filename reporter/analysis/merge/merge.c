@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/analysis/merge/merge.h"
+
+#include "reporter/analysis/findings/findings.h"
+#include "reporter/analysis/job.h"
+#include "reporter/analysis/merge/energy.h"
+#include "reporter/analysis/merge/rollup.h"
+
+// Parts stay in memory between passes until they add up to this.
+enum { HELD_MOST_BYTES = 32 * 1024 * 1024 };
+
+// What a step's parts say, other than of its runs.
+struct step_total {
+    struct merge_step *step;
+    GHashTable *node_indexes;
+    uint32_t node_count;
+    uint32_t task_count;
+    uint64_t unrecorded_ranks;
+    bool cut_short;
+    int64_t opened_ns;
+    int64_t closed_ns;
+    uint32_t nodes_with_ports;
+    struct energy_total *energy;
+    struct evidence *evidence;
+    GHashTable *runs; // every run with a rank in this step
+};
+
+struct merged_run {
+    uint64_t id;
+    struct run *run;
+    struct step_total *home;
+};
+
+struct source {
+    void *handle;
+    struct part *held;
+};
+
+struct merge {
+    struct part_loader loader;
+    GHashTable *runs; // struct merged_run, by id
+    GArray *sources;  // the parts that have pieces
+    size_t held_bytes;
+};
+
+static void free_merged_run(void *merged)
+{
+    run_free(((struct merged_run *)merged)->run);
+    g_free(merged);
+}
+
+static void clear_source(void *source)
+{
+    g_clear_pointer(&((struct source *)source)->held, part_free);
+}
+
+static void add_totals(struct step_total *total, const struct part *part)
+{
+    struct node_traffic traffic;
+    total->node_count = MAX(total->node_count, part->node_count);
+    total->task_count = MAX(total->task_count, part->task_count);
+    total->unrecorded_ranks += part->unrecorded_ranks;
+    total->cut_short |= part->cut_short;
+    total->opened_ns = MIN(total->opened_ns, part->opened_ns);
+    total->closed_ns = MAX(total->closed_ns, part->closed_ns);
+    total->nodes_with_ports += network_add(total->step->summary, part, &traffic);
+    energy_total_add(total->energy, part);
+    evidence_add_part(total->evidence, part, &traffic);
+}
+
+static void outline_piece(struct merge *merge, struct step_total *total, const struct part *part,
+                          const struct piece *piece)
+{
+    struct merged_run *merged = g_hash_table_lookup(merge->runs, &piece->run);
+    if (!merged) {
+        merged = g_new(struct merged_run, 1);
+        *merged = (struct merged_run){piece->run, run_new(), total};
+        merged->run->id = piece->run;
+        g_hash_table_insert(merge->runs, &merged->id, merged);
+    }
+    // As unsigned numbers, the ids of batch and interactive steps come last.
+    if ((uint32_t)total->step->step_id < (uint32_t)merged->home->step->step_id)
+        merged->home = total;
+    g_hash_table_add(total->runs, merged);
+    run_outline(merged->run, part, piece);
+}
+
+static bool outline_part(struct merge *merge, struct step_total *total, void *handle,
+                         GError **error)
+{
+    g_autoptr(Part) part = merge->loader.load(merge->loader.context, handle, error);
+    if (!part)
+        return false;
+    if (!g_hash_table_add(total->node_indexes, GUINT_TO_POINTER(part->node_index)))
+        return true;
+
+    add_totals(total, part);
+    for (guint i = 0; i < part->pieces->len; i++) {
+        const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
+        outline_piece(merge, total, part, piece);
+        merge->held_bytes += piece->moments->len + piece->ranks->len * sizeof(struct part_rank);
+    }
+    if (part->pieces->len > 0) {
+        struct source source = {handle, merge->held_bytes < HELD_MOST_BYTES ? g_steal_pointer(&part)
+                                                                            : NULL};
+        g_array_append_val(merge->sources, source);
+    }
+    return true;
+}
+
+enum pass { PASS_COUNT, PASS_BLAME };
+
+static bool make_pass(struct merge *merge, enum pass pass, GError **error)
+{
+    for (guint i = 0; i < merge->sources->len; i++) {
+        const struct source *source = &g_array_index(merge->sources, struct source, i);
+        g_autoptr(Part) loaded =
+            source->held ? NULL : merge->loader.load(merge->loader.context, source->handle, error);
+        const struct part *part = source->held ? source->held : loaded;
+        if (!part)
+            return false;
+
+        for (guint j = 0; j < part->pieces->len; j++) {
+            const struct piece *piece = &g_array_index(part->pieces, struct piece, j);
+            const struct merged_run *merged = g_hash_table_lookup(merge->runs, &piece->run);
+            if (pass == PASS_COUNT)
+                run_count(merged->run, piece);
+            else
+                evidence_add_blame(merged->home->evidence, merged->run, part->node,
+                                   run_blame(merged->run, part, piece));
+        }
+    }
+    return true;
+}
+
+// Why the step's lost time cannot be known; NULL if it can.
+static const char *find_gap(struct step_total *total, const GList *runs)
+{
+    struct merge_step *step = total->step;
+    guint reported = g_hash_table_size(total->node_indexes);
+    if (reported < total->node_count) {
+        step->outcome = MERGE_NODES_MISSING;
+        return summary_printf(step->summary, "%u of %u nodes reported", reported,
+                              total->node_count);
+    }
+
+    const char *gap = NULL;
+    for (; runs; runs = runs->next) {
+        const struct run *run = ((const struct merged_run *)runs->data)->run;
+        if (run->verdict == RUN_RANKS_MISSING) {
+            bool elsewhere = run->world_size > total->task_count || step->step_id < 0;
+            step->outcome =
+                MAX(step->outcome, elsewhere ? MERGE_RANKS_ELSEWHERE : MERGE_RANKS_ABSENT);
+            gap = summary_printf(step->summary, "%" G_GUINT64_FORMAT " of %u ranks were recorded",
+                                 run->ranks_seen, run->world_size);
+        } else if (run->verdict == RUN_RANKS_CLASH) {
+            gap = "the ranks of several runs could not be told apart";
+        } else if (run->verdict == RUN_CLOCKS_APART) {
+            gap = "the nodes' clocks are too far apart";
+        }
+    }
+    if (total->cut_short)
+        return "slurmstepd ended before the step did";
+    if (!gap && total->unrecorded_ranks > 0)
+        return summary_printf(step->summary,
+                              "%" G_GUINT64_FORMAT " ranks entered MPI_Init but left no record",
+                              total->unrecorded_ranks);
+    return gap;
+}
+
+static int by_id(const void *left, const void *right)
+{
+    const struct merged_run *a = left;
+    const struct merged_run *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static void summarise(struct step_total *total)
+{
+    struct summary *summary = total->step->summary;
+    g_autoptr(GList) touching = g_list_sort(g_hash_table_get_keys(total->runs), by_id);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    const struct step_total *other_home = NULL;
+    for (const GList *item = touching; item; item = item->next) {
+        const struct merged_run *merged = item->data;
+        if (merged->home != total) {
+            other_home = merged->home;
+            continue;
+        }
+        g_ptr_array_add(runs, merged->run);
+        // Its ranks in other steps may have started sooner or ended later.
+        total->opened_ns = MIN(total->opened_ns, merged->run->begun_ns);
+        total->closed_ns = MAX(total->closed_ns, merged->run->ended_ns);
+    }
+
+    summary->nodes = total->node_count;
+    summary->start_time = (double)(total->opened_ns / NS_PER_SECOND); // NOLINT(*-integer-division)
+    if (!total->cut_short) {
+        summary->elapsed_seconds = (double)(total->closed_ns - total->opened_ns) / 1e9;
+        energy_total_report(total->energy, summary, total->opened_ns, total->closed_ns);
+    }
+    network_report(summary, total->nodes_with_ports >= total->node_count && !total->cut_short);
+    if (runs->len > 0)
+        rollup_outlines(summary, runs);
+
+    summary->reason = find_gap(total, touching);
+    if (summary->reason) {
+        summary->status = STATUS_PARTIAL;
+    } else if (runs->len > 0) {
+        summary->status = STATUS_COMPLETE;
+        if (total->step->inspect)
+            total->step->inspect(total->step, runs, total->opened_ns, total->closed_ns);
+        rollup_measurements(summary, runs, total->opened_ns, total->closed_ns);
+        energy_total_report_lost(total->energy, summary, runs, total->opened_ns, total->closed_ns);
+    } else if (other_home) {
+        summary->reason = summary_printf(summary, "its ranks are counted in step %s",
+                                         step_label(other_home->step->step_id, NO_COMPONENT).text);
+    } else {
+        summary->reason = "no MPI program ran, or it is linked statically";
+    }
+
+    findings_draw(summary, total->evidence, runs->len > 0 || !other_home ? runs : NULL,
+                  total->step->outcome == MERGE_NODES_MISSING ||
+                      total->step->outcome == MERGE_RANKS_ELSEWHERE);
+    if (!total->step->all_ports)
+        g_array_set_size(summary->ports, MIN(summary->ports->len, NETWORK_MOST_LISTED));
+}
+
+// A stall is one of a whole run, so a step needs the lulls of the other steps that its runs span.
+static void lend_evidence(const struct step_total *total)
+{
+    g_autoptr(GHashTable) homes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GList) runs = g_hash_table_get_keys(total->runs);
+    for (const GList *item = runs; item; item = item->next) {
+        struct step_total *home = ((struct merged_run *)item->data)->home;
+        if (home != total && g_hash_table_add(homes, home))
+            evidence_borrow(home->evidence, total->evidence);
+    }
+}
+
+static bool merge_totals(struct merge *merge, struct step_total *totals, size_t count,
+                         GError **error)
+{
+    for (size_t i = 0; i < count; i++)
+        for (guint j = 0; j < totals[i].step->parts->len; j++)
+            if (!outline_part(merge, &totals[i], totals[i].step->parts->pdata[j], error))
+                return false;
+
+    g_autoptr(GList) runs = g_hash_table_get_values(merge->runs);
+    for (const GList *item = runs; item; item = item->next)
+        run_settle(((struct merged_run *)item->data)->run);
+    if (!make_pass(merge, PASS_COUNT, error) || !make_pass(merge, PASS_BLAME, error))
+        return false;
+
+    for (size_t i = 0; i < count; i++)
+        lend_evidence(&totals[i]);
+    for (size_t i = 0; i < count; i++)
+        summarise(&totals[i]);
+    return true;
+}
+
+bool merge_steps(struct merge_step **steps, size_t count, struct part_loader loader, GError **error)
+{
+    struct merge merge = {
+        .loader = loader,
+        .runs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_merged_run),
+        .sources = g_array_new(false, false, sizeof(struct source)),
+    };
+    g_array_set_clear_func(merge.sources, clear_source);
+    struct step_total *totals = g_new(struct step_total, count);
+    for (size_t i = 0; i < count; i++) {
+        g_clear_pointer(&steps[i]->summary, summary_free);
+        steps[i]->summary = summary_new();
+        steps[i]->outcome = MERGE_SETTLED;
+        totals[i] = (struct step_total){
+            .step = steps[i],
+            .node_indexes = g_hash_table_new(NULL, NULL),
+            .opened_ns = INT64_MAX,
+            .energy = energy_total_new(),
+            .evidence = evidence_new(),
+            .runs = g_hash_table_new(NULL, NULL),
+        };
+    }
+
+    bool merged = merge_totals(&merge, totals, count, error);
+
+    for (size_t i = 0; i < count; i++) {
+        g_hash_table_unref(totals[i].node_indexes);
+        energy_total_free(totals[i].energy);
+        evidence_free(totals[i].evidence);
+        g_hash_table_unref(totals[i].runs);
+    }
+    g_free(totals);
+    g_array_unref(merge.sources);
+    g_hash_table_unref(merge.runs);
+    return merged;
+}

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/analysis/merge/rollup.h"
+
+#include <math.h>
+
+#include "reporter/analysis/merge/timeline.h"
+#include "reporter/analysis/place.h"
+#include "schema/calls.h"
+
+#define MOST_PAUSED 0.1
+
+void rollup_outlines(struct summary *summary, const GPtrArray *runs)
+{
+    double largest = -1;
+    summary->runs = runs->len;
+    summary->ranks = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        summary->ranks = MAX(summary->ranks, timeline_ranks_beside(runs, run));
+        double size = (double)run->world_size * (double)(run->ended_ns - run->begun_ns);
+        if (size > largest && run->executable[0]) {
+            largest = size;
+            summary->executable = summary_text(summary, run->executable);
+        }
+    }
+}
+
+static void add_times(struct summary *summary, const GPtrArray *runs)
+{
+    double wall[MOMENT_CLASS_COUNT] = {0};
+    summary->startup_seconds = 0;
+    summary->lost_rank_seconds = 0;
+    summary->margin_seconds = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        double weight = timeline_weight(runs, run);
+        double seconds[MOMENT_CLASS_COUNT];
+        double lost_rank_seconds = 0;
+        run_split(run, seconds, &lost_rank_seconds);
+        for (int kind = 0; kind < MOMENT_CLASS_COUNT; kind++)
+            wall[kind] += weight * seconds[kind];
+        summary->startup_seconds += weight * (double)(run->ready_ns - run->begun_ns) / 1e9;
+        summary->lost_rank_seconds += lost_rank_seconds;
+        summary->margin_seconds =
+            MAX(summary->margin_seconds, (double)margin_of_reach(run->reach) / 1e9);
+    }
+
+    summary->productive_seconds = wall[MOMENT_PRODUCTIVE];
+    summary->lost_seconds = wall[MOMENT_LOST];
+    summary->communication_seconds = wall[MOMENT_COMMUNICATION];
+    summary->unresolved_seconds = wall[MOMENT_UNRESOLVED];
+    summary->paused_seconds = wall[MOMENT_PAUSED];
+    summary->lost_fraction = summary->lost_seconds / summary->elapsed_seconds;
+    summary->lost_share = summary->lost_rank_seconds / (summary->ranks * summary->elapsed_seconds);
+}
+
+// Reports multiply lost_share into node-hours, so it must stand for the whole step.
+static void note_gaps(struct summary *summary, const GPtrArray *runs)
+{
+    uint32_t left_out = 0;
+    for (guint i = 0; i < runs->len; i++)
+        left_out |= ((const struct run *)runs->pdata[i])->left_out;
+
+    bool whole = summary->paused_seconds < MOST_PAUSED * summary->elapsed_seconds;
+    for (enum call_group group = 0; group < GROUP_COUNT; group++) {
+        if (!(left_out >> group & 1))
+            continue;
+        const char *others = summary->calls_left_out;
+        summary->calls_left_out = summary_printf(summary, "%s%s%s", others ? others : "",
+                                                 others ? "," : "", call_group_word(group));
+        whole &= !group_blocks(group) && group != GROUP_POLL;
+    }
+    if (left_out >> GROUP_IO & 1)
+        summary->mpi_io_seconds = NAN;
+    if (!whole)
+        summary->lost_share = NAN;
+}
+
+static void add_efficiencies(struct summary *summary, const GPtrArray *runs)
+{
+    double useful = 0;
+    double if_balanced = 0;
+    double available = 0;
+    summary->mpi_io_seconds = 0;
+    summary->unfinished_ranks = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        useful += (double)run->useful_ns;
+        if_balanced += (double)run->most_useful_ns * run->world_size;
+        available += (double)run->longest_rank_ns * run->world_size;
+        summary->mpi_io_seconds += (double)run->io_ns / 1e9;
+        summary->unfinished_ranks += run->unfinished_ranks;
+    }
+    summary->load_balance = useful / if_balanced;
+    summary->communication_efficiency = if_balanced / available;
+    summary->parallel_efficiency = useful / available;
+}
+
+// One of a summary's lists while it is added up.
+struct ledger {
+    GArray *items;
+    GHashTable *numbers; // 1 + each item's index, by its key
+};
+
+static struct ledger ledger_open(GArray *items)
+{
+    return (struct ledger){items, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+}
+
+// The item with this key, which is zeroed if it is new. Takes the key.
+static void *ledger_item(struct ledger *ledger, char *key)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(ledger->numbers, key));
+    if (number == 0)
+        number = g_array_set_size(ledger->items, ledger->items->len + 1)->len;
+    g_hash_table_insert(ledger->numbers, key, GUINT_TO_POINTER(number));
+    return ledger->items->data + (size_t)(number - 1) * g_array_get_element_size(ledger->items);
+}
+
+static void ledger_close(struct ledger *ledger, GCompareFunc order)
+{
+    g_array_sort(ledger->items, order);
+    g_array_set_size(ledger->items, MIN(ledger->items->len, SUMMARY_MOST_LISTED));
+    g_hash_table_unref(ledger->numbers);
+}
+
+static void add_culprits(struct summary *summary, const GPtrArray *runs)
+{
+    struct ledger ledger = ledger_open(summary->culprits);
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        double weight = timeline_weight(runs, run);
+        for (guint j = 0; j < run->culprits->len; j++) {
+            const struct rank_blame *blame = &g_array_index(run->culprits, struct rank_blame, j);
+            struct culprit *culprit =
+                ledger_item(&ledger, g_strdup_printf("%u %s", blame->rank, blame->node));
+            culprit->rank = blame->rank;
+            culprit->node = summary_text(summary, blame->node);
+            culprit->seconds += weight * run_blame_seconds(run, blame->units);
+        }
+    }
+    ledger_close(&ledger, culprit_order);
+}
+
+static void add_places(struct summary *summary, const GPtrArray *runs)
+{
+    struct ledger ledger = ledger_open(summary->places);
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        double weight = timeline_weight(runs, run);
+        GHashTableIter places;
+        void *key = NULL;
+        void *value = NULL;
+        for (g_hash_table_iter_init(&places, run->places);
+             g_hash_table_iter_next(&places, &key, &value);) {
+            const struct place_blame *blame = value;
+            struct blamed_place *place = ledger_item(&ledger, g_strdup(key));
+            if (!place->name)
+                *place = place_describe(summary, &blame->place);
+            place->seconds += weight * run_blame_seconds(run, blame->units);
+        }
+    }
+    ledger_close(&ledger, blamed_place_order);
+}
+
+// Lists the longest of what each run has in its table at `offset`, and returns the count of all.
+static double add_calls(struct summary *summary, GArray *list, const GPtrArray *runs, size_t offset)
+{
+    struct ledger ledger = ledger_open(list);
+    double count = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        GHashTableIter calls;
+        void *value = NULL;
+        for (g_hash_table_iter_init(&calls, G_STRUCT_MEMBER(GHashTable *, runs->pdata[i], offset));
+             g_hash_table_iter_next(&calls, NULL, &value);) {
+            const struct run_call *call = value;
+            struct call_total *total = ledger_item(&ledger, g_strdup(call->name));
+            if (!total->name)
+                total->name = summary_text(summary, call->name);
+            total->count += (double)call->count;
+            total->seconds += (double)call->ns / 1e9;
+            count += (double)call->count;
+        }
+    }
+    ledger_close(&ledger, call_total_order);
+    return count;
+}
+
+static void add_percent(GArray *series, double part, double whole)
+{
+    double percent = round(100 * part / whole);
+    g_array_append_val(series, percent);
+}
+
+static void add_timelines(struct summary *summary, const GPtrArray *runs, int64_t from_ns,
+                          int64_t to_ns)
+{
+    g_autofree struct slice *slices = timeline_slices(runs, from_ns, to_ns, SUMMARY_SLICES);
+    double seconds = (double)(to_ns - from_ns) / 1e9 / SUMMARY_SLICES;
+    for (const struct slice *slice = slices; slice < slices + SUMMARY_SLICES; slice++) {
+        add_percent(summary->productive_timeline, slice->seconds[MOMENT_PRODUCTIVE], seconds);
+        add_percent(summary->lost_timeline, slice->seconds[MOMENT_LOST], seconds);
+        add_percent(summary->communication_timeline, slice->seconds[MOMENT_COMMUNICATION], seconds);
+        add_percent(summary->working_timeline, slice->working_seconds, seconds);
+    }
+}
+
+void rollup_measurements(struct summary *summary, const GPtrArray *runs, int64_t from_ns,
+                         int64_t to_ns)
+{
+    add_times(summary, runs);
+    add_efficiencies(summary, runs);
+    note_gaps(summary, runs);
+    add_culprits(summary, runs);
+    add_places(summary, runs);
+    add_timelines(summary, runs, from_ns, to_ns);
+    summary->mpi_calls = add_calls(summary, summary->calls, runs, offsetof(struct run, calls));
+    add_calls(summary, summary->kernels, runs, offsetof(struct run, kernels));
+    add_calls(summary, summary->regions, runs, offsetof(struct run, regions));
+}

@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Rolls the runs of one step up into its summary.
+#pragma once
+
+#include "reporter/analysis/merge/run.h"
+#include "reporter/analysis/summary.h"
+
+// Fills in what the outlines alone tell: the executable and the counts of runs and ranks.
+void rollup_outlines(struct summary *summary, const GPtrArray *runs);
+
+// Fills in the rest. Every run must be whole and blamed, and the elapsed time set to the span.
+void rollup_measurements(struct summary *summary, const GPtrArray *runs, int64_t from_ns,
+                         int64_t to_ns);

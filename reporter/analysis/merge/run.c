@@ -1,0 +1,340 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/analysis/merge/run.h"
+
+#include "schema/marks.h"
+
+// The blame for one lost instant.
+#define UNITS (UINT64_C(1) << 32)
+
+enum { MOST_CULPRITS = 32 };
+
+struct run *run_new(void)
+{
+    struct run *run = g_new(struct run, 1);
+    *run = (struct run){
+        .begun_ns = INT64_MAX,
+        .first_ended_ns = INT64_MAX,
+        .lowest_rank = UINT32_MAX,
+        .calls = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .kernels = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .regions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .culprits = g_array_new(false, false, sizeof(struct rank_blame)),
+        .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .strings = g_string_chunk_new(512),
+    };
+    return run;
+}
+
+void run_free(void *data)
+{
+    struct run *run = data;
+    g_hash_table_unref(run->calls);
+    g_hash_table_unref(run->kernels);
+    g_hash_table_unref(run->regions);
+    g_array_unref(run->culprits);
+    g_hash_table_unref(run->places);
+    g_free(run->tallies);
+    g_string_chunk_free(run->strings);
+    g_free(run);
+}
+
+static const char *keep(struct run *run, const char *text)
+{
+    return g_string_chunk_insert_const(run->strings, text);
+}
+
+static void outline_rank(struct run *run, const struct part_rank *rank)
+{
+    int64_t running_ns = rank->ended_ns - rank->ready_ns - rank->paused_ns;
+    run->ranks_seen++;
+    run->rank_checksum += scramble(rank->rank + UINT64_C(1));
+    run->unfinished_ranks += rank->end != RANK_FINISHED;
+    run->begun_ns = MIN(run->begun_ns, rank->begun_ns);
+    run->last_begun_ns = MAX(run->last_begun_ns, rank->begun_ns);
+    run->ready_ns = MAX(run->ready_ns, rank->ready_ns);
+    run->first_ended_ns = MIN(run->first_ended_ns, rank->ended_ns);
+    run->ended_ns = MAX(run->ended_ns, rank->ended_ns);
+    run->longest_rank_ns = MAX(run->longest_rank_ns, running_ns);
+    run->most_useful_ns = MAX(run->most_useful_ns, running_ns - rank->waiting_ns);
+    run->useful_ns += (uint64_t)(running_ns - rank->waiting_ns);
+    run->io_ns += (uint64_t)rank->io_ns;
+}
+
+static void outline_calls(struct run *run, GHashTable *totals, const GArray *calls)
+{
+    for (guint i = 0; i < calls->len; i++) {
+        const struct part_call *call = &g_array_index(calls, struct part_call, i);
+        struct run_call *total = g_hash_table_lookup(totals, call->name);
+        if (!total) {
+            total = g_new0(struct run_call, 1);
+            total->name = keep(run, call->name);
+            g_hash_table_insert(totals, (char *)total->name, total);
+        }
+        total->count += call->count;
+        total->ns += (uint64_t)call->ns;
+    }
+}
+
+void run_outline(struct run *run, const struct part *part, const struct piece *piece)
+{
+    const struct part_rank *ranks = (const struct part_rank *)piece->ranks->data;
+    for (guint i = 0; i < piece->ranks->len; i++)
+        outline_rank(run, &ranks[i]);
+    outline_calls(run, run->calls, piece->calls);
+    outline_calls(run, run->kernels, piece->kernels);
+    outline_calls(run, run->regions, piece->regions);
+    run->left_out |= piece->left_out;
+
+    if (ranks[0].rank < run->lowest_rank) {
+        run->lowest_rank = ranks[0].rank;
+        run->executable = keep(run, piece->executable);
+    }
+    run->piece_count++;
+    run->world_size = MAX(run->world_size, piece->world_size);
+    run->level = MAX(run->level, piece->level);
+    int64_t *errors = run->clock_errors_ns;
+    errors[1] = MAX(errors[1], MIN(errors[0], part->clock_error_ns));
+    errors[0] = MAX(errors[0], part->clock_error_ns);
+}
+
+static bool has_each_rank_once(const struct run *run)
+{
+    if (run->piece_count == 1) // its ranks are in order, and may be a subset of a larger world
+        return true;
+    uint64_t checksum = 0;
+    for (uint64_t rank = 0; rank < run->world_size; rank++)
+        checksum += scramble(rank + 1);
+    return run->ranks_seen == run->world_size && checksum == run->rank_checksum;
+}
+
+void run_settle(struct run *run)
+{
+    int64_t difference_ns =
+        run->piece_count > 1 ? run->clock_errors_ns[0] + run->clock_errors_ns[1] : 0;
+    run->reach = reach_covering(difference_ns);
+
+    if (run->ranks_seen < run->world_size)
+        run->verdict = RUN_RANKS_MISSING;
+    else if (!has_each_rank_once(run))
+        run->verdict = RUN_RANKS_CLASH;
+    // The ranks of one run are all alive at some moment; these clocks say otherwise.
+    else if (run->reach == REACH_COUNT || run->last_begun_ns - run->first_ended_ns > difference_ns)
+        run->verdict = RUN_CLOCKS_APART;
+    if (run->verdict != RUN_WHOLE)
+        return;
+
+    run->level = level_fitting(run->level, run->ready_ns, run->ended_ns, MARK_COUNT);
+    run->first_cell = cell_from(run->level, run->ready_ns);
+    run->instant_count = (size_t)(cell_from(run->level, run->ended_ns) - run->first_cell);
+    run->tallies = g_new0(struct instant_tally, run->instant_count);
+}
+
+// Reads a piece's moments at the run's instants, in order.
+struct cursor {
+    const struct run *run;
+    const struct piece *piece;
+    struct codec reader;
+    int64_t next_cell;
+    struct moment moment;
+};
+
+static struct cursor cursor_at_start(const struct run *run, const struct piece *piece)
+{
+    return (struct cursor){run, piece, codec_reader(piece->moments->data, piece->moments->len),
+                           .next_cell = piece->first_cell};
+}
+
+// NULL where the piece has no moment: its ranks have finished.
+static const struct moment *cursor_seek(struct cursor *cursor, size_t instant)
+{
+    const struct piece *piece = cursor->piece;
+    int64_t cell =
+        cell_descend(cursor->run->level, cursor->run->first_cell + (int64_t)instant, piece->level);
+    for (; cursor->next_cell <= cell; cursor->next_cell++) {
+        if (cursor->reader.input == cursor->reader.input_end)
+            return NULL;
+        moment_code(&cursor->reader, &cursor->moment, piece->ranks->len, piece->places->len);
+    }
+    return cell >= piece->first_cell ? &cursor->moment : NULL;
+}
+
+void run_count(struct run *run, const struct piece *piece)
+{
+    struct cursor cursor = cursor_at_start(run, piece);
+    for (size_t i = 0; i < run->instant_count; i++) {
+        const struct moment *moment = cursor_seek(&cursor, i);
+        if (moment) {
+            run->tallies[i].workers += moment_workers_from(moment, 0);
+            run->tallies[i].holders += moment_workers_from(moment, run->reach);
+            run->tallies[i].paused |= moment->paused;
+        }
+    }
+}
+
+enum moment_class moment_class_of(struct instant_tally tally, uint32_t world_size)
+{
+    if (tally.paused)
+        return MOMENT_PAUSED;
+    if (tally.workers == 0)
+        return MOMENT_COMMUNICATION;
+    if (2 * tally.workers > world_size)
+        return MOMENT_PRODUCTIVE;
+    return tally.holders > 0 ? MOMENT_LOST : MOMENT_UNRESOLVED;
+}
+
+enum moment_class run_class_at(const struct run *run, size_t instant)
+{
+    return moment_class_of(run->tallies[instant], run->world_size);
+}
+
+// The named holders stand for all of this piece's holders.
+static void visit_moment(const struct run *run, size_t instant, const struct moment *moment,
+                         struct holder_visitor visitor)
+{
+    uint32_t named = 0;
+    for (uint32_t i = 0; i < moment->named_count; i++)
+        named += moment->named[i].reach >= run->reach;
+    if (named == 0)
+        return;
+
+    uint64_t units =
+        UNITS * moment_workers_from(moment, run->reach) / run->tallies[instant].holders / named;
+    for (uint32_t i = 0; i < moment->named_count; i++)
+        if (moment->named[i].reach >= run->reach)
+            visitor.visit(visitor.context, instant, &moment->named[i], units);
+}
+
+void run_visit_holders(const struct run *run, const struct piece *piece,
+                       struct holder_visitor visitor)
+{
+    struct cursor cursor = cursor_at_start(run, piece);
+    for (size_t i = 0; i < run->instant_count; i++) {
+        const struct moment *moment =
+            run_class_at(run, i) == MOMENT_LOST ? cursor_seek(&cursor, i) : NULL;
+        if (moment)
+            visit_moment(run, i, moment, visitor);
+    }
+}
+
+static int worst_rank_first(const void *left, const void *right)
+{
+    const struct rank_blame *a = left;
+    const struct rank_blame *b = right;
+    if (a->units != b->units)
+        return a->units > b->units ? -1 : 1;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static void blame_place(struct run *run, const struct part_place *place, uint64_t units)
+{
+    g_autofree char *key = part_place_key(place);
+    struct place_blame *blame = g_hash_table_lookup(run->places, key);
+    if (!blame) {
+        blame = g_new0(struct place_blame, 1);
+        blame->place =
+            (struct part_place){place->kind, keep(run, place->name), keep(run, place->object),
+                                place->offset, keep(run, place->build_id)};
+        g_hash_table_insert(run->places, g_steal_pointer(&key), blame);
+    }
+    blame->units += units;
+}
+
+static void keep_worst_ranks(struct run *run)
+{
+    g_array_sort(run->culprits, worst_rank_first);
+    g_array_set_size(run->culprits, MIN(run->culprits->len, MOST_CULPRITS));
+}
+
+struct piece_blame {
+    uint64_t *rank_units;
+    uint64_t *place_units;
+    uint64_t units;
+};
+
+static void add_blame(void *context, size_t instant, const struct worker *holder, uint64_t units)
+{
+    (void)instant;
+    struct piece_blame *blame = context;
+    blame->rank_units[holder->rank] += units;
+    blame->place_units[holder->place] += units;
+    blame->units += units;
+}
+
+uint64_t run_blame(struct run *run, const struct part *part, const struct piece *piece)
+{
+    uint64_t *units = g_new0(uint64_t, piece->ranks->len + piece->places->len + 1);
+    struct piece_blame sums = {.rank_units = units, .place_units = units + piece->ranks->len};
+    run_visit_holders(run, piece, (struct holder_visitor){add_blame, &sums});
+
+    for (guint i = 0; i < piece->ranks->len; i++) {
+        struct rank_blame blame = {g_array_index(piece->ranks, struct part_rank, i).rank,
+                                   keep(run, part->node), sums.rank_units[i]};
+        if (blame.units > 0)
+            g_array_append_val(run->culprits, blame);
+    }
+    keep_worst_ranks(run);
+
+    for (guint i = 0; i < piece->places->len; i++)
+        if (sums.place_units[i + 1] > 0)
+            blame_place(run, &g_array_index(piece->places, struct part_place, i),
+                        sums.place_units[i + 1]);
+    g_free(units);
+    return sums.units;
+}
+
+void run_know_split(struct run *run, const struct run_split *split)
+{
+    run->known = true;
+    run->known_split = *split;
+    g_array_set_size(run->culprits, 0);
+    g_hash_table_remove_all(run->places);
+}
+
+static uint64_t units_of(const struct run *run, double seconds)
+{
+    return seconds > 0 ? (uint64_t)(seconds / run_instant_seconds(run) * (double)UNITS) : 0;
+}
+
+void run_know_rank(struct run *run, uint32_t rank, double seconds)
+{
+    struct rank_blame blame = {rank, "", units_of(run, seconds)};
+    if (blame.units > 0)
+        g_array_append_val(run->culprits, blame);
+    keep_worst_ranks(run);
+}
+
+void run_know_place(struct run *run, const struct part_place *place, double seconds)
+{
+    if (units_of(run, seconds) > 0)
+        blame_place(run, place, units_of(run, seconds));
+}
+
+double run_instant_seconds(const struct run *run)
+{
+    return (double)(run->ended_ns - run->ready_ns) / 1e9 / (double)MAX(run->instant_count, 1);
+}
+
+void run_split(const struct run *run, double seconds[MOMENT_CLASS_COUNT], double *lost_rank_seconds)
+{
+    if (run->known) {
+        memcpy(seconds, run->known_split.seconds, sizeof run->known_split.seconds);
+        *lost_rank_seconds = run->known_split.lost_rank_seconds;
+        return;
+    }
+    uint64_t counts[MOMENT_CLASS_COUNT] = {[MOMENT_UNRESOLVED] = run->instant_count == 0};
+    uint64_t waiting = 0;
+    for (size_t i = 0; i < run->instant_count; i++) {
+        enum moment_class kind = run_class_at(run, i);
+        counts[kind]++;
+        if (kind == MOMENT_LOST)
+            waiting += run->world_size - run->tallies[i].workers;
+    }
+    for (int kind = 0; kind < MOMENT_CLASS_COUNT; kind++)
+        seconds[kind] = (double)counts[kind] * run_instant_seconds(run);
+    *lost_rank_seconds = (double)waiting * run_instant_seconds(run);
+}
+
+double run_blame_seconds(const struct run *run, uint64_t units)
+{
+    return (double)units / (double)UNITS * run_instant_seconds(run);
+}

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// When a traced rank worked and held, by the rules that the shim follows.
+#pragma once
+
+#include "reporter/analysis/detail/slicing.h"
+#include "reporter/analysis/traces/traced_rank.h"
+
+struct hold {
+    struct span span;
+    uint32_t place; // an index into the run's places
+};
+
+struct spells {
+    struct part_rank rank;
+    GArray *works; // struct span, in order and apart
+    GArray *holds; // struct hold, likewise
+};
+
+// The places of a run's ranks. Their names live in the traces.
+struct spell_places {
+    GArray *places;      // struct part_place
+    GHashTable *numbers; // 1 + each one's index, by part_place_key
+};
+
+struct spells spells_of(const struct traced_rank *rank, int64_t margin_ns,
+                        struct spell_places *places);
+void spells_clear(void *data);

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Finds how an accounting dump is laid out: its delimiter, its header and which column is which.
+#pragma once
+
+#include "reporter/source/text/records.h"
+
+// X(identifier, the headings that mean it, best first, in the form that heading_key gives)
+#define DUMP_COLUMNS(X)                                  \
+    X(JOB, "jobid")                                      \
+    X(JOB_RAW, "jobidraw")                               \
+    X(NAME, "jobname exename")                           \
+    X(USER, "user uid")                                  \
+    X(ACCOUNT, "account")                                \
+    X(PARTITION, "partition")                            \
+    X(QOS, "qos")                                        \
+    X(STATE, "state")                                    \
+    X(SUBMIT, "submit")                                  \
+    X(START, "start")                                    \
+    X(END, "end")                                        \
+    X(ELAPSED, "elapsedraw runtime elapsed")             \
+    X(SUSPENDED, "suspended")                            \
+    X(NODES, "nnodes nodes allocnodes")                  \
+    X(NODE_LIST, "nodelist")                             \
+    X(CPUS, "ncpus alloccpus cores")                     \
+    X(TASKS, "ntasks")                                   \
+    X(GPUS, "ngpus")                                     \
+    X(TRES, "alloctres")                                 \
+    X(ENERGY, "consumedenergyraw energy consumedenergy") \
+    X(FREQUENCY, "reqcpufreq reqcpufreqmax cpufreq")     \
+    X(MAX_RSS, "maxrss")                                 \
+    X(MEAN_RSS, "meanrss averss")                        \
+    X(STEP, "subjobid")                                  \
+    X(VERSION, "dumpversion")                            \
+    X(NODE_CORES, "nodecores")                           \
+    X(NODE_GPUS, "nodegpus")                             \
+    X(EXECUTABLE, "executable")                          \
+    X(LOST_SHARE, "lostshare")                           \
+    X(STEP_JOULES, "stepjoules")                         \
+    X(NODE_WATTS, "nodewatts")                           \
+    X(SIMULATED, "simulated")                            \
+    X(WHOLE_NODES, "wholenodes")                         \
+    X(NODE_SECONDS, "nodeseconds")                       \
+    X(CORE_SECONDS, "coreseconds")                       \
+    X(GPU_SECONDS, "gpuseconds")
+
+enum column {
+#define X(identifier, headings) COLUMN_##identifier,
+    DUMP_COLUMNS(X)
+#undef X
+        COLUMN_COUNT
+};
+
+enum { DUMP_VERSION = 1, LAYOUT_MOST_TEXTS = 8, FIELD_MOST_BYTES = 4096 };
+
+struct dump_layout {
+    char delimiter[16];
+    bool quoting;
+    size_t header_line; // 0 if there is none
+    size_t field_count;
+    int places[COLUMN_COUNT];        // each column's field; -1 if the dump lacks it
+    size_t texts[LAYOUT_MOST_TEXTS]; // the fields in which users can write anything
+    size_t text_count;
+    bool of_scua; // rows are steps on their own, not jobs followed by their steps
+};
+
+// `columns`, separated by commas, and `delimiter` may be NULL, to be found from the first lines.
+bool dump_layout_find(struct dump_layout *layout, const struct lines *lines, const char *columns,
+                      const char *delimiter, GError **error);
+
+static inline bool layout_has(const struct dump_layout *layout, enum column column)
+{
+    return layout->places[column] >= 0;
+}
+
+// "" for a column that the dump lacks.
+static inline const char *layout_field(const struct dump_layout *layout, char *const *fields,
+                                       enum column column)
+{
+    static const char empty[LINE_PADDING];
+    return layout_has(layout, column) ? fields[layout->places[column]] : empty;
+}

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the files behind slurmdb.h share.
+#pragma once
+
+#include "reporter/source/slurm/libslurm.h"
+#include "reporter/source/slurm/slurmdb.h"
+
+struct slurmdb {
+    void *connection;
+    int socket; // -1 if it was not found
+    SlurmList *clusters;
+    GHashTable *qos_names; // by id
+    uint32_t gpu_tres;     // 0 if the site accounts for none
+};
+
+// The step_list of a job condition.
+SlurmList *slurmdb_selection(const struct job_selector *selectors, size_t count);
