@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "schema/census.h"
+#include "schema/order.h"
 
 // The runs of one board share this many moments, so that a script of many runs leaves a small part.
 enum { BOARD_MOMENTS = 8 * MARK_COUNT, RUN_LEAST_MOMENTS = 64 };
@@ -58,7 +59,7 @@ static int by_run_and_rank(const void *left, const void *right)
     const struct member *b = right;
     if (a->run != b->run)
         return a->run < b->run ? -1 : 1;
-    return (a->rank.rank > b->rank.rank) - (a->rank.rank < b->rank.rank);
+    return ORDER(a->rank.rank, b->rank.rank);
 }
 
 static GArray *read_members(int fd, uint32_t count, const int64_t *gone_ns, const struct part *part)

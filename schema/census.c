@@ -12,8 +12,9 @@ struct census {
     struct part *part;
     struct piece *piece;
     unsigned wanted_reach;
-    GHashTable *place_numbers;
-    GHashTable *region_numbers[2]; // of regions and of kernels, by the part's copy of their name
+    struct keyed places;
+    struct keyed regions;
+    struct keyed kernels;
     size_t moment_count;
     struct tally *tallies;
 };
@@ -26,8 +27,9 @@ struct census *census_new(struct part *part, struct piece *piece, size_t moment_
         .part = part,
         .piece = piece,
         .wanted_reach = wanted_reach,
-        .place_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .region_numbers = {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)},
+        .places = keyed_open(piece->places),
+        .regions = keyed_open(piece->regions),
+        .kernels = keyed_open(piece->kernels),
         .moment_count = moment_count,
         .tallies = g_new0(struct tally, moment_count),
     };
@@ -45,18 +47,11 @@ struct census *census_new(struct part *part, struct piece *piece, size_t moment_
 
 static uint32_t place_number(struct census *census, const struct slot *slot, unsigned state)
 {
-    GArray *places = census->piece->places;
     struct part_place place;
-    if (places->len == PIECE_MOST_PLACES || !rank_place(slot, state, census->part, &place))
+    if (census->places.items->len == PIECE_MOST_PLACES ||
+        !rank_place(slot, state, census->part, &place))
         return 0;
-
-    g_autofree char *key = part_place_key(&place);
-    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(census->place_numbers, key));
-    if (number == 0) {
-        number = g_array_append_val(places, place)->len;
-        g_hash_table_insert(census->place_numbers, g_steal_pointer(&key), GUINT_TO_POINTER(number));
-    }
-    return number;
+    return 1 + place_index(&census->places, &place);
 }
 
 // Where to name a worker of this priority; MOMENT_MOST_NAMED if the others all come before it.
@@ -123,21 +118,15 @@ static void add_activity(const struct census *census, const struct slot *slot)
 static void add_region(struct census *census, const struct slot *slot,
                        const struct slot_region *region)
 {
-    GArray *totals = region->kernel ? census->piece->kernels : census->piece->regions;
-    GHashTable *numbers = census->region_numbers[region->kernel != 0];
-    if (region->timer.count == 0 || totals->len == PIECE_MOST_PLACES)
+    struct keyed *totals = region->kernel ? &census->kernels : &census->regions;
+    if (region->timer.count == 0 || totals->items->len == PIECE_MOST_PLACES)
         return;
-
     size_t size = 0;
     const char *text = rank_text(slot, region->text, &size);
-    struct part_call total = {part_string(census->part, text, size), 0, 0};
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, total.name));
-    if (number == 0) {
-        number = g_array_append_val(totals, total)->len;
-        g_hash_table_insert(numbers, (char *)total.name, GUINT_TO_POINTER(number));
-    }
-    rank_add_call(&g_array_index(totals, struct part_call, number - 1), region->timer.count,
-                  rank_timer_ns(slot, region->timer.ticks));
+    const char *name = part_string(census->part, text, size);
+    struct part_call *total = keyed_item(totals, name);
+    total->name = name;
+    rank_add_call(total, region->timer.count, rank_timer_ns(slot, region->timer.ticks));
 }
 
 void census_add(struct census *census, const struct slot *slot)
@@ -163,9 +152,9 @@ void census_finish(struct census *census)
             moment->named_count = 0;
         moment_code(&writer, moment, piece->ranks->len, piece->places->len);
     }
-    g_hash_table_unref(census->place_numbers);
-    g_hash_table_unref(census->region_numbers[0]);
-    g_hash_table_unref(census->region_numbers[1]);
+    keyed_close(&census->places);
+    keyed_close(&census->regions);
+    keyed_close(&census->kernels);
     g_free(census->tallies);
     g_free(census);
 }

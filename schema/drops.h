@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Each of a node's two folders counts what it had no room for, in a file that gains a byte for
-// each.
+// each. It needs libc alone.
 #pragma once
 
 #include <stdint.h>

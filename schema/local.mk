@@ -14,15 +14,20 @@ schema_sources = \
 	schema/file.c schema/file.h \
 	schema/glance.c schema/glance.h \
 	schema/instant.h \
+	schema/keyed.c schema/keyed.h \
 	schema/marks.c schema/marks.h \
 	schema/moment.c schema/moment.h \
 	schema/node_path.h \
+	schema/order.h \
 	schema/own_copy.c schema/own_copy.h \
 	schema/part.c schema/part.h \
 	schema/place.c schema/place.h \
 	schema/preload.h \
 	schema/rank.c schema/rank.h \
 	schema/readings.c schema/readings.h \
+	schema/ticket.h \
+	schema/trace.c schema/trace.h \
+	schema/yaml_file.c schema/yaml_file.h \
 	schema/sensors/cray.c \
 	schema/sensors/driver.c schema/sensors/driver.h \
 	schema/sensors/hwmon.c \
@@ -35,10 +40,7 @@ schema_sources = \
 	schema/sensors/sensor.c schema/sensors/sensor.h \
 	schema/sensors/sysfs.c schema/sensors/sysfs.h \
 	schema/sensors/watch.c schema/sensors/watch.h \
-	schema/sensors/watts_file.c schema/sensors/watts_file.h \
-	schema/ticket.h \
-	schema/trace.c schema/trace.h \
-	schema/yaml_file.c schema/yaml_file.h
+	schema/sensors/watts_file.c schema/sensors/watts_file.h
 
 schema_slurm_sources = \
 	schema/db.c schema/db.h

@@ -20,3 +20,11 @@ char *part_place_key(const struct part_place *place)
                            place->offset, strlen(place->name), strlen(place->object), place->name,
                            place->object, place->build_id);
 }
+
+uint32_t place_index(struct keyed *places, const struct part_place *place)
+{
+    g_autofree char *key = part_place_key(place);
+    guint index = keyed_index(places, key);
+    g_array_index(places->items, struct part_place, index) = *place;
+    return index;
+}

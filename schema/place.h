@@ -3,6 +3,7 @@
 #pragma once
 
 #include "schema/codec.h"
+#include "schema/keyed.h"
 
 enum place_kind { PLACE_BEFORE_CALL, PLACE_AFTER_CALL, PLACE_REGION };
 
@@ -19,3 +20,6 @@ void place_code(struct codec *codec, void *data);
 
 // Text that is equal for equal places. The caller frees it.
 char *part_place_key(const struct part_place *place);
+
+// The index of a place in a list of struct part_place, to which it is added if it is new.
+uint32_t place_index(struct keyed *places, const struct part_place *place);

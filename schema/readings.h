@@ -2,6 +2,8 @@
 // What workviz-node saw of a node while one step ran on it.
 #pragma once
 
+#include <math.h>
+
 #include "schema/place.h"
 
 enum {
@@ -58,6 +60,12 @@ struct part_port {
     uint64_t counts[PORT_COUNTS];
     const char *error_counters; // those that rose: "symbol_error +12, link_downed +1"
 };
+
+// NaN if it is unknown.
+static inline double port_count(const struct part_port *port, enum port_count count)
+{
+    return port->counts[count] == PORT_UNKNOWN ? NAN : (double)port->counts[count];
+}
 
 // Bytes in and out of all active ports.
 struct traffic {

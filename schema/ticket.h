@@ -7,6 +7,7 @@
 
 #define DEFAULT_RUN_DIR "/run/workviz"
 #define TICKET_SUFFIX ".ticket"
+#define TICKET_DRAFT_SUFFIX ".draft" // until its board is ready
 // Set for the steps of `workviz top`, which get no CPUs in their tickets and so no energy.
 #define WATCHER_VARIABLE "WORKVIZ_WATCHER"
 #define TICKET_MAGIC UINT64_C(0x54454b4349545657) // "WVTICKET"

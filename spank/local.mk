@@ -5,6 +5,7 @@ EXTRA_DIST += spank/plugin/exports.map spank/shim/exports.map
 slurmplugindir = $(libdir)/slurm
 workviz_la_SOURCES = \
 	schema/calls.c \
+	schema/drops.c \
 	spank/plugin/environment.c spank/plugin/environment.h \
 	spank/plugin/local.c spank/plugin/local.h \
 	spank/plugin/mode.c spank/plugin/mode.h \

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "schema/order.h"
+
 // A change to a program moves its call sites, so items are paired by ever looser keys.
 enum { KEY_COUNT = 3 };
 
@@ -59,7 +61,7 @@ static int most_moved_first(const void *left, const void *right)
 {
     double a = least_change(left);
     double b = least_change(right);
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 // Frees the sides.

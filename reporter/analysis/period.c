@@ -3,8 +3,6 @@
 
 #include <time.h>
 
-enum { DAY_SECONDS = 24 * 3600 };
-
 static bool digits(const char **text, int count, int *value)
 {
     *value = 0;

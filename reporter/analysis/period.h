@@ -6,6 +6,8 @@
 
 #include "schema/error.h"
 
+enum { DAY_SECONDS = 24 * 3600 };
+
 // From `start` up to, but not including, `end`.
 struct period {
     int64_t start;

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "reporter/analysis/slurm_energy.h"
+#include "schema/order.h"
 
 #define FIELD(type, member, field_kind)                                                      \
     {                                                                                        \
@@ -182,24 +183,19 @@ void summary_identify(struct summary *summary, const struct job *job, const stru
         slurm_energy_fill(summary, job, step);
 }
 
-static int descending(double a, double b)
-{
-    return (a < b) - (a > b);
-}
-
 int culprit_order(const void *left, const void *right)
 {
     const struct culprit *a = left;
     const struct culprit *b = right;
-    int order = descending(a->seconds, b->seconds);
-    return order ? order : descending(b->rank, a->rank);
+    int order = ORDER(b->seconds, a->seconds);
+    return order ? order : ORDER(a->rank, b->rank);
 }
 
 int blamed_place_order(const void *left, const void *right)
 {
     const struct blamed_place *a = left;
     const struct blamed_place *b = right;
-    int order = descending(a->seconds, b->seconds);
+    int order = ORDER(b->seconds, a->seconds);
     if (order == 0)
         order = strcmp(a->name, b->name);
     return order ? order : g_strcmp0(a->site.object, b->site.object);
@@ -209,7 +205,7 @@ int call_total_order(const void *left, const void *right)
 {
     const struct call_total *a = left;
     const struct call_total *b = right;
-    int order = descending(a->seconds, b->seconds);
+    int order = ORDER(b->seconds, a->seconds);
     return order ? order : strcmp(a->name, b->name);
 }
 

@@ -9,16 +9,16 @@
 
 static char *explanation(struct catalog *catalog, const char *name)
 {
-    g_autoptr(GArray) verdicts = catalog_match_all(catalog, name);
-    GString *text = g_string_new(verdicts->len ? NULL : "no pattern matches");
-    for (guint i = 0; i < verdicts->len; i++) {
-        struct verdict verdict = g_array_index(verdicts, struct verdict, i);
+    g_autoptr(GArray) answers = catalog_match_all(catalog, name);
+    GString *text = g_string_new(answers->len ? NULL : "no pattern matches");
+    for (guint i = 0; i < answers->len; i++) {
+        struct answer answer = g_array_index(answers, struct answer, i);
         if (i == 0)
-            g_string_append_printf(text, "matches %s (%s)", verdict.pattern,
-                                   verdict.application->origin);
+            g_string_append_printf(text, "matches %s (%s)", answer.pattern,
+                                   answer.application->origin);
         else
-            g_string_append_printf(text, "; comes before %s, %s (%s)", verdict.application->name,
-                                   verdict.pattern, verdict.application->origin);
+            g_string_append_printf(text, "; comes before %s, %s (%s)", answer.application->name,
+                                   answer.pattern, answer.application->origin);
     }
     return g_string_free(text, false);
 }

@@ -8,7 +8,7 @@
 #include "reporter/store/migrate.h"
 #include "reporter/store/purge.h"
 
-enum { DAY_SECONDS = 24 * 3600, MOST_DAYS = 36500 };
+enum { MOST_DAYS = 36500 };
 
 static int run_migrate(const struct config *config)
 {

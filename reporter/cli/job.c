@@ -8,6 +8,7 @@
 #include "reporter/source/slurm/slurmdb.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/summaries.h"
+#include "schema/order.h"
 
 struct lookup {
     const char *step; // NULL for all
@@ -74,7 +75,7 @@ static int by_step_id(const void *left, const void *right)
     const struct job_step *b = right;
     if (a->id != b->id)
         return (uint32_t)a->id < (uint32_t)b->id ? -1 : 1;
-    return (a->component > b->component) - (a->component < b->component);
+    return ORDER(a->component, b->component);
 }
 
 static bool add_steps(struct lookup *lookup, const struct summaries *stored, struct job *job,

@@ -22,7 +22,7 @@ static const struct {
     {"dump", command_dump, "write a period's jobs to a file that report and worst can read"},
     {"classify", command_classify, "name the application of each executable"},
     {"merge", command_merge, "turn the parts that nodes have sent into summaries"},
-    {"db", command_db, "create or upgrade the database"},
+    {"db", command_db, "create, upgrade or purge the database"},
     {"doctor", command_doctor, "check an installation"},
 };
 

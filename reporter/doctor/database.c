@@ -6,7 +6,7 @@
 #include "reporter/doctor/checkup.h"
 #include "reporter/store/migrate.h"
 
-enum { MERGE_LATE_SECONDS = 900, DAY_SECONDS = 24 * 3600, MOST_NODES_NAMED = 10 };
+enum { MERGE_LATE_SECONDS = 900, MOST_NODES_NAMED = 10 };
 
 // Whether this user holds the role's password.
 static bool check_password(struct checkup *checkup, enum db_role role)

@@ -3,6 +3,7 @@
 #include "reporter/analysis/detail/call_tree.h"
 #include "reporter/page/page_data.h"
 #include "reporter/source/copy/trace_files.h"
+#include "schema/order.h"
 
 enum {
     MOST_RANKS = 32,
@@ -48,7 +49,7 @@ static int longest_first(const void *left, const void *right)
 {
     int64_t a = *(const int64_t *)left;
     int64_t b = *(const int64_t *)right;
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 // At most `most` of the lengths are over the result. Frees them.

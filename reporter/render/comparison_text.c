@@ -13,65 +13,63 @@ enum { MOST_MOVES = 8 };
 // A smaller part of the longer step is noise.
 #define LEAST_MOVE 0.001
 
-enum unit { UNIT_SECONDS, UNIT_SHARE, UNIT_NODE_HOURS, UNIT_JOULES, UNIT_WATTS };
+enum quantity { IN_SECONDS, IN_SHARE, IN_NODE_HOURS, IN_JOULES, IN_WATTS };
 
 // Node-hours are a field's value times the step's node-hours.
 static const struct figure {
     const char *key;
     const char *label;
-    enum unit unit;
+    enum quantity quantity;
     size_t offset; // 0 for the value 1
 } figures[] = {
-#define FIELD(member, label, unit)                             \
-    {                                                          \
-#member, label, unit, offsetof(struct summary, member) \
+#define FIELD(member, label, quantity)                             \
+    {                                                              \
+#member, label, quantity, offsetof(struct summary, member) \
     }
-    FIELD(elapsed_seconds, "elapsed", UNIT_SECONDS),
-    FIELD(productive_seconds, "productive", UNIT_SECONDS),
-    FIELD(lost_seconds, "lost", UNIT_SECONDS),
-    FIELD(communication_seconds, "communication", UNIT_SECONDS),
-    FIELD(unresolved_seconds, "unresolved", UNIT_SECONDS),
-    FIELD(lost_fraction, "lost, of the step", UNIT_SHARE),
-    FIELD(load_balance, "load balance", UNIT_SHARE),
-    FIELD(parallel_efficiency, "parallel efficiency", UNIT_SHARE),
-    {"node_hours", "node-hours", UNIT_NODE_HOURS, 0},
-    {"lost_node_hours", "lost node-hours", UNIT_NODE_HOURS, offsetof(struct summary, lost_share)},
-    FIELD(energy_joules, "energy", UNIT_JOULES),
-    FIELD(mean_node_watts, "power of a node", UNIT_WATTS),
+    FIELD(elapsed_seconds, "elapsed", IN_SECONDS),
+    FIELD(productive_seconds, "productive", IN_SECONDS),
+    FIELD(lost_seconds, "lost", IN_SECONDS),
+    FIELD(communication_seconds, "communication", IN_SECONDS),
+    FIELD(unresolved_seconds, "unresolved", IN_SECONDS),
+    FIELD(lost_fraction, "lost, of the step", IN_SHARE),
+    FIELD(load_balance, "load balance", IN_SHARE),
+    FIELD(parallel_efficiency, "parallel efficiency", IN_SHARE),
+    {"node_hours", "node-hours", IN_NODE_HOURS, 0},
+    {"lost_node_hours", "lost node-hours", IN_NODE_HOURS, offsetof(struct summary, lost_share)},
+    FIELD(energy_joules, "energy", IN_JOULES),
+    FIELD(mean_node_watts, "power of a node", IN_WATTS),
 #undef FIELD
 };
 
 static double value_of(const struct figure *figure, const struct summary *summary)
 {
     double value = figure->offset ? G_STRUCT_MEMBER(double, summary, figure->offset) : 1;
-    return figure->unit == UNIT_NODE_HOURS
+    return figure->quantity == IN_NODE_HOURS
                ? value * summary->nodes * summary->elapsed_seconds / 3600
                : value;
 }
 
-static char *amount(double value, enum unit unit)
+static char *amount(double value, enum quantity quantity)
 {
-    if (unit == UNIT_SECONDS || !isfinite(value))
+    if (quantity == IN_SECONDS || !isfinite(value))
         return text_duration(value);
-    if (unit == UNIT_SHARE || unit == UNIT_WATTS)
-        return unit == UNIT_SHARE ? g_strdup_printf("%.1f%%", 100 * value)
-                                  : g_strdup_printf("%.0f W", value);
-    bool large = value >= 3.6e5;
-    g_autofree char *number =
-        text_amount(unit == UNIT_JOULES ? value / (large ? 3.6e6 : 1e3) : value);
-    return g_strconcat(number, unit != UNIT_JOULES ? "" : large ? " kWh" : " kJ", NULL);
+    if (quantity == IN_SHARE)
+        return g_strdup_printf("%.1f%%", 100 * value);
+    if (quantity == IN_WATTS)
+        return g_strdup_printf("%.0f W", value);
+    return quantity == IN_JOULES ? text_energy(value) : text_amount(value);
 }
 
-static void add_change(struct grid *grid, double before, double after, enum unit unit)
+static void add_change(struct grid *grid, double before, double after, enum quantity quantity)
 {
     double change = after - before;
     const char *sign = change > 0 ? "+" : change < 0 ? "-" : "";
-    g_autofree char *size = amount(fabs(change), unit);
-    if (unit == UNIT_SHARE && isfinite(change))
+    g_autofree char *size = amount(fabs(change), quantity);
+    if (quantity == IN_SHARE && isfinite(change))
         grid_number(grid, "%s%.1f pt", sign, 100 * fabs(change));
     else
         grid_number(grid, "%s%s", sign, size);
-    if (unit == UNIT_SHARE || !isfinite(change / before) || change == 0)
+    if (quantity == IN_SHARE || !isfinite(change / before) || change == 0)
         grid_number(grid, "%s", "");
     else if (after >= 10 * before)
         grid_number(grid, "x%.0f", after / before);
@@ -88,7 +86,7 @@ static void add_move(struct grid *grid, const struct move *move)
         grid_number(grid, "%s%s", fall > 0 ? "< -" : "> +", least);
         grid_number(grid, "%s", "");
     } else {
-        add_change(grid, move->seconds[BEFORE], move->seconds[AFTER], UNIT_SECONDS);
+        add_change(grid, move->seconds[BEFORE], move->seconds[AFTER], IN_SECONDS);
     }
 }
 
@@ -157,9 +155,9 @@ void comparison_write_text(const struct summary *const steps[2], FILE *out)
          figure++) {
         double before = value_of(figure, steps[BEFORE]);
         double after = value_of(figure, steps[AFTER]);
-        grid_take_number(grid, amount(before, figure->unit));
-        grid_take_number(grid, amount(after, figure->unit));
-        add_change(grid, before, after, figure->unit);
+        grid_take_number(grid, amount(before, figure->quantity));
+        grid_take_number(grid, amount(after, figure->quantity));
+        add_change(grid, before, after, figure->quantity);
         grid_text(grid, figure->label);
     }
     fputc('\n', out);

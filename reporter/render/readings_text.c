@@ -30,9 +30,8 @@ char *readings_source_text(const char *source, const char *covers, bool simulate
 
 static void write_joules(const char *before, double joules, FILE *out)
 {
-    bool large = joules >= 3.6e5;
-    g_autofree char *amount = text_amount(joules / (large ? 3.6e6 : 1e3));
-    fprintf(out, "%s%s %s", before, amount, large ? "kWh" : "kJ");
+    g_autofree char *energy = text_energy(joules);
+    fprintf(out, "%s%s", before, energy);
 }
 
 static void write_energy(const struct summary *summary, FILE *out)

@@ -3,6 +3,7 @@
 
 #include "reporter/render/report_tables.h"
 #include "reporter/render/text.h"
+#include "schema/order.h"
 
 enum { TOP_GROUPS = 15, MOST_GROUPS = 40, MOST_LINES = 7 };
 
@@ -30,7 +31,7 @@ static int by_falling_weight(const void *left, const void *right, void *plot)
 {
     double a = weight_of(*(const struct group *const *)left, *(enum plot *)plot);
     double b = weight_of(*(const struct group *const *)right, *(enum plot *)plot);
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 static struct spread spread_for(const struct group *group, enum plot plot)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "reporter/analysis/findings/finding.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/readings_text.h"
 #include "reporter/render/text.h"
@@ -164,7 +165,7 @@ static void write_blame(const struct summary *summary, FILE *out)
         const struct culprit *culprit = &g_array_index(summary->culprits, struct culprit, count);
         if (!is_worth_naming(summary, culprit->seconds))
             break;
-        g_autofree char *text = verdict_rank(culprit);
+        g_autofree char *text = rank_name(culprit->rank, culprit->node);
         add_row(ranks, culprit->seconds, summary->lost_seconds, text);
     }
     if (count > 0)
@@ -234,7 +235,7 @@ void summary_write_brief(const struct summary *summary, FILE *out)
     for (guint i = 0; i < MIN(summary->culprits->len, MOST_IN_BRIEF); i++) {
         const struct culprit *culprit = &g_array_index(summary->culprits, struct culprit, i);
         double percent = 100 * culprit->seconds / summary->lost_seconds;
-        g_autofree char *rank = verdict_rank(culprit);
+        g_autofree char *rank = rank_name(culprit->rank, culprit->node);
         if (is_worth_naming(summary, culprit->seconds) && (i == 0 || percent >= 1))
             g_string_append_printf(ranks, "%s%s (%.0f%%)", i ? ", " : "", rank, percent);
     }

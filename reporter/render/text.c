@@ -91,6 +91,13 @@ char *text_duration(double seconds)
                                  : g_strdup_printf("%.0f us", seconds * 1e6);
 }
 
+char *text_energy(double joules)
+{
+    bool large = joules >= 3.6e5;
+    g_autofree char *amount = text_amount(joules / (large ? 3.6e6 : 1e3));
+    return g_strconcat(amount, large ? " kWh" : " kJ", NULL);
+}
+
 char *text_exact(double value)
 {
     return isfinite(value) ? g_strdup_printf("%.10g", value) : g_strdup("");

@@ -23,5 +23,8 @@ char *text_amount(double value);
 // "-" for NaN, else in hours, seconds, milliseconds or microseconds.
 char *text_duration(double seconds);
 
+// In kJ, or in kWh from a tenth of one.
+char *text_energy(double joules);
+
 // Empty for NaN, else ten significant digits.
 char *text_exact(double value);

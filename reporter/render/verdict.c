@@ -141,10 +141,3 @@ char *verdict_traces(const GArray *traces)
                            kept, traces->len, plural(traces->len), cut, dropped,
                            dropped == 1 ? " was" : "s were");
 }
-
-char *verdict_rank(const struct culprit *culprit)
-{
-    bool placed = culprit->node && culprit->node[0];
-    return g_strdup_printf("rank %.0f%s%s", culprit->rank, placed ? " on " : "",
-                           placed ? culprit->node : "");
-}

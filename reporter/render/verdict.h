@@ -21,6 +21,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
 // A sentence on what the struct rank_trace kept and dropped, for the caller to free; NULL if there
 // are none.
 char *verdict_traces(const GArray *traces);
-
-// As in "rank 2 on n2". The caller frees it.
-char *verdict_rank(const struct culprit *culprit);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/scua/groups.h"
 
+#include "schema/order.h"
+
 struct scua_groups scua_groups_new(struct selection *selection, const struct scua_options *options)
 {
     unsigned facets = (options->frequencies ? 1U << FACET_CPU_FREQUENCY : 0) |
@@ -53,8 +55,7 @@ static int by_falling_usage(const void *left, const void *right)
 {
     const struct unknown_executable *a = *(struct unknown_executable *const *)left;
     const struct unknown_executable *b = *(struct unknown_executable *const *)right;
-    return a->amount == b->amount ? strcmp(a->name, b->name)
-                                  : (a->amount < b->amount) - (a->amount > b->amount);
+    return a->amount == b->amount ? strcmp(a->name, b->name) : ORDER(b->amount, a->amount);
 }
 
 static bool is_listed(const struct scua_groups *groups, const struct unknown_executable *unknown)

@@ -174,7 +174,7 @@ bool digest_pass(struct db *db, const struct config *config, struct slurmdb **sl
             "SELECT job_id, job_db_inx, UNIX_TIMESTAMP() - UNIX_TIMESTAMP(since) > %.0f "
             "FROM digest_due WHERE cluster = %s AND job_id >= %" PRIu32
             " AND (job_id, job_db_inx) > (%" PRIu32 ", %" PRIu64 ") ORDER BY 1, 2 LIMIT %d",
-            config->merge.keep_days * 24 * 3600, cluster, last_id, last_id, last_index,
+            config->merge.keep_days * DAY_SECONDS, cluster, last_id, last_id, last_index,
             LISTED_AT_ONCE);
         if (!rows || mysql_num_rows(rows) == 0)
             return rows != NULL;

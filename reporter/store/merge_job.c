@@ -105,7 +105,7 @@ static bool save(struct context *context, const struct pending *pending, bool se
 
 static bool is_expired(const struct context *context, struct arrivals arrivals)
 {
-    return arrivals.youngest_seconds >= context->config->merge.keep_days * 24 * 3600;
+    return arrivals.youngest_seconds >= context->config->merge.keep_days * DAY_SECONDS;
 }
 
 // Steps that are not whole on their own may share runs, so they are merged, and kept, together.

@@ -4,6 +4,7 @@
 #include "reporter/source/slurm/admin_comment.h"
 #include "reporter/store/digest_pass.h"
 #include "reporter/store/migrate.h"
+#include "schema/order.h"
 
 enum {
     BATCH_JOBS = 500,
@@ -76,7 +77,7 @@ static bool leave_unmatched(struct batch *batch, const struct stored_part *part,
     for (guint i = 0; i < jobs->len && part->age_seconds <= STUB_WAIT_SECONDS; i++)
         batch->met_stub |= ((const struct job *)jobs->pdata[i])->allocation.nodes == 0;
     if (part->age_seconds < batch->config->merge.deadline_seconds ||
-        part->age_seconds < batch->config->merge.keep_days * 24 * 3600) {
+        part->age_seconds < batch->config->merge.keep_days * DAY_SECONDS) {
         batch->counts->parts_waiting++;
         return true;
     }
@@ -125,7 +126,7 @@ static int by_job_run(const void *left, const void *right)
     if (a->leader_id != b->leader_id)
         return a->leader_id < b->leader_id ? -1 : 1;
     int64_t apart = a->allocation.start - b->allocation.start;
-    return ABS(apart) <= 1 ? 0 : (apart > 0) - (apart < 0);
+    return ABS(apart) <= 1 ? 0 : ORDER(apart, 0);
 }
 
 static bool merge_matched(struct batch *batch, const struct summaries *existing, GPtrArray *steps,

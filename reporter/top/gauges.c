@@ -87,11 +87,6 @@ static void update_power(struct gauges *gauges, const GPtrArray *snapshots)
     remember(&gauges->history, gauges->nodes_with_power == gauges->nodes ? gauges->watts : NAN);
 }
 
-static double count_of(const struct part_port *port, enum port_count count)
-{
-    return port->counts[count] == PORT_UNKNOWN ? NAN : (double)port->counts[count];
-}
-
 static void add_port(struct gauges *gauges, const struct snapshot *snapshot,
                      const struct part_port *port)
 {
@@ -108,9 +103,9 @@ static void add_port(struct gauges *gauges, const struct snapshot *snapshot,
     gauge->kind = port->kind;
     gauge->nodes++;
     gauge->active += port->active;
-    gauge->sent += count_of(port, PORT_SENT_BYTES) / seconds;
-    gauge->received += count_of(port, PORT_RECEIVED_BYTES) / seconds;
-    gauge->errors += count_of(port, PORT_ERRORS);
+    gauge->sent += port_count(port, PORT_SENT_BYTES) / seconds;
+    gauge->received += port_count(port, PORT_RECEIVED_BYTES) / seconds;
+    gauge->errors += port_count(port, PORT_ERRORS);
 }
 
 void gauges_update(struct gauges *gauges, const GPtrArray *snapshots)

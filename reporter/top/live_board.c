@@ -12,7 +12,7 @@
 #include "schema/sensors/watch.h"
 
 // Reading every rank's marks is kept to this part of a core.
-enum { PERIODS_PER_TALLY_TIME = 200, ENVIRONMENT_MOST_BYTES = 4 * 1024 * 1024 };
+enum { PERIODS_PER_READING_TIME = 200, ENVIRONMENT_MOST_BYTES = 4 * 1024 * 1024 };
 
 struct live_board {
     const struct config *config;
@@ -22,9 +22,9 @@ struct live_board {
     struct board_owner owner;
     int64_t *gone_ns;
     struct watch *watch;
-    struct part *part; // that the tally was made from
-    struct tally tally;
-    int64_t tally_due_ns;
+    struct part *part; // that the run was made from
+    struct live_run run;
+    int64_t run_due_ns;
 };
 
 static bool is_in(const char *path, const char *folder)
@@ -89,7 +89,7 @@ struct live_board *live_board_open(const char *path, const struct config *config
     board->owner = (struct board_owner){status.st_uid, opened_ns, header.clock_offset_ns};
     board->gone_ns = g_new0(int64_t, header.slot_count);
     board->watch = watch_new(board->owner, header.slot_count, 0);
-    board->tally.executable = "";
+    board->run.executable = "";
     return board;
 }
 
@@ -125,23 +125,22 @@ static const struct piece *newest_piece(const struct part *part)
 }
 
 // Places are numbered as they are first met, from the latest instant back.
-static uint32_t place_number(struct tally *tally, const struct piece *piece, uint32_t *numbers,
+static uint32_t place_number(struct live_run *run, const struct piece *piece, uint32_t *numbers,
                              uint32_t place)
 {
-    if (place > 0 && !numbers[place] && tally->place_count < TALLY_MOST_PLACES) {
-        tally->places[tally->place_count++] =
+    if (place > 0 && !numbers[place] && run->place_count < LIVE_MOST_PLACES) {
+        run->places[run->place_count++] =
             g_array_index(piece->places, struct part_place, place - 1);
-        numbers[place] = tally->place_count;
+        numbers[place] = run->place_count;
     }
     return numbers[place];
 }
 
-static struct tally_instant instant_of_moment(const struct piece *piece,
-                                              const struct moment *moment, unsigned reach,
-                                              uint64_t draw)
+static struct live_instant instant_of_moment(const struct piece *piece, const struct moment *moment,
+                                             unsigned reach, uint64_t draw)
 {
-    struct tally_instant instant = {moment_workers_from(moment, 0),
-                                    moment_workers_from(moment, reach), .paused = moment->paused};
+    struct live_instant instant = {moment_workers_from(moment, 0),
+                                   moment_workers_from(moment, reach), .paused = moment->paused};
     for (uint32_t i = 0; i < moment->named_count && !instant.holder; i++) {
         const struct worker *worker = &moment->named[(draw + i) % moment->named_count];
         if (worker->reach < reach)
@@ -152,25 +151,25 @@ static struct tally_instant instant_of_moment(const struct piece *piece,
     return instant;
 }
 
-static void thin_moments(const struct piece *piece, unsigned reach, struct tally *tally)
+static void thin_moments(const struct piece *piece, unsigned reach, struct live_run *run)
 {
     struct codec reader = codec_reader(piece->moments->data, piece->moments->len);
     struct moment moment = {0};
     int64_t next_cell = piece->first_cell;
-    for (uint32_t i = 0; i < tally->instant_count; i++) {
-        int64_t cell = cell_descend(tally->level, tally->first_cell + i, piece->level);
+    for (uint32_t i = 0; i < run->instant_count; i++) {
+        int64_t cell = cell_descend(run->level, run->first_cell + i, piece->level);
         for (; next_cell <= cell && reader.input != reader.input_end; next_cell++)
             moment_code(&reader, &moment, piece->ranks->len, piece->places->len);
-        tally->instants[i] =
-            next_cell > cell ? instant_of_moment(piece, &moment, reach, scramble((uint64_t)cell))
-                             : (struct tally_instant){0};
+        run->instants[i] = next_cell > cell
+                               ? instant_of_moment(piece, &moment, reach, scramble((uint64_t)cell))
+                               : (struct live_instant){0};
     }
     uint32_t numbers[PIECE_MOST_PLACES + 1] = {0};
-    for (uint32_t i = tally->instant_count; i-- > 0;)
-        tally->instants[i].place = place_number(tally, piece, numbers, tally->instants[i].place);
+    for (uint32_t i = run->instant_count; i-- > 0;)
+        run->instants[i].place = place_number(run, piece, numbers, run->instants[i].place);
 }
 
-static void take_tally(struct live_board *board, int64_t now_ns)
+static void read_run(struct live_board *board, int64_t now_ns)
 {
     g_autoptr(Part) part = part_new();
     part->node = board->config->node.name;
@@ -180,22 +179,21 @@ static void take_tally(struct live_board *board, int64_t now_ns)
     board_read(board->fd, board->slot_count, board->gone_ns, part);
 
     // A slot that changes while it is read may make no sense that once.
-    struct tally *tally = &board->tally;
+    struct live_run *run = &board->run;
     const struct piece *piece = newest_piece(part);
-    if (!piece || (part->unrecorded_ranks > 0 && piece->world_size == tally->world_size &&
-                   piece->ranks->len < tally->ranks))
+    if (!piece || (part->unrecorded_ranks > 0 && piece->world_size == run->world_size &&
+                   piece->ranks->len < run->ranks))
         return;
-    *tally = (struct tally){piece->run,        piece->world_size,    piece->ranks->len,
-                            piece->executable, piece->left_out != 0, .read_ns = now_ns};
+    *run = (struct live_run){piece->run,        piece->world_size,    piece->ranks->len,
+                             piece->executable, piece->left_out != 0, .read_ns = now_ns};
     for (guint i = 0; i < piece->ranks->len; i++)
-        tally->ready_ns =
-            MAX(tally->ready_ns, g_array_index(piece->ranks, struct part_rank, i).ready_ns);
-    tally->level = level_fitting(piece->level, tally->ready_ns, now_ns, TALLY_MOST_INSTANTS);
-    tally->first_cell = cell_from(tally->level, tally->ready_ns);
-    tally->instant_count = (uint32_t)(cell_from(tally->level, now_ns) - tally->first_cell);
+        run->ready_ns =
+            MAX(run->ready_ns, g_array_index(piece->ranks, struct part_rank, i).ready_ns);
+    run->level = level_fitting(piece->level, run->ready_ns, now_ns, LIVE_MOST_INSTANTS);
+    run->first_cell = cell_from(run->level, run->ready_ns);
+    run->instant_count = (uint32_t)(cell_from(run->level, now_ns) - run->first_cell);
     thin_moments(piece,
-                 reach_covering(tally->ranks == tally->world_size ? 0 : 2 * part->clock_error_ns),
-                 tally);
+                 reach_covering(run->ranks == run->world_size ? 0 : 2 * part->clock_error_ns), run);
     g_clear_pointer(&board->part, part_free);
     board->part = g_steal_pointer(&part);
 }
@@ -206,15 +204,15 @@ void live_board_read(struct live_board *board, const struct port_reading *ports,
     int64_t now_ns = clock_ns(CLOCK_MONOTONIC) + board->owner.clock_offset_ns;
     board_note_gone(board->fd, board->slot_count, now_ns, board->gone_ns);
     watch_look(board->watch, board->fd, now_ns, board->gone_ns, ports);
-    if (now_ns >= board->tally_due_ns) {
+    if (now_ns >= board->run_due_ns) {
         int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-        take_tally(board, now_ns);
-        board->tally_due_ns =
-            now_ns + PERIODS_PER_TALLY_TIME * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
+        read_run(board, now_ns);
+        board->run_due_ns =
+            now_ns + PERIODS_PER_READING_TIME * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
     }
     const struct lull *lull = watch_present(board->watch);
     state->step_id = board->step_id;
     state->now_ns = now_ns;
     state->lull = lull ? *lull : (struct lull){.waiter.place = LULL_NO_PLACE};
-    state->tally = board->tally;
+    state->run = board->run;
 }

@@ -21,7 +21,7 @@ static bool belongs(const GArray *group, const struct board_state *board)
 {
     const struct board_state *first = g_array_index(group, struct member, 0).board;
     return first->step_id == board->step_id ||
-           (board->tally.world_size > 0 && first->tally.run == board->tally.run);
+           (board->run.world_size > 0 && first->run.id == board->run.id);
 }
 
 static GPtrArray *group_boards(const GPtrArray *snapshots)
@@ -55,8 +55,8 @@ static void add_present(struct live_step *step, const GArray *group)
         lull.from_ns = vacant ? 0 : PRESENT_NS - CLAMP(lull.to_ns - lull.from_ns, 1, PRESENT_NS);
         lull.to_ns = PRESENT_NS;
         lull.lasted = true;
-        lull.ended = vacant ? board->tally.ranks : lull.ended;
-        int64_t run_ns = board->tally.world_size ? board->now_ns - board->tally.ready_ns : 0;
+        lull.ended = vacant ? board->run.ranks : lull.ended;
+        int64_t run_ns = board->run.world_size ? board->now_ns - board->run.ready_ns : 0;
         struct node_lulls node = {member->snapshot->node, PRESENT_NS - run_ns,
                                   member->snapshot->stall_ns,
                                   g_array_new(false, false, sizeof lull)};
@@ -76,11 +76,11 @@ static void add_present(struct live_step *step, const GArray *group)
 
 struct blame {
     GHashTable *ranks;  // struct culprit, by rank
-    GHashTable *places; // struct blamed_place, by its address in a tally
+    GHashTable *places; // struct blamed_place, by its address in a run
 };
 
 static void blame_holder(struct summary *summary, const struct blame *blame,
-                         const struct member *member, const struct tally_instant *instant,
+                         const struct member *member, const struct live_instant *instant,
                          double seconds)
 {
     if (!instant->holder)
@@ -94,7 +94,7 @@ static void blame_holder(struct summary *summary, const struct blame *blame,
     culprit->seconds += seconds;
     if (!instant->place)
         return;
-    const struct part_place *own = &member->board->tally.places[instant->place - 1];
+    const struct part_place *own = &member->board->run.places[instant->place - 1];
     struct blamed_place *place = g_hash_table_lookup(blame->places, own);
     if (!place) {
         place = g_new(struct blamed_place, 1);
@@ -125,13 +125,13 @@ static void list_blame(struct summary *summary, const struct blame *blame)
     g_array_sort(summary->places, blamed_place_order);
 }
 
-static const struct tally_instant *instant_at(const struct member *member, unsigned level,
-                                              int64_t cell)
+static const struct live_instant *instant_at(const struct member *member, unsigned level,
+                                             int64_t cell)
 {
-    static const struct tally_instant all_wait;
-    const struct tally *tally = &member->board->tally;
-    int64_t index = cell_descend(level, cell, tally->level) - tally->first_cell;
-    return index >= 0 && index < tally->instant_count ? &tally->instants[index] : &all_wait;
+    static const struct live_instant all_wait;
+    const struct live_run *run = &member->board->run;
+    int64_t index = cell_descend(level, cell, run->level) - run->first_cell;
+    return index >= 0 && index < run->instant_count ? &run->instants[index] : &all_wait;
 }
 
 static void add_lost_time(struct summary *summary, const struct member *members, guint count)
@@ -140,14 +140,14 @@ static void add_lost_time(struct summary *summary, const struct member *members,
     int64_t to_ns = INT64_MAX;
     unsigned level = LEVEL_FINEST;
     for (guint i = 0; i < count; i++) {
-        const struct tally *tally = &members[i].board->tally;
-        from_ns = MAX(from_ns, tally->ready_ns);
-        to_ns = MIN(to_ns, tally->read_ns);
-        level = MAX(level, tally->level);
+        const struct live_run *run = &members[i].board->run;
+        from_ns = MAX(from_ns, run->ready_ns);
+        to_ns = MIN(to_ns, run->read_ns);
+        level = MAX(level, run->level);
     }
     int64_t first = cell_from(level, from_ns);
     int64_t cells = cell_from(level, to_ns) - first;
-    if (cells <= 0 || cells > TALLY_MOST_INSTANTS)
+    if (cells <= 0 || cells > LIVE_MOST_INSTANTS)
         return;
 
     struct blame blame = {g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -155,7 +155,7 @@ static void add_lost_time(struct summary *summary, const struct member *members,
     summary->elapsed_seconds = (double)(to_ns - from_ns) / 1e9;
     summary->lost_seconds = summary->lost_rank_seconds = 0;
     double seconds = summary->elapsed_seconds / (double)cells;
-    const struct tally_instant **instants = g_new(const struct tally_instant *, count);
+    const struct live_instant **instants = g_new(const struct live_instant *, count);
     for (int64_t cell = first; cell < first + cells; cell++) {
         struct instant_tally all = {0};
         for (guint i = 0; i < count; i++) {
@@ -184,12 +184,12 @@ static void add_lost_time(struct summary *summary, const struct member *members,
 static struct live_step step_of(const GArray *group)
 {
     const struct member *members = (const struct member *)group->data;
-    const struct tally *largest = &members[0].board->tally;
+    const struct live_run *largest = &members[0].board->run;
     uint32_t step_id = UINT32_MAX; // as unsigned numbers, the ids of scripts come last
     for (guint i = 0; i < group->len; i++) {
         step_id = MIN(step_id, (uint32_t)members[i].board->step_id);
-        if (members[i].board->tally.world_size > largest->world_size)
-            largest = &members[i].board->tally;
+        if (members[i].board->run.world_size > largest->world_size)
+            largest = &members[i].board->run;
     }
     struct live_step step = {summary_new(), .calls_left_out = largest->calls_left_out};
     struct summary *summary = step.summary;
@@ -198,10 +198,10 @@ static struct live_step step_of(const GArray *group)
     g_autoptr(GArray) in_run = g_array_new(false, false, sizeof(struct member));
     uint64_t ranks = 0;
     for (guint i = 0; i < group->len && largest->world_size > 0; i++) {
-        if (members[i].board->tally.run != largest->run)
+        if (members[i].board->run.id != largest->id)
             continue;
         g_array_append_val(in_run, members[i]);
-        ranks += members[i].board->tally.ranks;
+        ranks += members[i].board->run.ranks;
     }
     if (largest->world_size > 0) {
         summary->ranks = largest->world_size;

@@ -7,6 +7,7 @@
 
 #include "reporter/top/live_board.h"
 #include "schema/clock.h"
+#include "schema/order.h"
 #include "schema/sensors/watts_file.h"
 
 #define OWN_SAMPLE_SECONDS 0.55
@@ -140,7 +141,7 @@ static int most_ranks_first(const void *left, const void *right)
     const struct board_state *b = right;
     int64_t more =
         (int64_t)(b->lull.waiting + b->lull.outside) - (a->lull.waiting + a->lull.outside);
-    return more ? (more > 0) - (more < 0) : (a->step_id < b->step_id) - (a->step_id > b->step_id);
+    return more ? ORDER(more, 0) : ORDER(b->step_id, a->step_id);
 }
 
 static void add_boards(struct probe *probe, struct snapshot *snapshot)

@@ -32,28 +32,28 @@ void snapshot_free(void *snapshot)
     g_free(freed);
 }
 
-static void code_tally(struct codec *codec, struct tally *tally)
+static void code_run(struct codec *codec, struct live_run *run)
 {
-    codec_u64(codec, &tally->run);
-    codec_u32(codec, &tally->world_size, RUN_MOST_RANKS);
-    codec_u32(codec, &tally->ranks, RUN_MOST_RANKS);
-    codec_string(codec, &tally->executable);
-    codec_bool(codec, &tally->calls_left_out);
-    codec_ns(codec, &tally->ready_ns);
-    codec_ns(codec, &tally->read_ns);
-    codec_u32(codec, &tally->level, LEVEL_COARSEST);
-    codec_ns(codec, &tally->first_cell);
-    codec_u32(codec, &tally->place_count, TALLY_MOST_PLACES);
-    for (uint32_t i = 0; i < tally->place_count; i++)
-        place_code(codec, &tally->places[i]);
-    codec_u32(codec, &tally->instant_count, TALLY_MOST_INSTANTS);
-    for (uint32_t i = 0; i < tally->instant_count; i++) {
-        struct tally_instant *instant = &tally->instants[i];
+    codec_u64(codec, &run->id);
+    codec_u32(codec, &run->world_size, RUN_MOST_RANKS);
+    codec_u32(codec, &run->ranks, RUN_MOST_RANKS);
+    codec_string(codec, &run->executable);
+    codec_bool(codec, &run->calls_left_out);
+    codec_ns(codec, &run->ready_ns);
+    codec_ns(codec, &run->read_ns);
+    codec_u32(codec, &run->level, LEVEL_COARSEST);
+    codec_ns(codec, &run->first_cell);
+    codec_u32(codec, &run->place_count, LIVE_MOST_PLACES);
+    for (uint32_t i = 0; i < run->place_count; i++)
+        place_code(codec, &run->places[i]);
+    codec_u32(codec, &run->instant_count, LIVE_MOST_INSTANTS);
+    for (uint32_t i = 0; i < run->instant_count; i++) {
+        struct live_instant *instant = &run->instants[i];
         codec_u32(codec, &instant->workers, RUN_MOST_RANKS);
         codec_u32(codec, &instant->holders, RUN_MOST_RANKS);
         codec_bool(codec, &instant->paused);
         codec_u32(codec, &instant->holder, RUN_MOST_RANKS);
-        codec_u32(codec, &instant->place, tally->place_count);
+        codec_u32(codec, &instant->place, run->place_count);
     }
 }
 
@@ -63,7 +63,7 @@ static void code_board(struct codec *codec, void *data)
     codec_i32(codec, &board->step_id);
     codec_ns(codec, &board->now_ns);
     readings_code_lull(codec, &board->lull);
-    code_tally(codec, &board->tally);
+    code_run(codec, &board->run);
 }
 
 static void code_snapshot(struct codec *codec, void *data)

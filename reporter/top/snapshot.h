@@ -7,21 +7,21 @@
 enum {
     SNAPSHOT_MOST_BOARDS = 4,
     SNAPSHOT_MOST_PORTS = 32,
-    TALLY_MOST_INSTANTS = 1024,
-    TALLY_MOST_PLACES = 16,
+    LIVE_MOST_INSTANTS = 1024,
+    LIVE_MOST_PLACES = 16,
 };
 
-struct tally_instant {
+struct live_instant {
     uint32_t workers;
     uint32_t holders;
     bool paused;
     uint32_t holder; // 1 + the rank of one of the holders; 0 for none
-    uint32_t place;  // 1 + an index into the tally's places; 0 if unknown
+    uint32_t place;  // 1 + an index into the run's places; 0 if unknown
 };
 
 // A node's part in a board's newest run, so far.
-struct tally {
-    uint64_t run;
+struct live_run {
+    uint64_t id;
     uint32_t world_size; // 0 if no rank has left MPI_Init
     uint32_t ranks;
     const char *executable;
@@ -31,16 +31,16 @@ struct tally {
     uint32_t level;
     int64_t first_cell;
     uint32_t instant_count;
-    struct tally_instant instants[TALLY_MOST_INSTANTS];
+    struct live_instant instants[LIVE_MOST_INSTANTS];
     uint32_t place_count;
-    struct part_place places[TALLY_MOST_PLACES];
+    struct part_place places[LIVE_MOST_PLACES];
 };
 
 struct board_state {
     int32_t step_id;
     int64_t now_ns;
     struct lull lull; // of no ranks, if none is in MPI
-    struct tally tally;
+    struct live_run run;
 };
 
 typedef struct snapshot {

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "schema/order.h"
+
 struct sysfs_line sysfs_line(const char *folder, const char *file)
 {
     struct sysfs_line line = {""};
@@ -36,17 +38,12 @@ bool sysfs_number(const char *folder, const char *file, uint64_t *number)
     return sysfs_parse(line.text, number);
 }
 
-static int by_name(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 GPtrArray *sysfs_list(const char *folder)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));)
         g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, by_name);
+    g_ptr_array_sort(names, order_texts);
     return names;
 }

@@ -2,6 +2,7 @@
 #include "schema/sensors/watch.h"
 
 #include "schema/board_reader.h"
+#include "schema/order.h"
 
 #define LEAST_LULL_NS (NS_PER_SECOND / 2)
 #define LEAST_CPU_SAMPLE_NS (2 * NS_PER_SECOND / 5) // the kernel counts in hundredths of a second
@@ -77,7 +78,7 @@ static int most_telling_first(const void *left, const void *right)
     const struct lull *a = left;
     const struct lull *b = right;
     int64_t longer_ns = (b->to_ns - b->from_ns) - (a->to_ns - a->from_ns);
-    return a->lasted != b->lasted ? b->lasted - a->lasted : (longer_ns > 0) - (longer_ns < 0);
+    return a->lasted != b->lasted ? b->lasted - a->lasted : ORDER(longer_ns, 0);
 }
 
 static void end_lull(struct watch *watch, int64_t moved_ns)

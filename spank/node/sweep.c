@@ -12,8 +12,6 @@
 #include "schema/ticket.h"
 #include "spank/node/spool.h"
 
-#define TICKET_DRAFT_SUFFIX ".draft"
-
 enum {
     DRAFT_SECONDS = 60, // a draft is locked a moment after it is made
     // Time for a workviz-node of the plugin's release to be started.

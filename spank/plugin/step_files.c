@@ -65,20 +65,6 @@ static bool has_room(const char *run_dir, unsigned most_steps)
     return steps < most_steps;
 }
 
-// By growing a file with a hole, which works on a full file system too.
-static void count_drop(const char *run_dir)
-{
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/" DROPS_FILE, run_dir) >= PATH_MAX)
-        return;
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return;
-    if (flock(fd, LOCK_EX) == 0)
-        (void)!ftruncate(fd, lseek(fd, 0, SEEK_END) + 1);
-    close(fd);
-}
-
 const char *step_files_open(struct step_files *files, const char *run_dir, unsigned most_steps)
 {
     struct ticket *ticket = &files->ticket;
@@ -91,7 +77,7 @@ const char *step_files_open(struct step_files *files, const char *run_dir, unsig
         return cause;
     if (!has_room(run_dir, most_steps)) {
         if (ticket->slot_count > 0)
-            count_drop(run_dir);
+            drops_add(run_dir);
         return "it is full; is workviz-node running?";
     }
 
@@ -99,7 +85,7 @@ const char *step_files_open(struct step_files *files, const char *run_dir, unsig
     ticket->version = TICKET_VERSION;
     ticket->clock_offset_ns = clock_offset_ns();
     ticket->opened_ns = clock_ns(CLOCK_MONOTONIC) + ticket->clock_offset_ns;
-    if (!name_file(draft_path, run_dir, ticket, ".draft") ||
+    if (!name_file(draft_path, run_dir, ticket, TICKET_DRAFT_SUFFIX) ||
         !name_file(ticket_path, run_dir, ticket, TICKET_SUFFIX) ||
         !name_file(files->board_path, run_dir, ticket, BOARD_SUFFIX))
         return strerror(errno);

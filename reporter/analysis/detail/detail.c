@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/detail/detail.h"
 
+#include "reporter/analysis/merge/rollup.h"
 #include "reporter/analysis/place.h"
+#include "schema/order.h"
 
 enum { EQUAL_BINS = 2048, LEAST_PERIODS = 5 };
 
@@ -13,7 +15,7 @@ static int by_value(const void *left, const void *right)
 {
     double a = *(const double *)left;
     double b = *(const double *)right;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static struct timeline cut_bins(struct span span, const GPtrArray *slicings)
@@ -39,28 +41,17 @@ static struct timeline cut_bins(struct span span, const GPtrArray *slicings)
                              g_new0(struct slice, count)};
 }
 
-static void add_calls(struct detail *detail, const GPtrArray *runs, size_t offset, uint32_t kind)
+static void add_calls(struct detail *detail, const GPtrArray *runs)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < runs->len; i++) {
-        GHashTableIter calls;
-        void *value = NULL;
-        for (g_hash_table_iter_init(&calls, G_STRUCT_MEMBER(GHashTable *, runs->pdata[i], offset));
-             g_hash_table_iter_next(&calls, NULL, &value);) {
-            const struct run_call *call = value;
-            guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, call->name));
-            if (number == 0) {
-                struct typed_call added = {{.name = summary_text(detail->summary, call->name)},
-                                           kind};
-                number = g_array_append_val(detail->calls, added)->len;
-                g_hash_table_insert(numbers, (char *)call->name, GUINT_TO_POINTER(number));
-            }
-            struct call_total *total =
-                &g_array_index(detail->calls, struct typed_call, number - 1).total;
-            total->count += (double)call->count;
-            total->seconds += (double)call->ns / 1e9;
+    for (enum event_kind kind = 0; kind < EVENT_FENCE; kind++) {
+        g_autoptr(GArray) totals = g_array_new(false, false, sizeof(struct call_total));
+        rollup_calls(detail->summary, runs, kind, totals);
+        for (guint i = 0; i < totals->len; i++) {
+            struct typed_call call = {g_array_index(totals, struct call_total, i), kind};
+            g_array_append_val(detail->calls, call);
         }
     }
+    g_array_sort(detail->calls, call_total_order);
 }
 
 static double size_of(const struct run *run)
@@ -82,8 +73,8 @@ struct detail *detail_new(struct summary *summary, const GPtrArray *runs, struct
         .calls = g_array_new(false, false, sizeof(struct typed_call)),
         .summary = summary,
         .largest_run = runs->pdata[0],
-        .place_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
+    detail->keyed_places = keyed_open(detail->places);
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
         plan.rank_count = MAX(plan.rank_count, run->world_size);
@@ -101,10 +92,7 @@ struct detail *detail_new(struct summary *summary, const GPtrArray *runs, struct
     if (!plan.exact)
         timeline_add_runs(&detail->bins, runs);
 
-    add_calls(detail, runs, offsetof(struct run, calls), EVENT_MPI);
-    add_calls(detail, runs, offsetof(struct run, kernels), EVENT_KERNEL);
-    add_calls(detail, runs, offsetof(struct run, regions), EVENT_REGION);
-    g_array_sort(detail->calls, call_total_order);
+    add_calls(detail, runs);
     return detail;
 }
 
@@ -120,20 +108,18 @@ void detail_free(struct detail *detail)
     g_array_unref(detail->calls);
     rank_map_free(detail->map);
     g_clear_pointer(&detail->groups, g_array_unref);
-    g_hash_table_unref(detail->place_numbers);
+    keyed_close(&detail->keyed_places);
     g_free(detail);
 }
 
 uint32_t detail_place(struct detail *detail, const struct part_place *place)
 {
     g_autofree char *key = part_place_key(place);
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(detail->place_numbers, key));
-    if (number == 0) {
-        struct blamed_place described = place_describe(detail->summary, place);
-        number = g_array_append_val(detail->places, described)->len;
-        g_hash_table_insert(detail->place_numbers, g_steal_pointer(&key), GUINT_TO_POINTER(number));
-    }
-    return number - 1;
+    guint index = keyed_index(&detail->keyed_places, key);
+    struct blamed_place *described = &g_array_index(detail->places, struct blamed_place, index);
+    if (!described->name)
+        *described = place_describe(detail->summary, place);
+    return index;
 }
 
 static void add_blame(struct blame_list *list, uint32_t key, double seconds)

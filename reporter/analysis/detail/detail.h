@@ -38,7 +38,7 @@ struct detail {
     // Private.
     struct summary *summary;
     const struct run *largest_run;
-    GHashTable *place_numbers;
+    struct keyed keyed_places;
 };
 
 struct detail_plan {

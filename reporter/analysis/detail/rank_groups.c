@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#include "schema/order.h"
+
 enum { FEATURES = 16, MOST_GROUPS = 6, MOST_ROUNDS = 6, MOST_RANGES = 8 };
 
 #define LEAST_SILHOUETTE 0.45
@@ -158,14 +160,14 @@ static int by_rank(const void *left, const void *right)
 {
     const struct rank_profile *a = left;
     const struct rank_profile *b = right;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    return ORDER(a->rank, b->rank);
 }
 
 static int largest_first(const void *left, const void *right)
 {
     const struct rank_group *a = left;
     const struct rank_group *b = right;
-    return a->size != b->size ? (a->size < b->size) - (a->size > b->size)
+    return a->size != b->size ? ORDER(b->size, a->size)
                               : by_rank(&a->representative, &b->representative);
 }
 

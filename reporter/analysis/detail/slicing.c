@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/detail/slicing.h"
 
+#include "schema/order.h"
+
 enum { EQUAL_SLICES = 20 };
 
 static void clear_slice(void *slice)
@@ -52,13 +54,6 @@ struct slicing *slicing_of_marks(const char *name, const char *noun, char *note,
     return slicing;
 }
 
-static int by_time(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left;
-    int64_t b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static struct slicing *slice_by_runs(const GPtrArray *runs, struct span span)
 {
     g_autoptr(GArray) marks_ns = g_array_new(false, false, sizeof(int64_t));
@@ -68,7 +63,7 @@ static struct slicing *slice_by_runs(const GPtrArray *runs, struct span span)
         g_array_append_val(marks_ns, run->begun_ns);
         last_ns = MAX(last_ns, run->ended_ns);
     }
-    g_array_sort(g_array_append_val(marks_ns, last_ns), by_time);
+    g_array_sort(g_array_append_val(marks_ns, last_ns), order_times);
     return slicing_of_marks("runs", "run", g_strdup("Each begins as an MPI program starts."), span,
                             marks_ns);
 }

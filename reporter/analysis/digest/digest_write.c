@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "reporter/analysis/digest/digest_format.h"
+#include "schema/order.h"
 
 // What is kept for the pool when not every step can be listed, and for its name and share.
 enum { POOL_BYTES = 256, POOL_HEAD_BYTES = 24 };
@@ -32,7 +33,7 @@ static int by_id(const void *left, const void *right)
 {
     const struct job_step *a = *(const struct job_step *const *)left;
     const struct job_step *b = *(const struct job_step *const *)right;
-    return ((uint32_t)a->id > (uint32_t)b->id) - ((uint32_t)a->id < (uint32_t)b->id);
+    return ORDER((uint32_t)a->id, (uint32_t)b->id);
 }
 
 static double loss_of(const void *pointer)
@@ -43,7 +44,7 @@ static double loss_of(const void *pointer)
 
 static int worst_first(const void *left, const void *right)
 {
-    int order = (loss_of(left) < loss_of(right)) - (loss_of(left) > loss_of(right));
+    int order = ORDER(loss_of(right), loss_of(left));
     return order ? order : by_id(left, right);
 }
 

@@ -20,10 +20,16 @@ const char *finding_time(struct summary *summary, double seconds)
     return summary_printf(summary, "%.*f s", seconds < 10, seconds);
 }
 
+char *rank_name(double rank, const char *node)
+{
+    bool placed = node && node[0];
+    return g_strdup_printf("rank %.0f%s%s", rank, placed ? " on " : "", placed ? node : "");
+}
+
 const char *finding_rank(struct summary *summary, double rank, const char *node)
 {
-    bool named = node && node[0];
-    return summary_printf(summary, "rank %.0f%s%s", rank, named ? " on " : "", named ? node : "");
+    g_autofree char *name = rank_name(rank, node);
+    return summary_text(summary, name);
 }
 
 struct size_text size_text(double bytes)

@@ -11,6 +11,9 @@ void finding_add(struct summary *summary, const char *kind, GString *text, const
 const char *finding_time(struct summary *summary, double seconds); // "2.5 s", "12 min", "3.1 h"
 const char *finding_rank(struct summary *summary, double rank, const char *node); // "rank 2 on n2"
 
+// The same, for the caller to free.
+char *rank_name(double rank, const char *node);
+
 struct size_text {
     char text[16];
 };

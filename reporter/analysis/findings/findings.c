@@ -7,6 +7,7 @@
 #include "reporter/analysis/findings/finding_balance.h"
 #include "reporter/analysis/findings/finding_stall.h"
 #include "reporter/analysis/merge/timeline.h"
+#include "schema/order.h"
 
 // A node's TCP traffic counts from this much each way, and RDMA is idle below this part of it.
 #define LEAST_TCP_BYTES 10e6
@@ -221,7 +222,7 @@ static int by_node_and_run(const void *left, const void *right)
     const struct node_blame *a = left;
     const struct node_blame *b = right;
     int order = strcmp(a->node, b->node);
-    return order ? order : (a->run->id > b->run->id) - (a->run->id < b->run->id);
+    return order ? order : ORDER(a->run->id, b->run->id);
 }
 
 static void find_worst_node(const struct evidence *evidence, struct time_evidence *time)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/findings/stall.h"
 
+#include "schema/order.h"
+
 #define FOR_EVER_NS CODEC_MOST_NS
 #define LEAST_STALL_NS NS_PER_SECOND
 // Ranks that one signal ends are found dead within this time of each other.
@@ -146,8 +148,7 @@ static int most_ranks_first(const void *left, const void *right)
 {
     const struct lull_call *a = &((const struct stalled_call *)left)->call;
     const struct lull_call *b = &((const struct stalled_call *)right)->call;
-    return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
-                                : strcmp(a->name, b->name);
+    return a->count != b->count ? ORDER(b->count, a->count) : strcmp(a->name, b->name);
 }
 
 static void add_call(struct stall *stall, struct stalled_call added)
@@ -256,7 +257,7 @@ static int ends_before_starts(const void *left, const void *right)
 {
     const struct edge *a = left;
     const struct edge *b = right;
-    return a->ns != b->ns ? (a->ns > b->ns) - (a->ns < b->ns) : a->change - b->change;
+    return a->ns != b->ns ? ORDER(a->ns, b->ns) : a->change - b->change;
 }
 
 bool stall_find(const GArray *nodes, struct stall *stall)

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "reporter/analysis/merge/timeline.h"
+#include "schema/order.h"
 
 enum { LOST_SLICES = 4 * READINGS_MOST_BINS };
 
@@ -56,11 +57,6 @@ void energy_total_add(struct energy_total *total, const struct part *part)
     }
 }
 
-static int by_text(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static void add_once(GPtrArray *texts, const char *text)
 {
     if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
@@ -69,7 +65,7 @@ static void add_once(GPtrArray *texts, const char *text)
 
 static const char *join(struct summary *summary, GPtrArray *texts, const char *between)
 {
-    g_ptr_array_sort(texts, by_text);
+    g_ptr_array_sort(texts, order_texts);
     g_ptr_array_add(texts, NULL);
     g_autofree char *joined = g_strjoinv(between, (char **)texts->pdata);
     return summary_text(summary, joined);

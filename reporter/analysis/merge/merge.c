@@ -5,6 +5,7 @@
 #include "reporter/analysis/job.h"
 #include "reporter/analysis/merge/energy.h"
 #include "reporter/analysis/merge/rollup.h"
+#include "schema/order.h"
 
 // Parts stay in memory between passes until they add up to this.
 enum { HELD_MOST_BYTES = 32 * 1024 * 1024 };
@@ -172,7 +173,7 @@ static int by_id(const void *left, const void *right)
 {
     const struct merged_run *a = left;
     const struct merged_run *b = right;
-    return (a->id > b->id) - (a->id < b->id);
+    return ORDER(a->id, b->id);
 }
 
 static void summarise(struct step_total *total)

@@ -3,20 +3,17 @@
 
 #include <math.h>
 
-static double count_of(const struct part_port *port, enum port_count count)
-{
-    return port->counts[count] == PORT_UNKNOWN ? NAN : (double)port->counts[count];
-}
+#include "schema/order.h"
 
 static struct port_total total_of(const struct part_port *port)
 {
     return (struct port_total){
         .kind = port_kind_name(port->kind),
-        .sent_bytes = count_of(port, PORT_SENT_BYTES),
-        .received_bytes = count_of(port, PORT_RECEIVED_BYTES),
-        .sent_packets = count_of(port, PORT_SENT_PACKETS),
-        .received_packets = count_of(port, PORT_RECEIVED_PACKETS),
-        .errors = count_of(port, PORT_ERRORS),
+        .sent_bytes = port_count(port, PORT_SENT_BYTES),
+        .received_bytes = port_count(port, PORT_RECEIVED_BYTES),
+        .sent_packets = port_count(port, PORT_SENT_PACKETS),
+        .received_packets = port_count(port, PORT_RECEIVED_PACKETS),
+        .errors = port_count(port, PORT_ERRORS),
     };
 }
 
@@ -60,7 +57,7 @@ static int descending(double a, double b)
 {
     a = isnan(a) ? 0 : a;
     b = isnan(b) ? 0 : b;
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 static int most_notable_first(const void *left, const void *right)

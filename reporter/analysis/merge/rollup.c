@@ -96,55 +96,34 @@ static void add_efficiencies(struct summary *summary, const GPtrArray *runs)
     summary->parallel_efficiency = useful / available;
 }
 
-// One of a summary's lists while it is added up.
-struct ledger {
-    GArray *items;
-    GHashTable *numbers; // 1 + each item's index, by its key
-};
-
-static struct ledger ledger_open(GArray *items)
+static void keep_first(GArray *list, GCompareFunc order)
 {
-    return (struct ledger){items, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-}
-
-// The item with this key, which is zeroed if it is new. Takes the key.
-static void *ledger_item(struct ledger *ledger, char *key)
-{
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(ledger->numbers, key));
-    if (number == 0)
-        number = g_array_set_size(ledger->items, ledger->items->len + 1)->len;
-    g_hash_table_insert(ledger->numbers, key, GUINT_TO_POINTER(number));
-    return ledger->items->data + (size_t)(number - 1) * g_array_get_element_size(ledger->items);
-}
-
-static void ledger_close(struct ledger *ledger, GCompareFunc order)
-{
-    g_array_sort(ledger->items, order);
-    g_array_set_size(ledger->items, MIN(ledger->items->len, SUMMARY_MOST_LISTED));
-    g_hash_table_unref(ledger->numbers);
+    g_array_sort(list, order);
+    g_array_set_size(list, MIN(list->len, SUMMARY_MOST_LISTED));
 }
 
 static void add_culprits(struct summary *summary, const GPtrArray *runs)
 {
-    struct ledger ledger = ledger_open(summary->culprits);
+    struct keyed list = keyed_open(summary->culprits);
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
         double weight = timeline_weight(runs, run);
         for (guint j = 0; j < run->culprits->len; j++) {
             const struct rank_blame *blame = &g_array_index(run->culprits, struct rank_blame, j);
-            struct culprit *culprit =
-                ledger_item(&ledger, g_strdup_printf("%u %s", blame->rank, blame->node));
+            g_autofree char *key = g_strdup_printf("%u %s", blame->rank, blame->node);
+            struct culprit *culprit = keyed_item(&list, key);
             culprit->rank = blame->rank;
             culprit->node = summary_text(summary, blame->node);
             culprit->seconds += weight * run_blame_seconds(run, blame->units);
         }
     }
-    ledger_close(&ledger, culprit_order);
+    keyed_close(&list);
+    keep_first(summary->culprits, culprit_order);
 }
 
 static void add_places(struct summary *summary, const GPtrArray *runs)
 {
-    struct ledger ledger = ledger_open(summary->places);
+    struct keyed list = keyed_open(summary->places);
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
         double weight = timeline_weight(runs, run);
@@ -154,36 +133,48 @@ static void add_places(struct summary *summary, const GPtrArray *runs)
         for (g_hash_table_iter_init(&places, run->places);
              g_hash_table_iter_next(&places, &key, &value);) {
             const struct place_blame *blame = value;
-            struct blamed_place *place = ledger_item(&ledger, g_strdup(key));
+            struct blamed_place *place = keyed_item(&list, key);
             if (!place->name)
                 *place = place_describe(summary, &blame->place);
             place->seconds += weight * run_blame_seconds(run, blame->units);
         }
     }
-    ledger_close(&ledger, blamed_place_order);
+    keyed_close(&list);
+    keep_first(summary->places, blamed_place_order);
 }
 
-// Lists the longest of what each run has in its table at `offset`, and returns the count of all.
-static double add_calls(struct summary *summary, GArray *list, const GPtrArray *runs, size_t offset)
+void rollup_calls(struct summary *summary, const GPtrArray *runs, enum event_kind kind,
+                  GArray *totals)
 {
-    struct ledger ledger = ledger_open(list);
-    double count = 0;
+    struct keyed list = keyed_open(totals);
     for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
         GHashTableIter calls;
         void *value = NULL;
-        for (g_hash_table_iter_init(&calls, G_STRUCT_MEMBER(GHashTable *, runs->pdata[i], offset));
+        for (g_hash_table_iter_init(&calls, run->calls[kind]);
              g_hash_table_iter_next(&calls, NULL, &value);) {
             const struct run_call *call = value;
-            struct call_total *total = ledger_item(&ledger, g_strdup(call->name));
+            struct call_total *total = keyed_item(&list, call->name);
             if (!total->name)
                 total->name = summary_text(summary, call->name);
             total->count += (double)call->count;
             total->seconds += (double)call->ns / 1e9;
-            count += (double)call->count;
         }
     }
-    ledger_close(&ledger, call_total_order);
-    return count;
+    keyed_close(&list);
+}
+
+static void add_calls(struct summary *summary, const GPtrArray *runs)
+{
+    rollup_calls(summary, runs, EVENT_MPI, summary->calls);
+    rollup_calls(summary, runs, EVENT_KERNEL, summary->kernels);
+    rollup_calls(summary, runs, EVENT_REGION, summary->regions);
+    summary->mpi_calls = 0;
+    for (guint i = 0; i < summary->calls->len; i++)
+        summary->mpi_calls += g_array_index(summary->calls, struct call_total, i).count;
+    keep_first(summary->calls, call_total_order);
+    keep_first(summary->kernels, call_total_order);
+    keep_first(summary->regions, call_total_order);
 }
 
 static void add_percent(GArray *series, double part, double whole)
@@ -214,7 +205,5 @@ void rollup_measurements(struct summary *summary, const GPtrArray *runs, int64_t
     add_culprits(summary, runs);
     add_places(summary, runs);
     add_timelines(summary, runs, from_ns, to_ns);
-    summary->mpi_calls = add_calls(summary, summary->calls, runs, offsetof(struct run, calls));
-    add_calls(summary, summary->kernels, runs, offsetof(struct run, kernels));
-    add_calls(summary, summary->regions, runs, offsetof(struct run, regions));
+    add_calls(summary, runs);
 }

@@ -11,3 +11,7 @@ void rollup_outlines(struct summary *summary, const GPtrArray *runs);
 // Fills in the rest. Every run must be whole and blamed, and the elapsed time set to the span.
 void rollup_measurements(struct summary *summary, const GPtrArray *runs, int64_t from_ns,
                          int64_t to_ns);
+
+// Appends a struct call_total for every call, kernel or region of the runs, in no order.
+void rollup_calls(struct summary *summary, const GPtrArray *runs, enum event_kind kind,
+                  GArray *totals);

@@ -2,6 +2,7 @@
 #include "reporter/analysis/merge/run.h"
 
 #include "schema/marks.h"
+#include "schema/order.h"
 
 // The blame for one lost instant.
 #define UNITS (UINT64_C(1) << 32)
@@ -15,22 +16,20 @@ struct run *run_new(void)
         .begun_ns = INT64_MAX,
         .first_ended_ns = INT64_MAX,
         .lowest_rank = UINT32_MAX,
-        .calls = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-        .kernels = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-        .regions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .culprits = g_array_new(false, false, sizeof(struct rank_blame)),
         .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .strings = g_string_chunk_new(512),
     };
+    for (int kind = 0; kind < EVENT_FENCE; kind++)
+        run->calls[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     return run;
 }
 
 void run_free(void *data)
 {
     struct run *run = data;
-    g_hash_table_unref(run->calls);
-    g_hash_table_unref(run->kernels);
-    g_hash_table_unref(run->regions);
+    for (int kind = 0; kind < EVENT_FENCE; kind++)
+        g_hash_table_unref(run->calls[kind]);
     g_array_unref(run->culprits);
     g_hash_table_unref(run->places);
     g_free(run->tallies);
@@ -80,9 +79,9 @@ void run_outline(struct run *run, const struct part *part, const struct piece *p
     const struct part_rank *ranks = (const struct part_rank *)piece->ranks->data;
     for (guint i = 0; i < piece->ranks->len; i++)
         outline_rank(run, &ranks[i]);
-    outline_calls(run, run->calls, piece->calls);
-    outline_calls(run, run->kernels, piece->kernels);
-    outline_calls(run, run->regions, piece->regions);
+    outline_calls(run, run->calls[EVENT_MPI], piece->calls);
+    outline_calls(run, run->calls[EVENT_KERNEL], piece->kernels);
+    outline_calls(run, run->calls[EVENT_REGION], piece->regions);
     run->left_out |= piece->left_out;
 
     if (ranks[0].rank < run->lowest_rank) {
@@ -222,7 +221,7 @@ static int worst_rank_first(const void *left, const void *right)
     const struct rank_blame *b = right;
     if (a->units != b->units)
         return a->units > b->units ? -1 : 1;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    return ORDER(a->rank, b->rank);
 }
 
 static void blame_place(struct run *run, const struct part_place *place, uint64_t units)

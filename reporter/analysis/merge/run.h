@@ -5,6 +5,7 @@
 #pragma once
 
 #include "schema/part.h"
+#include "schema/trace.h"
 
 struct rank_blame {
     uint32_t rank;
@@ -58,10 +59,8 @@ struct run {
     int64_t most_useful_ns;
     __uint128_t useful_ns;
     __uint128_t io_ns;
-    GHashTable *calls;   // struct run_call, by name
-    GHashTable *kernels; // likewise
-    GHashTable *regions; // likewise
-    uint32_t left_out;   // a bit for each enum call_group
+    GHashTable *calls[EVENT_FENCE]; // for each enum event_kind: struct run_call, by name
+    uint32_t left_out;              // a bit for each enum call_group
 
     // After run_settle.
     enum { RUN_WHOLE, RUN_RANKS_MISSING, RUN_RANKS_CLASH, RUN_CLOCKS_APART } verdict;

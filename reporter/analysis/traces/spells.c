@@ -20,7 +20,7 @@ struct name_facts {
 struct finder {
     const struct trace *trace;
     struct name_facts *facts; // for each name
-    struct spell_places *places;
+    struct keyed *places;
     guint next_event;
     GPtrArray *open; // the kernels and regions that have begun, and may have ended
 };
@@ -76,16 +76,9 @@ static GArray *find_waits(const struct finder *finder, struct part_rank *rank)
     return waits;
 }
 
-static uint32_t place_index(struct spell_places *places, enum place_kind kind, const char *name)
+static uint32_t named_place(struct keyed *places, enum place_kind kind, const char *name)
 {
-    struct part_place place = {kind, name, .object = "", .build_id = ""};
-    g_autofree char *key = part_place_key(&place);
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(places->numbers, key));
-    if (number == 0) {
-        number = g_array_append_val(places->places, place)->len;
-        g_hash_table_insert(places->numbers, g_steal_pointer(&key), GUINT_TO_POINTER(number));
-    }
-    return number - 1;
+    return place_index(places, &(struct part_place){kind, name, .object = "", .build_id = ""});
 }
 
 // That of a kernel or region, or of the code before an MPI call.
@@ -94,7 +87,7 @@ static uint32_t place_of_name(struct finder *finder, uint32_t index)
     const struct trace_name *name = name_at(finder->trace, index);
     if (!finder->facts[index].place)
         finder->facts[index].place =
-            1 + place_index(finder->places,
+            1 + named_place(finder->places,
                             name->kind == EVENT_MPI ? PLACE_BEFORE_CALL : PLACE_REGION, name->text);
     return finder->facts[index].place - 1;
 }
@@ -141,8 +134,7 @@ static void add_work(struct finder *finder, struct spells *spells, struct span w
     }
 }
 
-struct spells spells_of(const struct traced_rank *rank, int64_t margin_ns,
-                        struct spell_places *places)
+struct spells spells_of(const struct traced_rank *rank, int64_t margin_ns, struct keyed *places)
 {
     const struct trace *trace = rank->trace;
     struct spells spells = {
@@ -170,7 +162,7 @@ struct spells spells_of(const struct traced_rank *rank, int64_t margin_ns,
         from_ns = wait->span.to_ns;
     }
     add_work(&finder, &spells, (struct span){from_ns, rank->ended_ns}, margin_ns,
-             place_index(places, PLACE_AFTER_CALL, spells.rank.last_call));
+             named_place(places, PLACE_AFTER_CALL, spells.rank.last_call));
     g_free(finder.facts);
     g_ptr_array_unref(finder.open);
     return spells;

@@ -16,12 +16,6 @@ struct spells {
     GArray *holds; // struct hold, likewise
 };
 
-// The places of a run's ranks. Their names live in the traces.
-struct spell_places {
-    GArray *places;      // struct part_place
-    GHashTable *numbers; // 1 + each one's index, by part_place_key
-};
-
-struct spells spells_of(const struct traced_rank *rank, int64_t margin_ns,
-                        struct spell_places *places);
+// `places` gathers the struct part_place of a run's ranks, whose names live in the traces.
+struct spells spells_of(const struct traced_rank *rank, int64_t margin_ns, struct keyed *places);
 void spells_clear(void *data);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/traces/sweep.h"
 
+#include "schema/order.h"
+
 // A change is its time, with its kind in the two lowest bits.
 enum { WORK_BEGINS, HOLD_BEGINS, HOLD_ENDS, WORK_ENDS, KIND_BITS = 2 };
 
@@ -16,13 +18,6 @@ static void add_span(GArray *changes, struct span span, int begins, int ends)
     g_array_append_vals(changes, both, 2);
 }
 
-static int by_time(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left;
-    int64_t b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static GArray *list_changes(const GArray *ranks)
 {
     GArray *changes = g_array_new(false, false, sizeof(int64_t));
@@ -34,7 +29,7 @@ static GArray *list_changes(const GArray *ranks)
             add_span(changes, g_array_index(spells->holds, struct hold, j).span, HOLD_BEGINS,
                      HOLD_ENDS);
     }
-    g_array_sort(changes, by_time);
+    g_array_sort(changes, order_times);
     return changes;
 }
 

@@ -6,11 +6,9 @@
 #include "reporter/analysis/detail/rank_map.h"
 #include "schema/marks.h"
 
-static void add_calls(struct piece *piece, const struct trace *trace, GHashTable **numbers)
+// `lists` has the totals of each kind of event.
+static void add_calls(struct keyed *lists, const struct trace *trace)
 {
-    GArray *const lists[] = {[EVENT_MPI] = piece->calls,
-                             [EVENT_KERNEL] = piece->kernels,
-                             [EVENT_REGION] = piece->regions};
     struct part_call *own = g_new0(struct part_call, trace->names->len + 1);
     for (guint i = 0; i < trace->events->len; i++) {
         const struct trace_event *event = &g_array_index(trace->events, struct trace_event, i);
@@ -22,13 +20,8 @@ static void add_calls(struct piece *piece, const struct trace *trace, GHashTable
         const struct trace_name *name = &g_array_index(trace->names, struct trace_name, i);
         if (name->kind == EVENT_FENCE || own[i].count == 0)
             continue;
-        GArray *list = lists[name->kind];
-        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers[name->kind], name->text));
-        if (number == 0) {
-            number = g_array_append_vals(list, &(struct part_call){.name = name->text}, 1)->len;
-            g_hash_table_insert(numbers[name->kind], (char *)name->text, GUINT_TO_POINTER(number));
-        }
-        struct part_call *total = &g_array_index(list, struct part_call, number - 1);
+        struct part_call *total = keyed_item(&lists[name->kind], name->text);
+        total->name = name->text;
         total->count += own[i].count;
         total->ns = MIN(total->ns + own[i].ns, CODEC_MOST_NS);
     }
@@ -110,19 +103,19 @@ struct part *traced_part(const GPtrArray *ranks, const GArray *spells, const GAr
     part->task_count = piece->world_size = ranks->len;
     g_array_append_vals(piece->places, places->data, places->len);
 
-    GHashTable *numbers[EVENT_FENCE];
-    for (int kind = 0; kind < EVENT_FENCE; kind++)
-        numbers[kind] = g_hash_table_new(g_str_hash, g_str_equal);
+    struct keyed lists[EVENT_FENCE] = {[EVENT_MPI] = keyed_open(piece->calls),
+                                       [EVENT_KERNEL] = keyed_open(piece->kernels),
+                                       [EVENT_REGION] = keyed_open(piece->regions)};
     int64_t ready_ns = 0;
     for (guint i = 0; i < ranks->len; i++) {
         const struct part_rank *rank = &g_array_index(spells, struct spells, i).rank;
         g_array_append_vals(piece->ranks, rank, 1);
         ready_ns = MAX(ready_ns, rank->ready_ns);
         part->closed_ns = MAX(part->closed_ns, rank->ended_ns);
-        add_calls(piece, ((const struct traced_rank *)ranks->pdata[i])->trace, numbers);
+        add_calls(lists, ((const struct traced_rank *)ranks->pdata[i])->trace);
     }
     for (int kind = 0; kind < EVENT_FENCE; kind++)
-        g_hash_table_unref(numbers[kind]);
+        keyed_close(&lists[kind]);
 
     piece->level = level_fitting(LEVEL_FINEST, ready_ns, part->closed_ns, MARK_COUNT);
     piece->first_cell = cell_of(piece->level, ready_ns);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/traces/traced_rank.h"
 
+#include "schema/order.h"
+
 static const char *const meeting_calls[] = {
     "MPI_Allreduce",  "MPI_Barrier",  "MPI_Allgather", "MPI_Allgatherv",  "MPI_Alltoall",
     "MPI_Comm_split", "MPI_Comm_dup", "MPI_Init",      "MPI_Init_thread", NULL,
@@ -41,13 +43,6 @@ static GArray *exits_of(const struct traced_rank *rank, const char *call)
     return exits_ns;
 }
 
-static int by_time(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left;
-    int64_t b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 // A call that the two made a different number of times cannot be paired.
 static bool find_shift(const struct traced_rank *first, struct traced_rank *rank)
 {
@@ -61,7 +56,7 @@ static bool find_shift(const struct traced_rank *first, struct traced_rank *rank
         }
     }
     guint count = offsets_ns->len;
-    g_array_sort(offsets_ns, by_time);
+    g_array_sort(offsets_ns, order_times);
     if (count > 0)
         rank->shift_ns = (g_array_index(offsets_ns, int64_t, (count - 1) / 2) +
                           g_array_index(offsets_ns, int64_t, count / 2)) /

@@ -16,7 +16,7 @@ struct traced_run {
     uint32_t world_size;
     unsigned reach;
     GArray *spells;
-    struct spell_places places;
+    struct keyed places;
     bool wants_detail;
     bool partial;
     struct detail *detail;
@@ -27,7 +27,7 @@ static struct part *load(void *context, void *handle, GError **error)
     (void)handle;
     (void)error;
     const struct traced_run *traced = context;
-    return traced_part(traced->ranks, traced->spells, traced->places.places);
+    return traced_part(traced->ranks, traced->spells, traced->places.items);
 }
 
 static void inspect(struct merge_step *step, const GPtrArray *runs, int64_t from_ns, int64_t to_ns)
@@ -46,7 +46,7 @@ static void inspect(struct merge_step *step, const GPtrArray *runs, int64_t from
         detail_finish(traced->detail);
     }
     if (!traced->partial)
-        sweep(traced->spells, traced->places.places, run, traced->detail);
+        sweep(traced->spells, traced->places.items, run, traced->detail);
 }
 
 G_GNUC_PRINTF(3, 4)
@@ -123,8 +123,7 @@ struct portrait *traced_run_portrait(const GPtrArray *ranks, struct traced_wishe
         .world_size = MAX(last->world_size, last->trace->rank + 1),
         .reach = reach_covering(aligned ? 0 : INT64_C(1) << UNALIGNED_MARGIN_LOG2),
         .spells = g_array_new(false, false, sizeof(struct spells)),
-        .places = {g_array_new(false, false, sizeof(struct part_place)),
-                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)},
+        .places = keyed_open(g_array_new(false, false, sizeof(struct part_place))),
         .wants_detail = wishes.detail,
     };
     traced.partial = ranks->len < traced.world_size && !wishes.subset;
@@ -145,7 +144,7 @@ struct portrait *traced_run_portrait(const GPtrArray *ranks, struct traced_wishe
 
     g_ptr_array_unref(traced.step.parts);
     g_array_unref(traced.spells);
-    g_array_unref(traced.places.places);
-    g_hash_table_unref(traced.places.numbers);
+    g_array_unref(traced.places.items);
+    keyed_close(&traced.places);
     return portrait;
 }

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "schema/order.h"
+
 // Rounding must not leave a row of time outside steps where there is none.
 #define LEAST_SECONDS 1e-6
 
@@ -79,7 +81,7 @@ static int by_time(const void *left, const void *right)
 {
     const struct change *a = left;
     const struct change *b = right;
-    return (a->time > b->time) - (a->time < b->time);
+    return ORDER(a->time, b->time);
 }
 
 // Grants the claims within a window, and gives what is left of the allocation.

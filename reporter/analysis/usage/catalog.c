@@ -16,7 +16,7 @@ enum { MATCH_LIMIT = 100000 };
     "gpu|cuda|hip|cpu|intel|gnu|gcc|cray|mkl|sp|dp))*"
 
 struct pattern {
-    struct verdict verdict;
+    struct answer answer;
     enum pattern_kind kind;
     pcre2_code *code;
     uint8_t first_bytes[32]; // a bit for each that a matching name can start with
@@ -27,7 +27,7 @@ struct catalog {
     GArray *patterns;
     uint64_t seed;
     struct numbering names; // those asked about so far
-    GArray *answers;        // struct verdict, for each of them
+    GArray *answers;        // struct answer, for each of them
     pcre2_match_data *match;
     pcre2_match_context *limits;
     GStringChunk *strings;
@@ -52,7 +52,7 @@ struct catalog *catalog_new(void)
         .patterns = g_array_new(false, false, sizeof(struct pattern)),
         .seed = numbering_seed(),
         .names = numbering_new(),
-        .answers = g_array_new(false, true, sizeof(struct verdict)),
+        .answers = g_array_new(false, true, sizeof(struct answer)),
         .match = pcre2_match_data_create(1, NULL),
         .limits = pcre2_match_context_create(NULL),
         .strings = g_string_chunk_new(4096),
@@ -152,23 +152,23 @@ static guint next_match(struct catalog *catalog, const char *name, guint index)
     return index;
 }
 
-struct verdict catalog_match(struct catalog *catalog, const char *name)
+struct answer catalog_match(struct catalog *catalog, const char *name)
 {
     uint32_t number = numbering_find(&catalog->names, hash_text(catalog->seed, name));
     if (number == catalog->answers->len) {
         guint index = next_match(catalog, name, 0);
         g_array_set_size(catalog->answers, number + 1);
         if (index < catalog->patterns->len)
-            g_array_index(catalog->answers, struct verdict, number) =
-                g_array_index(catalog->patterns, struct pattern, index).verdict;
+            g_array_index(catalog->answers, struct answer, number) =
+                g_array_index(catalog->patterns, struct pattern, index).answer;
     }
-    return g_array_index(catalog->answers, struct verdict, number);
+    return g_array_index(catalog->answers, struct answer, number);
 }
 
 GArray *catalog_match_all(struct catalog *catalog, const char *name)
 {
-    GArray *verdicts = g_array_new(false, false, sizeof(struct verdict));
+    GArray *answers = g_array_new(false, false, sizeof(struct answer));
     for (guint i = 0; (i = next_match(catalog, name, i)) < catalog->patterns->len; i++)
-        g_array_append_val(verdicts, g_array_index(catalog->patterns, struct pattern, i).verdict);
-    return verdicts;
+        g_array_append_val(answers, g_array_index(catalog->patterns, struct pattern, i).answer);
+    return answers;
 }

@@ -12,7 +12,7 @@ struct application {
     const char *origin; // the file and line that define it
 };
 
-struct verdict {
+struct answer {
     const struct application *application; // NULL if no pattern matches
     const char *pattern;
 };
@@ -42,7 +42,7 @@ const char *catalog_text(struct catalog *catalog, const char *text);
 const char *path_last_component(const char *path);
 
 // The first pattern that matches the last component of a path. Answers are remembered.
-struct verdict catalog_match(struct catalog *catalog, const char *name);
+struct answer catalog_match(struct catalog *catalog, const char *name);
 
-// Every pattern that matches, as struct verdict, the winner first.
+// Every pattern that matches, as struct answer, the winner first.
 GArray *catalog_match_all(struct catalog *catalog, const char *name);

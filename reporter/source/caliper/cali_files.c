@@ -3,6 +3,7 @@
 
 #include "reporter/source/caliper/cali.h"
 #include "reporter/source/text/lines.h"
+#include "schema/order.h"
 
 // All are held in memory, at about 80 bytes each.
 enum { MOST_EVENTS = 100 * 1000 * 1000 };
@@ -38,7 +39,7 @@ static int by_rank(const void *left, const void *right)
 {
     uint32_t a = (*(struct traced_rank *const *)left)->trace->rank;
     uint32_t b = (*(struct traced_rank *const *)right)->trace->rank;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static bool read_files(const GPtrArray *paths, GPtrArray *ranks, GError **error)

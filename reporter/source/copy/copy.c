@@ -2,6 +2,7 @@
 #include "reporter/source/copy/copy.h"
 
 #include "schema/file.h"
+#include "schema/order.h"
 
 // The nodes of one attempt are never this long apart, and a requeue takes longer.
 #define SLACK_NS (10 * NS_PER_SECOND)
@@ -109,21 +110,19 @@ bool copy_add(struct copy *copy, const GPtrArray *paths, GError **error)
     return true;
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_job(const struct copied_part *a, const struct copied_part *b)
 {
     int order = strcmp(a->cluster, b->cluster);
-    return order ? order : COMPARE(a->job_id, b->job_id);
+    return order ? order : ORDER(a->job_id, b->job_id);
 }
 
 // Zero for parts that could be of one step.
 static int by_step(const struct copied_part *a, const struct copied_part *b)
 {
     int order = by_job(a, b);
-    order = order ? order : COMPARE(a->step_id, b->step_id);
-    order = order ? order : COMPARE(a->node_count, b->node_count);
-    return order ? order : COMPARE(a->task_count, b->task_count);
+    order = order ? order : ORDER(a->step_id, b->step_id);
+    order = order ? order : ORDER(a->node_count, b->node_count);
+    return order ? order : ORDER(a->task_count, b->task_count);
 }
 
 // Zero for two files of the same part.
@@ -132,8 +131,8 @@ static int by_step_and_time(const void *left, const void *right)
     const struct copied_part *a = *(struct copied_part *const *)left;
     const struct copied_part *b = *(struct copied_part *const *)right;
     int order = by_step(a, b);
-    order = order ? order : COMPARE(a->opened_ns, b->opened_ns);
-    order = order ? order : COMPARE(a->node_index, b->node_index);
+    order = order ? order : ORDER(a->opened_ns, b->opened_ns);
+    order = order ? order : ORDER(a->node_index, b->node_index);
     return order ? order : strcmp(a->node, b->node);
 }
 
@@ -142,7 +141,7 @@ static int by_job_and_time(const void *left, const void *right)
     const struct copied_part *a = (*(struct copied_step *const *)left)->first;
     const struct copied_part *b = (*(struct copied_step *const *)right)->first;
     int order = by_job(a, b);
-    return order ? order : COMPARE(a->opened_ns, b->opened_ns);
+    return order ? order : ORDER(a->opened_ns, b->opened_ns);
 }
 
 static void free_step(void *step)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "schema/order.h"
 #include "schema/part.h"
 #include "schema/trace.h"
 
@@ -27,11 +28,6 @@ static enum input_kind kind_by_name(const char *name)
     return kind;
 }
 
-static int by_path(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static bool add_folder(struct inputs *inputs, const char *path, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -43,7 +39,7 @@ static bool add_folder(struct inputs *inputs, const char *path, GError **error)
         if (name[0] != '.' && kind < INPUT_KIND_COUNT && kinds[kind].in_folders)
             g_ptr_array_add(found, g_build_filename(path, name, NULL));
     }
-    g_ptr_array_sort(found, by_path);
+    g_ptr_array_sort(found, order_texts);
     for (guint i = 0; i < found->len; i++)
         g_ptr_array_add(inputs->paths[kind_by_name(found->pdata[i])], found->pdata[i]);
     return true;

@@ -2,6 +2,7 @@
 #include "reporter/source/copy/trace_files.h"
 
 #include "schema/file.h"
+#include "schema/order.h"
 
 static struct trace *read_trace(const char *path, GError **error)
 {
@@ -85,7 +86,7 @@ static int by_run_and_rank(const void *left, const void *right)
     const struct rank_trace *b = right;
     if (a->run != b->run)
         return a->run < b->run ? -1 : 1;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    return ORDER(a->rank, b->rank);
 }
 
 bool trace_files_deal(const GPtrArray *paths, const GPtrArray *steps, const GPtrArray *portraits,
