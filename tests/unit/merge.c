@@ -165,3 +165,62 @@ Test(merge, runs_side_by_side_share_the_wall_time)
     schedule_clear(&runs[0]);
     schedule_clear(&runs[1]);
 }
+
+// What srun starts when its --mpi does not suit the program: each task is a world of its own.
+enum { TASKS_A_NODE = 128 };
+
+static struct part *load_lone_tasks(void *node_count, void *handle, GError **error)
+{
+    (void)error;
+    struct part *part = part_new();
+    part->node_index = GPOINTER_TO_UINT(handle);
+    part->node_count = GPOINTER_TO_UINT(node_count);
+    part->opened_ns = SIMULATION_START_NS;
+    part->closed_ns = part->opened_ns + 100 * NS_PER_SECOND;
+    part->readings.energy =
+        (struct part_energy){"rapl", .node_microjoules = 1000000, .step_microjoules = 1000000};
+    for (unsigned task = 0; task < TASKS_A_NODE; task++) {
+        struct piece *piece = part_add_piece(part);
+        struct part_rank rank = {.last_call = "",
+                                 .begun_ns = part->opened_ns,
+                                 .ready_ns = part->opened_ns,
+                                 .ended_ns = part->closed_ns};
+        struct part_call call = {"MPI_Barrier", 3, 0};
+        g_array_append_val(piece->ranks, rank);
+        g_array_append_val(piece->calls, call);
+        piece->run = scramble(part->node_index * TASKS_A_NODE + task);
+        piece->world_size = 1;
+        piece->level = LEVEL_FINEST;
+    }
+    return part;
+}
+
+static struct summary *merge_lone_tasks(unsigned node_count)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    for (unsigned node = 0; node < node_count; node++)
+        g_ptr_array_add(parts, GUINT_TO_POINTER(node));
+    struct merge_step step = {.parts = parts};
+    cr_assert(merge_steps(&(struct merge_step *){&step}, 1,
+                          (struct part_loader){load_lone_tasks, GUINT_TO_POINTER(node_count)},
+                          NULL));
+    cr_assert_eq(step.outcome, MERGE_SETTLED);
+    return step.summary;
+}
+
+Test(merge, tens_of_thousands_of_runs_add_up)
+{
+    g_autoptr(Summary) summary = merge_lone_tasks(200);
+    cr_assert_eq(summary->status, STATUS_COMPLETE);
+    cr_assert(summary->runs == 25600 && summary->ranks == 25600 && summary->mpi_calls == 3 * 25600);
+    assert_near(summary->communication_seconds, 100, 1e-6);
+}
+
+Test(merge, too_many_runs_make_it_partial_and_keep_its_energy)
+{
+    g_autoptr(Summary) summary = merge_lone_tasks(1000);
+    cr_assert_eq(summary->status, STATUS_PARTIAL);
+    cr_assert(g_str_has_prefix(summary->reason, "too many runs"));
+    cr_assert(isnan(summary->runs) && isnan(summary->ranks) && isnan(summary->lost_seconds));
+    assert_near(summary->energy_joules, 1000, 1e-9);
+}

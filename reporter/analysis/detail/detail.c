@@ -72,11 +72,13 @@ struct detail *detail_new(struct summary *summary, const GPtrArray *runs, struct
         .nodes = g_hash_table_new(NULL, NULL),
         .calls = g_array_new(false, false, sizeof(struct typed_call)),
         .summary = summary,
+        .runs = g_hash_table_new(g_int64_hash, g_int64_equal),
         .largest_run = runs->pdata[0],
     };
     detail->keyed_places = keyed_open(detail->places);
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
+        g_hash_table_insert(detail->runs, (void *)&run->id, (void *)run);
         plan.rank_count = MAX(plan.rank_count, run->world_size);
         if (size_of(run) > size_of(detail->largest_run))
             detail->largest_run = run;
@@ -109,6 +111,7 @@ void detail_free(struct detail *detail)
     rank_map_free(detail->map);
     g_clear_pointer(&detail->groups, g_array_unref);
     keyed_close(&detail->keyed_places);
+    g_hash_table_unref(detail->runs);
     g_free(detail);
 }
 
@@ -183,8 +186,8 @@ static void visit_holder(void *context, size_t instant, const struct worker *hol
                          share * run->tallies[instant].holders);
 }
 
-static void add_piece(struct detail *detail, const GPtrArray *runs, const struct run *run,
-                      const struct piece *piece, const char *node)
+static void add_piece(struct detail *detail, const struct run *run, const struct piece *piece,
+                      const char *node)
 {
     rank_map_add_piece(detail->map, run, piece, node, run == detail->largest_run);
     for (guint i = 0; i < piece->ranks->len; i++) {
@@ -200,7 +203,7 @@ static void add_piece(struct detail *detail, const GPtrArray *runs, const struct
     struct visit visit = {detail,
                           run,
                           piece,
-                          timeline_weight(runs, run),
+                          run_weight(run),
                           run_instant_seconds(run),
                           g_new(uint32_t, piece->places->len + 1),
                           g_new0(struct map_holder, piece->ranks->len)};
@@ -211,14 +214,14 @@ static void add_piece(struct detail *detail, const GPtrArray *runs, const struct
     g_free(visit.holders);
 }
 
-void detail_add_part(struct detail *detail, const GPtrArray *runs, const struct part *part)
+void detail_add_part(struct detail *detail, const struct part *part)
 {
     const char *node = summary_text(detail->summary, part->node);
     for (guint i = 0; i < part->pieces->len; i++) {
         const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
-        for (guint j = 0; j < runs->len; j++)
-            if (((const struct run *)runs->pdata[j])->id == piece->run)
-                add_piece(detail, runs, runs->pdata[j], piece, node);
+        const struct run *run = g_hash_table_lookup(detail->runs, &piece->run);
+        if (run)
+            add_piece(detail, run, piece, node);
     }
 }
 
@@ -227,5 +230,6 @@ void detail_finish(struct detail *detail)
     detail->groups = rank_groups_find(
         detail->map->profiles, detail->exact ? LEAST_EXACT_DIFFERENCE : LEAST_SAMPLED_DIFFERENCE);
     g_array_set_size(detail->map->profiles, 0);
+    g_hash_table_remove_all(detail->runs);
     detail->largest_run = NULL;
 }

@@ -37,6 +37,7 @@ struct detail {
 
     // Private.
     struct summary *summary;
+    GHashTable *runs; // by id
     const struct run *largest_run;
     struct keyed keyed_places;
 };
@@ -52,8 +53,8 @@ struct detail_plan {
 struct detail *detail_new(struct summary *summary, const GPtrArray *runs, struct detail_plan plan);
 void detail_free(struct detail *detail);
 
-// Adds a part's pieces of these runs: their activity and, unless the detail is exact, their blame.
-void detail_add_part(struct detail *detail, const GPtrArray *runs, const struct part *part);
+// Adds a part's pieces of its runs: their activity and, unless the detail is exact, their blame.
+void detail_add_part(struct detail *detail, const struct part *part);
 
 // An index into the places.
 uint32_t detail_place(struct detail *detail, const struct part_place *place);

@@ -82,7 +82,7 @@ static double find_serial_phase(struct summary *summary, const GPtrArray *runs)
 {
     struct phases phases = {0};
     for (guint i = 0; i < runs->len; i++)
-        add_phases(summary, runs->pdata[i], timeline_weight(runs, runs->pdata[i]), &phases);
+        add_phases(summary, runs->pdata[i], run_weight(runs->pdata[i]), &phases);
     const struct culprit *worst = culprit_at(summary, 0);
     if (phases.count == 0 || phases.count > MOST_SERIAL_PHASES ||
         worst->seconds < GROUP_SHARE * phases.seconds)

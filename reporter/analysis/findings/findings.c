@@ -236,8 +236,7 @@ static void find_worst_node(const struct evidence *evidence, struct time_evidenc
             nodes++;
             seconds = 0;
         }
-        seconds += timeline_weight(time->runs, blames[i].run) *
-                   run_blame_seconds(blames[i].run, blames[i].units);
+        seconds += run_weight(blames[i].run) * run_blame_seconds(blames[i].run, blames[i].units);
         if (seconds > time->worst_node_seconds) {
             time->worst_node_seconds = seconds;
             time->worst_node = blames[i].node;

@@ -11,11 +11,12 @@ enum { LOST_SLICES = 4 * READINGS_MOST_BINS };
 struct node_energy {
     int64_t opened_ns;
     int64_t closed_ns;
-    struct part_energy energy; // with an interned source
+    struct part_energy energy; // whose source is in `sources`
 };
 
 struct energy_total {
     GArray *nodes; // struct node_energy, of those that have a figure
+    GStringChunk *sources;
     __uint128_t covered_ns;
     __uint128_t node_ns;
     uint32_t node_count;
@@ -25,14 +26,13 @@ struct energy_total *energy_total_new(void)
 {
     struct energy_total *total = g_new0(struct energy_total, 1);
     total->nodes = g_array_new(false, false, sizeof(struct node_energy));
+    total->sources = g_string_chunk_new(64);
     return total;
 }
 
 void energy_total_free(struct energy_total *total)
 {
-    for (guint i = 0; i < total->nodes->len; i++)
-        g_ref_string_release(
-            (char *)g_array_index(total->nodes, struct node_energy, i).energy.source);
+    g_string_chunk_free(total->sources);
     g_array_unref(total->nodes);
     g_free(total);
 }
@@ -52,7 +52,7 @@ void energy_total_add(struct energy_total *total, const struct part *part)
     total->node_ns += (uint64_t)length_ns;
     total->covered_ns += (uint64_t)MIN(energy->covered_ns, length_ns);
     if (known) {
-        energy->source = g_ref_string_new_intern(energy->source);
+        energy->source = g_string_chunk_insert_const(total->sources, energy->source);
         g_array_append_val(total->nodes, node);
     }
 }

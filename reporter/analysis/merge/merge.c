@@ -5,10 +5,15 @@
 #include "reporter/analysis/job.h"
 #include "reporter/analysis/merge/energy.h"
 #include "reporter/analysis/merge/rollup.h"
+#include "schema/marks.h"
 #include "schema/order.h"
 
 // Parts stay in memory between passes until they add up to this.
 enum { HELD_MOST_BYTES = 32 * 1024 * 1024 };
+
+// A step can hold a run for each of its tasks. Runs share these instants, and past this many bytes
+// of their own the merge gives them up.
+enum { ALL_INSTANTS = 512 * MARK_COUNT, RUNS_MOST_BYTES = 256 * 1024 * 1024 };
 
 // What a step's parts say, other than of its runs.
 struct step_total {
@@ -42,7 +47,13 @@ struct merge {
     GHashTable *runs; // struct merged_run, by id
     GArray *sources;  // the parts that have pieces
     size_t held_bytes;
+    size_t run_bytes;
 };
+
+static bool is_too_large(const struct merge *merge)
+{
+    return merge->run_bytes > RUNS_MOST_BYTES;
+}
 
 static void free_merged_run(void *merged)
 {
@@ -73,6 +84,7 @@ static void outline_piece(struct merge *merge, struct step_total *total, const s
                           const struct piece *piece)
 {
     struct merged_run *merged = g_hash_table_lookup(merge->runs, &piece->run);
+    size_t bytes_before = merged ? merged->run->bytes : 0;
     if (!merged) {
         merged = g_new(struct merged_run, 1);
         *merged = (struct merged_run){piece->run, run_new(), total};
@@ -84,6 +96,7 @@ static void outline_piece(struct merge *merge, struct step_total *total, const s
         merged->home = total;
     g_hash_table_add(total->runs, merged);
     run_outline(merged->run, part, piece);
+    merge->run_bytes += merged->run->bytes - bytes_before;
 }
 
 static bool outline_part(struct merge *merge, struct step_total *total, void *handle,
@@ -96,7 +109,7 @@ static bool outline_part(struct merge *merge, struct step_total *total, void *ha
         return true;
 
     add_totals(total, part);
-    for (guint i = 0; i < part->pieces->len; i++) {
+    for (guint i = 0; i < part->pieces->len && !is_too_large(merge); i++) {
         const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
         outline_piece(merge, total, part, piece);
         merge->held_bytes += piece->moments->len + piece->ranks->len * sizeof(struct part_rank);
@@ -109,11 +122,20 @@ static bool outline_part(struct merge *merge, struct step_total *total, void *ha
     return true;
 }
 
+static void blame_piece(struct merge *merge, const struct merged_run *merged,
+                        const struct part *part, const struct piece *piece)
+{
+    size_t bytes_before = merged->run->bytes;
+    evidence_add_blame(merged->home->evidence, merged->run, part->node,
+                       run_blame(merged->run, part, piece));
+    merge->run_bytes += merged->run->bytes - bytes_before;
+}
+
 enum pass { PASS_COUNT, PASS_BLAME };
 
 static bool make_pass(struct merge *merge, enum pass pass, GError **error)
 {
-    for (guint i = 0; i < merge->sources->len; i++) {
+    for (guint i = 0; i < merge->sources->len && !is_too_large(merge); i++) {
         const struct source *source = &g_array_index(merge->sources, struct source, i);
         g_autoptr(Part) loaded =
             source->held ? NULL : merge->loader.load(merge->loader.context, source->handle, error);
@@ -127,15 +149,14 @@ static bool make_pass(struct merge *merge, enum pass pass, GError **error)
             if (pass == PASS_COUNT)
                 run_count(merged->run, piece);
             else
-                evidence_add_blame(merged->home->evidence, merged->run, part->node,
-                                   run_blame(merged->run, part, piece));
+                blame_piece(merge, merged, part, piece);
         }
     }
     return true;
 }
 
 // Why the step's lost time cannot be known; NULL if it can.
-static const char *find_gap(struct step_total *total, const GList *runs)
+static const char *find_gap(struct step_total *total, const GList *runs, bool too_large)
 {
     struct merge_step *step = total->step;
     guint reported = g_hash_table_size(total->node_indexes);
@@ -144,6 +165,10 @@ static const char *find_gap(struct step_total *total, const GList *runs)
         return summary_printf(step->summary, "%u of %u nodes reported", reported,
                               total->node_count);
     }
+
+    if (too_large)
+        return "too many runs or names to merge; if its tasks were meant as one run, check srun's "
+               "--mpi";
 
     const char *gap = NULL;
     for (; runs; runs = runs->next) {
@@ -176,8 +201,10 @@ static int by_id(const void *left, const void *right)
     return ORDER(a->id, b->id);
 }
 
-static void summarise(struct step_total *total)
+static void summarise(struct step_total *total, bool too_large)
 {
+    if (too_large)
+        g_hash_table_remove_all(total->runs);
     struct summary *summary = total->step->summary;
     g_autoptr(GList) touching = g_list_sort(g_hash_table_get_keys(total->runs), by_id);
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
@@ -204,7 +231,7 @@ static void summarise(struct step_total *total)
     if (runs->len > 0)
         rollup_outlines(summary, runs);
 
-    summary->reason = find_gap(total, touching);
+    summary->reason = find_gap(total, touching, too_large);
     if (summary->reason) {
         summary->status = STATUS_PARTIAL;
     } else if (runs->len > 0) {
@@ -248,15 +275,16 @@ static bool merge_totals(struct merge *merge, struct step_total *totals, size_t 
                 return false;
 
     g_autoptr(GList) runs = g_hash_table_get_values(merge->runs);
+    int64_t most_instants = MIN(ALL_INSTANTS / MAX(g_hash_table_size(merge->runs), 1), MARK_COUNT);
     for (const GList *item = runs; item; item = item->next)
-        run_settle(((struct merged_run *)item->data)->run);
+        run_settle(((struct merged_run *)item->data)->run, most_instants);
     if (!make_pass(merge, PASS_COUNT, error) || !make_pass(merge, PASS_BLAME, error))
         return false;
 
     for (size_t i = 0; i < count; i++)
         lend_evidence(&totals[i]);
     for (size_t i = 0; i < count; i++)
-        summarise(&totals[i]);
+        summarise(&totals[i], is_too_large(merge));
     return true;
 }
 

@@ -6,17 +6,58 @@
 #include "reporter/analysis/merge/timeline.h"
 #include "reporter/analysis/place.h"
 #include "schema/calls.h"
+#include "schema/order.h"
 
 #define MOST_PAUSED 0.1
 
+struct milestone {
+    int64_t ns;
+    enum { RUN_BEGINS, RUN_IS_HALFWAY, RUN_ENDS } kind;
+    struct run *run;
+};
+
+static int by_time(const void *left, const void *right)
+{
+    const struct milestone *a = left;
+    const struct milestone *b = right;
+    return a->ns != b->ns ? ORDER(a->ns, b->ns) : ORDER(a->kind, b->kind);
+}
+
+static void count_ranks_beside(const GPtrArray *runs)
+{
+    g_autoptr(GArray) milestones = g_array_new(false, false, sizeof(struct milestone));
+    for (guint i = 0; i < runs->len; i++) {
+        struct run *run = runs->pdata[i];
+        const struct milestone own[] = {
+            {run->begun_ns, RUN_BEGINS, run},
+            {run->begun_ns + (run->ended_ns - run->begun_ns) / 2, RUN_IS_HALFWAY, run},
+            {run->ended_ns, RUN_ENDS, run},
+        };
+        g_array_append_vals(milestones, own, G_N_ELEMENTS(own));
+    }
+    g_array_sort(milestones, by_time);
+
+    uint64_t alive = 0;
+    for (guint i = 0; i < milestones->len; i++) {
+        const struct milestone *milestone = &g_array_index(milestones, struct milestone, i);
+        if (milestone->kind == RUN_BEGINS)
+            alive += milestone->run->world_size;
+        else if (milestone->kind == RUN_ENDS)
+            alive -= milestone->run->world_size;
+        else
+            milestone->run->ranks_beside = alive;
+    }
+}
+
 void rollup_outlines(struct summary *summary, const GPtrArray *runs)
 {
+    count_ranks_beside(runs);
     double largest = -1;
     summary->runs = runs->len;
     summary->ranks = 0;
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        summary->ranks = MAX(summary->ranks, timeline_ranks_beside(runs, run));
+        summary->ranks = MAX(summary->ranks, (double)run->ranks_beside);
         double size = (double)run->world_size * (double)(run->ended_ns - run->begun_ns);
         if (size > largest && run->executable[0]) {
             largest = size;
@@ -33,7 +74,7 @@ static void add_times(struct summary *summary, const GPtrArray *runs)
     summary->margin_seconds = 0;
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        double weight = timeline_weight(runs, run);
+        double weight = run_weight(run);
         double seconds[MOMENT_CLASS_COUNT];
         double lost_rank_seconds = 0;
         run_split(run, seconds, &lost_rank_seconds);
@@ -107,7 +148,7 @@ static void add_culprits(struct summary *summary, const GPtrArray *runs)
     struct keyed list = keyed_open(summary->culprits);
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        double weight = timeline_weight(runs, run);
+        double weight = run_weight(run);
         for (guint j = 0; j < run->culprits->len; j++) {
             const struct rank_blame *blame = &g_array_index(run->culprits, struct rank_blame, j);
             g_autofree char *key = g_strdup_printf("%u %s", blame->rank, blame->node);
@@ -126,7 +167,7 @@ static void add_places(struct summary *summary, const GPtrArray *runs)
     struct keyed list = keyed_open(summary->places);
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        double weight = timeline_weight(runs, run);
+        double weight = run_weight(run);
         GHashTableIter places;
         void *key = NULL;
         void *value = NULL;

@@ -5,7 +5,8 @@
 #include "reporter/analysis/merge/run.h"
 #include "reporter/analysis/summary.h"
 
-// Fills in what the outlines alone tell: the executable and the counts of runs and ranks.
+// Fills in what the outlines alone tell: the executable, the counts of runs and ranks, and
+// each run's weight.
 void rollup_outlines(struct summary *summary, const GPtrArray *runs);
 
 // Fills in the rest. Every run must be whole and blamed, and the elapsed time set to the span.

@@ -9,10 +9,14 @@
 
 enum { MOST_CULPRITS = 32 };
 
+// What is held in memory for a run, for each of its pieces, and for a name beyond its text.
+enum { RUN_BYTES = 4096, PIECE_BYTES = 32, NAME_BYTES = 128 };
+
 struct run *run_new(void)
 {
     struct run *run = g_new(struct run, 1);
     *run = (struct run){
+        .bytes = RUN_BYTES,
         .begun_ns = INT64_MAX,
         .first_ended_ns = INT64_MAX,
         .lowest_rank = UINT32_MAX,
@@ -67,6 +71,7 @@ static void outline_calls(struct run *run, GHashTable *totals, const GArray *cal
         if (!total) {
             total = g_new0(struct run_call, 1);
             total->name = keep(run, call->name);
+            run->bytes += NAME_BYTES + strlen(call->name);
             g_hash_table_insert(totals, (char *)total->name, total);
         }
         total->count += call->count;
@@ -89,6 +94,7 @@ void run_outline(struct run *run, const struct part *part, const struct piece *p
         run->executable = keep(run, piece->executable);
     }
     run->piece_count++;
+    run->bytes += PIECE_BYTES;
     run->world_size = MAX(run->world_size, piece->world_size);
     run->level = MAX(run->level, piece->level);
     int64_t *errors = run->clock_errors_ns;
@@ -106,7 +112,7 @@ static bool has_each_rank_once(const struct run *run)
     return run->ranks_seen == run->world_size && checksum == run->rank_checksum;
 }
 
-void run_settle(struct run *run)
+void run_settle(struct run *run, int64_t most_instants)
 {
     int64_t difference_ns =
         run->piece_count > 1 ? run->clock_errors_ns[0] + run->clock_errors_ns[1] : 0;
@@ -122,7 +128,7 @@ void run_settle(struct run *run)
     if (run->verdict != RUN_WHOLE)
         return;
 
-    run->level = level_fitting(run->level, run->ready_ns, run->ended_ns, MARK_COUNT);
+    run->level = level_fitting(run->level, run->ready_ns, run->ended_ns, most_instants);
     run->first_cell = cell_from(run->level, run->ready_ns);
     run->instant_count = (size_t)(cell_from(run->level, run->ended_ns) - run->first_cell);
     run->tallies = g_new0(struct instant_tally, run->instant_count);
@@ -233,6 +239,7 @@ static void blame_place(struct run *run, const struct part_place *place, uint64_
         blame->place =
             (struct part_place){place->kind, keep(run, place->name), keep(run, place->object),
                                 place->offset, keep(run, place->build_id)};
+        run->bytes += NAME_BYTES + 2 * strlen(key);
         g_hash_table_insert(run->places, g_steal_pointer(&key), blame);
     }
     blame->units += units;
@@ -306,6 +313,11 @@ void run_know_place(struct run *run, const struct part_place *place, double seco
 {
     if (units_of(run, seconds) > 0)
         blame_place(run, place, units_of(run, seconds));
+}
+
+double run_weight(const struct run *run)
+{
+    return run->world_size / (double)run->ranks_beside;
 }
 
 double run_instant_seconds(const struct run *run)

@@ -47,6 +47,8 @@ struct run_split {
 struct run {
     uint64_t id; // that of its pieces
 
+    size_t bytes; // about what it takes in memory, without its tallies
+
     // After the outline.
     uint32_t world_size;
     uint64_t ranks_seen;
@@ -76,6 +78,9 @@ struct run {
     GArray *culprits;   // struct rank_blame, the worst only
     GHashTable *places; // struct place_blame, by part_place_key
 
+    // After rollup_outlines.
+    uint64_t ranks_beside; // those of its step that are alive halfway through it, its own included
+
     // Private.
     bool known;
     struct run_split known_split;
@@ -93,8 +98,9 @@ void run_free(void *data);
 
 void run_outline(struct run *run, const struct part *part, const struct piece *piece);
 
-// Sets the verdict. The later passes do nothing unless it is RUN_WHOLE.
-void run_settle(struct run *run);
+// Sets the verdict, and chooses at most `most_instants`. The later passes do nothing unless it is
+// RUN_WHOLE.
+void run_settle(struct run *run, int64_t most_instants);
 
 void run_count(struct run *run, const struct piece *piece);
 
@@ -118,6 +124,9 @@ void run_know_place(struct run *run, const struct part_place *place, double seco
 
 enum moment_class moment_class_of(struct instant_tally tally, uint32_t world_size);
 enum moment_class run_class_at(const struct run *run, size_t instant);
+
+// A run's share of its step's wall time while it lasts.
+double run_weight(const struct run *run);
 
 // The time that each instant stands for.
 double run_instant_seconds(const struct run *run);

@@ -1,23 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/merge/timeline.h"
 
-double timeline_ranks_beside(const GPtrArray *runs, const struct run *run)
-{
-    int64_t middle_ns = run->begun_ns + (run->ended_ns - run->begun_ns) / 2;
-    double ranks = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *other = runs->pdata[i];
-        if (other->begun_ns <= middle_ns && middle_ns <= other->ended_ns)
-            ranks += other->world_size;
-    }
-    return ranks;
-}
-
-double timeline_weight(const GPtrArray *runs, const struct run *run)
-{
-    return run->world_size / timeline_ranks_beside(runs, run);
-}
-
 size_t timeline_find(const struct timeline *timeline, double time_ns)
 {
     size_t low = 0;
@@ -118,7 +101,7 @@ static void add_run(const struct timeline *timeline, const struct run *run, doub
 void timeline_add_runs(const struct timeline *timeline, const GPtrArray *runs)
 {
     for (guint i = 0; i < runs->len; i++)
-        add_run(timeline, runs->pdata[i], timeline_weight(runs, runs->pdata[i]));
+        add_run(timeline, runs->pdata[i], run_weight(runs->pdata[i]));
 }
 
 struct slice *timeline_slices(const GPtrArray *runs, int64_t from_ns, int64_t to_ns, size_t count)

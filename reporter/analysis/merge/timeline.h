@@ -13,12 +13,6 @@ struct slice {
     double working_seconds;    // the time after start-up, times the share of ranks that worked
 };
 
-// The ranks alive halfway through a run: its own and those of the runs beside it.
-double timeline_ranks_beside(const GPtrArray *runs, const struct run *run);
-
-// A run's share of the wall time while it lasts.
-double timeline_weight(const GPtrArray *runs, const struct run *run);
-
 // Slices of any lengths. Times that are doubles are counted from the origin.
 struct timeline {
     int64_t origin_ns;

@@ -42,7 +42,7 @@ static void inspect(struct merge_step *step, const GPtrArray *runs, int64_t from
             detail_new(step->summary, runs,
                        (struct detail_plan){
                            {from_ns, to_ns}, traced->world_size, middle->trace, .exact = true});
-        detail_add_part(traced->detail, runs, part);
+        detail_add_part(traced->detail, part);
         detail_finish(traced->detail);
     }
     if (!traced->partial)

@@ -46,7 +46,7 @@ static void inspect(struct merge_step *step, const GPtrArray *runs, int64_t from
              j++) {
             g_autoptr(Part) part = copy_loader.load(NULL, kin->parts->pdata[j], &merging->error);
             if (part)
-                detail_add_part(detail, runs, part);
+                detail_add_part(detail, part);
         }
     }
     detail_finish(detail);
