@@ -16,12 +16,14 @@ schema_sources = \
 	schema/instant.h \
 	schema/keyed.c schema/keyed.h \
 	schema/marks.c schema/marks.h \
+	schema/mode.c schema/mode.h \
 	schema/moment.c schema/moment.h \
 	schema/node_path.h \
 	schema/order.h \
 	schema/own_copy.c schema/own_copy.h \
 	schema/part.c schema/part.h \
 	schema/place.c schema/place.h \
+	schema/plugstack.c schema/plugstack.h \
 	schema/preload.h \
 	schema/rank.c schema/rank.h \
 	schema/readings.c schema/readings.h \

@@ -6,13 +6,13 @@ slurmplugindir = $(libdir)/slurm
 workviz_la_SOURCES = \
 	schema/calls.c \
 	schema/drops.c \
+	schema/mode.c \
+	schema/plugstack.c \
 	spank/plugin/environment.c spank/plugin/environment.h \
 	spank/plugin/local.c spank/plugin/local.h \
-	spank/plugin/mode.c spank/plugin/mode.h \
 	spank/plugin/options.c spank/plugin/options.h \
 	spank/plugin/plugin.c \
 	spank/plugin/remote.c spank/plugin/remote.h \
-	spank/plugin/settings.c spank/plugin/settings.h \
 	spank/plugin/step_files.c spank/plugin/step_files.h
 
 AM_CPPFLAGS += -DBINDIR='"$(bindir)"'

@@ -9,6 +9,7 @@
 #include "reporter/doctor/checkup.h"
 #include "reporter/source/slurm/libslurm.h"
 #include "schema/file.h"
+#include "schema/plugstack.h"
 #include "schema/preload.h"
 #include "schema/ticket.h"
 
@@ -53,14 +54,6 @@ static GPtrArray *find_entries(const char *path)
         }
     }
     return entries;
-}
-
-static const char *argument(char *const *words, const char *key, const char *value)
-{
-    for (words += 2; *words; words++)
-        if (g_str_has_prefix(*words, key))
-            value = *words + strlen(key);
-    return value;
 }
 
 // A bare name is looked for in PluginDir.
@@ -158,7 +151,9 @@ void check_plugin(struct checkup *checkup)
         return;
     }
 
-    char *const *words = entries->pdata[0];
+    char **words = entries->pdata[0];
+    struct settings settings;
+    const char *bad_argument = settings_parse(&settings, (int)g_strv_length(words) - 2, words + 2);
     if (entries->len > 1)
         checkup_fail(checkup, "plugstack", "keep one of the lines",
                      "%s lists " PLUGIN_FILE " %u times", path, entries->len);
@@ -166,11 +161,18 @@ void check_plugin(struct checkup *checkup)
         checkup_fail(checkup, "plugstack", "make it optional",
                      "%s lists it as %s, so no job would run if it could not be loaded", path,
                      words[0]);
+    else if (bad_argument)
+        checkup_fail(checkup, "plugstack",
+                     "correct it; " PKGDATADIR "/plugstack.conf describes each argument",
+                     "%s gives it the bad argument '%s', so no step is profiled", path,
+                     bad_argument);
     else
         checkup_ok("plugstack", "%s lists it, with default=%s", path,
-                   argument(words, "default=", "off"));
-    checkup->plugin_run_dir = g_strdup(argument(words, "run_dir=", DEFAULT_RUN_DIR));
+                   settings.default_mode == MODE_ON ? "on" : "off");
     check_release(checkup, words[1]);
+    if (bad_argument)
+        return;
+    checkup->plugin_run_dir = g_strdup(settings.run_dir);
     if (on_node)
-        check_shim(checkup, argument(words, "shim=", PKGLIBDIR "/" SHIM_FILE));
+        check_shim(checkup, settings.shim);
 }

@@ -4,7 +4,7 @@
 
 #include <slurm/spank.h>
 
-#include "spank/plugin/settings.h"
+#include "schema/plugstack.h"
 #include "spank/plugin/step_files.h"
 
 // In which srun tells the nodes its working directory. --export=NONE keeps names like this.

@@ -4,8 +4,8 @@
 
 #include <slurm/spank.h>
 
+#include "schema/plugstack.h"
 #include "schema/ticket.h"
-#include "spank/plugin/settings.h"
 
 struct options {
     enum mode mode;

@@ -27,7 +27,7 @@ finds() {
     [[ $output == *"n1 has energy: pm_counters"*"n2 has energy: rapl"*"Failures: 0."* ]]
 }
 
-@test "a plugin that is unlisted, required, missing, or of another release" {
+@test "a plugin that is unlisted, required, misspelt, missing, or of another release" {
     local line
     line=$(cat "$plugstack")
     echo "# $line" >"$plugstack"
@@ -36,6 +36,8 @@ finds() {
     echo "${line/optional/required}" >included.conf
     echo "include $PWD/*.conf" >"$plugstack"
     finds FAIL plugstack "as required"
+    echo "$line defualt=on" >"$plugstack"
+    finds FAIL plugstack "bad argument 'defualt=on'"
 
     echo "optional $PWD/workviz.so run_dir=/elsewhere shim=/absent.so" >"$plugstack"
     finds FAIL plugin "No such file"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/plugin/settings.h"
+#include "schema/plugstack.h"
 
 #include <fnmatch.h>
 #include <limits.h>

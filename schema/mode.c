@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/plugin/mode.h"
+#include "schema/mode.h"
 
 #include <strings.h>
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The site's arguments in plugstack.conf, which etc/plugstack.conf describes.
+// The site's arguments in plugstack.conf, which etc/plugstack.conf describes. It needs libc alone.
 #pragma once
 
 #include <stdbool.h>
 
-#include "spank/plugin/mode.h"
+#include "schema/mode.h"
 
 struct settings {
     enum mode default_mode;
