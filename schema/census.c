@@ -144,13 +144,13 @@ void census_add(struct census *census, const struct slot *slot)
 void census_finish(struct census *census)
 {
     struct piece *piece = census->piece;
-    struct codec writer = {.output = piece->moments};
+
     for (size_t i = 0; i < census->moment_count; i++) {
         struct moment *moment = &census->tallies[i].moment;
         // With most of the whole run at work on this node, the moment cannot be lost.
         if (2 * moment_workers_from(moment, 0) > piece->world_size)
             moment->named_count = 0;
-        moment_code(&writer, moment, piece->ranks->len, piece->places->len);
+        moment_write(piece->moments, moment);
     }
     keyed_close(&census->places);
     keyed_close(&census->regions);

@@ -31,6 +31,8 @@ static inline uint32_t moment_workers_from(const struct moment *moment, unsigned
     return count;
 }
 
-// Reading fails on a moment that does not fit a piece with these counts.
-void moment_code(struct codec *codec, struct moment *moment, uint32_t rank_count,
+void moment_write(GByteArray *bytes, const struct moment *moment);
+
+// Fails the reader on a moment that does not fit a piece with these counts.
+void moment_read(struct codec *reader, struct moment *moment, uint32_t rank_count,
                  uint32_t place_count);

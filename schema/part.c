@@ -119,7 +119,7 @@ static bool moments_are_sound(const struct piece *piece)
     struct codec reader = codec_reader(piece->moments->data, piece->moments->len);
     struct moment moment;
     for (int count = 0; reader.input != reader.input_end; count++) {
-        moment_code(&reader, &moment, piece->ranks->len, piece->places->len);
+        moment_read(&reader, &moment, piece->ranks->len, piece->places->len);
         if (!codec_require(&reader, count < MARK_COUNT))
             return false;
     }

@@ -159,7 +159,7 @@ static void thin_moments(const struct piece *piece, unsigned reach, struct live_
     for (uint32_t i = 0; i < run->instant_count; i++) {
         int64_t cell = cell_descend(run->level, run->first_cell + i, piece->level);
         for (; next_cell <= cell && reader.input != reader.input_end; next_cell++)
-            moment_code(&reader, &moment, piece->ranks->len, piece->places->len);
+            moment_read(&reader, &moment, piece->ranks->len, piece->places->len);
         run->instants[i] = next_cell > cell
                                ? instant_of_moment(piece, &moment, reach, scramble((uint64_t)cell))
                                : (struct live_instant){0};

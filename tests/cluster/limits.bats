@@ -33,6 +33,7 @@ teardown_file() {
         [[ -z $(find "$SANDBOX/run/n1" "$SANDBOX/var/n1/spool" -name '*.ticket' -o -name '*.part') ]]
     }
     eventually node_is_clear
+    rm -f "$SANDBOX"/var/n1/spool/*.damaged
     service stop workviz-node-n1
     plugin_arguments most_steps=6
     # The script's own step takes a ticket too.

@@ -41,7 +41,7 @@ static int64_t work_ns(uint32_t rank, int64_t iteration)
 static void add_moments(struct piece *piece)
 {
     const struct part_rank *all = (const struct part_rank *)piece->ranks->data;
-    struct codec writer = {.output = piece->moments};
+
     for (int64_t cell = piece->first_cell; cell <= cell_of(piece->level, begun_ns() + RUN_NS);
          cell++) {
         int64_t ns = instant_of(piece->level, cell) - begun_ns();
@@ -58,7 +58,7 @@ static void add_moments(struct piece *piece)
             if (moment.named_count < MOMENT_MOST_NAMED)
                 moment.named[moment.named_count++] = (struct worker){i, 1, reach};
         }
-        moment_code(&writer, &moment, piece->ranks->len, piece->places->len);
+        moment_write(piece->moments, &moment);
     }
 }
 

@@ -68,6 +68,8 @@ static void add_phases(const struct summary *summary, const struct run *run, dou
         for (next = first; next < run->instant_count && run->tallies[next].workers == 1 &&
                            run_class_at(run, next) == MOMENT_LOST;)
             next++;
+        if (next == first)
+            continue;
         double seconds = weight * (double)(next - first) * run_instant_seconds(run);
         if (!matters(summary, seconds))
             continue;

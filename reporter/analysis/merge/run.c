@@ -158,7 +158,7 @@ static const struct moment *cursor_seek(struct cursor *cursor, size_t instant)
     for (; cursor->next_cell <= cell; cursor->next_cell++) {
         if (cursor->reader.input == cursor->reader.input_end)
             return NULL;
-        moment_code(&cursor->reader, &cursor->moment, piece->ranks->len, piece->places->len);
+        moment_read(&cursor->reader, &cursor->moment, piece->ranks->len, piece->places->len);
     }
     return cell >= piece->first_cell ? &cursor->moment : NULL;
 }
