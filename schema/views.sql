@@ -2,9 +2,11 @@
 -- `workviz db migrate` runs this for its cluster, if Slurm's tables are on the same server.
 
 -- Every step of Slurm's, with its summary if it has one. Node-hours count whole nodes.
+-- Without the CAST, MariaDB 10.11 puts all accounts in one group under GROUP BY account.
 CREATE OR REPLACE SQL SECURITY INVOKER VIEW `{cluster}_steps` AS
 SELECT j.id_job AS job_id, s.id_step, s.step_het_comp, j.job_db_inx, j.id_user AS uid, a.user,
-    IF(j.account != '', j.account, a.acct) AS account, j.`partition`, j.job_name, s.step_name,
+    CAST(IF(j.account != '', j.account, a.acct) AS CHAR(255)) AS account,
+    j.`partition`, j.job_name, s.step_name,
     s.time_start, NULLIF(s.time_end, 0) AS time_end, s.nodes_alloc AS nodes,
     s.nodes_alloc * (CAST(NULLIF(s.time_end, 0) AS SIGNED) - CAST(s.time_start AS SIGNED)
         - CAST(s.time_suspended AS SIGNED)) / 3600e0 AS node_hours,

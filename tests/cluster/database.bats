@@ -31,6 +31,25 @@ examples_in() {
     run -1 as_account node "SELECT * FROM sandbox_steps"
 }
 
+@test "grouping a view by any of its texts keeps them apart" {
+    planted_job 900001 v01 2 1746057600
+    planted_job 900002 v02 3 1746057600
+    sql "SET sql_mode = ''; USE slurm_acct_db;
+        INSERT INTO sandbox_assoc_table (id_assoc, user, acct) VALUES (900001, 'v01', 'v01'), (900002, 'v02', 'v02');
+        UPDATE sandbox_job_table j JOIN sandbox_step_table s USING (job_db_inx)
+        JOIN workviz.summary m USING (job_db_inx, id_step)
+        SET id_assoc = id_job, \`partition\` = j.account, job_name = j.account, step_name = j.account,
+            executable = j.account WHERE id_job > 900000;
+        UPDATE sandbox_job_table SET account = '' WHERE id_job = 900002"
+    local view column
+    for view in sandbox_steps sandbox_measured_steps; do
+        for column in account user partition job_name step_name executable; do
+            sql_gives "SELECT \`$column\`, COUNT(*) FROM $view WHERE job_id > 900000 GROUP BY 1 ORDER BY 2" \
+                $'v01\t2\nv02\t3'
+        done
+    done
+}
+
 @test "two clusters share the database, and keep apart jobs of the same number" {
     service stop workviz-node-n1
     batch -w n1 -n2 <<<'srun --workviz --workviz-wait=0 imbalanced fixed 1 0.2'

@@ -46,6 +46,11 @@ sql_gives() {
     }
 }
 
+# numbers FIRST LAST: a table with the column seq.
+numbers() {
+    echo "JSON_TABLE('[$(seq -s, "$1" "$2")]', '\$[*]' COLUMNS (seq INT PATH '\$')) AS numbers"
+}
+
 # planted_job ID ACCOUNT STEPS START: a job of the past in Slurm's tables, whose step N takes
 # 10 seconds on one node and has a summary in which it lost (N mod 100) / 200 of its usage.
 planted_job() {
@@ -55,7 +60,7 @@ planted_job() {
         VALUES ($1, $1, 1, '$2', 'standard', 3, $4, $4, $4, $4 + 10 * $3, 1, 'n1', '1=8,4=1', 4294967294);
         INSERT INTO slurm_acct_db.sandbox_step_table (job_db_inx, id_step, step_name, state, time_start, time_end,
             nodes_alloc, nodelist, task_cnt, tres_alloc)
-        SELECT $1, seq - 1, 'lmp', 3, $4 + 10 * (seq - 1), $4 + 10 * seq, 1, 'n1', 8, '1=8,4=1' FROM seq_1_to_$3;
+        SELECT $1, seq - 1, 'lmp', 3, $4 + 10 * (seq - 1), $4 + 10 * seq, 1, 'n1', 8, '1=8,4=1' FROM $(numbers 1 "$3");
         INSERT INTO summary (cluster, job_db_inx, id_step, step_het_comp, job_id, start_time, status, settled,
             lost_share, detail_version, detail)
         SELECT 'sandbox', $1, id_step, step_het_comp, $1, time_start, 'complete', 1, id_step % 100 / 200e0, 1,
@@ -67,6 +72,7 @@ planted_job() {
 unplant_jobs() {
     sql "DELETE FROM slurm_acct_db.sandbox_job_table WHERE id_job > 900000;
          DELETE FROM slurm_acct_db.sandbox_step_table WHERE job_db_inx BETWEEN 900001 AND 999999;
+         DELETE FROM slurm_acct_db.sandbox_assoc_table WHERE id_assoc > 900000;
          DELETE FROM summary WHERE job_id > 900000; DELETE FROM digest_due WHERE job_id > 900000;
          ALTER TABLE slurm_acct_db.sandbox_job_table AUTO_INCREMENT = 1"
 }
