@@ -45,8 +45,8 @@ static inline uint32_t read_number(const uint8_t **at, const uint8_t *end, uint3
     return 0;
 }
 
-void moment_read(struct codec *reader, struct moment *moment, uint32_t rank_count,
-                 uint32_t place_count)
+uint32_t moment_read(struct codec *reader, struct moment *moment, uint32_t rank_count,
+                     uint32_t place_count)
 {
     const uint8_t *at = reader->input;
     const uint8_t *end = reader->input_end;
@@ -71,4 +71,5 @@ void moment_read(struct codec *reader, struct moment *moment, uint32_t rank_coun
     }
     reader->input = at;
     reader->failed |= failed;
+    return rank_count - others;
 }

@@ -33,6 +33,6 @@ static inline uint32_t moment_workers_from(const struct moment *moment, unsigned
 
 void moment_write(GByteArray *bytes, const struct moment *moment);
 
-// Fails the reader on a moment that does not fit a piece with these counts.
-void moment_read(struct codec *reader, struct moment *moment, uint32_t rank_count,
-                 uint32_t place_count);
+// Returns how many work. Fails the reader on a moment that does not fit a piece with these counts.
+uint32_t moment_read(struct codec *reader, struct moment *moment, uint32_t rank_count,
+                     uint32_t place_count);

@@ -11,13 +11,16 @@
 // short the moment between reading a comment and replacing it.
 enum { LISTED_AT_ONCE = 500, WRITTEN_AT_ONCE = 25 };
 
-struct pass {
-    struct db *db;
-    const struct config *config;
+// Up to this many steps, their summaries come in one query. Past it, only the worst are wanted.
+enum { FETCHED_WHOLE = 500 };
+
+// The rows of digest_due that are in hand.
+struct listing {
+    struct digest_pass *pass;
     struct slurmdb *slurm;
-    GError **trouble;
-    bool denied;
-    GHashTable *due;   // the database indexes of the rows in hand
+    const struct summaries *whole; // of the jobs being written, if they were fetched so
+
+    GHashTable *due;   // their database indexes
     GHashTable *stale; // those of them that are old, and that Slurm has not shown
     GArray *ended;     // struct job_selector
     GString *done;     // the rows to strike off, as SQL
@@ -32,27 +35,31 @@ bool digest_note_due(struct db *db, const char *cluster, const struct job *job, 
         G_N_ELEMENTS(values), error);
 }
 
-static void strike_off(struct pass *pass, uint32_t job_id, uint64_t db_index)
+static void strike_off(struct listing *listing, uint32_t job_id, uint64_t db_index)
 {
-    g_string_append_printf(pass->done, " OR (job_id = %" PRIu32 " AND job_db_inx = %" PRIu64 ")",
+    g_string_append_printf(listing->done, " OR (job_id = %" PRIu32 " AND job_db_inx = %" PRIu64 ")",
                            job_id, db_index);
 }
 
-static bool delete_struck_off(struct pass *pass, GError **error)
+static bool delete_struck_off(struct listing *listing, GError **error)
 {
     bool deleted =
-        pass->done->len == 0 ||
-        db_run(pass->db, error, "DELETE FROM digest_due WHERE cluster = %s AND (FALSE%s)",
-               db_quote(pass->db, pass->config->cluster), pass->done->str);
-    g_string_truncate(pass->done, 0);
+        listing->done->len == 0 ||
+        db_run(listing->pass->db, error, "DELETE FROM digest_due WHERE cluster = %s AND (FALSE%s)",
+               db_quote(listing->pass->db, listing->pass->config->cluster), listing->done->str);
+    g_string_truncate(listing->done, 0);
     return deleted;
 }
 
 static struct summary *load_summary(void *context, const struct job *job,
                                     const struct job_step *step, GError **error)
 {
-    const struct pass *pass = context;
-    return summaries_load(pass->db, pass->config->cluster, job, step, error);
+    const struct listing *listing = context;
+    struct summary *summary = NULL;
+    if (!listing->whole)
+        return summaries_load(listing->pass->db, listing->pass->config->cluster, job, step, error);
+    summaries_detail(listing->whole, job, step, &summary, error);
+    return summary;
 }
 
 static bool may_replace(const char *comment)
@@ -71,65 +78,71 @@ static bool has_twin(const struct job *job, const struct job *jobs, size_t count
     return false;
 }
 
-static bool write_digest(struct pass *pass, const struct job *job, GError **error)
+static bool write_digest(struct listing *listing, const struct job *job, GError **error)
 {
-    g_autofree char *text = digest_write(job, (struct summary_loader){load_summary, pass}, error);
+    g_autofree char *text =
+        digest_write(job, (struct summary_loader){load_summary, listing}, error);
     return text && (g_strcmp0(text, job->row.admin_comment) == 0 ||
-                    admin_comment_set(pass->slurm, job, text, &pass->denied, error));
+                    admin_comment_set(listing->slurm, job, text, &listing->pass->denied, error));
 }
 
 static bool write_digests(void *context, struct job *jobs, size_t count, GError **error)
 {
-    struct pass *pass = context;
+    struct listing *listing = context;
     g_autoptr(GArray) due = g_array_new(false, false, sizeof(struct job));
+    size_t steps = 0;
     for (const struct job *job = jobs; job < jobs + count; job++) {
-        if (job->allocation.end == 0 || !g_hash_table_remove(pass->due, &job->db_index))
+        if (job->allocation.end == 0 || !g_hash_table_remove(listing->due, &job->db_index))
             continue;
+        steps += job->step_count;
         if (may_replace(job->row.admin_comment) && !has_twin(job, jobs, count))
             g_array_append_vals(due, job, 1);
         else
-            strike_off(pass, job->id, job->db_index);
+            strike_off(listing, job->id, job->db_index);
     }
 
-    g_autoptr(Summaries) summaries = summaries_fetch(
-        pass->db, pass->config->cluster, (const struct job *)due->data, due->len, false, error);
-    for (guint i = 0; summaries && i < due->len && !pass->denied; i++) {
+    g_autoptr(Summaries) summaries =
+        summaries_fetch(listing->pass->db, listing->pass->config->cluster,
+                        (const struct job *)due->data, due->len, steps <= FETCHED_WHOLE, error);
+    listing->whole = steps <= FETCHED_WHOLE ? summaries : NULL;
+    for (guint i = 0; summaries && i < due->len && !listing->pass->denied; i++) {
         struct job *job = &g_array_index(due, struct job, i);
         summaries_attach(summaries, job);
-        if (write_digest(pass, job, *pass->trouble ? NULL : pass->trouble))
-            strike_off(pass, job->id, job->db_index);
+        if (write_digest(listing, job, *listing->pass->trouble ? NULL : listing->pass->trouble))
+            strike_off(listing, job->id, job->db_index);
     }
-    return summaries && admin_comment_commit(pass->slurm, error) && delete_struck_off(pass, error);
+    return summaries && admin_comment_commit(listing->slurm, error) &&
+           delete_struck_off(listing, error);
 }
 
 static bool find_ended(void *context, struct job *jobs, size_t count, GError **error)
 {
-    struct pass *pass = context;
+    struct listing *listing = context;
     (void)error;
     for (const struct job *job = jobs; job < jobs + count; job++) {
-        g_hash_table_remove(pass->stale, &job->db_index);
+        g_hash_table_remove(listing->stale, &job->db_index);
         struct job_selector selector = job_selector(job->id);
-        if (job->allocation.end != 0 && g_hash_table_contains(pass->due, &job->db_index))
-            g_array_append_val(pass->ended, selector);
+        if (job->allocation.end != 0 && g_hash_table_contains(listing->due, &job->db_index))
+            g_array_append_val(listing->ended, selector);
     }
     return true;
 }
 
-static bool write_ended(struct pass *pass, GError **error)
+static bool write_ended(struct listing *listing, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(Prompter) prompter = slurmdb_hurry(pass->slurm);
-    for (guint i = 0; i < pass->ended->len && !pass->denied; i += WRITTEN_AT_ONCE) {
+    G_GNUC_UNUSED g_autoptr(Prompter) prompter = slurmdb_hurry(listing->slurm);
+    for (guint i = 0; i < listing->ended->len && !listing->pass->denied; i += WRITTEN_AT_ONCE) {
         g_autoptr(GArray) few = g_array_new(false, false, sizeof(struct job_selector));
-        g_array_append_vals(few, &g_array_index(pass->ended, struct job_selector, i),
-                            MIN(WRITTEN_AT_ONCE, pass->ended->len - i));
-        if (!slurmdb_select(pass->slurm, few, (struct job_sink){write_digests, pass}, error))
+        g_array_append_vals(few, &g_array_index(listing->ended, struct job_selector, i),
+                            MIN(WRITTEN_AT_ONCE, listing->ended->len - i));
+        if (!slurmdb_select(listing->slurm, few, (struct job_sink){write_digests, listing}, error))
             return false;
     }
     return true;
 }
 
 // Each row has a job id, a database index, and whether it is old.
-static bool take_rows(struct pass *pass, MYSQL_RES *rows, uint32_t *last_id, uint64_t *last_index,
+static bool take_rows(struct digest_pass *pass, struct slurmdb *slurm, MYSQL_RES *rows,
                       GError **error)
 {
     g_autoptr(GHashTable) due = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -137,59 +150,58 @@ static bool take_rows(struct pass *pass, MYSQL_RES *rows, uint32_t *last_id, uin
     g_autoptr(GArray) selectors = g_array_new(false, false, sizeof(struct job_selector));
     g_autoptr(GArray) ended = g_array_new(false, false, sizeof(struct job_selector));
     for (MYSQL_ROW row; (row = mysql_fetch_row(rows));) {
-        *last_id = (uint32_t)g_ascii_strtoull(row[0], NULL, 10);
-        *last_index = g_ascii_strtoull(row[1], NULL, 10);
-        struct job_selector selector = job_selector(*last_id);
+        pass->last_id = (uint32_t)g_ascii_strtoull(row[0], NULL, 10);
+        pass->last_index = g_ascii_strtoull(row[1], NULL, 10);
+        struct job_selector selector = job_selector(pass->last_id);
         g_array_append_val(selectors, selector);
-        g_hash_table_add(due, g_memdup2(last_index, sizeof *last_index));
+        g_hash_table_add(due, g_memdup2(&pass->last_index, sizeof pass->last_index));
         if (row[2][0] == '1')
-            g_hash_table_insert(stale, g_memdup2(last_index, sizeof *last_index),
-                                GUINT_TO_POINTER(*last_id));
+            g_hash_table_insert(stale, g_memdup2(&pass->last_index, sizeof pass->last_index),
+                                GUINT_TO_POINTER(pass->last_id));
     }
-    pass->due = due;
-    pass->stale = stale;
-    pass->ended = ended;
-    if (!slurmdb_select_rows(pass->slurm, selectors, (struct job_sink){find_ended, pass}, error))
+    g_autoptr(GString) done = g_string_new(NULL);
+    struct listing *listing = &(struct listing){pass, slurm, NULL, due, stale, ended, done};
+    if (!slurmdb_select_rows(listing->slurm, selectors, (struct job_sink){find_ended, listing},
+                             error))
         return false;
 
     GHashTableIter purged;
     void *index = NULL;
     void *id = NULL;
     for (g_hash_table_iter_init(&purged, stale); g_hash_table_iter_next(&purged, &index, &id);)
-        strike_off(pass, GPOINTER_TO_UINT(id), *(const uint64_t *)index);
-    return delete_struck_off(pass, error) && write_ended(pass, error);
+        strike_off(listing, GPOINTER_TO_UINT(id), *(const uint64_t *)index);
+    return delete_struck_off(listing, error) && write_ended(listing, error);
 }
 
-bool digest_pass(struct db *db, const struct config *config, struct slurmdb **slurm,
-                 GError **trouble, GError **error)
+bool digest_pass_until(struct digest_pass *pass, uint64_t limit, struct slurmdb **slurm,
+                       GError **error)
 {
-    const char *cluster = db_quote(db, config->cluster);
-    g_autoptr(GString) done = g_string_new(NULL);
-    struct pass pass = {db, config, .trouble = trouble, .done = done};
-    uint32_t last_id = 0;
-    uint64_t last_index = 0;
-    while (!pass.denied) {
+    const struct config *config = pass->config;
+    g_autofree char *range =
+        g_strdup_printf("FROM digest_due WHERE cluster = %s AND job_id < %" PRIu64,
+                        db_quote(pass->db, config->cluster), limit);
+    for (bool first = true; !pass->denied; first = false) {
         g_autoptr(MYSQL_RES) rows = db_query(
-            db, error,
-            "SELECT job_id, job_db_inx, UNIX_TIMESTAMP() - UNIX_TIMESTAMP(since) > %.0f "
-            "FROM digest_due WHERE cluster = %s AND job_id >= %" PRIu32
-            " AND (job_id, job_db_inx) > (%" PRIu32 ", %" PRIu64 ") ORDER BY 1, 2 LIMIT %d",
-            config->merge.keep_days * DAY_SECONDS, cluster, last_id, last_id, last_index,
-            LISTED_AT_ONCE);
+            pass->db, error,
+            "SELECT job_id, job_db_inx, UNIX_TIMESTAMP() - UNIX_TIMESTAMP(since) > %.0f %s "
+            "AND job_id >= %" PRIu32 " AND (job_id, job_db_inx) > (%" PRIu32 ", %" PRIu64
+            ") ORDER BY 1, 2 LIMIT %d",
+            config->merge.keep_days * DAY_SECONDS, range, pass->last_id, pass->last_id,
+            pass->last_index, LISTED_AT_ONCE);
         if (!rows || mysql_num_rows(rows) == 0)
             return rows != NULL;
 
-        if (!pass.slurm) {
-            pass.slurm = *slurm = *slurm ? *slurm : slurmdb_open(config->cluster, error);
-            if (!pass.slurm || !admin_comment_commit(pass.slurm, error))
+        if (first) {
+            *slurm = *slurm ? *slurm : slurmdb_open(config->cluster, error);
+            if (!*slurm || !admin_comment_commit(*slurm, error))
                 return false;
-            if (admin_comment_barred(pass.slurm, config->merge.digest))
-                return db_run(db, error, "DELETE FROM digest_due WHERE cluster = %s", cluster);
+            if (admin_comment_barred(*slurm, config->merge.digest))
+                return db_run(pass->db, error, "DELETE %s", range);
         }
-        if (!take_rows(&pass, rows, &last_id, &last_index, error))
+        if (!take_rows(pass, *slurm, rows, error))
             return false;
     }
-    g_clear_error(trouble);
-    error_set(trouble, "only root, SlurmUser or an operator may; or set merge.digest to off");
+    g_clear_error(pass->trouble);
+    error_set(pass->trouble, "only root, SlurmUser or an operator may; or set merge.digest to off");
     return true;
 }

@@ -12,17 +12,16 @@ struct pending {
 };
 
 struct context {
-    struct db *db;
-    const struct config *config;
-    struct merge_counts *counts;
+    const struct merge_desk *desk;
     struct stored_part *damaged;
+    const struct job *noted; // its digest is due already
 };
 
 static struct part *load(void *data, void *handle, GError **error)
 {
     struct context *context = data;
     bool damaged = false;
-    struct part *part = parts_load(context->db, handle, &damaged, error);
+    struct part *part = parts_load(context->desk->db, handle, &damaged, error);
     context->damaged = damaged ? handle : NULL;
     return part;
 }
@@ -30,14 +29,15 @@ static struct part *load(void *data, void *handle, GError **error)
 static bool put_summary(struct context *context, const struct step_parts *source,
                         struct summary *summary, bool settled, GError **error)
 {
-    const struct config *config = context->config;
+    const struct config *config = context->desk->config;
+    bool due = config->merge.digest != CHOICE_OFF && context->noted != source->job;
+    context->noted = source->job;
     summary_identify(summary, source->job, source->step);
-    context->counts->summaries++;
-    context->counts->partial += summary->status == STATUS_PARTIAL;
-    return summaries_put(context->db, config->cluster, source->job, source->step, summary, settled,
-                         error) &&
-           (config->merge.digest == CHOICE_OFF ||
-            digest_note_due(context->db, config->cluster, source->job, error));
+    context->desk->counts->summaries++;
+    context->desk->counts->partial += summary->status == STATUS_PARTIAL;
+    return summaries_put(context->desk->db, config->cluster, source->job, source->step, summary,
+                         settled, error) &&
+           (!due || digest_note_due(context->desk->db, config->cluster, source->job, error));
 }
 
 static bool put_unreadable(struct context *context, const struct step_parts *source,
@@ -61,9 +61,9 @@ static bool merge_sound_parts(struct context *context, GPtrArray *steps, GError 
             break;
         if (!context->damaged)
             return FAIL(error, "%s", fault->message);
-        if (!parts_set_aside(context->db, context->damaged, fault->message, error))
+        if (!parts_set_aside(context->desk->db, context->damaged, fault->message, error))
             return false;
-        context->counts->parts_set_aside++;
+        context->desk->counts->parts_set_aside++;
         for (guint i = steps->len; i-- > 0;) {
             const struct pending *pending = steps->pdata[i];
             GPtrArray *parts = pending->merge.parts;
@@ -99,13 +99,15 @@ static struct arrivals arrivals_of(const GPtrArray *steps)
 static bool save(struct context *context, const struct pending *pending, bool settled,
                  GError **error)
 {
+    if (settled)
+        g_ptr_array_extend(context->desk->spent, pending->merge.parts, NULL, NULL);
     return put_summary(context, pending->source, pending->merge.summary, settled, error) &&
-           (settled ? parts_drop : parts_keep)(context->db, pending->merge.parts, error);
+           (settled || parts_keep(context->desk->db, pending->merge.parts, error));
 }
 
 static bool is_expired(const struct context *context, struct arrivals arrivals)
 {
-    return arrivals.youngest_seconds >= context->config->merge.keep_days * DAY_SECONDS;
+    return arrivals.youngest_seconds >= context->desk->config->merge.keep_days * DAY_SECONDS;
 }
 
 // Steps that are not whole on their own may share runs, so they are merged, and kept, together.
@@ -115,7 +117,7 @@ static bool merge_together(struct context *context, GPtrArray *steps, GError **e
         return false;
 
     struct arrivals arrivals = arrivals_of(steps);
-    bool overdue = arrivals.youngest_seconds >= context->config->merge.deadline_seconds;
+    bool overdue = arrivals.youngest_seconds >= context->desk->config->merge.deadline_seconds;
     bool all_settled = true;
     for (guint i = 0; i < steps->len; i++)
         all_settled &= ((struct pending *)steps->pdata[i])->merge.outcome == MERGE_SETTLED;
@@ -124,7 +126,7 @@ static bool merge_together(struct context *context, GPtrArray *steps, GError **e
         const struct pending *pending = steps->pdata[i];
         enum merge_outcome outcome = pending->merge.outcome;
         if (!overdue && (outcome == MERGE_NODES_MISSING || outcome == MERGE_RANKS_ELSEWHERE))
-            context->counts->parts_waiting += pending->merge.parts->len;
+            context->desk->counts->parts_waiting += pending->merge.parts->len;
         else if (!save(context, pending, all_settled || (overdue && is_expired(context, arrivals)),
                        error))
             return false;
@@ -161,8 +163,7 @@ static void free_pending(void *pending)
     g_free(pending);
 }
 
-bool merge_job(struct db *db, const struct config *config, const GPtrArray *steps,
-               struct merge_counts *counts, GError **error)
+bool merge_job(const struct merge_desk *desk, const GPtrArray *steps, GError **error)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_pending);
     for (guint i = 0; i < steps->len; i++) {
@@ -171,5 +172,5 @@ bool merge_job(struct db *db, const struct config *config, const GPtrArray *step
         *pending = (struct pending){{.step_id = source->step->id, .parts = source->parts}, source};
         g_ptr_array_add(all, pending);
     }
-    return merge_pending(&(struct context){db, config, counts, NULL}, all, error);
+    return merge_pending(&(struct context){.desk = desk}, all, error);
 }

@@ -19,6 +19,13 @@ struct step_parts {
     GPtrArray *parts;
 };
 
+// What one thread merges with, inside a transaction.
+struct merge_desk {
+    struct db *db;
+    const struct config *config;
+    struct merge_counts *counts;
+    GPtrArray *spent; // the stored parts of settled summaries, for the caller to drop
+};
+
 // `steps` holds pointers to the struct step_parts of one run of a job, with all its components.
-bool merge_job(struct db *db, const struct config *config, const GPtrArray *steps,
-               struct merge_counts *counts, GError **error);
+bool merge_job(const struct merge_desk *desk, const GPtrArray *steps, GError **error);

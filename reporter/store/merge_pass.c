@@ -3,6 +3,7 @@
 
 #include "reporter/source/slurm/admin_comment.h"
 #include "reporter/store/digest_pass.h"
+#include "reporter/store/merge_crew.h"
 #include "reporter/store/migrate.h"
 #include "schema/order.h"
 
@@ -20,6 +21,9 @@ enum {
 struct batch {
     struct db *db;
     const struct config *config;
+    struct slurmdb *slurm;
+    struct merge_crew *crew;
+    struct digest_pass digests;
     struct merge_counts *counts;
     GArray *parts;
     bool is_last;
@@ -118,6 +122,11 @@ static bool match_all(struct batch *batch, struct job *jobs, size_t count, GPtrA
     return true;
 }
 
+static uint32_t first_job_id(const struct batch *batch)
+{
+    return g_array_index(batch->parts, struct stored_part, 0).job_id;
+}
+
 // The components of a heterogeneous job start in the same second, and a requeued job in another.
 static int by_job_run(const void *left, const void *right)
 {
@@ -129,22 +138,24 @@ static int by_job_run(const void *left, const void *right)
     return ABS(apart) <= 1 ? 0 : ORDER(apart, 0);
 }
 
-static bool merge_matched(struct batch *batch, const struct summaries *existing, GPtrArray *steps,
-                          GError **error)
+// Adds to `runs` an array of the steps still to be merged for each run of a job.
+static bool group_steps(struct batch *batch, const struct summaries *existing, GPtrArray *steps,
+                        GPtrArray *runs, GError **error)
 {
     g_ptr_array_sort(steps, by_job_run);
-    uint32_t first_id = g_array_index(batch->parts, struct stored_part, 0).job_id;
+
     for (guint first = 0, next = 0; first < steps->len; first = next) {
         uint32_t leader_id = ((struct step_parts *)steps->pdata[first])->job->leader_id;
         while (next < steps->len && by_job_run(steps->pdata + first, steps->pdata + next) == 0)
             next++;
         // The batch may have ended among the components of its last job.
-        if (next == steps->len && !batch->is_last && leader_id > first_id) {
+        if (next == steps->len && !batch->is_last && leader_id > first_job_id(batch)) {
             batch->next_job_id = MIN(batch->next_job_id, leader_id);
             break;
         }
 
-        g_autoptr(GPtrArray) open = g_ptr_array_new();
+        GPtrArray *open = g_ptr_array_new();
+        g_ptr_array_add(runs, open);
         for (guint i = first; i < next; i++) {
             struct step_parts *step = steps->pdata[i];
             // A node that died before it could note a delivery sends the part again.
@@ -153,21 +164,24 @@ static bool merge_matched(struct batch *batch, const struct summaries *existing,
             else if (!parts_drop(batch->db, step->parts, error))
                 return false;
         }
-        if (!merge_job(batch->db, batch->config, open, batch->counts, error))
-            return false;
     }
     return true;
 }
 
+// While the crew merges these jobs, this thread writes the digests of those before them.
 static bool merge_batch(void *context, struct job *jobs, size_t count, GError **error)
 {
     struct batch *batch = context;
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(free_step_parts);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(Summaries) existing =
         summaries_fetch(batch->db, batch->config->cluster, jobs, count, false, error);
-    return existing && db_run(batch->db, error, "START TRANSACTION") &&
-           match_all(batch, jobs, count, steps, error) &&
-           merge_matched(batch, existing, steps, error) && db_run(batch->db, error, "COMMIT");
+    if (!existing || !match_all(batch, jobs, count, steps, error) ||
+        !group_steps(batch, existing, steps, runs, error) ||
+        !merge_crew_start(batch->crew, runs, error))
+        return false;
+    bool written = digest_pass_until(&batch->digests, first_job_id(batch), &batch->slurm, error);
+    return merge_crew_finish(batch->crew, batch->counts, written ? error : NULL) && written;
 }
 
 static bool take_lock(struct db *db, const struct config *config, GError **error)
@@ -180,7 +194,7 @@ static bool take_lock(struct db *db, const struct config *config, GError **error
             FAIL(error, "another merge has been running for %d seconds", LOCK_WAIT_SECONDS));
 }
 
-static bool merge_batches(struct batch *batch, struct slurmdb **slurm, GError **error)
+static bool merge_batches(struct batch *batch, GError **error)
 {
     const char *cluster = batch->config->cluster;
     while (!batch->is_last) {
@@ -199,35 +213,48 @@ static bool merge_batches(struct batch *batch, struct slurmdb **slurm, GError **
         }
         batch->parts = parts;
         batch->is_last = wanted->len < BATCH_JOBS;
-        if (!*slurm)
-            *slurm = slurmdb_open(cluster, error);
-        if (!*slurm ||
-            !slurmdb_select(*slurm, wanted, (struct job_sink){merge_batch, batch}, error))
+        if (!batch->slurm)
+            batch->slurm = slurmdb_open(cluster, error);
+        if (!batch->slurm ||
+            !slurmdb_select(batch->slurm, wanted, (struct job_sink){merge_batch, batch}, error))
             return false;
     }
     return true;
+}
+
+// Goes over the parts again while one may only be waiting for its job's row.
+static bool merge_patiently(struct batch *batch, GError **error)
+{
+    gint64 patience = g_get_monotonic_time() + STUB_WAIT_SECONDS * G_TIME_SPAN_SECOND;
+    for (;;) {
+        batch->is_last = batch->met_stub = false;
+        batch->next_job_id = 0;
+        batch->digests.last_id = 0;
+        batch->counts->parts_waiting = 0;
+        if (!merge_batches(batch, error))
+            return false;
+        if (!batch->met_stub || g_get_monotonic_time() > patience)
+            return digest_pass_until(&batch->digests, UINT64_C(1) << 32, &batch->slurm, error);
+        g_usleep(G_USEC_PER_SEC / 4);
+        if (!admin_comment_commit(batch->slurm, error))
+            return false;
+    }
 }
 
 bool merge_pass(const struct config *config, struct merge_counts *counts, GError **digest_trouble,
                 GError **error)
 {
     g_autoptr(Db) db = store_connect(config, DB_MERGE, error);
-    // Without gap locks, nodes can insert parts while a batch is open.
-    if (!db || !take_lock(db, config, error) ||
-        !db_run(db, error, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"))
+    if (!db || !take_lock(db, config, error))
         return false;
 
-    g_autoptr(Slurmdb) slurm = NULL;
-    gint64 patience = g_get_monotonic_time() + STUB_WAIT_SECONDS * G_TIME_SPAN_SECOND;
-    for (;;) {
-        struct batch batch = {.db = db, .config = config, .counts = counts};
-        counts->parts_waiting = 0;
-        if (!merge_batches(&batch, &slurm, error))
-            return false;
-        if (!batch.met_stub || g_get_monotonic_time() > patience)
-            return digest_pass(db, config, &slurm, digest_trouble, error);
-        g_usleep(G_USEC_PER_SEC / 4);
-        if (!admin_comment_commit(slurm, error))
-            return false;
-    }
+    g_autoptr(MergeCrew) crew = merge_crew_new(config);
+    struct batch batch = {.db = db,
+                          .config = config,
+                          .crew = crew,
+                          .digests = {db, config, .trouble = digest_trouble},
+                          .counts = counts};
+    bool merged = merge_patiently(&batch, error);
+    g_clear_pointer(&batch.slurm, slurmdb_close);
+    return merged;
 }

@@ -40,6 +40,10 @@ struct db *store_connect(const struct config *config, enum db_role role, GError 
                   config->database.name, version, (unsigned)SCHEMA_VERSION);
         return NULL;
     }
+    // Without gap locks, nodes can insert parts while others are deleted.
+    if (role == DB_MERGE &&
+        !db_run(db, error, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"))
+        return NULL;
     return g_steal_pointer(&db);
 }
 

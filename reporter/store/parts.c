@@ -69,22 +69,30 @@ struct part *parts_load(struct db *db, struct stored_part *stored, bool *damaged
     return *damaged ? NULL : g_steal_pointer(&part);
 }
 
+// By the key alone: a scan would wait for rows that another thread holds. In slices, as a batch's
+// ids could pass the server's limit on a statement.
 static bool change(struct db *db, const char *statement, const GPtrArray *parts, GError **error)
 {
-    g_autoptr(GString) ids = g_string_new("NULL");
-    for (guint i = 0; i < parts->len; i++)
-        g_string_append_printf(ids, ",%" PRIu64, ((const struct stored_part *)parts->pdata[i])->id);
-    return db_run(db, error, "%s WHERE id IN (%s)", statement, ids->str);
+    enum { IDS_AT_ONCE = 10000 };
+    for (guint first = 0; first < parts->len; first += IDS_AT_ONCE) {
+        g_autoptr(GString) ids = g_string_new("NULL");
+        for (guint i = first; i < MIN(first + IDS_AT_ONCE, parts->len); i++)
+            g_string_append_printf(ids, ",%" PRIu64,
+                                   ((const struct stored_part *)parts->pdata[i])->id);
+        if (!db_run(db, error, "%s WHERE id IN (%s)", statement, ids->str))
+            return false;
+    }
+    return true;
 }
 
 bool parts_drop(struct db *db, const GPtrArray *parts, GError **error)
 {
-    return change(db, "DELETE FROM part", parts, error);
+    return change(db, "DELETE part FROM part FORCE INDEX (PRIMARY)", parts, error);
 }
 
 bool parts_keep(struct db *db, const GPtrArray *parts, GError **error)
 {
-    return change(db, "UPDATE part SET state = 'kept'", parts, error);
+    return change(db, "UPDATE part FORCE INDEX (PRIMARY) SET state = 'kept'", parts, error);
 }
 
 bool parts_set_aside(struct db *db, const struct stored_part *stored, const char *note,

@@ -40,8 +40,7 @@ bool purge(const struct config *config, int64_t before, bool only_count, struct 
 {
     g_autoptr(Db) db = store_connect(config, DB_MERGE, error);
     struct purge purge = {db, config->cluster, before, only_count};
-    return db && db_run(db, error, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED") &&
-           purge_table(&purge, "summary", "start_time", &purged->summaries, error) &&
+    return db && purge_table(&purge, "summary", "start_time", &purged->summaries, error) &&
            purge_table(&purge, "part", "UNIX_TIMESTAMP(received)", &purged->parts, error) &&
            purge_table(&purge, "digest_due", "UNIX_TIMESTAMP(since)", &(uint64_t){0}, error) &&
            purge_table(&purge, "drop_count", "last_time", &(uint64_t){0}, error);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Fills a spool with made-up parts, for the benchmarks. Each is of 128 ranks that iterate for ten
-// minutes, with jitter, a straggler and a dozen call sites, and is read from a real board.
+// Fills a spool with made-up parts, for benchmarks and tests. Each is of 128 ranks that iterate for
+// ten minutes, with jitter, a straggler and a dozen call sites, and is read from a real board.
 //
-//   fill-spool SPOOL START steps COUNT   one-node steps: two to a job, from job 1
-//   fill-spool SPOOL START run NODES     step 0 of job 1000000, on the nodes c0, c1 and so on
+//   fill-spool SPOOL START steps JOB COUNT   one-node steps: two to a job, from that job
+//   fill-spool SPOOL START run JOB NODES     step 0 of that job, on the nodes c0, c1 and so on
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -11,7 +11,7 @@
 #include "schema/board_reader.h"
 #include "schema/clock.h"
 
-enum { RANKS = 128, ROUNDS = 3000, SITES = 12, VARIANTS = 8, LARGE_JOB = 1000000 };
+enum { RANKS = 128, ROUNDS = 3000, SITES = 12, VARIANTS = 8 };
 
 #define ROUND_NS (INT64_C(200) * 1000 * 1000)
 
@@ -93,11 +93,12 @@ static void spool_part(const char *spool, const struct part *part)
 
 int main(int argc, char **argv)
 {
-    if (argc != 5)
+    if (argc != 6)
         return 2;
     int64_t start_ns = g_ascii_strtoll(argv[2], NULL, 10) * NS_PER_SECOND;
     bool one_run = strcmp(argv[3], "run") == 0;
-    uint32_t count = (uint32_t)g_ascii_strtoull(argv[4], NULL, 10);
+    uint32_t job_id = (uint32_t)g_ascii_strtoull(argv[4], NULL, 10);
+    uint32_t count = (uint32_t)g_ascii_strtoull(argv[5], NULL, 10);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct part *variants[VARIANTS];
     for (int i = 0; i < VARIANTS; i++)
@@ -108,7 +109,7 @@ int main(int argc, char **argv)
         struct part *part = variants[one_run && i == count / 2 ? 0 : 1 + i % (VARIANTS - 1)];
         char node[16];
         g_snprintf(node, sizeof node, "c%u", i);
-        part->job_id = one_run ? LARGE_JOB : 1 + i / 2;
+        part->job_id = job_id + (one_run ? 0 : i / 2);
         part->step_id = one_run ? 0 : (int32_t)(i % 2);
         part->node = one_run ? part_string(part, node, sizeof node) : "n1";
         part->node_index = one_run ? i : 0;

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# For tests/bench/site.bash.
+# For tests/bench/site.bash and tests/cluster/limits.bats.
 EXTRA_PROGRAMS += fill-spool
 fill_spool_SOURCES = tests/bench/fill_spool.c
 fill_spool_LDADD = libschema.a $(schema_libs)
-CLEANFILES += fill-spool
+test_programs += fill-spool

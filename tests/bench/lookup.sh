@@ -13,7 +13,7 @@ fill() (
     # shellcheck source=/dev/null
     source sandbox/env
     slurm_rows 1 1 1 1 n1
-    "$build/fill-spool" sandbox/var/n1/spool "$start" steps 1
+    "$build/fill-spool" sandbox/var/n1/spool "$start" steps 1 1
     workviz-node --once --node n1
     workviz merge >/dev/null
     sql "CREATE TABLE model AS SELECT detail FROM summary"

@@ -25,6 +25,7 @@ setup() {
 
 teardown_file() {
     forget_drops
+    unplant_jobs
 }
 
 @test "a full run directory and a full spool drop what does not fit, count it, and harm no job" {
@@ -86,4 +87,27 @@ teardown_file() {
     wait "${merges[@]}"
     [[ $(cut -d' ' -f3 merge.? | sort | paste -sd' ') == "0 0 0 6" ]]
     sql_gives "SELECT COUNT(*), MAX(nodes) FROM summary WHERE job_id = $job" $'6\t2'
+}
+
+@test "one merge clears a backlog of several batches, with every job's digest" {
+    local start=1740787200 first=950001 last=950520
+    sql "SET sql_mode = ''; USE slurm_acct_db;
+        INSERT INTO sandbox_job_table (job_db_inx, id_job, id_user, state, time_submit, time_eligible, time_start,
+            time_end, nodes_alloc, nodelist, tres_alloc, het_job_offset)
+        SELECT seq, seq, 0, 3, $start, $start, $start, $start + 600, 1, 'n1', '1=128,4=1', 4294967294
+        FROM $(numbers "$first" "$last");
+        INSERT INTO sandbox_step_table (job_db_inx, id_step, state, time_start, time_end, nodes_alloc, nodelist, tres_alloc)
+        SELECT job_db_inx, seq, 3, time_start, time_end, 1, 'n1', tres_alloc
+        FROM sandbox_job_table JOIN $(numbers 0 1) WHERE id_job >= $first"
+    mkdir spool
+    "$top/build/fill-spool" spool "$start" steps "$first" 1040
+    workviz-node --once --node n1 --config "$(conf_with "s|_dir:.*|_dir: $PWD/spool|")"
+
+    workviz merge
+    sql_gives "SELECT COUNT(*) FROM summary WHERE job_id >= $first AND status = 'complete' AND settled" 1040
+    sql_gives "SELECT COUNT(*) FROM part WHERE job_id >= $first" 0
+    sql_gives "SELECT COUNT(*) FROM digest_due WHERE job_id >= $first" 0
+    sql_gives "SELECT COUNT(*) FROM slurm_acct_db.sandbox_job_table
+        WHERE id_job >= $first AND admin_comment LIKE 'workviz:1 lost=%' AND admin_comment LIKE '% 0=0,128,%'
+        AND admin_comment LIKE '% 1=0,128,%'" 520
 }

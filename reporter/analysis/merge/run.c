@@ -141,6 +141,7 @@ struct cursor {
     struct codec reader;
     int64_t next_cell;
     struct moment moment;
+    uint32_t workers; // in that moment
 };
 
 static struct cursor cursor_at_start(const struct run *run, const struct piece *piece)
@@ -158,7 +159,8 @@ static const struct moment *cursor_seek(struct cursor *cursor, size_t instant)
     for (; cursor->next_cell <= cell; cursor->next_cell++) {
         if (cursor->reader.input == cursor->reader.input_end)
             return NULL;
-        moment_read(&cursor->reader, &cursor->moment, piece->ranks->len, piece->places->len);
+        cursor->workers =
+            moment_read(&cursor->reader, &cursor->moment, piece->ranks->len, piece->places->len);
     }
     return cell >= piece->first_cell ? &cursor->moment : NULL;
 }
@@ -168,11 +170,13 @@ void run_count(struct run *run, const struct piece *piece)
     struct cursor cursor = cursor_at_start(run, piece);
     for (size_t i = 0; i < run->instant_count; i++) {
         const struct moment *moment = cursor_seek(&cursor, i);
-        if (moment) {
-            run->tallies[i].workers += moment_workers_from(moment, 0);
-            run->tallies[i].holders += moment_workers_from(moment, run->reach);
-            run->tallies[i].paused |= moment->paused;
-        }
+        if (!moment)
+            continue;
+        run->tallies[i].workers += cursor.workers;
+        run->tallies[i].holders += cursor.workers;
+        for (unsigned reach = 0; reach < run->reach; reach++)
+            run->tallies[i].holders -= moment->workers[reach];
+        run->tallies[i].paused |= moment->paused;
     }
 }
 
