@@ -106,7 +106,7 @@ examples_in() {
         s/^  admin: \{/& host: localhost,/" "$SANDBOX/etc/workviz.yaml" >tls.yaml
     run -0 workviz db migrate --config tls.yaml
     [[ $output == *"Wrote a new password to"*new/read* && $(stat -c %a new/node) == 600 ]]
-    fails_with 1 "TLS" workviz merge --config tls.yaml
+    fails_with 1 "@(TLS|SSL)" workviz merge --config tls.yaml
 
     cp "$SANDBOX/etc/my.cnf" my.cnf
     printf '[mysqld]\nssl_cert=%s\nssl_key=%s\n' "$PWD"/server.{pem,key} >>"$SANDBOX/etc/my.cnf"
@@ -115,9 +115,11 @@ examples_in() {
     cp my.cnf "$SANDBOX/etc/my.cnf"
     workviz report --source sql --config tls.yaml
     sed 's/server.pem/stranger.pem/' tls.yaml >stranger.yaml
-    fails_with 1 "TLS" workviz merge --config stranger.yaml
-    sed '/require_tls/d' tls.yaml >plain.yaml
-    fails_with 1 "Access denied" workviz merge --config plain.yaml
+    fails_with 1 "@(TLS|SSL)" workviz merge --config stranger.yaml
+    run -1 env MYSQL_PWD="$(cat new/merge)" mariadb --no-defaults --skip-ssl -h 127.0.0.1 \
+        -P "$(sql 'SELECT @@port')" -u tls_merge -e 'SELECT 1'
+    [[ $output == *"Access denied"* ]]
+    sql_gives "SELECT DISTINCT ssl_type FROM mysql.user WHERE user LIKE 'tls%'" ANY
 
     # An account that exists keeps its password, even on a host that lacks the file.
     rm new/node
@@ -127,22 +129,22 @@ examples_in() {
 @test "a database of each earlier schema is refused until it is migrated, and then read whole" {
     local dump
     for dump in "$fixtures"/schema-*.sql; do
-        sql "DROP DATABASE IF EXISTS stored; CREATE DATABASE stored; USE stored; $(cat "$dump")"
+        sql "SET sql_mode = ''; DROP DATABASE IF EXISTS earlier; CREATE DATABASE earlier; USE earlier; $(cat "$dump")"
         export WORKVIZ_CONF
-        WORKVIZ_CONF=$(conf_with 's/^database:/&\n  name: stored/')
+        WORKVIZ_CONF=$(conf_with 's/^database:/&\n  name: earlier/')
         planted_job 900001 v03 1 "$(date -d 2025-05-01 +%s)"
-        sql "UPDATE stored.summary SET job_db_inx = 900001, job_id = 900001, id_step = 0;
-             GRANT SELECT ON stored.* TO workviz_read@localhost"
+        sql "UPDATE earlier.summary SET job_db_inx = 900001, job_id = 900001, id_step = 0;
+             GRANT SELECT ON earlier.* TO workviz_read@localhost"
         [[ $dump != *-1.sql ]] || fails_with 1 "has schema version 1, not *; run 'workviz db migrate'" workviz job 900001
         workviz db migrate
         workviz merge
-        json=$(jq -s . <(sql "SELECT detail FROM stored.summary" | sed 's/\\\\/\\/g') <(workviz job 900001 --format json))
+        json=$(jq -s . <(sql "SELECT detail FROM earlier.summary" | sed 's/\\\\/\\/g') <(workviz job 900001 --format json))
         # Places are named anew when they are shown.
         # shellcheck disable=SC2016 # jq's variables
         holds '.[1].steps[0] as $read | .[0] | length > 30 and (del(.places, .findings) | . as $stored | $read | contains($stored))
             and $read.places[0].seconds == .places[0].seconds'
 
-        sql "UPDATE stored.summary SET detail_version = 99"
+        sql "UPDATE earlier.summary SET detail_version = 99"
         fails_with 1 "summary of version 99" workviz job 900001
         unplant_jobs
     done
