@@ -100,6 +100,7 @@ reporter_slurm_sources = \
 	reporter/source/slurm/slurmdb.c reporter/source/slurm/slurmdb.h \
 	reporter/source/slurm/slurmdb_private.h \
 	reporter/store/digest_pass.c reporter/store/digest_pass.h \
+	reporter/store/match.c reporter/store/match.h \
 	reporter/store/merge_crew.c reporter/store/merge_crew.h \
 	reporter/store/merge_job.c reporter/store/merge_job.h \
 	reporter/store/merge_pass.c reporter/store/merge_pass.h \

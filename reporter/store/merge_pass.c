@@ -3,6 +3,7 @@
 
 #include "reporter/source/slurm/admin_comment.h"
 #include "reporter/store/digest_pass.h"
+#include "reporter/store/match.h"
 #include "reporter/store/merge_crew.h"
 #include "reporter/store/migrate.h"
 #include "schema/order.h"
@@ -10,12 +11,7 @@
 enum {
     BATCH_JOBS = 500,
     LOCK_WAIT_SECONDS = 600,
-    // How far a node's clock may be from the controller's. The wide limit, which is MUNGE's, could
-    // reach a requeued job's previous run, so it applies only once the right row is overdue.
-    NARROW_SKEW_SECONDS = 10,
-    WIDE_SKEW_SECONDS = 300,
-    // Up to Slurm 24.05, a new job's row can stay a stub, with no owner or nodes, for 5 seconds.
-    STUB_WAIT_SECONDS = 6,
+    MOST_COMPONENTS = 128, // of a heterogeneous job, whose ids follow each other
 };
 
 struct batch {
@@ -25,106 +21,31 @@ struct batch {
     struct merge_crew *crew;
     struct digest_pass digests;
     struct merge_counts *counts;
-    GArray *parts;
+    GPtrArray *parts; // those of its parts that may need something done
     bool is_last;
     bool met_stub;
+    uint32_t first_job_id;
     uint32_t next_job_id;
 };
 
-static GPtrArray *list_under(GHashTable *lists, void *key)
+static bool is_expired(const struct batch *batch, const struct stored_part *part)
 {
-    GPtrArray *list = g_hash_table_lookup(lists, key);
-    if (!list) {
-        list = g_ptr_array_new();
-        g_hash_table_insert(lists, key, list);
-    }
-    return list;
+    return part->age_seconds >= batch->config->merge.keep_days * DAY_SECONDS;
 }
 
-static GHashTable *lists_new(void)
+static bool leave_unmatched(struct batch *batch, const GPtrArray *parts, GError **error)
 {
-    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-}
-
-// Job ids wrap and step ids restart on a requeue, so the node and the time decide between rows.
-static struct step_parts match(const struct stored_part *part, const GPtrArray *jobs, int64_t skew)
-{
-    struct step_parts best = {0};
-    int64_t nearest = INT64_MAX;
-    for (guint i = 0; i < jobs->len; i++) {
-        const struct job *job = jobs->pdata[i];
-        for (size_t j = 0;
-             job->uid == part->uid && job->allocation.nodes > 0 && j < job->step_count; j++) {
-            const struct job_step *step = &job->steps[j];
-            const struct allocation *when = &step->allocation;
-            int64_t distance = ABS(part->opened - when->start);
-            if (step->id == part->step_id && part->opened >= when->start - skew &&
-                (when->end == 0 || part->opened <= when->end + skew) && distance < nearest &&
-                node_list_has(step->node_list, part->node)) {
-                nearest = distance;
-                best = (struct step_parts){job, step, NULL};
-            }
-        }
-    }
-    return best;
-}
-
-static void free_step_parts(void *step)
-{
-    g_ptr_array_unref(((struct step_parts *)step)->parts);
-    g_free(step);
-}
-
-static bool leave_unmatched(struct batch *batch, const struct stored_part *part,
-                            const GPtrArray *jobs, GError **error)
-{
-    for (guint i = 0; i < jobs->len && part->age_seconds <= STUB_WAIT_SECONDS; i++)
-        batch->met_stub |= ((const struct job *)jobs->pdata[i])->allocation.nodes == 0;
-    if (part->age_seconds < batch->config->merge.deadline_seconds ||
-        part->age_seconds < batch->config->merge.keep_days * DAY_SECONDS) {
-        batch->counts->parts_waiting++;
-        return true;
-    }
-    batch->counts->parts_set_aside++;
-    return parts_set_aside(batch->db, part, "Slurm's accounting has no such step", error);
-}
-
-// Sorts the batch's parts into `steps`, which owns one struct step_parts for each step row.
-static bool match_all(struct batch *batch, struct job *jobs, size_t count, GPtrArray *steps,
-                      GError **error)
-{
-    g_autoptr(GHashTable) jobs_by_id = lists_new();
-    g_autoptr(GHashTable) parts_by_row = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < count; i++) {
-        jobs[i].shape = config_shape(batch->config, jobs[i].partition);
-        g_ptr_array_add(list_under(jobs_by_id, GUINT_TO_POINTER(jobs[i].id)), &jobs[i]);
-    }
-
-    for (guint i = 0; i < batch->parts->len; i++) {
-        struct stored_part *part = &g_array_index(batch->parts, struct stored_part, i);
-        bool overdue = part->age_seconds >= batch->config->merge.deadline_seconds;
-        const GPtrArray *rows = list_under(jobs_by_id, GUINT_TO_POINTER(part->job_id));
-        struct step_parts found =
-            match(part, rows, overdue ? WIDE_SKEW_SECONDS : NARROW_SKEW_SECONDS);
-        if (!found.step) {
-            if (!leave_unmatched(batch, part, rows, error))
-                return false;
-            continue;
-        }
-        found.parts = g_hash_table_lookup(parts_by_row, found.step);
-        if (!found.parts) {
-            found.parts = g_ptr_array_new();
-            g_hash_table_insert(parts_by_row, (void *)found.step, found.parts);
-            g_ptr_array_add(steps, g_memdup2(&found, sizeof found));
-        }
-        g_ptr_array_add(found.parts, part);
+    for (guint i = 0; i < parts->len; i++) {
+        const struct stored_part *part = parts->pdata[i];
+        bool waits =
+            part->age_seconds < batch->config->merge.deadline_seconds || !is_expired(batch, part);
+        batch->counts->parts_waiting += waits;
+        batch->counts->parts_set_aside += !waits;
+        if (!waits &&
+            !parts_set_aside(batch->db, part, "Slurm's accounting has no such step", error))
+            return false;
     }
     return true;
-}
-
-static uint32_t first_job_id(const struct batch *batch)
-{
-    return g_array_index(batch->parts, struct stored_part, 0).job_id;
 }
 
 // The components of a heterogeneous job start in the same second, and a requeued job in another.
@@ -149,7 +70,7 @@ static bool group_steps(struct batch *batch, const struct summaries *existing, G
         while (next < steps->len && by_job_run(steps->pdata + first, steps->pdata + next) == 0)
             next++;
         // The batch may have ended among the components of its last job.
-        if (next == steps->len && !batch->is_last && leader_id > first_job_id(batch)) {
+        if (next == steps->len && !batch->is_last && leader_id > batch->first_job_id) {
             batch->next_job_id = MIN(batch->next_job_id, leader_id);
             break;
         }
@@ -172,15 +93,19 @@ static bool group_steps(struct batch *batch, const struct summaries *existing, G
 static bool merge_batch(void *context, struct job *jobs, size_t count, GError **error)
 {
     struct batch *batch = context;
-    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(free_step_parts);
+    for (size_t i = 0; i < count; i++)
+        jobs[i].shape = config_shape(batch->config, jobs[i].partition);
+    g_auto(Matching) matching = match_parts(batch->config, batch->parts, jobs, count);
+    batch->met_stub |= matching.met_stub;
+
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(Summaries) existing =
         summaries_fetch(batch->db, batch->config->cluster, jobs, count, false, error);
-    if (!existing || !match_all(batch, jobs, count, steps, error) ||
-        !group_steps(batch, existing, steps, runs, error) ||
+    if (!existing || !leave_unmatched(batch, matching.unmatched, error) ||
+        !group_steps(batch, existing, matching.steps, runs, error) ||
         !merge_crew_start(batch->crew, runs, error))
         return false;
-    bool written = digest_pass_until(&batch->digests, first_job_id(batch), &batch->slurm, error);
+    bool written = digest_pass_until(&batch->digests, batch->first_job_id, &batch->slurm, error);
     return merge_crew_finish(batch->crew, batch->counts, written ? error : NULL) && written;
 }
 
@@ -194,29 +119,65 @@ static bool take_lock(struct db *db, const struct config *config, GError **error
             FAIL(error, "another merge has been running for %d seconds", LOCK_WAIT_SECONDS));
 }
 
+// Parts that are only kept can be a week's, and slurmdbd need not be asked of them at every pass.
+// They matter once they expire, or when another comes for their job or any component of it.
+static GPtrArray *choose_parts(const struct batch *batch, GArray *listed)
+{
+    g_autoptr(GArray) lively = g_array_new(false, false, sizeof(int64_t)); // job ids, rising
+    for (guint i = 0; i < listed->len; i++) {
+        const struct stored_part *part = &g_array_index(listed, struct stored_part, i);
+        // The last job's other components may be in the next batch.
+        if (!part->kept || is_expired(batch, part) || (i + 1 == listed->len && !batch->is_last))
+            g_array_append_vals(lively, &(int64_t){part->job_id}, 1);
+    }
+
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0, next = 0; i < listed->len; i++) {
+        struct stored_part *part = &g_array_index(listed, struct stored_part, i);
+        while (next < lively->len &&
+               g_array_index(lively, int64_t, next) + MOST_COMPONENTS <= part->job_id)
+            next++;
+        if (next < lively->len &&
+            g_array_index(lively, int64_t, next) - MOST_COMPONENTS < part->job_id)
+            g_ptr_array_add(chosen, part);
+    }
+    return chosen;
+}
+
+static bool merge_chosen(struct batch *batch, GError **error)
+{
+    g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(struct job_selector));
+    const struct stored_part *const *parts = (const struct stored_part *const *)batch->parts->pdata;
+    for (guint i = 0; i < batch->parts->len; i++) {
+        struct job_selector job = job_selector(parts[i]->job_id);
+        if (i == 0 || job.id != parts[i - 1]->job_id)
+            g_array_append_val(wanted, job);
+    }
+    if (!batch->slurm)
+        batch->slurm = slurmdb_open(batch->config->cluster, error);
+    return batch->slurm &&
+           slurmdb_select(batch->slurm, wanted, (struct job_sink){merge_batch, batch}, error);
+}
+
 static bool merge_batches(struct batch *batch, GError **error)
 {
-    const char *cluster = batch->config->cluster;
     while (!batch->is_last) {
-        g_autoptr(GArray) parts =
-            parts_list(batch->db, cluster, batch->next_job_id, BATCH_JOBS, error);
-        if (!parts || parts->len == 0)
-            return parts != NULL;
+        g_autoptr(GArray) listed =
+            parts_list(batch->db, batch->config->cluster, batch->next_job_id, BATCH_JOBS, error);
+        if (!listed || listed->len == 0)
+            return listed != NULL;
 
-        g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(struct job_selector));
-        for (guint i = 0; i < parts->len; i++) {
-            struct job_selector job =
-                job_selector(g_array_index(parts, struct stored_part, i).job_id);
-            if (job.id >= batch->next_job_id)
-                g_array_append_val(wanted, job);
-            batch->next_job_id = job.id + 1;
-        }
-        batch->parts = parts;
-        batch->is_last = wanted->len < BATCH_JOBS;
-        if (!batch->slurm)
-            batch->slurm = slurmdb_open(cluster, error);
-        if (!batch->slurm ||
-            !slurmdb_select(batch->slurm, wanted, (struct job_sink){merge_batch, batch}, error))
+        const struct stored_part *parts = (const struct stored_part *)listed->data;
+        unsigned jobs = 1;
+        for (guint i = 1; i < listed->len; i++)
+            jobs += parts[i].job_id != parts[i - 1].job_id;
+        batch->first_job_id = parts[0].job_id;
+        batch->next_job_id = parts[listed->len - 1].job_id + 1;
+        batch->is_last = jobs < BATCH_JOBS;
+
+        g_autoptr(GPtrArray) chosen = choose_parts(batch, listed);
+        batch->parts = chosen;
+        if (chosen->len > 0 && !merge_chosen(batch, error))
             return false;
     }
     return true;

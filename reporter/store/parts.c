@@ -16,15 +16,22 @@ static int64_t integer(const char *text)
 GArray *parts_list(struct db *db, const char *cluster, uint32_t first_job_id, unsigned most_jobs,
                    GError **error)
 {
-    const char *name = db_quote(db, cluster);
+    // Two ranges of the index. As one query, the server would read the whole backlog each time.
+    g_autofree char *usable = g_strdup_printf("FROM part FORCE INDEX (by_job) WHERE cluster = %s "
+                                              "AND state != 'aside' AND job_id >= %" PRIu32,
+                                              db_quote(db, cluster), first_job_id);
+    double last_job_id = 0;
+    if (!db_number(db, &last_job_id, error,
+                   "SELECT IFNULL(MAX(job_id), 0) FROM (SELECT DISTINCT job_id %s ORDER BY job_id "
+                   "LIMIT %u) AS jobs",
+                   usable, most_jobs))
+        return NULL;
     g_autoptr(MYSQL_RES) rows =
         db_query(db, error,
                  "SELECT id, job_id, step_id, uid, node, opened_ns DIV 1000000000, "
                  "UNIX_TIMESTAMP() - UNIX_TIMESTAMP(received), state = 'kept' "
-                 "FROM (SELECT DISTINCT job_id FROM part WHERE cluster = %s AND job_id >= %" PRIu32
-                 " AND state != 'aside' ORDER BY job_id LIMIT %u) AS jobs JOIN part USING (job_id) "
-                 "WHERE cluster = %s AND state != 'aside' ORDER BY job_id, id",
-                 name, first_job_id, most_jobs, name);
+                 "%s AND job_id <= %.0f ORDER BY job_id, id",
+                 usable, last_job_id);
     if (!rows)
         return NULL;
 

@@ -64,6 +64,30 @@ parts_of_job() {
     parts_of_job kept 0
 }
 
+@test "parts that are only kept cost slurmdbd nothing, and a late component still finds them" {
+    local half=(-N1 -n2 imbalanced fixed 1 0.3)
+    workviz merge
+    sql "DELETE FROM part"
+    service stop workviz-node-n2
+    # Slurm 22.05's srun can hang at the end of a heterogeneous job, with or without workviz.
+    run timeout -k 1 10 srun --workviz --workviz-wait=0 -w n1 "${half[@]}" : -w n2 "${half[@]}"
+    job=$(($(last_job) - 1))
+    eventually parts_of_job new 1
+    WORKVIZ_CONF=$(conf_with '' 'merge: { deadline_seconds: 0 }') summarise
+    step_holds '.status == "partial" and .reason == "2 of 4 ranks were recorded"'
+
+    sql "DELETE FROM digest_due"
+    service stop slurmdbd
+    workviz merge
+    service start slurmdbd
+
+    service start workviz-node-n2
+    eventually has_summaries $((job + 1)) 1
+    summarise
+    step_holds '.status == "complete" and .ranks == 4'
+    sql_gives "SELECT COUNT(*) FROM part" 0
+}
+
 @test "a damaged part is set aside, in the spool or the database, and holds nothing up" {
     echo nonsense >"$SANDBOX/var/n1/spool/bad.part"
     srun --workviz --workviz-wait=0 -w n1 true
