@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-AC_INIT([workviz], [0.2.0])
+AC_INIT([workviz], [0.3.0])
 AC_CONFIG_AUX_DIR([.autotools])
 AC_CONFIG_MACRO_DIRS([.autotools])
 AC_CONFIG_SRCDIR([schema/instant.h])

@@ -28,7 +28,7 @@ man/workviz-node.8: workviz-node$(EXEEXT)
 man/workviz.yaml.5: etc/workviz.yaml
 man/spank_workviz.8: configured/plugstack.conf
 
-manual_pages = $(wildcard $(srcdir)/doc/*.md)
+manual_pages = $(wildcard $(srcdir)/doc/*.md $(srcdir)/doc/*.png)
 install-data-local:
 	$(MKDIR_P) $(DESTDIR)$(docdir)/doc && $(INSTALL_DATA) $(manual_pages) $(DESTDIR)$(docdir)/doc
 uninstall-local:
