@@ -144,7 +144,6 @@ void census_add(struct census *census, const struct slot *slot)
 void census_finish(struct census *census)
 {
     struct piece *piece = census->piece;
-
     for (size_t i = 0; i < census->moment_count; i++) {
         struct moment *moment = &census->tallies[i].moment;
         // With most of the whole run at work on this node, the moment cannot be lost.

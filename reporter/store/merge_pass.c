@@ -64,7 +64,6 @@ static bool group_steps(struct batch *batch, const struct summaries *existing, G
                         GPtrArray *runs, GError **error)
 {
     g_ptr_array_sort(steps, by_job_run);
-
     for (guint first = 0, next = 0; first < steps->len; first = next) {
         uint32_t leader_id = ((struct step_parts *)steps->pdata[first])->job->leader_id;
         while (next < steps->len && by_job_run(steps->pdata + first, steps->pdata + next) == 0)

@@ -43,7 +43,6 @@ static const void *spell_at(const GArray *spells, size_t size, guint *next, int6
 static void add_moments(struct piece *piece, const GArray *ranks, int64_t ended_ns)
 {
     guint *next = g_new0(guint, 2 * (size_t)ranks->len);
-
     for (int64_t cell = piece->first_cell; cell <= cell_of(piece->level, ended_ns); cell++) {
         int64_t time_ns = instant_of(piece->level, cell);
         struct moment moment = {0};
