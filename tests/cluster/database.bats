@@ -52,7 +52,7 @@ examples_in() {
 
 @test "two clusters share the database, and keep apart jobs of the same number" {
     service stop workviz-node-n1
-    batch -w n1 -n2 <<<'srun --workviz --workviz-wait=0 imbalanced fixed 1 0.2'
+    batch -w n1 -n2 <<<'srun --workviz --workviz-wait=0 imbalanced fixed 1 1' # Slurm counts whole seconds
     eventually accounting_is_complete
     sacctmgr -i add cluster other
     sql "USE slurm_acct_db; INSERT INTO other_job_table SELECT * FROM sandbox_job_table WHERE id_job = $job;

@@ -22,6 +22,12 @@ EOF
     holds '.rows.VASP | .lost_percent == 10 and .lost_node_hours == 1 and (.measured_percent | is(250 / 3)) and .users == 2 and .projects == 1'
 }
 
+@test "a measured step too short for Slurm's clock leaves its job's loss unknown" {
+    echo '3.1|vasp_gam|||||COMPLETED|2026-02-06T00:30:00|0|2|16|||0.5' >>dump
+    report -S 2026-02-06 <dump
+    holds '.all | .node_hours == 2 and .measured_percent == 0 and .lost_node_hours == null'
+}
+
 @test "filters narrow it" {
     for case in "-A e05=12" "-A e05-x,n02=14" "-u bob=6" "-r big=4" "-q long=10" "--month 2026-02=6" \
         "-S 2026-02-05T00:30 -E 2026-02-06=2" "--application vasp=12"; do

@@ -145,7 +145,7 @@ struct figures report_figures(const struct report *report, const struct table *t
     const struct sums *all = &table->overall.sums;
     double hours = sums->amount == 0 && sums->unknown_amounts > 0 ? NAN : sums->amount / 3600;
     double kwh = sums->joule_rows > 0 ? sums->joules / JOULES_PER_KWH : NAN;
-    double lost_hours = sums->measured_rows > 0 && !isnan(hours) ? sums->lost_amount / 3600 : NAN;
+    double lost_hours = sums->measured_amount > 0 ? sums->lost_amount / 3600 : NAN;
     double lost_kwh = sums->lost_joule_rows > 0 ? sums->lost_joules / JOULES_PER_KWH : NAN;
     const double *size = quartiles(group, MEASURE_SIZE);
     const double *watts = quartiles(group, MEASURE_WATTS);

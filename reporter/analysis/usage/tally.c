@@ -163,7 +163,6 @@ static void add_sums(struct sums *sums, const struct usage *usage, double amount
         }
     }
     if (!isnan(usage->lost_share)) {
-        sums->measured_rows++;
         sums->measured_amount += amount;
         sums->lost_amount += amount * usage->lost_share;
         if (!isnan(usage->joules)) {

@@ -35,8 +35,7 @@ struct sums {
     double joule_rows;
     struct known with_energy;
     struct known known[MEASURE_COUNT];
-    double measured_rows; // the rows with a lost share, and their amount
-    double measured_amount;
+    double measured_amount; // of the rows with a lost share
     double lost_amount;
     double lost_joules;
     double lost_joule_rows;
