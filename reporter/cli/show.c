@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/cli/show.h"
 
+#include <math.h>
+
 #include "reporter/cli/present.h"
 #include "reporter/source/copy/inputs.h"
 #include "reporter/source/copy/portraits.h"
@@ -20,12 +22,12 @@ static void append_word(GString *command, const char *word)
     g_string_append_printf(command, " %s%s", word[0] == '-' ? "./" : "", plain ? word : quoted);
 }
 
-// The command that shows the same steps in full.
-static char *command_for(const struct request *request, bool with_job)
+// The command that shows the same steps in full. `job` may be NULL.
+static char *command_for(const struct request *request, const char *job)
 {
     GString *command = g_string_new("workviz show");
-    if (request->job && with_job)
-        g_string_append_printf(command, " --job %s", request->job);
+    if (job)
+        g_string_append_printf(command, " --job %s", job);
     g_string_append(command, request->reading.subset ? " --subset" : "");
     for (const char *const *path = request->reading.paths; *path; path++)
         append_word(command, *path);
@@ -72,7 +74,7 @@ static int show(const struct request *request, struct presentation *presentation
     if (request->wait_seconds >= 0 && !await_parts(request, copy, &whole, &error))
         return command_failed(error);
     if (!whole) {
-        g_autofree char *later = command_for(request, true);
+        g_autofree char *later = command_for(request, request->job);
         command_say("not every node has reported after %g s; later, run: %s", request->wait_seconds,
                     later);
         return EXIT_FAILURE;
@@ -80,12 +82,19 @@ static int show(const struct request *request, struct presentation *presentation
 
     struct reading reading = request->reading;
     reading.depth = depth_for(presentation);
+    // Of a heterogeneous job, srun's plugin learns of just one component, and not always the first.
+    reading.choice.with_components = presentation->format == FORMAT_TEXT && presentation->brief;
     g_autoptr(GPtrArray) portraits = portraits_read(&reading, copy, &error);
     if (!portraits)
         return command_failed(error);
 
     g_autoptr(GPtrArray) all = copy_steps(copy, (struct step_choice){0});
-    g_autofree char *more = command_for(request, all->len > portraits->len);
+    const struct summary *first = ((const struct portrait *)portraits->pdata[0])->summary;
+    g_autofree char *job =
+        request->job && all->len > portraits->len
+            ? g_strdup_printf("%.0f.%s", fmax(first->job_id, 0), reading.choice.step)
+            : NULL;
+    g_autofree char *more = command_for(request, job);
     presentation->more = more;
     return present_portraits(presentation, portraits);
 }

@@ -61,8 +61,17 @@ X
     # shellcheck disable=SC2086 # several words
     run timeout -k 1 10 srun --workviz --workviz-wait=10 -w n1 $half : -w n2 $half
     [[ $status != 0 || $output == *"rank 3 on n2"* ]]
-    show --wait 30 "workviz-$(($(last_job) - 1)).0"
+    job=$(($(last_job) - 1))
+    show --wait 30 "workviz-$job.0"
     measured 1 "$late_rank_3"
+
+    # srun tells the plugin of just one component, which may be either. Here the folder is shared.
+    mv "workviz-$job.0"/*.part workviz-$((job - 1)).0
+    run -0 workviz show --brief --job "$((job + 1)).0" "workviz-$((job - 1)).0"
+    [[ $output == "Step $job.0: "*"rank 3 on n2"*"Step $((job + 1)).0"*"More: workviz show --job $job.0 "* ]]
+    [[ $output == "$(workviz show --brief --job "$job.0" "workviz-$((job - 1)).0")" ]]
+    show --job "$((job + 1)).0" "workviz-$((job - 1)).0"
+    holds ".steps | map(.job_id) == [$job + 1]"
 }
 
 @test "several runs in one step, overlapping steps, and an srun inside a task" {

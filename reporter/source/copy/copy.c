@@ -249,9 +249,11 @@ static void choose(GPtrArray *steps, struct step_choice choice)
             g_hash_table_add(families, GUINT_TO_POINTER(step->family));
     }
     for (guint i = steps->len; i-- > 0;) {
-        const struct copied_step *step = steps->pdata[i];
+        struct copied_step *step = steps->pdata[i];
         if (!g_hash_table_contains(families, GUINT_TO_POINTER(step->family)))
             g_ptr_array_remove_index(steps, i);
+        else if (choice.with_components)
+            step->chosen |= step->first->step_id == latest->first->step_id;
     }
 }
 

@@ -40,8 +40,9 @@ struct copied_step {
 // Which steps to choose.
 struct step_choice {
     uint32_t job_id;
-    const char *step; // as step_label writes it; NULL for every step and attempt
-    int64_t since_ns; // parts that closed earlier are left out
+    const char *step;     // as step_label writes it; NULL for every step and attempt
+    bool with_components; // also the same step of the other jobs that its runs span
+    int64_t since_ns;     // parts that closed earlier are left out
 };
 
 // Reads JOBID.STEP, which the choice then points into. NULL chooses all.
