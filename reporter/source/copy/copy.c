@@ -252,7 +252,7 @@ static void choose(GPtrArray *steps, struct step_choice choice)
         struct copied_step *step = steps->pdata[i];
         if (!g_hash_table_contains(families, GUINT_TO_POINTER(step->family)))
             g_ptr_array_remove_index(steps, i);
-        else if (choice.with_components)
+        else if (choice.with_components && latest)
             step->chosen |= step->first->step_id == latest->first->step_id;
     }
 }
