@@ -41,7 +41,6 @@ static int64_t work_ns(uint32_t rank, int64_t iteration)
 static void add_moments(struct piece *piece)
 {
     const struct part_rank *all = (const struct part_rank *)piece->ranks->data;
-
     for (int64_t cell = piece->first_cell; cell <= cell_of(piece->level, begun_ns() + RUN_NS);
          cell++) {
         int64_t ns = instant_of(piece->level, cell) - begun_ns();

@@ -3,13 +3,14 @@
 
 #include "reporter/analysis/usage/numbering.h"
 #include "schema/instant.h"
+#include "schema/keyed.h"
 
 // Group 0 is the overall row.
 struct builder {
     struct tally *tally;
     const struct table_plan *plan;
     struct table *table;
-    GHashTable *numbers; // of the groups, by their labels
+    struct keyed groups; // by their labels
     GString *key;
     GArray *members;  // the numbers of each cell's groups, cell after cell
     uint32_t *starts; // where each cell's are in `members`
@@ -37,14 +38,12 @@ static uint32_t group_number(struct builder *builder, const char *first, const c
         g_string_printf(builder->key, "%zu %s%s", strlen(first), first, second);
         key = builder->key->str;
     }
-    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(builder->numbers, key));
-    if (number == 0) {
+    uint32_t number = keyed_index(&builder->groups, key);
+    const char **labels = group_at(builder, number)->labels;
+    if (!labels[0]) {
         GStringChunk *strings = builder->table->strings;
-        struct group group = {
-            .labels = {g_string_chunk_insert_const(strings, first),
-                       second ? g_string_chunk_insert_const(strings, second) : NULL}};
-        number = g_array_append_val(builder->table->groups, group)->len - 1;
-        g_hash_table_insert(builder->numbers, g_strdup(key), GUINT_TO_POINTER(number));
+        labels[0] = g_string_chunk_insert_const(strings, first);
+        labels[1] = second ? g_string_chunk_insert_const(strings, second) : NULL;
     }
     return number;
 }
@@ -177,12 +176,13 @@ struct table *table_build(struct tally *tally, const struct table_plan *plan)
     table->groups = g_array_set_size(g_array_new(false, true, sizeof(struct group)), 1);
     table->strings = g_string_chunk_new(1024);
 
-    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct keyed groups = keyed_open(table->groups);
     g_autoptr(GString) key = g_string_new(NULL);
     g_autoptr(GArray) members = g_array_new(false, false, sizeof(uint32_t));
     struct builder builder = {
-        tally, plan, table, numbers, key, members, g_new0(uint32_t, tally_cell_count(tally) + 1)};
+        tally, plan, table, groups, key, members, g_new0(uint32_t, tally_cell_count(tally) + 1)};
     assign_cells(&builder);
+    keyed_close(&builder.groups);
     count_people(&builder);
     if (plan->count_jobs)
         count_jobs(&builder);
