@@ -6,16 +6,36 @@ bats_require_minimum_version 1.5.0
 top=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 cd "${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}" || exit
 
-# holds FILTER: asserts something of $json. `is` is within rounding and `near` within 10%. `about`,
-# within 25%, is for a delay that only has to be recognised, on a machine that may be busy.
+# `is` is within rounding and `near` within 10%. `about`, within 25%, is for a delay that only has to
+# be recognised. `unknown("name")` is a field that is there and null. `all` needs something to look at.
+# shellcheck disable=SC2016 # for jq
+jq_words='def within($x; $share): (. - $x | fabs) <= $share * ($x | fabs);
+    def is($x): within($x; 1e-8);
+    def near($x): within($x; 0.1);
+    def about($x): within($x; 0.25);
+    def unknown($name): has($name) and .[$name] == null;
+    def all(items; f): [items | f] | length > 0 and (map(select(not)) | length == 0);
+    def all(f): all(.[]; f);
+    def all: all(.);'
+
+# holds FILTER: asserts that it gives something of $json, and that all it gives is true.
+# To jq null is less than any number, so each side of an ordering is multiplied by 1, which null fails.
 holds() {
-    jq -e "def near(\$x): . != null and (. / \$x - 1 | fabs) <= 0.1;
-        def about(\$x): . != null and (. / \$x - 1 | fabs) <= 0.25;
-        def is(\$x): . != null and (. - \$x | fabs) <= 1e-8 * (\$x | fabs); $1" <<<"${json:-(nothing)}" >/dev/null || {
+    local filter
+    filter=$(sed -E 's/ ([<>]=?) / * 1 \1 1 * /g' <<<"$1")
+    jq -e "$jq_words [$filter] | all" <<<"${json:-(nothing)}" >/dev/null || {
         echo "does not hold: $1"
         jq -c . <<<"$json"
         return 1
     }
+}
+
+# conda_prefix NAME PACKAGE...: prints the folder that has these packages of conda-forge's, which
+# are installed at first use. For tests/matrix.
+conda_prefix() {
+    local prefix=$top/build/conda/$1
+    [[ -d $prefix/conda-meta ]] || micromamba create -q -y -p "$prefix" -c conda-forge "${@:2}" >&2 || return
+    echo "$prefix"
 }
 
 # fails_with STATUS PATTERN COMMAND...: the command prints just one line, on standard error.

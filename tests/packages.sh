@@ -2,5 +2,5 @@
 # shellcheck shell=bash disable=SC2034 # for the scripts that source this
 # The Debian packages that the tests need, beyond those of the build and the sandbox.
 test_packages=(bats binutils bsdutils chromium g++ gfortran hpcc lammps lammps-examples
-    libtrilinos-kokkos-dev man-db openssl python3-mpi4py quantum-espresso quantum-espresso-data
+    libtrilinos-kokkos-dev man-db musl-tools openssl python3-mpi4py quantum-espresso quantum-espresso-data
     tmux ucx-utils xz-utils)
