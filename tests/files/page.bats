@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The page, in headless Chromium. Every check also fails on a console message or a request.
+# bats file_tags=slow
 load helpers
 load ../page/helpers
 
