@@ -7,6 +7,7 @@ workviz_la_SOURCES = \
 	schema/calls.c \
 	schema/drops.c \
 	schema/mode.c \
+	schema/obstacle_note.c \
 	schema/plugstack.c \
 	spank/plugin/environment.c spank/plugin/environment.h \
 	spank/plugin/local.c spank/plugin/local.h \
@@ -24,6 +25,7 @@ shim_LTLIBRARIES = libworkviz-shim.la libworkviz-kokkos.la
 libworkviz_shim_la_SOURCES = \
 	schema/calls.c \
 	schema/marks.c \
+	schema/obstacle_note.c \
 	spank/shim/bind.c \
 	spank/shim/claim.c spank/shim/claim.h \
 	spank/shim/counter.c spank/shim/counter.h \

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Why something in a step was not measured. It needs libc alone.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// Boards and parts hold these numbers: add new ones at the end.
+enum obstacle {
+    OBSTACLE_NONE,
+    // An MPI process ran and was not measured.
+    OBSTACLE_UNKNOWN_MPI, // named by the MPI, not the program
+    OBSTACLE_SPAWNED,
+    OBSTACLE_NO_SLOT,
+    OBSTACLE_UNSEEN_INIT,
+    // A program ran out of the shim's sight. It may have had nothing to do with MPI.
+    OBSTACLE_CONTAINER,
+    OBSTACLE_OTHER_ROOT,
+    OBSTACLE_PRELOAD_REPLACED,
+    OBSTACLE_ENVIRONMENT_CLEARED,
+    OBSTACLE_SKIPPED,
+    OBSTACLE_SANITIZER,
+    OBSTACLE_OTHER_LIBC,
+    OBSTACLE_OLD_GLIBC,
+    OBSTACLE_OTHER_MACHINE,
+    OBSTACLE_STATIC,
+    OBSTACLE_PRIVILEGED,
+    OBSTACLE_UNREADABLE,
+    OBSTACLE_COUNT,
+};
+
+enum {
+    OBSTACLE_ROOM = 32,
+    OBSTACLE_NAME_BYTES = 64,
+    OBSTACLE_TEXT_BYTES = 256,
+    // Within the board's first page, which always has memory, and past its header.
+    OBSTACLES_OFFSET = 2048,
+};
+
+// For each obstacle, the last program that met it; empty if none did. The names are users' text.
+struct obstacles {
+    char names[OBSTACLE_ROOM][OBSTACLE_NAME_BYTES];
+};
+
+// Notes an obstacle on an open board. It is async-signal-safe, and may change errno.
+void obstacle_note(int board, enum obstacle obstacle, const char *name);
+
+// The same on the board that this process's environment names, keeping errno. A NULL name stands
+// for this program's.
+void obstacle_note_here(enum obstacle obstacle, const char *name);
+
+// What a board has noted, with every name ended. Nothing, if it cannot be read.
+void obstacles_read(int board, struct obstacles *obstacles);
+
+// Whether it proves that ranks are missing, so that a step with other, measured ranks is partial.
+// The rest explain only a step that has no ranks, or is known to lack some.
+static inline bool obstacle_hides_ranks(enum obstacle obstacle)
+{
+    return obstacle >= OBSTACLE_UNKNOWN_MPI && obstacle <= OBSTACLE_UNSEEN_INIT;
+}
+
+// The one that best explains missing ranks.
+enum obstacle obstacles_foremost(const struct obstacles *obstacles);
+
+// The reason and what to do, to follow "Not measured: ". It has no full stop at its end.
+void obstacle_describe(enum obstacle obstacle, const char *name, char text[OBSTACLE_TEXT_BYTES]);
