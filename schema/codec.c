@@ -91,3 +91,42 @@ void codec_array(struct codec *codec, GArray *array, uint32_t most,
         element(codec, array->data + (size_t)i * g_array_get_element_size(array));
     }
 }
+
+static void write_section(struct codec *codec, struct section section, void *record)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    struct codec writer = {.output = bytes, .version = codec->version};
+    section.code(&writer, record);
+    codec_require(codec, !writer.failed);
+    codec_u32(codec, &section.tag, UINT32_MAX);
+    codec_bytes(codec, bytes);
+}
+
+static void read_section(struct codec *codec, const struct section *section, const uint8_t *bytes,
+                         guint size, void *record)
+{
+    struct codec reader = *codec;
+    reader.input = bytes;
+    reader.input_end = bytes + size;
+    section->code(&reader, record);
+    codec_require(codec, !reader.failed && reader.input == reader.input_end);
+}
+
+void codec_sections(struct codec *codec, const struct section *sections, size_t count, void *record)
+{
+    if (codec->output) {
+        for (size_t i = 0; i < count; i++)
+            write_section(codec, sections[i], record);
+        return;
+    }
+
+    for (uint32_t tag = 0; !codec->failed && codec->input != codec->input_end;) {
+        uint32_t last_tag = tag;
+        guint size = 0;
+        codec_u32(codec, &tag, UINT32_MAX);
+        const uint8_t *bytes = span(codec, NULL, &size);
+        for (size_t i = 0; i < count && codec_require(codec, tag > last_tag); i++)
+            if (sections[i].tag == tag)
+                read_section(codec, &sections[i], bytes, size, record);
+    }
+}

@@ -47,3 +47,13 @@ void codec_bytes(struct codec *codec, GByteArray *bytes);
 // A count of at most `most`, then each element.
 void codec_array(struct codec *codec, GArray *array, uint32_t most,
                  void (*element)(struct codec *, void *));
+
+struct section {
+    uint32_t tag; // from 1; never reused
+    void (*code)(struct codec *, void *record);
+};
+
+// The rest of a record: each section as its tag, its length and its bytes, in order of tag. A
+// reader skips those that it does not know, and leaves the record alone for those that are absent.
+void codec_sections(struct codec *codec, const struct section *sections, size_t count,
+                    void *record);

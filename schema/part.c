@@ -36,6 +36,7 @@ struct part *part_new(void)
         .cluster = "",
         .node = "",
         .pieces = g_array_new(false, true, sizeof(struct piece)),
+        .suspensions = g_array_new(false, true, sizeof(struct interval)),
         .strings = g_string_chunk_new(1024),
     };
     g_array_set_clear_func(part->pieces, piece_clear);
@@ -47,6 +48,7 @@ void part_free(struct part *part)
 {
     readings_clear(&part->readings);
     g_array_unref(part->pieces);
+    g_array_unref(part->suspensions);
     g_string_chunk_free(part->strings);
     g_free(part);
 }
@@ -159,6 +161,51 @@ static void code_piece(struct codec *codec, void *data)
     codec_require(codec, !codec->failed && piece->level >= LEVEL_FINEST && ranks_are_sound(piece));
 }
 
+// A name for each obstacle from the first, as bytes: it need not be UTF-8.
+static void code_obstacles(struct codec *codec, void *data)
+{
+    struct obstacles *obstacles = &((struct part *)data)->obstacles;
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    uint32_t count = OBSTACLE_ROOM;
+    while (count > 0 && !obstacles->names[count - 1][0])
+        count--;
+    codec_u32(codec, &count, OBSTACLE_ROOM);
+    for (uint32_t i = 0; i < count && !codec->failed; i++) {
+        char *name = obstacles->names[i];
+        g_byte_array_set_size(bytes, 0);
+        if (codec->output)
+            g_byte_array_append(bytes, (uint8_t *)name, (guint)strnlen(name, OBSTACLE_NAME_BYTES));
+        codec_bytes(codec, bytes);
+        if (!codec->output && bytes->len > 0)
+            memcpy(name, bytes->data, MIN(bytes->len, OBSTACLE_NAME_BYTES - 1));
+    }
+}
+
+static void code_interval(struct codec *codec, void *data)
+{
+    struct interval *interval = data;
+    codec_ns(codec, &interval->from_ns);
+    codec_ns(codec, &interval->to_ns);
+}
+
+static void code_suspensions(struct codec *codec, void *data)
+{
+    struct part *part = data;
+    codec_array(codec, part->suspensions, PART_MOST_SUSPENSIONS, code_interval);
+    int64_t last_ns = 0;
+    for (guint i = 0; i < part->suspensions->len; i++) {
+        struct interval next = g_array_index(part->suspensions, struct interval, i);
+        codec_require(codec, last_ns <= next.from_ns && next.from_ns <= next.to_ns);
+        last_ns = next.to_ns;
+    }
+}
+
+// A new figure gets a new section, and the version stays.
+static const struct section sections[] = {
+    {1, code_obstacles},
+    {2, code_suspensions},
+};
+
 static void code_part(struct codec *codec, void *data)
 {
     struct part *part = data;
@@ -179,6 +226,8 @@ static void code_part(struct codec *codec, void *data)
     codec_u32(codec, &part->unrecorded_ranks, UINT32_MAX);
     readings_code(codec, &part->readings);
     codec_array(codec, part->pieces, BOARD_MOST_SLOTS, code_piece);
+    if (codec->version >= 3)
+        codec_sections(codec, sections, G_N_ELEMENTS(sections), part);
     codec_require(codec, part->opened_ns <= part->closed_ns);
 }
 

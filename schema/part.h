@@ -4,15 +4,17 @@
 
 #include "schema/envelope.h"
 #include "schema/moment.h"
+#include "schema/obstacle.h"
 #include "schema/place.h"
 #include "schema/readings.h"
 
 #define PART_SUFFIX ".part"
 
 enum {
-    PART_VERSION = 2,
+    PART_VERSION = 3,
     PART_HASH_BYTES = ENVELOPE_HASH_BYTES,
     PART_MOST_BYTES = 12 * 1024 * 1024, // fits MariaDB's default max_allowed_packet
+    PART_MOST_SUSPENSIONS = 64 * 1024,  // gang scheduling makes one a minute
     PIECE_MOST_PLACES = 4096,
     PIECE_MOST_BANDS = 512,
     RUN_MOST_RANKS = 1 << 24,
@@ -67,6 +69,11 @@ struct piece {
     struct activity activity;
 };
 
+struct interval {
+    int64_t from_ns;
+    int64_t to_ns;
+};
+
 struct part {
     const char *cluster;
     const char *node;
@@ -85,6 +92,8 @@ struct part {
     uint32_t unrecorded_ranks; // they entered MPI_Init but are in no piece
     struct readings readings;
     GArray *pieces; // struct piece
+    struct obstacles obstacles;
+    GArray *suspensions; // struct interval, in order and apart: the step was stopped on this node
     GStringChunk *strings;
 };
 

@@ -30,6 +30,8 @@ static struct part *random_part(GRand *random, int64_t length_ns)
     g_array_append_vals(piece->regions, &(struct part_call){"step", 3, g_rand_int(random)}, 1);
     g_array_index(piece->places, struct part_place, 0).build_id = "c0ffee";
     g_array_index(piece->ranks, struct part_rank, 0).paused_ns = 5;
+    strcpy(part->obstacles.names[OBSTACLE_STATIC], "not UTF-8: \xff");
+    g_array_append_vals(part->suspensions, ((struct interval[]){{1, 5}, {5, length_ns}}), 2);
     schedule_clear(&schedule);
     return part;
 }
@@ -67,6 +69,12 @@ static void assert_same_place(const struct part_place *a, const struct part_plac
     SAME_TEXT(object);
     SAME(offset);
     SAME_TEXT(build_id);
+}
+
+static void assert_same_interval(const struct interval *a, const struct interval *b)
+{
+    SAME(from_ns);
+    SAME(to_ns);
 }
 
 #define SAME_ITEMS(field, type, compare)        \
@@ -118,6 +126,8 @@ static void assert_same_part(const struct part *a, const struct part *b)
     SAME(readings.energy.node_microjoules);
     SAME(readings.energy.step_microjoules);
     SAME_ITEMS(pieces, piece, assert_same_piece);
+    cr_assert_arr_eq(&a->obstacles, &b->obstacles, sizeof a->obstacles);
+    SAME_ITEMS(suspensions, interval, assert_same_interval);
 }
 
 Test(part, reads_back_as_it_was_written)
@@ -165,6 +175,34 @@ Test(part, of_a_newer_version_is_refused_by_name)
     seal(bytes->data, bytes->len);
     cr_assert_null(part_decode(bytes->data, bytes->len, &error));
     assert_error_has(error, "version 99");
+}
+
+// Decodes a part with these bytes after its last section.
+static struct part *with_more(const GByteArray *bytes, const char *more, size_t more_size)
+{
+    static uint8_t body[1 << 16];
+    static uint8_t forged[1 << 17];
+    size_t size = ZSTD_decompress(body, sizeof body, bytes->data + HEADER_BYTES,
+                                  bytes->len - HEADER_BYTES - PART_HASH_BYTES);
+    memcpy(body + size, more, more_size);
+    memcpy(forged, bytes->data, HEADER_BYTES);
+    size = ZSTD_compress(forged + HEADER_BYTES, sizeof body, body, size + more_size, 1);
+    size += HEADER_BYTES + PART_HASH_BYTES;
+    seal(forged, size);
+    return part_decode(forged, size, NULL);
+}
+
+Test(part, skips_sections_that_it_does_not_know_and_refuses_broken_ones)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(9);
+    g_autoptr(GByteArray) bytes = small_part(random);
+    g_autoptr(Part) plain = part_decode(bytes->data, bytes->len, NULL);
+    g_autoptr(Part) later = with_more(bytes, "\100\3new\101\0", 7);
+    cr_assert_not_null(later);
+    assert_same_part(plain, later);
+    cr_assert_null(with_more(bytes, "\100\4new", 5), "longer than the part");
+    cr_assert_null(with_more(bytes, "\100", 1), "with no length");
+    cr_assert_null(with_more(bytes, "\2\1\0", 3), "given twice");
 }
 
 Test(part, with_nonsense_under_a_good_checksum_is_refused_or_merges_safely)
