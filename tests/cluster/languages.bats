@@ -2,6 +2,7 @@
 # One shim for every language and MPI, under workviz run. $WORKVIZ_TEST_MPIS may name the prefixes
 # of further MPIs, with spaces between; "PREFIX:abi" takes an MPICH's library for the standard ABI.
 load helpers
+load delays
 
 # each_mpi FUNCTION: calls it with $cc, $fortran and $mpirun set for each MPI.
 each_mpi() {
@@ -17,17 +18,19 @@ each_mpi() {
     done
 }
 
-# finds_rank_1 CALLS PROGRAM...: it is a second late.
+# finds_rank_1 CALLS PROGRAM...: it is late.
 finds_rank_1() {
     measure_here -- "${mpirun[@]}" -n 2 "${@:2}"
     step_holds ".ranks == 2 and .mpi_calls == $1 and .unfinished_ranks == 0"
-    step_holds '.culprits[0] | .rank == 1 and (.seconds | about(1))'
+    [[ -e $WORK_LOG ]] || grep '^[01] 2 ' <<<"$stderr" >"$WORK_LOG" # from Fortran
+    take_delay
+    step_holds ".culprits[0] | .rank == 1 and (.seconds | near(${delays[1]}))"
 }
 
 @test "C, with each call counted once" {
     in_c() {
         "${cc[@]}" -o program "$workloads/imbalanced.c"
-        finds_rank_1 6 ./program once 1 1
+        finds_rank_1 6 ./program once 1 0.7
     }
     each_mpi in_c
 }
@@ -64,7 +67,7 @@ X
         for way in large:8 session:10; do
             nm -D ways | grep -qE "MPI_(Allreduce_c|Session_init)" || continue
             [[ $way == session* ]] || nm -D ways | grep -q MPI_Allreduce_c || continue
-            finds_rank_1 "${way#*:}" ./ways "${way%:*}" 1
+            finds_rank_1 "${way#*:}" ./ways "${way%:*}" 0.7
             echo "ran $way"
             ways_run=$((ways_run + 1))
         done

@@ -59,7 +59,7 @@ teardown_file() {
 @test "what crashes leave behind is swept, and a running step's files are not" {
     local run_dir=$SANDBOX/run/n1 spool=$SANDBOX/var/n1/spool
     service stop workviz-node-n1
-    job=$(sbatch --parsable --workviz -w n1 -o out --wrap 'echo started; sleep 60')
+    job=$(sbatch --parsable --workviz -w n1 -o out --wrap 'echo started; sleep 120')
     eventually grep started out
     echo "of another release" >"$run_dir/3.0.1.ticket"
     touch -d '2 days ago' "$run_dir"/{1.0.1.board,2.0.1.{board,draft},3.0.1.{board,ticket},"$job".*}
@@ -84,7 +84,7 @@ teardown_file() {
         workviz merge >"merge.$i" &
         merges+=($!)
     done
-    wait "${merges[@]}"
+    for i in "${merges[@]}"; do wait "$i"; done
     [[ $(cut -d' ' -f3 merge.? | sort | paste -sd' ') == "0 0 0 6" ]]
     sql_gives "SELECT COUNT(*), MAX(nodes) FROM summary WHERE job_id = $job" $'6\t2'
 }

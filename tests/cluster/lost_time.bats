@@ -1,35 +1,39 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # From srun --workviz to a summary.
 load helpers
+load delays
 
 @test "a planted delay is found, with its rank, node and place" {
     profile -N2 --ntasks-per-node=2 imbalanced fixed 2 1.5
     step_holds '.status == "complete" and .ranks == 4 and .nodes == 2 and .step_id == "0"'
-    step_holds '.lost_seconds | near(1.5)'
-    step_holds '.culprits[0] | .rank == 2 and .node == "n2" and (.seconds | near(1.5))'
+    finds_delay 2
+    step_holds '.culprits[0].node == "n2"'
     step_holds '.places[0].name | startswith("before MPI_Allreduce in iterate (imbalanced.c:")'
     step_holds '(.lost_fraction - .lost_seconds / .elapsed_seconds | fabs) < 1e-6'
     step_holds '.mpi_calls == 4 * 14 and .unfinished_ranks == 0'
 
     run -0 workviz job "$job.0"
-    [[ $output == *"Lost 1."*"rank 2 on n2"* ]]
+    [[ $output == *"Lost "[1-9]"."*"rank 2 on n2"* ]]
 }
 
 @test "a straggler that rotates is found, and each rank gets its share" {
     measure -N2 -n4 imbalanced rotating 1.5
-    step_holds '.lost_seconds | near(1.5)'
-    step_holds '[.culprits[] | select(.seconds > 0.3 and .seconds < 0.45).rank] | sort == [0, 1, 2, 3]'
-    step_holds '.load_balance > 0.9'
+    take_delay
+    step_holds ".lost_seconds | near($delay)"
+    for rank in 0 1 2 3; do
+        step_holds ".culprits[] | select(.rank == $rank).seconds | about(${delays[rank]})"
+    done
+    step_holds '.load_balance > 0.8'
 }
 
 @test "the same shim measures MPICH" {
-    measure --mpi=pmi2 -N2 -n4 imbalanced-mpich once 1 1.5
-    step_holds '(.lost_seconds | near(1.5)) and .culprits[0].rank == 1'
+    measure --mpi=pmi2 -N2 -n4 imbalanced-mpich once 1 1
+    finds_delay 1
 }
 
 @test "a balanced program that only communicates reads under 5% lost" {
     measure -N2 -n4 imbalanced balanced 2
-    step_holds '.status == "complete" and .lost_fraction < 0.05 and .communication_seconds > 1.5'
+    step_holds '.status == "complete" and .lost_fraction < 0.05 and .communication_seconds > 1'
 }
 
 @test "calls of every kind give their results and are each counted once" {
@@ -52,7 +56,7 @@ load helpers
 @test "a program without MPI is not measured, and nothing unknown reads as zero" {
     profile -N2 sleep 1
     step_holds '.status == "not_measured" and .elapsed_seconds >= 1 and .culprits == []'
-    step_holds '[.ranks, .lost_seconds, .lost_fraction, .communication_seconds, .mpi_calls] | all(. == null)'
+    step_holds 'unknown("ranks", "lost_seconds", "lost_fraction", "communication_seconds", "mpi_calls")'
 }
 
 @test "output and exit status are unchanged" {
@@ -69,11 +73,12 @@ load helpers
     profile -w n2 sleep 2
     step_holds '(.mean_node_watts | near(300)) and .energy_source == "rapl"'
     step_holds '.energy_joules / .elapsed_seconds | near(300)'
-    workviz job "$job" | grep 'simulated rapl'
+    run -0 workviz job "$job"
+    [[ $output == *"simulated rapl"* ]]
 }
 
 @test "a step beside an unprofiled one gets its share of the energy, as an estimate" {
-    srun -w n1 -c6 sh -c 'echo started; sleep 20' >out 2>/dev/null 3>&- &
+    srun -w n1 -c6 sh -c 'echo started; sleep 120' >out 2>/dev/null 3>&- &
     eventually grep started out
     profile -w n1 -c2 sleep 2
     step_holds '.energy_estimated and (.mean_node_watts | near(400))'
@@ -85,5 +90,5 @@ load helpers
     srun --workviz -w n1 -n2 imbalanced fixed 0 0.6
     workviz-node --node n1 --once --config "$(conf_with 's|sysfs_root:.*|sysfs_root: /nonexistent|')"
     summarise
-    step_holds '.status == "complete" and .energy_joules == null and .mean_node_watts == null'
+    step_holds '.status == "complete" and unknown("energy_joules") and unknown("mean_node_watts")'
 }

@@ -16,6 +16,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "work_log.h"
+
 enum { ITERATIONS = 12, COMMON_WORK_MICROSECONDS = 40000, MESSAGE_DOUBLES = 4096 };
 
 static int rank;
@@ -29,7 +31,7 @@ static int iterate(int iterations, int straggler, double seconds)
         int late = rank == (straggler < 0 ? i % size : straggler);
         int sum = 0;
         usleep(COMMON_WORK_MICROSECONDS + (late ? (useconds_t)(seconds * 1e6 / iterations) : 0));
-        MPI_Allreduce(&(int){rank + i}, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        WAITING(MPI_Allreduce(&(int){rank + i}, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
         checksum += sum;
     }
     return checksum;
@@ -47,8 +49,7 @@ static int iterate_polling(int straggler, double seconds)
         }
         MPI_Request request;
         MPI_Ibarrier(MPI_COMM_WORLD, &request);
-        while (!done)
-            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        WAITING(while (!done) MPI_Test(&request, &done, MPI_STATUS_IGNORE));
     }
     return 0;
 }
@@ -82,6 +83,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
+    work_log_start(rank, size);
 
     const char *mode = argc > 2 ? argv[1] : "";
     double value = argc > 2 ? strtod(argv[2], NULL) : 0;
@@ -95,7 +97,7 @@ int main(int argc, char **argv)
     else if (strcmp(mode, "rotating") == 0)
         checksum = iterate(ITERATIONS, -1, value);
     else if (strcmp(mode, "balanced") == 0)
-        checksum = communicate(value);
+        WAITING(checksum = communicate(value));
     else if (strcmp(mode, "hang") == 0)
         checksum = hang((int)value);
     else
@@ -103,7 +105,7 @@ int main(int argc, char **argv)
 
     if (rank == 0)
         printf("%d ranks, checksum %d\n", size, checksum);
-    MPI_Finalize();
+    WAITING(MPI_Finalize());
     const char *status = getenv("EXIT_STATUS");
     return status ? (int)strtol(status, NULL, 10) : 0;
 }

@@ -6,6 +6,8 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include "work_log.h"
+
 static int fences;
 
 #if KOKKOS_VERSION < 30500
@@ -19,9 +21,12 @@ void Kokkos::fence()
 int main(int argc, char **argv)
 {
     int rank = 0;
+    int size = 0;
     long total = 0;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    work_log_start(rank, size);
     Kokkos::initialize(argc, argv);
     Kokkos::Tools::Experimental::set_begin_fence_callback(
         [](const char *, uint32_t, uint64_t *) { fences++; });
@@ -36,7 +41,7 @@ int main(int argc, char **argv)
             "slow_kernel", 1, KOKKOS_LAMBDA(int) { usleep(late); });
         Kokkos::parallel_reduce(
             "sum", 100, KOKKOS_LAMBDA(int i, long &part) { part += i; }, sum);
-        MPI_Allreduce(&sum, &total, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
+        WAITING(MPI_Allreduce(&sum, &total, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD));
         Kokkos::Profiling::popRegion();
     }
     for (long i = argc > 2 ? strtol(argv[2], nullptr, 10) : 0; i > 0; i--)
@@ -45,5 +50,6 @@ int main(int argc, char **argv)
     if (rank == 0)
         printf("checksum %ld, %d fences\n", total, fences);
     Kokkos::finalize();
-    return MPI_Finalize();
+    WAITING(MPI_Finalize());
+    return 0;
 }

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "work_log.h"
+
 // The analyser knows no way to complete a request but MPI_Wait.
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
 
@@ -27,11 +29,10 @@ static void be_late(void)
         if (rank == 1) {                                      \
             MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD); \
         } else {                                              \
-            for (prepare; !done;)                             \
-                (poll);                                       \
+            WAITING(for (prepare; !done;)(poll));             \
             (finish);                                         \
         }                                                     \
-        MPI_Barrier(MPI_COMM_WORLD);                          \
+        WAITING(MPI_Barrier(MPI_COMM_WORLD));                 \
     } while (0)
 
 // Nine times.
@@ -59,19 +60,18 @@ static void polls(void)
     MPI_Group world;
     MPI_Group other;
     void *memory = NULL;
-    MPI_Win_allocate(64, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+    WAITING(MPI_Win_allocate(64, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window));
     MPI_Comm_group(MPI_COMM_WORLD, &world);
     MPI_Group_incl(world, 1, (int[]){1 - rank}, &other);
     be_late();
     if (rank == 1) {
-        MPI_Win_start(other, 0, window);
-        MPI_Win_complete(window);
+        WAITING(MPI_Win_start(other, 0, window));
+        WAITING(MPI_Win_complete(window));
     } else {
         MPI_Win_post(other, 0, window);
-        for (int done = 0; !done;)
-            MPI_Win_test(window, &done);
+        WAITING(for (int done = 0; !done;) MPI_Win_test(window, &done));
     }
-    MPI_Win_free(&window);
+    WAITING(MPI_Win_free(&window));
 }
 
 // Late three times, of which the first and the last are measured.
@@ -79,7 +79,12 @@ static void paused(void)
 {
     for (int level = 0; level < 3; level++) {
         be_late();
-        MPI_Barrier(MPI_COMM_WORLD);
+        if (level == 1) {
+            MPI_Barrier(MPI_COMM_WORLD);
+            work_log_add("paused", work_log_now());
+        } else {
+            WAITING(MPI_Barrier(MPI_COMM_WORLD));
+        }
         MPI_Pcontrol(level);
     }
     MPI_Pcontrol(0);
@@ -108,7 +113,7 @@ static void io(void)
     MPI_File_create_errhandler(sleep_in_handler, &handler);
     MPI_File_set_errhandler(file, handler);
     MPI_File_read_at(file, 0, &read, -1, MPI_INT, MPI_STATUS_IGNORE);
-    MPI_Barrier(MPI_COMM_WORLD);
+    WAITING(MPI_Barrier(MPI_COMM_WORLD));
     MPI_File_close(&file);
 }
 
@@ -125,10 +130,10 @@ static void frequent(void)
 static void end_by(void (*end)(void))
 {
     be_late();
-    MPI_Barrier(MPI_COMM_WORLD);
+    WAITING(MPI_Barrier(MPI_COMM_WORLD));
     if (rank == 0)
         end();
-    MPI_Barrier(MPI_COMM_WORLD);
+    WAITING(MPI_Barrier(MPI_COMM_WORLD));
 }
 
 static void call_exit(void)
@@ -158,8 +163,8 @@ static void large(void)
 {
     int sum = 0;
     be_late();
-    MPI_Allreduce_c(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    WAITING(MPI_Allreduce_c(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
+    WAITING(MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
     if (sum != 2)
         MPI_Abort(MPI_COMM_WORLD, 1);
 }
@@ -175,11 +180,13 @@ static int session(void)
     MPI_Group_from_session_pset(own, "mpi://WORLD", &group);
     MPI_Comm_create_from_group(group, "ways", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &all);
     MPI_Comm_rank(all, &rank);
+    work_log_start(rank, 2);
     be_late();
-    MPI_Barrier(all);
-    MPI_Comm_free(&all);
+    WAITING(MPI_Barrier(all));
+    WAITING(MPI_Comm_free(&all));
     MPI_Group_free(&group);
-    return MPI_Session_finalize(&own);
+    WAITING(MPI_Session_finalize(&own));
+    return 0;
 }
 #endif
 
@@ -211,8 +218,10 @@ int main(int argc, char **argv)
             continue;
         MPI_Init(&argc, &argv);
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        work_log_start(rank, 2);
         ways[i].run ? ways[i].run() : end_by(ways[i].end);
-        return MPI_Finalize();
+        WAITING(MPI_Finalize());
+        return 0;
     }
     return 77;
 }
