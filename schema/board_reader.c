@@ -151,6 +151,7 @@ void board_read(int fd, uint32_t slot_count, const int64_t *gone_ns, struct part
         runs += members[i].run != members[i - 1].run;
     int64_t most_moments = CLAMP(BOARD_MOMENTS / runs, RUN_LEAST_MOMENTS, MARK_COUNT);
 
+    obstacles_read(fd, &part->obstacles);
     part->unrecorded_ranks = claimed;
     for (guint first = 0, next = 0; first < array->len; first = next) {
         while (next < array->len && members[next].run == members[first].run)

@@ -15,6 +15,6 @@ bool board_slot_held(int fd, uint32_t index);
 // each slot whose rank is newly found dead.
 void board_note_gone(int fd, uint32_t slot_count, int64_t now_ns, int64_t *gone_ns);
 
-// Adds the pieces and counts the unrecorded ranks. The part's times and clock error must be set.
-// `gone_ns` has, for each slot, when its rank was first found dead, or 0.
+// Adds the pieces and the obstacles, and counts the unrecorded ranks. The part's times and clock
+// error must be set. `gone_ns` has, for each slot, when its rank was first found dead, or 0.
 void board_read(int fd, uint32_t slot_count, const int64_t *gone_ns, struct part *part);
