@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-const struct measured nothing_measured = {.lost_share = NAN, .joules = NAN, .node_watts = NAN};
+const struct measured nothing_measured = {
+    .lost_share = NAN, .joules = NAN, .node_watts = NAN, .seconds = NAN};
 
 struct step_label step_label(int32_t id, uint32_t component)
 {

@@ -33,6 +33,17 @@ struct measured {
     double node_watts;
     bool simulated;
     bool summarised; // set only from the database
+    bool pooled;     // lost_share is the mean of several steps, whose energy is not known
+    double seconds;  // its summary's elapsed time
+};
+
+// A step's part of what its job had, over its whole life. job_charge fills it in.
+struct charge {
+    bool known;
+    double node_seconds;
+    double joules;
+    double node_watts;
+    bool estimated; // the joules are a share of a reading
 };
 
 struct job_step {
@@ -42,6 +53,7 @@ struct job_step {
     double tasks;
     struct allocation allocation;
     struct measured measured;
+    struct charge charge;
 };
 
 // What it takes to write to a job's row, and to no other.
@@ -54,6 +66,7 @@ struct job_row {
 
 struct job {
     uint32_t id;
+    const char *label;  // as its owner knows it, such as 6_1 or 9+1; NULL if that is its id
     uint64_t db_index;  // from a dump, any number that tells it from the job before
     uint32_t leader_id; // of its heterogeneous job; else its own id
     uint32_t uid;
@@ -66,7 +79,8 @@ struct job {
     struct node_shape shape;
     struct job_step *steps;
     size_t step_count;
-    bool steps_unlisted; // the source says nothing of steps
+    bool steps_unlisted;   // the source says nothing of steps
+    struct period covered; // a dump stands only for this part of the job; 0 leaves an end open
 };
 
 // Receives jobs in batches, which live only until it returns.

@@ -55,6 +55,7 @@ bool job_builder_start(struct job_builder *builder, const struct job *job, GErro
     g_array_set_size(builder->steps, 0);
     builder->open = true;
     builder->job = *job;
+    keep(builder, &builder->job.label);
     keep(builder, &builder->job.user);
     keep(builder, &builder->job.account);
     keep(builder, &builder->job.partition);

@@ -23,6 +23,7 @@ struct usage {
     bool counted;        // false for time outside steps, and for a step's later months
     bool whole_nodes;    // false for a step on part of one node
     uint32_t job_id;
+    const char *job_label;
     int32_t step_id;
     uint32_t component;
     const char *name;
@@ -44,6 +45,7 @@ struct usage {
     double joules;
     double node_watts;
     double lost_share;
+    bool pooled;          // lost_share is a mean of several steps', so lost energy is unknown
     bool simulated;       // the energy is from simulated sensors
     bool energy_rejected; // there was a reading, and it cannot be true
 };
