@@ -22,6 +22,16 @@ enum covers {
     COVERS_NODE = 15,
 };
 
+// Why a part has no energy. Parts hold these numbers.
+enum energy_lack {
+    LACK_UNSAID,    // it has, or its maker did not say
+    LACK_SENSOR,    // no sensor gave a reading
+    LACK_TIME,      // the step was too short for its node's sensors
+    LACK_READINGS,  // they cover too little of it
+    LACK_PUBLISHED, // it is a user's copy, and the site keeps power from users
+    LACK_LAST = LACK_PUBLISHED,
+};
+
 struct part_energy {
     const char *source; // "" if the energy is unknown
     bool simulated;
@@ -37,6 +47,7 @@ struct part_energy {
     int64_t bin_ns; // the node's power in bins of this width, from the step's opening
     uint32_t bin_count;
     uint32_t deciwatts[READINGS_MOST_BINS];
+    uint32_t lack; // enum energy_lack
 };
 
 enum port_kind { PORT_RDMA, PORT_ETHERNET, PORT_IPOIB, PORT_LOOPBACK };
@@ -58,8 +69,11 @@ struct part_port {
     uint32_t kind; // enum port_kind
     bool active;   // at both ends of the step
     uint64_t counts[PORT_COUNTS];
-    const char *error_counters; // those that rose: "symbol_error +12, link_downed +1"
+    const char *error_counters; // "symbol_error +12, link_downed +1, port_rcv_errors saturated"
 };
+
+// Follows the name of an error counter that has stopped at its maximum.
+#define PORT_SATURATED " saturated"
 
 // NaN if it is unknown.
 static inline double port_count(const struct part_port *port, enum port_count count)
