@@ -11,7 +11,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 // null for NaN and the infinities.
 json_object *json_number(double value);
 
-// null for NULL. Bytes that are not UTF-8 become U+FFFD.
+// null for NULL. Bytes that are not UTF-8 become U+FFFD, and every control is written as an
+// escape, which reads back as itself.
 json_object *json_text(const char *text);
 
 void json_print(FILE *out, json_object *value);

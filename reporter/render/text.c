@@ -2,24 +2,33 @@
 #include "reporter/render/text.h"
 
 #include <math.h>
-#include <stdbool.h>
 
-char *text_plain(const char *text)
+bool text_is_control(gunichar c)
+{
+    if (c >= ' ' && c <= '~')
+        return false;
+    GUnicodeType type = g_unichar_type(c);
+    return type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT ||
+           type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+static GString *spell_controls(const char *text, const char *except)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *plain = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
-        GUnicodeType type = g_unichar_type(c);
-        if (type == G_UNICODE_CONTROL)
-            g_string_append_printf(plain, "\\x%02x", c);
-        else if (type == G_UNICODE_FORMAT || type == G_UNICODE_LINE_SEPARATOR ||
-                 type == G_UNICODE_PARAGRAPH_SEPARATOR)
-            g_string_append_printf(plain, "\\u%04x", c);
+        if (text_is_control(c) && !strchr(except, *at))
+            g_string_append_printf(plain, c < 0xa0 ? "\\x%02x" : "\\u%04x", c);
         else
             g_string_append_unichar(plain, c);
     }
-    return g_string_free(plain, false);
+    return plain;
+}
+
+char *text_plain(const char *text)
+{
+    return g_string_free(spell_controls(text, ""), false);
 }
 
 char *text_markdown(const char *text)
@@ -47,12 +56,11 @@ char *text_html(const char *text)
 
 char *text_csv(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *field = g_string_new(valid);
-    const char *first = valid + strspn(valid, " '");
-    if (*first && strchr("=+-@\t\r", *first))
+    GString *field = spell_controls(text, "\t\n");
+    const char *first = field->str + strspn(field->str, " '");
+    if (*first && strchr("=+-@\t", *first))
         g_string_prepend_c(field, '\'');
-    if (strpbrk(valid, ",\"\r\n")) {
+    if (strpbrk(field->str, ",\"\n")) {
         g_string_replace(field, "\"", "\"\"", 0);
         g_string_append_c(g_string_prepend_c(field, '"'), '"');
     }

@@ -3,6 +3,10 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
+
+// Whether it acts on a terminal, or on the text around it, in place of being shown.
+bool text_is_control(gunichar c);
 
 // Valid UTF-8 on one line, with control and direction characters spelled out, as \x1b is.
 char *text_plain(const char *text);
@@ -11,7 +15,8 @@ char *text_plain(const char *text);
 char *text_markdown(const char *text);
 char *text_html(const char *text);
 
-// A CSV field, quoted where needed. What a spreadsheet would take for a formula gets a ' in front.
+// A CSV field, quoted where needed. It keeps tabs and line feeds, and spells out the other
+// controls. What a spreadsheet would take for a formula gets a ' in front.
 char *text_csv(const char *text);
 
 // Columns on a terminal.

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // scua and scua.py: SCUA's commands, as fronts on workviz's analysis.
-#include <errno.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "reporter/analysis/usage/apportion.h"
 #include "reporter/cli/command.h"
 #include "reporter/cli/feed.h"
+#include "reporter/render/output_file.h"
 #include "reporter/render/report_charts.h"
 #include "reporter/scua/kept_dump.h"
 #include "reporter/scua/tables.h"
@@ -75,24 +74,15 @@ static bool read_rows(struct run *run, GError **error)
                         error);
 }
 
-// An earlier dump is replaced only by a whole one.
 static bool read_and_keep_rows(struct run *run, GError **error)
 {
     g_autofree char *path = g_strconcat(run->groups->options->prefix, "_sacct.csv", NULL);
-    g_autofree char *draft = g_strconcat(path, ".draft", NULL);
-    run->kept = fopen(draft, "we");
-    if (!run->kept)
-        return FAIL(error, "%s: %s", path, g_strerror(errno));
+    g_auto(OutputFile) file = {0};
+    if (!output_file_open(&file, path, error))
+        return false;
+    run->kept = file.out;
     kept_dump_write_header(&run->rules, run->kept);
-    bool read = read_rows(run, error);
-    bool written = !ferror(run->kept);
-    written &= fclose(run->kept) == 0;
-    if (read && written && rename(draft, path) == 0)
-        return true;
-    if (read)
-        error_set(error, "%s: %s", path, g_strerror(errno));
-    unlink(draft);
-    return false;
+    return read_rows(run, error) && output_file_finish(&file, error);
 }
 
 static bool save_charts(struct scua_groups *groups, GError **error)
@@ -110,6 +100,7 @@ static bool analyse(const struct scua_options *options, struct selection *select
 {
     g_auto(ScuaGroups) groups = scua_groups_new(selection, options);
     struct run run = {&groups, selection->rules, time(NULL), NULL};
+    output_files_follow((const char *[]){selection->given.input, NULL});
     if (!selection_open(selection, error) ||
         !(options->keep || options->dump_only ? read_and_keep_rows : read_rows)(&run, error))
         return false;
