@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-AC_INIT([workviz], [0.3.0])
+AC_INIT([workviz], [0.4.0])
 AC_CONFIG_AUX_DIR([.autotools])
 AC_CONFIG_MACRO_DIRS([.autotools])
 AC_CONFIG_SRCDIR([schema/instant.h])
@@ -51,7 +51,6 @@ AS_CASE([$with_slurm], [/*], [
     slurm_libdir=$with_slurm/lib
     test ! -e "$with_slurm/lib64/libslurm.so" || slurm_libdir=$with_slurm/lib64
     CPPFLAGS="$CPPFLAGS -isystem $with_slurm/include"
-    SLURM_LIBS="-L$slurm_libdir -Wl,-rpath,$slurm_libdir"
 ], [""|yes|no], [], [AC_MSG_ERROR([--with-slurm takes an absolute path])])
 AM_CONDITIONAL([WITH_SLURM], [test "$with_slurm" != no])
 
@@ -62,8 +61,14 @@ AS_IF([test "$with_slurm" != no], [
     WORKVIZ_LIBRARY([MYSQL], [$mysql_module], [3.1], [libmariadb-dev-compat])
     have_slurm=yes
     AC_CHECK_HEADERS([slurm/spank.h slurm/slurmdb.h], [], [have_slurm=no])
-    AC_CHECK_LIB([slurm], [slurmdb_jobs_get], [:], [have_slurm=no], [$SLURM_LIBS])
-    AC_SUBST([SLURM_LIBS], ["$SLURM_LIBS -lslurm"])
+    # workviz loads libslurm when it needs it, by the name that a program linked with it would have.
+    saved_libs=$LIBS
+    LIBS="${slurm_libdir:+-L$slurm_libdir} -lslurm"
+    AC_LINK_IFELSE([AC_LANG_CALL([], [slurmdb_jobs_get])],
+        [slurm_soname=`$OBJDUMP -p conftest$EXEEXT | sed -n 's/^ *NEEDED *libslurm/libslurm/p'`])
+    LIBS=$saved_libs
+    test -n "$slurm_soname" || have_slurm=no
+    AC_DEFINE_UNQUOTED([LIBSLURM_FILE], ["${slurm_libdir:+$slurm_libdir/}$slurm_soname"], [For dlopen.])
     AS_IF([test $have_slurm = yes], [
         AC_COMPUTE_INT([number], [SLURM_VERSION_NUMBER], [@%:@include <slurm/slurm.h>])
         release=`printf '%d.%02d.%d' $((number >> 16)) $((number >> 8 & 255)) $((number & 255))`

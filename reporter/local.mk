@@ -111,8 +111,7 @@ reporter_slurm_sources = \
 
 noinst_LIBRARIES += libreporter.a
 libreporter_a_SOURCES = $(reporter_sources)
-# Slurm's come first, or another library's -L could lead to the system's libslurm.
-reporter_libs = $(SLURM_LIBS) $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) $(DW_LIBS) $(ELF_LIBS) $(NCURSES_LIBS) \
+reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) $(DW_LIBS) $(ELF_LIBS) $(NCURSES_LIBS) \
 	-ldl -lcsv
 
 bin_PROGRAMS = workviz

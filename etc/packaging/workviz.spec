@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # rpmbuild -tb workviz-VERSION.tar.gz
 Name:           workviz
-Version:        0.3.0
+Version:        0.4.0
 Release:        1%{?dist}
 Summary:        Reports of the time that MPI jobs lose
 License:        GPL-2.0-or-later

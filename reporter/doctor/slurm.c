@@ -86,6 +86,13 @@ static void check_accounting(struct checkup *checkup)
 bool check_slurm(struct checkup *checkup)
 {
     g_autoptr(GError) error = NULL;
+    if (!libslurm_load(&error)) {
+        checkup_fail(checkup, "slurm",
+                     "rebuild workviz with this host's Slurm and reinstall it; until then jobs run "
+                     "unmeasured",
+                     "%s", error->message);
+        return false;
+    }
     if (!libslurm_start(&error)) {
         checkup_fail(checkup, "slurm", "set SLURM_CONF to this cluster's slurm.conf", "%s",
                      error->message);

@@ -77,3 +77,22 @@ finds() {
     sql "DELETE FROM migration WHERE version = 99"
     [[ $output == *"FAIL  schema "*"version 99"*"install the newer workviz"* ]]
 }
+
+@test "after an upgrade of Slurm, what needs none works, and the rest says to rebuild" {
+    # A workviz that wants a libslurm which this host lacks.
+    sed -E 's/libslurm\.so\.[0-9]{2}/libslurm.so.00/g' "$SANDBOX/bin/workviz" >workviz
+    chmod +x workviz
+    json=$(./workviz show "$top/tests/fixtures/part-2" --format json)
+    step_holds '.status == "complete"'
+    ./workviz report --source sql
+    fails_with 1 "libslurm.so.00*must be rebuilt" ./workviz job 1
+    PATH=$PWD:$PATH finds FAIL slurm "libslurm.so.00.*must be rebuilt"
+    [[ $output == *"ok    database "*"To mend: rebuild workviz"* ]]
+
+    # The old library, beside a plugin of the new release.
+    cc -shared -o auth_munge.so -x c - <<<'const unsigned plugin_version = 99 << 16;
+        const char plugin_name[] = "munge", plugin_type[] = "auth/munge";'
+    sed "\$a PluginDir=$PWD:$(scontrol show config | awk '$1 == "PluginDir" { print $3 }')" "$SLURM_CONF" >slurm.conf
+    SLURM_CONF=$PWD/slurm.conf run -1 workviz doctor
+    [[ $output == *"plugins are of another release"*"must be rebuilt"* ]]
+}

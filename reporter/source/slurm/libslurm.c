@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/source/slurm/libslurm.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+// A copy of libslurm's, which must not take the place of that one.
+slurm_conf_t slurm_conf __attribute__((visibility("hidden")));
+
+static void *library;
 static int real_stderr = -1; // while libslurm's is held back
 static int held_fd = -1;
 
@@ -21,6 +26,9 @@ static char *release_stderr(void)
     if (pread(held_fd, text, sizeof text - 1, 0) <= 0)
         return NULL;
 
+    // An upgrade can leave the old library beside the new plugins.
+    if (strstr(text, "Incompatible Slurm plugin"))
+        return g_strdup("its plugins are of another release; " LIBSLURM_REBUILD);
     text[strcspn(text, "\n")] = '\0';
     const char *label = strstr(text, "error: ") ? strstr(text, "error: ") : strstr(text, "fatal: ");
     return g_strdup(label ? label + strlen("error: ") : text);
@@ -58,11 +66,33 @@ bool libslurm_leave(bool succeeded, const char *what, GError **error)
     return succeeded;
 }
 
+bool libslurm_load(GError **error)
+{
+    // Slurm's plugins take its symbols from the program.
+    if (!library)
+        library = dlopen(LIBSLURM_FILE, RTLD_LAZY | RTLD_GLOBAL);
+    return library || FAIL(error, "%s; " LIBSLURM_REBUILD, dlerror());
+}
+
+void *libslurm_symbol(const char *name)
+{
+    g_assert(library);
+    void *address = dlsym(library, name);
+    if (!address) {
+        g_free(release_stderr());
+        fprintf(stderr, "workviz: %s; " LIBSLURM_REBUILD "\n", dlerror());
+        exit(EXIT_FAILURE);
+    }
+    return address;
+}
+
 bool libslurm_start(GError **error)
 {
     static bool started;
     if (started)
         return true;
+    if (!libslurm_load(error))
+        return false;
 
     // libslurm would wait a minute for the file to appear.
     const char *path = g_getenv("SLURM_CONF");
@@ -70,6 +100,7 @@ bool libslurm_start(GError **error)
         return FAIL(error, "SLURM_CONF: %s: %s", path, g_strerror(errno));
     libslurm_enter();
     slurm_init(NULL);
+    slurm_conf = *(const slurm_conf_t *)libslurm_symbol("slurm_conf");
     started = true;
     return libslurm_leave(true, NULL, NULL);
 }
