@@ -39,6 +39,7 @@ WORKVIZ_LIBRARY([PCRE2], [libpcre2-8], [10.30], [libpcre2-dev])
 WORKVIZ_LIBRARY([CAIRO], [cairo], [1.14], [libcairo2-dev])
 WORKVIZ_LIBRARY([DW], [libdw], [0.176], [libdw-dev])
 WORKVIZ_LIBRARY([ELF], [libelf], [0.176], [libelf-dev])
+WORKVIZ_LIBRARY([ICU], [icu-uc], [50], [libicu-dev])
 WORKVIZ_LIBRARY([NCURSES], [ncursesw], [6], [libncurses-dev])
 
 AC_CHECK_LIB([csv], [csv_parse], [WORKVIZ_FOUND([libcsv])], [WORKVIZ_MISSING([libcsv], [libcsv-dev])])

@@ -111,8 +111,8 @@ reporter_slurm_sources = \
 
 noinst_LIBRARIES += libreporter.a
 libreporter_a_SOURCES = $(reporter_sources)
-reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) $(DW_LIBS) $(ELF_LIBS) $(NCURSES_LIBS) \
-	-ldl -lcsv
+reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ICU_LIBS) \
+	$(NCURSES_LIBS) -ldl -lcsv
 
 bin_PROGRAMS = workviz
 workviz_SOURCES = \

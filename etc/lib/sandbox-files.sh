@@ -149,6 +149,7 @@ export WORKVIZ_SLURM=$slurm_prefix
 export PATH=$dir/bin:$dir/sbin:${slurm_prefix:+$slurm_prefix/bin:$slurm_prefix/sbin:}\$PATH
 export SLURM_CONF=$dir/etc/slurm.conf
 export WORKVIZ_CONF=$dir/etc/workviz.yaml
+export WORKVIZ_COPIES=$dir/var/copies
 # Both nodes are this machine: MPI talks over loopback, and gives way while it waits.
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_osc=pt2pt
 export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo

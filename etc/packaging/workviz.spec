@@ -11,7 +11,7 @@ BuildRequires:  gcc make slurm-devel libcsv-devel mariadb-connector-c-devel syst
 BuildRequires:  pkgconfig(glib-2.0) >= 2.68
 BuildRequires:  pkgconfig(yaml-0.1) pkgconfig(libzstd) pkgconfig(libxxhash) pkgconfig(json-c)
 BuildRequires:  pkgconfig(libpcre2-8) pkgconfig(cairo) pkgconfig(libdw) pkgconfig(libelf)
-BuildRequires:  pkgconfig(ncursesw)
+BuildRequires:  pkgconfig(icu-uc) pkgconfig(ncursesw)
 Requires:       %{name}-common = %{version}-%{release}
 Recommends:     dejavu-sans-fonts
 

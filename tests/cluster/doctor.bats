@@ -84,15 +84,17 @@ finds() {
     chmod +x workviz
     json=$(./workviz show "$top/tests/fixtures/part-2" --format json)
     step_holds '.status == "complete"'
-    ./workviz report --source sql
+    ./workviz report --source sql >/dev/null
     fails_with 1 "libslurm.so.00*must be rebuilt" ./workviz job 1
     PATH=$PWD:$PATH finds FAIL slurm "libslurm.so.00.*must be rebuilt"
     [[ $output == *"ok    database "*"To mend: rebuild workviz"* ]]
 
     # The old library, beside a plugin of the new release.
+    ln -s "$(scontrol show config | awk '$1 == "PluginDir" { print $3 }')"/*.so .
+    rm auth_munge.so
     cc -shared -o auth_munge.so -x c - <<<'const unsigned plugin_version = 99 << 16;
         const char plugin_name[] = "munge", plugin_type[] = "auth/munge";'
-    sed "\$a PluginDir=$PWD:$(scontrol show config | awk '$1 == "PluginDir" { print $3 }')" "$SLURM_CONF" >slurm.conf
+    sed "\$a PluginDir=$PWD" "$SLURM_CONF" >slurm.conf
     SLURM_CONF=$PWD/slurm.conf run -1 workviz doctor
     [[ $output == *"plugins are of another release"*"must be rebuilt"* ]]
 }
