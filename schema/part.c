@@ -200,10 +200,31 @@ static void code_suspensions(struct codec *codec, void *data)
     }
 }
 
+static void code_energy_lack(struct codec *codec, void *data)
+{
+    codec_u32(codec, &((struct part *)data)->readings.energy.lack, LACK_LAST);
+}
+
+static void code_time_off_cpu(struct codec *codec, void *data)
+{
+    const struct part *part = data;
+    for (guint i = 0; i < part->pieces->len; i++) {
+        GArray *ranks = g_array_index(part->pieces, struct piece, i).ranks;
+        for (guint j = 0; j < ranks->len; j++) {
+            struct part_rank *rank = &g_array_index(ranks, struct part_rank, j);
+            codec_ns(codec, &rank->suspended_ns);
+            codec_ns(codec, &rank->queued_ns);
+            codec_require(codec, rank->waiting_ns <= part_rank_running_ns(rank));
+        }
+    }
+}
+
 // A new figure gets a new section, and the version stays.
 static const struct section sections[] = {
     {1, code_obstacles},
     {2, code_suspensions},
+    {3, code_energy_lack},
+    {4, code_time_off_cpu},
 };
 
 static void code_part(struct codec *codec, void *data)
@@ -226,6 +247,7 @@ static void code_part(struct codec *codec, void *data)
     codec_u32(codec, &part->unrecorded_ranks, UINT32_MAX);
     readings_code(codec, &part->readings);
     codec_array(codec, part->pieces, BOARD_MOST_SLOTS, code_piece);
+    part->predates_obstacles = codec->version < 3;
     if (codec->version >= 3)
         codec_sections(codec, sections, G_N_ELEMENTS(sections), part);
     codec_require(codec, part->opened_ns <= part->closed_ns);

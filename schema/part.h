@@ -35,6 +35,8 @@ struct part_rank {
     int64_t since_ns;  // when the wait or the work that it ended in began; 0 if unknown
     uint32_t place;    // where it was last seen: 1 + an index into the piece's places; 0 if unknown
     uint32_t slot;     // on its board
+    int64_t suspended_ns; // after MPI_Init; the times above leave it out
+    int64_t queued_ns;    // its main thread waited for a CPU, after MPI_Init; 0 if unknown
 };
 
 // An MPI call, a Kokkos kernel or a region, over all ranks and threads of a piece.
@@ -69,6 +71,12 @@ struct piece {
     struct activity activity;
 };
 
+// How long a rank ran after MPI_Init, and was measured.
+static inline int64_t part_rank_running_ns(const struct part_rank *rank)
+{
+    return rank->ended_ns - rank->ready_ns - rank->paused_ns - rank->suspended_ns;
+}
+
 struct interval {
     int64_t from_ns;
     int64_t to_ns;
@@ -93,6 +101,7 @@ struct part {
     struct readings readings;
     GArray *pieces; // struct piece
     struct obstacles obstacles;
+    bool predates_obstacles; // so it may have met some
     GArray *suspensions; // struct interval, in order and apart: the step was stopped on this node
     GStringChunk *strings;
 };

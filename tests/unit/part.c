@@ -30,6 +30,9 @@ static struct part *random_part(GRand *random, int64_t length_ns)
     g_array_append_vals(piece->regions, &(struct part_call){"step", 3, g_rand_int(random)}, 1);
     g_array_index(piece->places, struct part_place, 0).build_id = "c0ffee";
     g_array_index(piece->ranks, struct part_rank, 0).paused_ns = 5;
+    g_array_index(piece->ranks, struct part_rank, 0).suspended_ns = 6;
+    g_array_index(piece->ranks, struct part_rank, 1).queued_ns = 7;
+    part->readings.energy.lack = LACK_LAST;
     strcpy(part->obstacles.names[OBSTACLE_STATIC], "not UTF-8: \xff");
     g_array_append_vals(part->suspensions, ((struct interval[]){{1, 5}, {5, length_ns}}), 2);
     schedule_clear(&schedule);
@@ -53,6 +56,8 @@ static void assert_same_rank(const struct part_rank *a, const struct part_rank *
     SAME(since_ns);
     SAME(place);
     SAME(slot);
+    SAME(suspended_ns);
+    SAME(queued_ns);
 }
 
 static void assert_same_call(const struct part_call *a, const struct part_call *b)
@@ -123,6 +128,7 @@ static void assert_same_part(const struct part *a, const struct part *b)
     SAME_TEXT(readings.energy.source);
     SAME(readings.energy.simulated);
     SAME(readings.energy.shared);
+    SAME(readings.energy.lack);
     SAME(readings.energy.node_microjoules);
     SAME(readings.energy.step_microjoules);
     SAME_ITEMS(pieces, piece, assert_same_piece);
