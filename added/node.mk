@@ -1,1 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+workviz_la_SOURCES += \
+	spank/plugin/copy.c spank/plugin/copy.h \
+	spank/plugin/share.c spank/plugin/share.h
+schema_sources += schema/copy_order.h
+reporter_sources += reporter/source/copy/delivery.c reporter/source/copy/delivery.h

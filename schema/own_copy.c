@@ -2,22 +2,21 @@
 #include "schema/own_copy.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <pwd.h>
 #include <unistd.h>
 
+#include "schema/copy_order.h"
+#include "schema/file.h"
 #include "schema/rank.h"
 #include "schema/trace.h"
 
-static bool write_file(const char *folder, const char *name, GBytes *bytes, GError **error)
+#define LEAST_WORTHWHILE_NS NS_PER_SECOND
+
+static bool write_trace(const char *path, const struct trace *trace, GError **error)
 {
-    if (!bytes)
-        return false;
-    // A new file is renamed into place, so a link of that name is replaced and never followed.
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    bool written = g_file_set_contents_full(
-        path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes),
-        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, error);
-    g_bytes_unref(bytes);
-    return written;
+    g_autoptr(GBytes) bytes = trace_encode(trace, error);
+    return bytes && file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 static struct trace_name name_of(const struct slot *slot, uint32_t name, GStringChunk *strings)
@@ -90,24 +89,59 @@ static bool write_traces(const char *folder, const char *name, const struct part
         for (guint j = 0; j < piece->ranks->len; j++) {
             const struct part_rank *rank = &g_array_index(piece->ranks, struct part_rank, j);
             g_autoptr(Trace) trace = read_trace(board, &header, rank);
-            g_autofree char *file = g_strdup_printf("%s.%u" TRACE_SUFFIX, name, rank->slot);
+            g_autofree char *path =
+                g_strdup_printf("%s/%s.%u" TRACE_SUFFIX, folder, name, rank->slot);
             trace->run = piece->run;
             trace->rank = rank->rank;
-            if (!write_file(folder, file, trace_encode(trace, error), error))
+            if (!write_trace(path, trace, error))
                 return false;
         }
     }
     return true;
 }
 
+void own_copy_note(const char *folder, const char *name, int cause, const char *suffix)
+{
+    g_autofree char *path = g_strdup_printf("%s/%s.%d%s", folder, name, cause, suffix);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        close(fd);
+}
+
 bool own_copy_write(const char *folder, const char *name, const struct part *part, int board,
                     GError **error)
 {
     if (g_mkdir_with_parents(folder, 0700) != 0)
-        return FAIL(error, "%s: %s", folder, g_strerror(errno));
-    // Traces that do not fit the user's quota must not cost the part.
-    bool traced = write_traces(folder, name, part, board, error);
-    g_autofree char *file = g_strconcat(name, PART_SUFFIX, NULL);
-    GError **cause = traced ? error : NULL;
-    return write_file(folder, file, part_encode(part, cause), cause) && traced;
+        return file_fail(error, folder, errno);
+    g_autofree char *path = g_strconcat(folder, "/", name, PART_SUFFIX, NULL);
+    g_autoptr(GBytes) bytes = part_encode(part, error);
+    if (!bytes ||
+        !file_draft(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), false, error))
+        return false;
+    g_autoptr(GError) fault = NULL;
+    if (!write_traces(folder, name, part, board, &fault))
+        own_copy_note(folder, name, file_errno(fault) ? file_errno(fault) : EFBIG,
+                      NO_TRACES_SUFFIX);
+    return file_publish(path, error);
+}
+
+bool own_copy_is_worthwhile(const struct part *part)
+{
+    return part->pieces->len > 0 || part->unrecorded_ranks > 0 ||
+           obstacles_foremost(&part->obstacles) != OBSTACLE_NONE ||
+           (part->step_id >= 0 && part->closed_ns - part->opened_ns >= LEAST_WORTHWHILE_NS);
+}
+
+char *own_copies_folder(const char *named, GError **error)
+{
+    if (named && named[0] == '/' && strlen(named) < COPIES_PATH_BYTES)
+        return g_strdup(named);
+    const struct passwd *account = getpwuid(geteuid());
+    if (!account || account->pw_dir[0] != '/')
+        error_set(error, "user %u has no home folder", geteuid());
+    else if (access(account->pw_dir, X_OK) != 0)
+        file_fail(error, account->pw_dir, errno);
+    else
+        return g_build_filename(account->pw_dir, COPIES_IN_HOME, NULL);
+    return NULL;
 }

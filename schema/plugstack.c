@@ -60,7 +60,7 @@ const char *settings_parse(struct settings *settings, int argc, char **argv)
         .run_dir = DEFAULT_RUN_DIR,
         .shim = PKGLIBDIR "/" SHIM_FILE,
         .most_steps = 4096,
-        .wait_seconds = 5,
+        .wait_seconds = USUAL_WAIT_SECONDS,
     };
     for (int i = 0; i < argc; i++)
         if (!apply(settings, argv[i]))

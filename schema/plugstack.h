@@ -20,7 +20,7 @@ struct settings {
     const char *leave_out;
 };
 
-enum { MOST_WAIT_SECONDS = 600 };
+enum { USUAL_WAIT_SECONDS = 5, MOST_WAIT_SECONDS = 600 };
 
 // Returns the first argument that is not understood, or NULL. The settings point into `argv`.
 const char *settings_parse(struct settings *settings, int argc, char **argv);

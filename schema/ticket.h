@@ -3,7 +3,7 @@
 // open. slurmstepd holds a flock on it until the step ends.
 #pragma once
 
-#include <stdint.h>
+#include "schema/copy_order.h"
 
 #define DEFAULT_RUN_DIR "/run/workviz"
 #define TICKET_SUFFIX ".ticket"
@@ -15,12 +15,7 @@
 // Slurm's step ids, signed as in its database.
 enum { STEP_EXTERN = -4, STEP_BATCH = -5, STEP_INTERACTIVE = -6 };
 
-enum {
-    TICKET_VERSION = 2,
-    NODE_NAME_BYTES = 128,
-    TICKET_MOST_GROUPS = 256,
-    TICKET_PATH_BYTES = 2048
-};
+enum { TICKET_VERSION = 3, NODE_NAME_BYTES = 128, TICKET_MOST_GROUPS = 256 };
 
 struct ticket {
     uint64_t magic;
@@ -39,7 +34,14 @@ struct ticket {
     int64_t opened_ns;     // in board time
     int64_t closed_ns;     // 0 until the step ends
     char node[NODE_NAME_BYTES];
-    char output[TICKET_PATH_BYTES]; // the folder that the user wants a copy in; empty for none
+    uint32_t job_cores;     // that Slurm gave its job on this node; 0 if unknown
+    uint32_t probe;         // 1 for a probe of `workviz top`
+    int32_t stepd_pid;      // slurmstepd, from which its processes descend
+    uint32_t pid_namespace; // the inode of the one that has that id
+    union {
+        struct copy_order copy;
+        char output[COPY_NAME_BYTES];
+    };
     uint32_t group_count;
     uint32_t groups[TICKET_MOST_GROUPS];
 };

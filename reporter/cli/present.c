@@ -59,7 +59,7 @@ static void write_text(const struct presentation *presentation, const GPtrArray 
         if (traces)
             fprintf(out, "%s  %s\n", presentation->brief ? "" : "\n", traces);
     }
-    if (presentation->brief) {
+    if (presentation->brief && presentation->more) {
         g_autofree char *more = text_plain(presentation->more);
         fprintf(out, "  More: %s [--html FILE]\n", more);
     }

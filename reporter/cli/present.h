@@ -11,7 +11,7 @@ struct presentation {
     enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO } format;
     char *html_path;
     gboolean brief;
-    const char *more; // the command that a brief text ends with
+    const char *more; // the command that a brief text ends with, or NULL
     FILE *out;        // NULL for standard output
 };
 

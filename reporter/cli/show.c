@@ -4,8 +4,12 @@
 #include <math.h>
 
 #include "reporter/cli/present.h"
+#include "reporter/render/output_file.h"
+#include "reporter/source/copy/delivery.h"
 #include "reporter/source/copy/inputs.h"
 #include "reporter/source/copy/portraits.h"
+#include "schema/copy_order.h"
+#include "schema/own_copy.h"
 
 enum { POLL_US = 10 * 1000 };
 
@@ -13,6 +17,8 @@ struct request {
     struct reading reading;
     const char *job; // as given
     double wait_seconds;
+    bool exact_paths; // one that is missing does not stand for a job
+    bool discarded;   // the files will be gone once they are shown
 };
 
 static void append_word(GString *command, const char *word)
@@ -34,19 +40,33 @@ static char *command_for(const struct request *request, const char *job)
     return g_string_free(command, false);
 }
 
+static bool look_for_parts(const struct request *request, struct copy *copy, bool *whole,
+                           GError **error)
+{
+    *whole = false;
+    for (const char *const *path = request->reading.paths; *path; path++) {
+        g_auto(Inputs) inputs = {0};
+        if ((request->exact_paths && !g_file_test(*path, G_FILE_TEST_IS_DIR)) ||
+            !inputs_find(&inputs, (const char *[]){*path, NULL}, NULL))
+            continue;
+        if (!copy_add(copy, inputs.paths[INPUT_PART], error))
+            return false;
+        *whole |= !request->exact_paths && inputs.paths[INPUT_CALIPER]->len > 0;
+    }
+    g_autoptr(GPtrArray) steps = copy_steps(copy, request->reading.choice);
+    *whole |= copy_is_whole(steps);
+    return true;
+}
+
 // False only for a fault that waiting will not mend.
 static bool await_parts(const struct request *request, struct copy *copy, bool *whole,
                         GError **error)
 {
     double deadline_us = (double)g_get_monotonic_time() + request->wait_seconds * 1e6;
     for (;;) {
-        g_auto(Inputs) inputs = {0};
         int64_t start_us = g_get_monotonic_time();
-        if (inputs_find(&inputs, request->reading.paths, NULL) &&
-            !copy_add(copy, inputs.paths[INPUT_PART], error))
+        if (!look_for_parts(request, copy, whole, error))
             return false;
-        g_autoptr(GPtrArray) steps = copy_steps(copy, request->reading.choice);
-        *whole = copy_is_whole(steps) || inputs.paths[INPUT_CALIPER]->len > 0;
         int64_t now_us = g_get_monotonic_time();
         if (*whole || (double)now_us >= deadline_us)
             return true;
@@ -54,6 +74,19 @@ static bool await_parts(const struct request *request, struct copy *copy, bool *
         g_usleep(
             (gulong)MIN((double)MAX(POLL_US, now_us - start_us), deadline_us - (double)now_us));
     }
+}
+
+// Tells what the nodes could not write, and returns whether any part is missing for that.
+static bool say_unwritten(const char *const *paths)
+{
+    g_auto(Inputs) inputs = {0};
+    inputs_find(&inputs, paths, NULL);
+    for (enum input_kind kind = INPUT_NO_PART; kind <= INPUT_NO_TRACES; kind++) {
+        g_autofree char *text = inputs_unwritten_text(&inputs, kind);
+        if (text)
+            command_say("%s", text);
+    }
+    return inputs.paths[INPUT_NO_PART]->len > 0;
 }
 
 static enum depth depth_for(const struct presentation *presentation)
@@ -73,6 +106,9 @@ static int show(const struct request *request, struct presentation *presentation
     bool whole = true;
     if (request->wait_seconds >= 0 && !await_parts(request, copy, &whole, &error))
         return command_failed(error);
+    bool unwritten = say_unwritten(request->reading.paths);
+    if (!whole && unwritten)
+        return EXIT_FAILURE;
     if (!whole) {
         g_autofree char *later = command_for(request, request->job);
         command_say("not every node has reported after %g s; later, run: %s", request->wait_seconds,
@@ -95,8 +131,87 @@ static int show(const struct request *request, struct presentation *presentation
             ? g_strdup_printf("%.0f.%s", fmax(first->job_id, 0), reading.choice.step)
             : NULL;
     g_autofree char *more = command_for(request, job);
-    presentation->more = more;
+    presentation->more = request->discarded ? NULL : more;
+    output_files_follow(reading.paths);
     return present_portraits(presentation, portraits);
+}
+
+// Keeps those of two paths, either of which may be NULL, that are folders.
+static void list_folders(const char *one, const char *other, const char *paths[3])
+{
+    size_t count = 0;
+    if (one && g_file_test(one, G_FILE_TEST_IS_DIR))
+        paths[count++] = one;
+    if (other && g_file_test(other, G_FILE_TEST_IS_DIR))
+        paths[count++] = other;
+    paths[count] = NULL;
+}
+
+// `kept` is the step's folder among the user's copies, or NULL with `fault` as the reason.
+static void say_undelivered(const struct request *request, const char *kept, GError **fault,
+                            const char *folder)
+{
+    const char *paths[3];
+    list_folders(kept, folder, paths);
+    if (say_unwritten(paths))
+        return;
+    if (kept && delivery_try(kept, fault)) {
+        bool split = g_file_test(folder, G_FILE_TEST_IS_DIR);
+        struct request later = {.reading.paths =
+                                    (const char *[]){kept, split ? folder : NULL, NULL}};
+        g_autofree char *command = command_for(&later, split ? request->job : NULL);
+        command_say("not every node has reported after %g s; later, run: %s", request->wait_seconds,
+                    command);
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    if (delivery_try(folder, &error))
+        command_say("not every node has reported after %g s, and later ones cannot write your "
+                    "copy: %s; try: workviz job %s",
+                    request->wait_seconds, (*fault)->message, request->job);
+    else
+        command_say("your copy cannot be written: %s, and %s; try: workviz job %s", error->message,
+                    (*fault)->message, request->job);
+}
+
+static bool has_usual_name(const char *folder, const char *name)
+{
+    g_autofree char *base = g_path_get_basename(folder);
+    return g_str_has_prefix(name, base) && strrchr(name, '-') == name + strlen(base);
+}
+
+// For srun: waits for a step's parts, and moves them from `name` among the user's copies to the one
+// path. A step with nothing to show leaves a folder only if its user named one.
+static int deliver(struct request request, const char *name, struct presentation *presentation)
+{
+    g_autoptr(GError) homeless = NULL;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *copies = own_copies_folder(g_getenv(COPIES_VARIABLE), &homeless);
+    g_autofree char *kept = copies ? g_build_filename(copies, name, NULL) : NULL;
+    const char *folder = request.reading.paths[0];
+    const char *paths[] = {folder, kept, NULL};
+    g_autoptr(Copy) copy = copy_new();
+    bool whole = false;
+    request.reading.paths = paths;
+    request.exact_paths = true;
+    if (!await_parts(&request, copy, &whole, &error))
+        return command_failed(error);
+    if (!whole) {
+        say_undelivered(&request, kept, &homeless, folder);
+        return EXIT_FAILURE;
+    }
+
+    g_autoptr(GPtrArray) steps = copy_steps(copy, (struct step_choice){0});
+    request.discarded = has_usual_name(folder, name) && !copy_is_worthwhile(steps);
+    if (!request.discarded && kept && g_file_test(kept, G_FILE_TEST_IS_DIR) &&
+        !delivery_move(kept, folder, &error))
+        command_say("cannot write %s; your copy stays in %s", error->message, kept);
+    list_folders(folder, kept, paths);
+    request.wait_seconds = -1;
+    int status = presentation->brief ? show(&request, presentation) : EXIT_SUCCESS;
+    for (const char **path = paths; request.discarded && *path; path++)
+        delivery_discard(*path);
+    return status;
 }
 
 int show_folder(const char *path, bool brief, FILE *out)
@@ -123,6 +238,7 @@ int command_show(int argc, char **argv)
     g_autofree char *job = NULL;
     g_autofree char *wait = NULL;
     g_autofree char *since = NULL;
+    g_autofree char *delivered = NULL;
     gboolean subset = false;
     g_auto(Presentation) presentation = {0};
     const GOptionEntry options[] = {
@@ -131,16 +247,17 @@ int command_show(int argc, char **argv)
         TEXT_OPTION("since", 0, &since, "SECONDS", "Leave out parts older than this Unix time"),
         FLAG_OPTION("subset", 0, &subset, "Analyse some ranks' Caliper traces as if they were all"),
         TEXT_OPTION("wait", 0, &wait, "SECONDS", "Wait this long for every node to report"),
+        {"deliver", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &delivered, NULL, NULL},
         {0},
     };
     struct request request = {.wait_seconds = -1};
     double since_seconds = 0;
-    if (!command_parse(
-            (struct syntax){"PATH...",
-                            "Show where a run lost its time. A PATH is the folder that "
-                            "srun --workviz wrote, one of its files,\nor a Caliper trace.",
-                            options, present_options(&presentation)},
-            &argc, argv) ||
+    if (!command_parse((struct syntax){"PATH...",
+                                       "Show where a run lost its time. A PATH is the folder that "
+                                       "srun --workviz wrote, one of its files,\na Caliper trace, "
+                                       "or a JOBID[.STEP] that ran under sbatch --workviz.",
+                                       options, present_options(&presentation)},
+                       &argc, argv) ||
         !present_check(&presentation) || !parse_seconds("--wait", wait, &request.wait_seconds) ||
         !parse_seconds("--since", since, &since_seconds))
         return EXIT_WRONG_CALL;
@@ -155,5 +272,6 @@ int command_show(int argc, char **argv)
     request.job = job;
     request.reading.subset = subset;
     request.reading.choice.since_ns = (int64_t)(since_seconds * 1e9);
-    return show(&request, &presentation);
+    return delivered && job ? deliver(request, delivered, &presentation)
+                            : show(&request, &presentation);
 }

@@ -11,6 +11,8 @@
 #include "schema/board_reader.h"
 #include "spank/node/user_copy.h"
 
+enum { MOST_COPY_FAILURES = 30 };
+
 // O_NONBLOCK, as the board's owner could hold a lease on it.
 static int open_file(const char *path)
 {
@@ -174,6 +176,24 @@ static void add_readings(struct step *step, const struct config *config, struct 
         ports_subtract(&step->first_ports, &step->last_ports, part->readings.ports, part->strings);
 }
 
+// False while it is worth holding the step back to try again.
+static bool hand_to_user(struct step *step, const struct config *config, struct part *part,
+                         int board, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    struct part_energy energy = part->readings.energy;
+    if (!config->node.publish_watts)
+        part->readings.energy = (struct part_energy){.source = "", .lack = LACK_PUBLISHED};
+    step->copied = step->copied || user_copy_start(&step->ticket, part, board, &fault);
+    part->readings.energy = energy;
+    if (fault && ++step->copy_failures < MOST_COPY_FAILURES)
+        return FAIL(error, "%s", fault->message);
+    if (fault)
+        g_printerr("workviz-node: %s; giving up\n", fault->message);
+    step->copied = true;
+    return true;
+}
+
 GBytes *step_record(struct step *step, const struct config *config, GError **error)
 {
     g_autoptr(Part) part = part_of_ticket(&step->ticket, config);
@@ -188,12 +208,12 @@ GBytes *step_record(struct step *step, const struct config *config, GError **err
     uint32_t claimed = board_claimed(fd);
     board_read(fd, step->ticket.slot_count, step->gone_ns, part);
     watch_finish(step->watch, fd, part->closed_ns, &part->readings);
-    if (!step->copied)
-        user_copy_start(&step->ticket, part, fd);
-    step->copied = true;
+    bool copied = hand_to_user(step, config, part, fd, error);
     part_drop_activity(part);
     if (fd >= 0)
         close(fd);
+    if (!copied)
+        return NULL;
 
     GBytes *bytes = part_encode(part, NULL);
     if (bytes)

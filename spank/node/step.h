@@ -13,7 +13,8 @@ struct step {
     char *board_path;
     struct ticket ticket;
     bool cut_short;
-    bool copied;          // for its user
+    bool copied; // for its user
+    unsigned copy_failures;
     int64_t seen_ns;      // when it was last known to run, in board time
     int64_t roll_call_ns; // when its ranks are next checked for life
     int64_t *gone_ns;     // for each slot, when its rank was first found dead, or 0

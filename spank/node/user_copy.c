@@ -8,10 +8,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "schema/clock.h"
 #include "schema/file.h"
 #include "schema/own_copy.h"
 
 #define ORDER_PATH "/proc/self/fd/3"
+
+// Of srun's wait, this much is left for the writing.
+#define WRITING_NS (NS_PER_SECOND / 2)
 
 enum { ORDER_FD = 3, BOARD_FD = 4, MOST_SECONDS = 120 };
 
@@ -28,27 +32,34 @@ static bool write_order(int order, const struct ticket *ticket, const struct par
            FAIL(error, "%s", g_strerror(errno));
 }
 
-static void log_fault(const struct ticket *ticket, const GError *error)
+// A step that an srun waits for, or whose folder its user named, is copied even with nothing to
+// show.
+static bool is_wanted(const struct ticket *ticket, const struct part *part)
 {
-    g_autofree char *message = g_strescape(error->message, NULL);
-    g_printerr("workviz-node: no copy of job %u for its user: %s\n", ticket->job_id, message);
+    return ticket->copy.name[0] &&
+           (own_copy_is_worthwhile(part) || (ticket->step_id >= 0 && ticket->copy.folder[0]));
 }
 
-void user_copy_start(const struct ticket *ticket, const struct part *part, int board)
+bool user_copy_start(const struct ticket *ticket, const struct part *part, int board,
+                     GError **error)
 {
-    if (!ticket->output[0] || board < 0 || (ticket->step_id < 0 && part->pieces->len == 0))
-        return;
+    if (board < 0 || !is_wanted(ticket, part))
+        return true;
 
     // A new program, so that it holds no password. GLib lets init adopt it.
-    g_autoptr(GError) error = NULL;
     int order = memfd_create("order", MFD_CLOEXEC);
-    if (!write_order(order, ticket, part, &error) ||
-        !g_spawn_async_with_pipes_and_fds(
+    bool started =
+        (order >= 0 || FAIL(error, "%s", g_strerror(errno))) &&
+        write_order(order, ticket, part, error) &&
+        g_spawn_async_with_pipes_and_fds(
             "/", (const char *[]){"/proc/self/exe", USER_COPY_PROGRAM, NULL}, NULL,
             G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, -1, -1, -1,
-            (int[]){order, board}, (int[]){ORDER_FD, BOARD_FD}, 2, NULL, NULL, NULL, NULL, &error))
-        log_fault(ticket, error);
-    close(order);
+            (int[]){order, board}, (int[]){ORDER_FD, BOARD_FD}, 2, NULL, NULL, NULL, NULL, error);
+    if (order >= 0)
+        close(order);
+    if (!started)
+        g_prefix_error(error, "no copy of job %u for its user: ", ticket->job_id);
+    return started;
 }
 
 // SIGKILL, as the user could stop the process against any other signal.
@@ -72,6 +83,60 @@ static bool become_user(const struct ticket *ticket)
            setresuid(ticket->uid, ticket->uid, ticket->uid) == 0;
 }
 
+static bool is_late(const struct ticket *ticket)
+{
+    int64_t since_ns = clock_ns(CLOCK_MONOTONIC) + ticket->clock_offset_ns - ticket->closed_ns;
+    return ticket->copy.awaited_seconds > 0 &&
+           since_ns > ticket->copy.awaited_seconds * NS_PER_SECOND - WRITING_NS;
+}
+
+// The order's own folder, if what existed of it is still there, is the same here as it was for the
+// job, and may be written now. Else NULL.
+static const char *own_folder(const struct ticket *ticket)
+{
+    const struct copy_order *order = &ticket->copy;
+    g_autofree char *standing = g_strndup(order->folder, order->standing_bytes);
+    bool same = folder_is_same(folder_identify(standing), order->standing);
+    return same && order->folder[0] == '/' && !is_late(ticket) ? order->folder : NULL;
+}
+
+// An srun on another host cannot see copies that are on this node's own disk.
+static bool prefers_own_folder(const struct copy_order *order, const char *copies)
+{
+    if (order->awaited_seconds == 0 || !copies || g_mkdir_with_parents(copies, 0700) != 0)
+        return true;
+    uint64_t device = folder_identify(copies).device;
+    return device != 0 && device != order->standing.device;
+}
+
+static bool write_copy(const struct ticket *ticket, const struct part *part, GError **error)
+{
+    const struct copy_order *order = &ticket->copy;
+    if (is_late(ticket) && !own_copy_is_worthwhile(part))
+        return true;
+    g_autoptr(GError) fault = NULL;
+    g_autofree char *name =
+        g_strdup_printf("%s.%u.%" G_GINT64_FORMAT, part->node, part->job_id, part->opened_ns);
+    g_autofree char *copies = own_copies_folder(order->copies, &fault);
+    g_autofree char *kept = copies ? g_build_filename(copies, order->name, NULL) : NULL;
+    bool own_first = prefers_own_folder(order, copies);
+    g_autofree char *tried = NULL;
+    for (int turn = 0; turn < 2; turn++) {
+        const char *folder = (turn == 0) == own_first ? own_folder(ticket) : kept;
+        if (!folder)
+            continue;
+        g_clear_error(&fault);
+        if (own_copy_write(folder, name, part, BOARD_FD, &fault))
+            return true;
+        if (!tried && g_file_test(folder, G_FILE_TEST_IS_DIR))
+            tried = g_strdup(folder);
+    }
+    if (tried && file_errno(fault))
+        own_copy_note(tried, name, file_errno(fault), NO_PART_SUFFIX);
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return false;
+}
+
 static bool carry_out(struct ticket *ticket, GError **error)
 {
     size_t size = 0;
@@ -85,12 +150,7 @@ static bool carry_out(struct ticket *ticket, GError **error)
         return FAIL(error, "cannot become user %u: %s", ticket->uid, g_strerror(errno));
 
     g_autoptr(Part) part = part_decode(order + sizeof *ticket, size - sizeof *ticket, error);
-    if (!part)
-        return false;
-    g_autofree char *folder = g_strndup(ticket->output, sizeof ticket->output);
-    g_autofree char *name =
-        g_strdup_printf("%s.%u.%" G_GINT64_FORMAT, part->node, part->job_id, part->opened_ns);
-    return own_copy_write(folder, name, part, BOARD_FD, error);
+    return part && write_copy(ticket, part, error);
 }
 
 int user_copy_main(void)
@@ -99,6 +159,7 @@ int user_copy_main(void)
     g_autoptr(GError) error = NULL;
     if (carry_out(&ticket, &error))
         return EXIT_SUCCESS;
-    log_fault(&ticket, error);
+    g_autofree char *message = g_strescape(error->message, NULL);
+    g_printerr("workviz-node: no copy of job %u for its user: %s\n", ticket.job_id, message);
     return EXIT_FAILURE;
 }

@@ -8,8 +8,10 @@
 // The name under which workviz-node starts itself for that.
 #define USER_COPY_PROGRAM "workviz-copy"
 
-// Starts the copy, if the ticket asks for one, and does not wait for it. A failure is only logged.
-void user_copy_start(const struct ticket *ticket, const struct part *part, int board);
+// Starts the copy, if the ticket asks for one, and does not wait for it. False if it could not be
+// started; that process logs its own failures.
+bool user_copy_start(const struct ticket *ticket, const struct part *part, int board,
+                     GError **error);
 
 // What that process runs. Returns its exit status.
 int user_copy_main(void);

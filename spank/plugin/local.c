@@ -14,31 +14,42 @@
 
 #include "schema/calls.h"
 #include "schema/clock.h"
-#include "spank/plugin/environment.h"
+#include "spank/plugin/copy.h"
 #include "spank/plugin/options.h"
 
-// How sbatch and salloc pass --workviz on.
-#define INHERITED_OPTION "SLURM_SPANK__SLURM_SPANK_OPTION_workviz_workviz"
-
 enum {
-    SHOW_MOST_SECONDS = 30, // for merging the parts, after the wait for them
+    SHOW_MOST_SECONDS = 30, // for moving and merging the parts, after the wait for them
     CLOCKS_APART_SECONDS = 10,
 };
 
 static struct {
-    char folder[TICKET_PATH_BYTES];
+    unsigned wait_seconds; // 0 unless this srun delivers the copy
+    bool prints;
+    struct copy_order order;
     char step[32];
     char since[24]; // an earlier run of a requeued job may have left parts in the folder
     pid_t pid;
 } copy;
 
-void local_prepare(spank_t spank)
+// A folder that srun is itself told to fill is waited for, even if nothing is to be printed.
+static void plan_wait(int argc, char **argv)
 {
-    char directory[TICKET_PATH_BYTES];
-    if (!mode_profiles(options_mode(spank)))
+    struct settings settings;
+    if (settings_parse(&settings, argc, argv))
         return;
-    setenv(DIRECTORY_VARIABLE, getcwd(directory, sizeof directory) ? directory : "", 1);
-    if (!call_groups_parse(getenv(LEAVE_OUT_VARIABLE), &(uint32_t){0}))
+    unsigned seconds =
+        options.wait_seconds < 0 ? settings.wait_seconds : (unsigned)options.wait_seconds;
+    copy.prints = options.own_mode && seconds > 0;
+    if (copy.prints || options.own_output)
+        copy.wait_seconds = seconds > 0 ? seconds : USUAL_WAIT_SECONDS;
+}
+
+void local_prepare(spank_t spank, int argc, char **argv)
+{
+    plan_wait(argc, argv);
+    copy_announce(spank, copy.wait_seconds);
+    if (mode_profiles(options_mode(spank)) &&
+        !call_groups_parse(getenv(LEAVE_OUT_VARIABLE), &(uint32_t){0}))
         slurm_info("workviz: " LEAVE_OUT_VARIABLE " has a word that is no group of calls");
 }
 
@@ -46,9 +57,9 @@ void local_begin(spank_t spank)
 {
     uint32_t job_id = 0;
     int32_t step_id = 0;
-    if (!mode_profiles(options_mode(spank)) || spank_get_item(spank, S_JOB_ID, &job_id) ||
-        spank_get_item(spank, S_JOB_STEPID, &step_id) ||
-        !options_folder(spank, job_id, step_id, copy.folder))
+    if (spank_get_item(spank, S_JOB_ID, &job_id) || spank_get_item(spank, S_JOB_STEPID, &step_id) ||
+        !copy_read_order(spank, job_id, step_id, &copy.order) || copy.order.awaited_seconds == 0 ||
+        !copy.order.folder[0])
         return;
     snprintf(copy.step, sizeof copy.step, "%" PRIu32 ".%" PRId32, job_id, step_id);
     snprintf(copy.since, sizeof copy.since, "%lld", (long long)time(NULL) - CLOCKS_APART_SECONDS);
@@ -96,36 +107,34 @@ static bool relay(int in, unsigned seconds)
     }
 }
 
-static void show(unsigned wait_seconds)
+static void deliver(void)
 {
     char wait[16];
-    snprintf(wait, sizeof wait, "%u", wait_seconds);
-    char *words[] = {"workviz",  "show",  "--brief", "--wait",    wait, "--since",
-                     copy.since, "--job", copy.step, copy.folder, NULL};
+    snprintf(wait, sizeof wait, "%u", copy.wait_seconds);
+    char *words[] = {"workviz", "show",    "--deliver",       copy.order.name,
+                     "--wait",  wait,      "--since",         copy.since,
+                     "--job",   copy.step, copy.order.folder, copy.prints ? "--brief" : NULL,
+                     NULL};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return;
     pid_t pid = start_show(words, ends[1]);
     close(ends[1]);
 
-    if (pid && relay(ends[0], wait_seconds + SHOW_MOST_SECONDS)) {
+    if (pid && relay(ends[0], copy.wait_seconds + SHOW_MOST_SECONDS)) {
         waitpid(pid, NULL, 0);
     } else {
         if (pid)
             kill(pid, SIGKILL);
-        fprintf(stderr, "workviz: no summary here; try: workviz job %s\n", copy.step);
+        fprintf(stderr, "workviz: no summary here; try: workviz show %s\n", copy.step);
     }
     close(ends[0]);
 }
 
-void local_end(int argc, char **argv)
+void local_end(void)
 {
-    struct settings settings;
-    if (copy.pid != getpid() || settings_parse(&settings, argc, argv))
+    if (copy.pid != getpid())
         return;
     copy.pid = 0;
-    unsigned wait_seconds =
-        options.wait_seconds < 0 ? settings.wait_seconds : (unsigned)options.wait_seconds;
-    if (wait_seconds > 0 && options.mode_count > (getenv(INHERITED_OPTION) != NULL))
-        show(wait_seconds);
+    deliver();
 }

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/plugin/options.h"
 
-#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "schema/board.h"
+#include "spank/plugin/copy.h"
 #include "spank/plugin/environment.h"
+
+// With an option's name after it, how sbatch and salloc pass that on.
+#define INHERITED "SLURM_SPANK__SLURM_SPANK_OPTION_workviz_"
 
 enum { OPTION_MODE, OPTION_OUTPUT, OPTION_EVENTS, OPTION_WAIT };
 
@@ -18,26 +22,39 @@ static struct spank_option table[] = {
     {"workviz", MODE_WORDS,
      "measure the time that MPI ranks lose waiting for others, and the energy used", 2, OPTION_MODE,
      on_option},
-    {"workviz-output", "DIR|none", "where your own copy goes (default workviz-JOB.STEP)", 1,
-     OPTION_OUTPUT, on_option},
+    {"workviz-output", "DIR|none",
+     "where your own copy goes (default: workviz-JOB.STEP if given to srun; else in "
+     "~/" COPIES_IN_HOME ", where 'workviz show JOB' finds it)",
+     1, OPTION_OUTPUT, on_option},
     {"workviz-events", "1..2000000",
      "the most events that each rank keeps in a trace (default 100000)", 1, OPTION_EVENTS,
      on_option},
-    {"workviz-wait", "0..600", "the most seconds that srun waits to print a summary; 0 prints none",
-     1, OPTION_WAIT, on_option},
+    {"workviz-wait", "0..600",
+     "the most seconds that srun waits for its folder and summary; 0 for none", 1, OPTION_WAIT,
+     on_option},
 };
+
+// Slurm hands over an inherited option first, and again for each component of a heterogeneous step,
+// with the variable's own text as its argument.
+static bool is_own(const char *variable, const char *argument, unsigned *calls)
+{
+    const char *inherited = getenv(variable);
+    return !inherited || (++*calls > 1 && argument != inherited);
+}
 
 static bool take(int which, const char *argument)
 {
+    static unsigned calls[2];
     unsigned number = 0;
     switch (which) {
     case OPTION_MODE:
         // A bare --workviz arrives in one of three forms, by the road it took.
         options.mode =
             !argument[0] || strcmp(argument, "(null)") == 0 ? MODE_ON : mode_parse(argument);
-        options.mode_count++;
+        options.own_mode |= is_own(INHERITED "workviz", argument, &calls[which]);
         return options.mode != MODE_INVALID;
     case OPTION_OUTPUT:
+        options.own_output |= is_own(INHERITED "workviz_output", argument, &calls[which]);
         return argument[0] && strlen(argument) < sizeof options.output &&
                snprintf(options.output, sizeof options.output, "%s", argument) > 0;
     case OPTION_EVENTS:
@@ -66,7 +83,7 @@ void options_register(spank_t spank)
         spank_option_register(spank, &table[i]);
 }
 
-static bool wants_no_copy(void)
+bool options_want_no_copy(void)
 {
     return strcmp(options.output, "none") == 0;
 }
@@ -78,30 +95,11 @@ enum mode options_mode(spank_t spank)
         return options.mode;
     if (variable[0])
         return mode_parse(variable);
-    return options.output[0] && !wants_no_copy() ? MODE_ON : MODE_UNSET;
+    return options.output[0] && !options_want_no_copy() ? MODE_ON : MODE_UNSET;
 }
 
-bool options_folder(spank_t spank, uint32_t job_id, int32_t step_id, char folder[TICKET_PATH_BYTES])
+void options_folder(spank_t spank, uint32_t job_id, int32_t step_id, char *output)
 {
-    const char *directory =
-        environment_get(spank, step_id < 0 ? "SLURM_SUBMIT_DIR" : DIRECTORY_VARIABLE);
-    // The components of a heterogeneous job share the first one's folder.
-    if (!settings_number(environment_get(spank, "SLURM_JOB_ID_HET_GROUP_0"), UINT32_MAX, &job_id))
-        settings_number(environment_get(spank, "SLURM_JOB_ID_PACK_GROUP_0"), UINT32_MAX, &job_id);
-
-    char name[48];
-    if (step_id >= 0)
-        snprintf(name, sizeof name, "workviz-%" PRIu32 ".%" PRId32, job_id, step_id);
-    else
-        snprintf(name, sizeof name, "workviz-%" PRIu32 ".%s", job_id,
-                 step_id == STEP_BATCH ? "batch" : "interactive");
-
-    bool absolute = options.output[0] == '/';
-    bool fits = snprintf(folder, TICKET_PATH_BYTES, "%s%s%s", absolute ? "" : directory,
-                         absolute ? "" : "/",
-                         options.output[0] ? options.output : name) < TICKET_PATH_BYTES;
-    if (fits && !wants_no_copy() && (absolute || directory[0] == '/'))
-        return true;
-    folder[0] = '\0';
-    return false;
+    struct copy_order *order = (void *)output;
+    copy_read_order(spank, job_id, step_id, order);
 }

@@ -9,8 +9,10 @@
 
 struct options {
     enum mode mode;
-    unsigned mode_count; // how often --workviz was given, through the environment too
-    char output[TICKET_PATH_BYTES];
+    char output[COPY_PATH_BYTES];
+    bool
+        own_mode; // it was on this command's own line, and not only inherited from sbatch or salloc
+    bool own_output;
     unsigned event_cap;
     int wait_seconds; // -1 if not given
 };
@@ -22,7 +24,6 @@ void options_register(spank_t spank);
 // What the user asks for, by option or else by the variable WORKVIZ.
 enum mode options_mode(spank_t spank);
 
-// Where the user's copy of a step goes: an absolute path, the same in srun and on the nodes. False
-// if there is to be none.
-bool options_folder(spank_t spank, uint32_t job_id, int32_t step_id,
-                    char folder[TICKET_PATH_BYTES]);
+bool options_want_no_copy(void);
+
+void options_folder(spank_t spank, uint32_t job_id, int32_t step_id, char *output);

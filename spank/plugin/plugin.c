@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The SPANK callbacks, which only route by context. On a node they run as root inside slurmstepd,
 // where a failure could drain the node, so every one of them returns success whatever happens.
+#include "spank/plugin/copy.h"
 #include "spank/plugin/local.h"
 #include "spank/plugin/options.h"
 #include "spank/plugin/remote.h"
@@ -24,7 +25,9 @@ CALLBACK(init_post_opt)
     if (spank_context() == S_CTX_REMOTE)
         remote_open(spank, argc, argv);
     if (spank_context() == S_CTX_LOCAL)
-        local_prepare(spank);
+        local_prepare(spank, argc, argv);
+    if (spank_context() == S_CTX_ALLOCATOR)
+        copy_announce(spank, 0);
     return ESPANK_SUCCESS;
 }
 
@@ -39,6 +42,6 @@ CALLBACK(exit)
     if (spank_context() == S_CTX_REMOTE)
         remote_close();
     if (spank_context() == S_CTX_LOCAL)
-        local_end(argc, argv);
+        local_end();
     return ESPANK_SUCCESS;
 }

@@ -15,40 +15,111 @@ load helpers
 @test "site-wide mode prints nothing and leaves nothing" {
     plugin_arguments default=on
     mkdir empty && cd empty
-    [[ $(srun -N2 -n4 imbalanced fixed 0 0 2>&1) == "4 ranks, checksum 336" ]]
+    run -0 srun -N2 -n4 imbalanced fixed 0 0
+    [[ $output == "4 ranks, checksum 336" ]]
     summarise
-    [[ -z $(ls) ]]
+    [[ -z $(ls -A) && -z $(find "$WORKVIZ_COPIES" -name "workviz-$job.*") ]]
 }
 
-@test "steps that inherit the option leave a copy and print nothing" {
-    batch --workviz --export=NONE <<X
+@test "a script that tidies up after each srun works, and its steps are found by their job" {
+    mkdir work && cd work
+    batch --workviz --export=NONE -n2 -o ../batch.out <<X
 source $SANDBOX/env
-srun /bin/true
+set -e
+for run in 1 2; do
+    mkdir scratch
+    (cd scratch; HOME=\$PWD srun --export=ALL imbalanced fixed 1 0 >log.\$run; cp ./* ..)
+    rm -r scratch
+    workviz show --wait 30 workviz-\$SLURM_JOB_ID.\$((run - 1)) >/dev/null
+done
 srun --workviz --workviz-output=none /bin/true
-echo next
-srun --workviz --workviz-wait=20 /bin/true
+echo done
 X
-    [[ $(cat batch.out) == $'next\n'*"Not measured"* ]]
-    [[ $(echo workviz-*) == "workviz-$job.0 workviz-$job.2" ]]
+    cat ../batch.out
+    [[ $(cat ../batch.out) == "done" && $(find . -mindepth 1 | sort | xargs) == "./log.1 ./log.2" ]]
+    show "$job"
+    holds '[.steps[] | select(.ranks == 2) | [.step_id, .status]] == [["0", "complete"], ["1", "complete"]]'
+    show "$job.1"
+    holds '[.steps[].step_id] == ["1"]'
+    fails_with 1 "has no copy of it" workviz show "$job.2"
 }
 
-@test "the wait is bounded, and can be turned off" {
+@test "a step with nothing to show leaves no folder" {
+    mkdir work && cd work
+    batch --workviz -w n1 -o ../batch.out <<'EOF'
+for step in {1..6}; do srun --mpi=none true; done
+srun --mpi=none --workviz --workviz-wait=30 true
+EOF
+    [[ $(cat ../batch.out) == *"Not measured"* ]]
+    summarise 8
+    # An overloaded machine may take over a second for one, which then has energy to show.
+    local long
+    long=$(jq '[.steps[] | select(.step_id != "batch" and .elapsed_seconds >= 0.99)] | length' <<<"$json")
+    (($(find . "$WORKVIZ_COPIES" -name "workviz-$job.*" | wc -l) <= long && long < 7))
+}
+
+@test "the wait is bounded, and nothing arrives in srun's directory after it" {
+    mkdir work && cd work
     "$top/etc/sandbox" stop "$SANDBOX" workviz-node
-    run -0 srun --workviz --workviz-wait=1 true
-    [[ ${#lines[@]} == 1 && $output == *"workviz show"* ]]
-    run -0 srun --workviz --workviz-wait=0 true
-    [[ -z $output ]]
+    run -0 srun --workviz --workviz-wait=1 imbalanced fixed 0 0
+    [[ ${#lines[@]} == 2 && ${lines[1]} == *"later, run: workviz show"* ]]
+    local later=${lines[1]#*run: }
+    run -0 srun --workviz --workviz-wait=1 --workviz-output=named imbalanced fixed 0 0
     plugin_arguments wait=0
-    run -0 srun --workviz true
-    [[ -z $output ]]
+    run -0 srun --workviz imbalanced fixed 0 0
+    [[ ${#lines[@]} == 1 ]]
+
+    "$top/etc/sandbox" start "$SANDBOX" workviz-node
+    job=$(last_job)
+    $later --wait 30 | grep imbalanced
+    workviz show --wait 30 "$((job - 1))" | grep imbalanced
+    workviz show --wait 30 "workviz-$job.0" | grep imbalanced
+    [[ -z $(ls -A) ]]
 }
 
-@test "a folder that cannot be written changes neither the exit status nor the accounting" {
-    EXIT_STATUS=3 run -3 srun --workviz --workviz-wait=1 --workviz-output=/proc/x -n2 imbalanced fixed 0 0
-    [[ $output == *"2 ranks, checksum 144"* ]]
+@test "a folder named to srun is full when it returns, and one named to sbatch stays where that ran" {
+    plugin_arguments wait=30
+    run -0 srun --workviz-output=a/b -N2 -n2 imbalanced fixed 0 0
+    [[ ${#lines[@]} == 1 && $(find a/b -name '*.part' | wc -l) == 2 ]]
+
+    batch --workviz-output=kept <<<'mkdir scratch; (cd scratch; srun imbalanced fixed 0 0); rmdir scratch'
+    workviz show --wait 30 --job "$job.0" kept | grep imbalanced
+    [[ ! -e scratch ]]
+}
+
+@test "a copy that cannot be written is explained, and changes neither exit status nor accounting" {
+    EXIT_STATUS=3 run -3 srun --workviz --workviz-wait=30 --workviz-output=/proc/x -n2 imbalanced fixed 0 0
+    [[ $output == *"cannot write /proc/x: No such file"*"More: workviz show $WORKVIZ_COPIES/"* ]]
+
+    WORKVIZ_COPIES=/proc/y run -0 srun --workviz --workviz-wait=1 --workviz-output=/proc/x -n2 imbalanced fixed 0 0
+    [[ $output == *"your copy cannot be written: /proc"* && $output != *reported* ]]
     summarise
     step_holds '.status == "complete"'
-    grep "no copy of job $job for its user: /proc/x" "$SANDBOX"/log/workviz-node-n?.log
+    eventually grep "no copy of job $job for its user: /proc/" "$SANDBOX"/log/workviz-node-n?.log
+
+    # As where the nodes have no home folders.
+    WORKVIZ_COPIES=/proc/y measure -N2 -n2 imbalanced fixed 0 0
+    step_holds '.status == "complete"'
+}
+
+@test "an srun with a private folder gets its copy there, and the host's folder of that name none" {
+    unshare -m true || skip "it takes root to mount"
+    mkdir tmp
+    # shellcheck disable=SC2016 # for the shell inside
+    run -0 unshare -m sh -c 'mount -t tmpfs private tmp && cd tmp &&
+        srun --workviz --workviz-wait=30 --chdir=/ imbalanced fixed 0 0 && ls workviz-*/*.part &&
+        WORKVIZ_COPIES=/proc/y srun --workviz --workviz-wait=1 --chdir=/ imbalanced fixed 0 0'
+    eventually grep "no copy of job $(last_job) " "$SANDBOX"/log/workviz-node-n?.log
+    [[ -z $(ls -A tmp) ]]
+}
+
+@test "on a disk with room for the part alone, the part is kept and the traces' loss explained" {
+    unshare -m true || skip "it takes root to mount"
+    mkdir small
+    run -0 unshare -m sh -c 'mount -t tmpfs -o size=32k small small &&
+        workviz run -q --trace -o small/copy -- mpirun.mpich -n 12 imbalanced-mpich fixed 0 0 >/dev/null &&
+        workviz show small/copy'
+    [[ $output == *"could not write all of your traces in small/copy: No space left"*"12 ranks"* ]]
 }
 
 # Sets $json to the events of copy/, in order.

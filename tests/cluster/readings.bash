@@ -13,7 +13,7 @@ build_troubled() {
 # hang SRUN-ARGUMENT...: starts a step, and returns once it hangs. Sets $job.
 hang() {
     rm -rf copy out
-    timeout 100 srun --workviz --workviz-output=copy "$@" >out 2>/dev/null 3>&- &
+    timeout 100 srun --workviz --workviz-output=copy --workviz-wait=30 "$@" >out 2>/dev/null 3>&- &
     eventually grep hanging out
     job=$(last_job)
 }

@@ -3,6 +3,7 @@
 
 #include "schema/file.h"
 #include "schema/order.h"
+#include "schema/own_copy.h"
 
 // The nodes of one attempt are never this long apart, and a requeue takes longer.
 #define SLACK_NS (10 * NS_PER_SECOND)
@@ -16,7 +17,7 @@ static struct part *load(void *context, void *handle, GError **error)
     (void)context;
     const struct copied_part *known = handle;
     size_t size = 0;
-    g_autofree char *bytes = file_read(known->path, PART_MOST_BYTES, &size, error);
+    g_autofree char *bytes = file_read_regular(known->path, PART_MOST_BYTES, &size, error);
     if (!bytes)
         return NULL;
     struct part *part = NULL;
@@ -75,6 +76,7 @@ static struct copied_part *remember(const char *path, const struct part *part)
         .task_count = part->task_count,
         .opened_ns = part->opened_ns,
         .closed_ns = part->closed_ns,
+        .worthwhile = own_copy_is_worthwhile(part),
         .shares = g_array_new(false, false, sizeof(struct run_share)),
     };
     for (guint i = 0; i < part->pieces->len; i++) {
@@ -95,7 +97,7 @@ bool copy_add(struct copy *copy, const GPtrArray *paths, GError **error)
             continue;
         const char *path = paths->pdata[i];
         size_t size = 0;
-        g_autofree char *bytes = file_read(path, PART_MOST_BYTES, &size, error);
+        g_autofree char *bytes = file_read_regular(path, PART_MOST_BYTES, &size, error);
         if (!bytes)
             return false;
         g_autoptr(Part) part = part_decode(bytes, size, error);
@@ -303,4 +305,15 @@ bool copy_is_whole(const GPtrArray *steps)
     }
     // A world larger than the steps has ranks in a component that has yet to report.
     return steps->len > 0 && largest_world <= MAX(tasks, ranks);
+}
+
+bool copy_is_worthwhile(const GPtrArray *steps)
+{
+    for (guint i = 0; i < steps->len; i++) {
+        const struct copied_step *step = steps->pdata[i];
+        for (guint j = 0; j < step->parts->len; j++)
+            if (((const struct copied_part *)step->parts->pdata[j])->worthwhile)
+                return true;
+    }
+    return false;
 }

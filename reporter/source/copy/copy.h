@@ -17,6 +17,7 @@ struct copied_part {
     uint32_t task_count;
     int64_t opened_ns;
     int64_t closed_ns;
+    bool worthwhile;
     GArray *shares; // struct run_share, for each of its pieces
 };
 
@@ -63,6 +64,9 @@ GPtrArray *copy_steps(const struct copy *copy, struct step_choice choice);
 
 // Whether there are steps, and no more of their parts are to come.
 bool copy_is_whole(const GPtrArray *steps);
+
+// Whether any of the steps has something to show.
+bool copy_is_worthwhile(const GPtrArray *steps);
 
 // Its handles are struct copied_part.
 extern const struct part_loader copy_loader;

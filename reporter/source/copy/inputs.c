@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "schema/copy_order.h"
 #include "schema/order.h"
-#include "schema/part.h"
+#include "schema/own_copy.h"
 #include "schema/trace.h"
 
 static const struct {
@@ -18,6 +19,8 @@ static const struct {
     [INPUT_TRACE] = {TRACE_SUFFIX, "WVTRACE", true},
     [INPUT_CALIPER] = {".cali", "__rec=", true},
     [INPUT_JSON] = {".json", "{", false},
+    [INPUT_NO_PART] = {NO_PART_SUFFIX, NULL, true},
+    [INPUT_NO_TRACES] = {NO_TRACES_SUFFIX, NULL, true},
 };
 
 static enum input_kind kind_by_name(const char *name)
@@ -42,6 +45,11 @@ static bool add_folder(struct inputs *inputs, const char *path, GError **error)
     g_ptr_array_sort(found, order_texts);
     for (guint i = 0; i < found->len; i++)
         g_ptr_array_add(inputs->paths[kind_by_name(found->pdata[i])], found->pdata[i]);
+    for (guint i = 0; i < found->len; i++) {
+        struct stat status;
+        if (stat(found->pdata[i], &status) == 0 && !S_ISREG(status.st_mode))
+            return FAIL(error, "%s: not a regular file", (const char *)found->pdata[i]);
+    }
     return true;
 }
 
@@ -56,7 +64,8 @@ static bool add_file(struct inputs *inputs, const char *path, bool regular, GErr
             return FAIL(error, "%s: %s", path, g_strerror(errno));
         start[fread(start, 1, sizeof start - 1, file)] = '\0';
         fclose(file);
-        for (kind = 0; kind < INPUT_KIND_COUNT && !g_str_has_prefix(start, kinds[kind].start);)
+        for (kind = 0; kind < INPUT_KIND_COUNT &&
+                       !(kinds[kind].start && g_str_has_prefix(start, kinds[kind].start));)
             kind++;
     }
     if (kind == INPUT_KIND_COUNT)
@@ -65,19 +74,73 @@ static bool add_file(struct inputs *inputs, const char *path, bool regular, GErr
     return true;
 }
 
+// The names of the folders that a path stands for among the copies; NULL if it names no job.
+static GRegex *names_of_job(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    const char *job = g_str_has_prefix(name, COPY_PREFIX) ? name + strlen(COPY_PREFIX) : path;
+    if (!g_regex_match_simple("^[0-9]+(\\.([0-9]+|batch|interactive|\\*))?$", job,
+                              G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+        return NULL;
+    int digits = (int)strcspn(job, ".");
+    const char *step = job[digits] && job[digits + 1] != '*' ? job + digits + 1 : "[0-9a-z]+";
+    g_autofree char *pattern =
+        g_strdup_printf("^" COPY_PREFIX "%.*s\\.%s(-[0-9]+)?$", digits, job, step);
+    return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+}
+
+static bool add_job(struct inputs *inputs, const char *path, int cause, GError **error)
+{
+    g_autoptr(GRegex) names = cause == ENOENT ? names_of_job(path) : NULL;
+    g_autofree char *copies = names ? own_copies_folder(g_getenv(COPIES_VARIABLE), NULL) : NULL;
+    if (!copies)
+        return FAIL(error, "%s: %s", path, g_strerror(cause));
+    bool found = false;
+    g_autoptr(GDir) folders = g_dir_open(copies, 0, NULL);
+    for (const char *name; folders && (name = g_dir_read_name(folders));) {
+        if (!g_regex_match(names, name, 0, NULL))
+            continue;
+        g_autofree char *folder = g_build_filename(copies, name, NULL);
+        if (!add_folder(inputs, folder, error))
+            return false;
+        found = true;
+    }
+    return found || FAIL(error, "%s: %s, and %s has no copy of it; try workviz job", path,
+                         g_strerror(cause), copies);
+}
+
+static bool add_path(struct inputs *inputs, const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return add_job(inputs, path, errno, error);
+    return S_ISDIR(status.st_mode) ? add_folder(inputs, path, error)
+                                   : add_file(inputs, path, S_ISREG(status.st_mode), error);
+}
+
 bool inputs_find(struct inputs *inputs, const char *const *paths, GError **error)
 {
     for (int kind = 0; kind < INPUT_KIND_COUNT; kind++)
         inputs->paths[kind] = g_ptr_array_new_with_free_func(g_free);
-    for (; *paths; paths++) {
-        struct stat status;
-        if (stat(*paths, &status) != 0)
-            return FAIL(error, "%s: %s", *paths, g_strerror(errno));
-        if (!(S_ISDIR(status.st_mode) ? add_folder(inputs, *paths, error)
-                                      : add_file(inputs, *paths, S_ISREG(status.st_mode), error)))
+    for (; *paths; paths++)
+        if (!add_path(inputs, *paths, error))
             return false;
-    }
     return true;
+}
+
+char *inputs_unwritten_text(const struct inputs *inputs, enum input_kind kind)
+{
+    const GPtrArray *notes = inputs->paths[kind];
+    if (notes->len == 0)
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(notes->pdata[0]);
+    g_autofree char *name = g_path_get_basename(notes->pdata[0]);
+    *strrchr(name, '.') = '\0';
+    const char *number = strrchr(name, '.');
+    return g_strdup_printf("%u node%s could not write %s in %s: %s", notes->len,
+                           notes->len == 1 ? "" : "s",
+                           kind == INPUT_NO_PART ? "your copy" : "all of your traces", folder,
+                           g_strerror(number ? (int)strtol(number + 1, NULL, 10) : EIO));
 }
 
 void inputs_clear(struct inputs *inputs)

@@ -7,7 +7,7 @@
 static struct trace *read_trace(const char *path, GError **error)
 {
     size_t size = 0;
-    g_autofree char *bytes = file_read(path, TRACE_MOST_BYTES, &size, error);
+    g_autofree char *bytes = file_read_regular(path, TRACE_MOST_BYTES, &size, error);
     struct trace *trace = bytes ? trace_decode(bytes, size, error) : NULL;
     if (bytes && !trace)
         g_prefix_error(error, "%s: ", path);

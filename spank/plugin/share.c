@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/plugin/share.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// How many numbers a list such as "0-3,8" has.
+static uint32_t count_listed(const char *list)
+{
+    uint32_t count = 0;
+    for (char *end = NULL; list && *list >= '0' && *list <= '9'; list = end + (*end == ',')) {
+        unsigned long first = strtoul(list, &end, 10);
+        unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
+        count += last >= first ? (uint32_t)(last - first + 1) : 0;
+    }
+    return count;
+}
+
+static bool is_probe(spank_t spank)
+{
+    int count = 0;
+    char **words = NULL;
+    return spank_get_item(spank, S_JOB_ARGV, &count, &words) == ESPANK_SUCCESS && count == 4 &&
+           words && strcmp(basename(words[0]), "workviz") == 0 && strcmp(words[1], "top") == 0 &&
+           strcmp(words[2], "--probe") == 0;
+}
+
+void share_note(spank_t spank, struct ticket *ticket)
+{
+    char *cores = NULL;
+    struct stat status;
+    if (spank_get_item(spank, S_JOB_ALLOC_CORES, &cores) == ESPANK_SUCCESS)
+        ticket->job_cores = count_listed(cores);
+    ticket->probe = is_probe(spank);
+    ticket->stepd_pid = getpid();
+    ticket->pid_namespace = stat("/proc/self/ns/pid", &status) == 0 ? (uint32_t)status.st_ino : 0;
+}

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What decides a step's share of its node's energy.
+#pragma once
+
+#include <slurm/spank.h>
+
+#include "schema/ticket.h"
+
+// Fills in the ticket's part of that. What a user can choose counts only among their job's steps.
+void share_note(spank_t spank, struct ticket *ticket);
