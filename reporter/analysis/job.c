@@ -29,3 +29,67 @@ const struct job_step *job_find_step(const struct job *job, int32_t id)
             return &job->steps[i];
     return NULL;
 }
+
+bool job_has_steps(const struct job *job)
+{
+    while (job && job->step_count == 0)
+        job = job->before;
+    return job != NULL;
+}
+
+bool job_follows(const struct job *row, const struct job *earlier)
+{
+    return row->id == earlier->id && g_strcmp0(row->label, earlier->label) == 0 &&
+           g_strcmp0(earlier->allocation.state, RESIZING) == 0 &&
+           row->covered.start == earlier->covered.start && row->allocation.start != 0 &&
+           row->allocation.start <= earlier->allocation.end + 1 &&
+           (row->allocation.end == 0 || row->allocation.end >= earlier->allocation.end);
+}
+
+double suspended_seconds(const struct allocation *allocation, int64_t now)
+{
+    double end = (double)(allocation->end ? allocation->end : now);
+    double seconds = allocation->suspended_seconds;
+    // It is the time when the last suspension began, less the length of those before.
+    if (seconds > (double)allocation->start / 2 && seconds > end - (double)allocation->start)
+        seconds = end - seconds;
+    return fmin(fmax(seconds, 0), fmax(end - (double)allocation->start, 0));
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+enum launcher step_launcher(const struct job_step *step)
+{
+    static const char *const open_mpi[] = {"orted", "prted", NULL};
+    static const char *const hydra[] = {"hydra_pmi_proxy", "hydra_bstrap_proxy", "pmi_proxy", NULL};
+    const char *name = step->allocation.name ? base_name(step->allocation.name) : "";
+    if (g_strv_contains(open_mpi, name))
+        return LAUNCHER_OPEN_MPI;
+    return g_strv_contains(hydra, name) ? LAUNCHER_HYDRA : LAUNCHER_NONE;
+}
+
+const char *step_program(const struct job_step *step, const char *executable)
+{
+    return executable && step_launcher(step) != LAUNCHER_NONE ? base_name(executable)
+                                                              : step->allocation.name;
+}
+
+const char *step_state(const struct job *job, const struct job_step *step)
+{
+    static const char *const killed[] = {"CANCELLED", "FAILED", NULL};
+    static const char *const causes[] = {"TIMEOUT",  "NODE_FAIL", "PREEMPTED",
+                                         "DEADLINE", "REQUEUED",  NULL};
+    const struct allocation *own = &step->allocation;
+    const struct allocation *whole = &job->allocation;
+    // Slurm loses the end of a step that runs across a resize.
+    if (g_strcmp0(own->state, RESIZING) == 0)
+        return whole->state;
+    bool killed_with_job = own->state && whole->state && own->end >= whole->end &&
+                           g_strv_contains(killed, own->state) &&
+                           g_strv_contains(causes, whole->state);
+    return killed_with_job ? whole->state : own->state;
+}

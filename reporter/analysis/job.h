@@ -40,6 +40,10 @@ struct measured {
 // A step's part of what its job had, over its whole life. job_charge fills it in.
 struct charge {
     bool known;
+    const char *state;
+    int64_t start;
+    double seconds; // while it was not suspended
+    double nodes;
     double node_seconds;
     double joules;
     double node_watts;
@@ -62,6 +66,7 @@ struct job_row {
     uint32_t array_task;
     uint32_t state;
     const char *admin_comment;
+    const char *system_comment;
 };
 
 struct job {
@@ -79,8 +84,9 @@ struct job {
     struct node_shape shape;
     struct job_step *steps;
     size_t step_count;
-    bool steps_unlisted;   // the source says nothing of steps
-    struct period covered; // a dump stands only for this part of the job; 0 leaves an end open
+    bool steps_unlisted;      // the source says nothing of steps
+    const struct job *before; // its row from before it was resized, once that is joined to it
+    struct period covered;    // a dump stands only for this part of the job; 0 leaves an end open
 };
 
 // Receives jobs in batches, which live only until it returns.
@@ -106,6 +112,27 @@ extern const struct measured nothing_measured;
 
 // NULL if the job has no such step.
 const struct job_step *job_find_step(const struct job *job, int32_t id);
+
+// Whether any of the job's rows has a step.
+bool job_has_steps(const struct job *job);
+
+// Slurm ends a job's row when it resizes the job, and starts another.
+#define RESIZING "RESIZING"
+bool job_follows(const struct job *row, const struct job *earlier);
+
+// Also right for what is suspended now, or ended so: Slurm then keeps a Unix time in its place.
+double suspended_seconds(const struct allocation *allocation, int64_t now);
+
+enum launcher { LAUNCHER_NONE, LAUNCHER_OPEN_MPI, LAUNCHER_HYDRA };
+
+// Whose mpirun started the step, to run its daemons in.
+enum launcher step_launcher(const struct job_step *step);
+
+// The step's name or, for a launcher's, that of the executable that its ranks ran, if known.
+const char *step_program(const struct job_step *step, const char *executable);
+
+// Slurm calls a step cancelled whatever ended its job. This gives the cause, such as TIMEOUT.
+const char *step_state(const struct job *job, const struct job_step *step);
 
 struct step_label {
     char text[24];

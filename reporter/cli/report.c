@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/cli/command.h"
 #include "reporter/cli/feed.h"
+#include "reporter/render/output_file.h"
 #include "reporter/render/report_charts.h"
 #include "reporter/render/report_html.h"
 #include "reporter/render/report_tables.h"
@@ -96,6 +97,7 @@ int command_report(int argc, char **argv)
         return EXIT_WRONG_CALL;
 
     g_autoptr(GError) error = NULL;
+    output_files_follow((const char *[]){selection.given.input, NULL});
     if (!make_report(report, &selection, &error) ||
         (plots && !report_save_charts(report, plots, false, &error)))
         return command_failed(error);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/source/job_builder.h"
 
-enum { STRINGS_BYTES = 64 * 1024 };
+enum { CHUNK_BYTES = 256, MOST_STALE_BYTES = 32 * 1024 };
 
 struct job_builder job_builder_new(struct job_sink sink)
 {
     return (struct job_builder){
         .steps = g_array_new(false, false, sizeof(struct job_step)),
-        .strings = g_string_chunk_new(STRINGS_BYTES),
+        .strings = g_string_chunk_new(CHUNK_BYTES),
         .sink = sink,
     };
 }
@@ -48,7 +48,7 @@ bool job_builder_start(struct job_builder *builder, const struct job *job, GErro
 {
     if (!job_builder_flush(builder, error))
         return false;
-    if (builder->bytes > STRINGS_BYTES / 2) {
+    if (builder->bytes > MOST_STALE_BYTES) {
         g_string_chunk_clear(builder->strings);
         builder->bytes = 0;
     }

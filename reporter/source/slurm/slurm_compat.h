@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Slurm's headers, and all that differs between its releases from 22.05 to 26.05. configure tests
+// Slurm's headers, and how they differ between its releases from 22.05 to 26.05. configure tests
 // for each difference, so that no release number is needed.
 #pragma once
 
@@ -26,7 +26,7 @@ typedef struct hostlist SlurmHosts;
 #define QOS_WITH_DELETED .with_deleted = 1
 #endif
 
-// slurm.conf as this host reads it. Every release exports it, and none declares it.
+// slurm.conf as this host reads it: a copy that libslurm_start makes, and zeros before that.
 extern slurm_conf_t slurm_conf;
 
 // Slurm's config_key_pair_t, which its headers call opaque.

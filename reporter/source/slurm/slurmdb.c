@@ -116,7 +116,7 @@ static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *r
         .user = record->user ? record->user : user_name(record->uid),
         .account = record->account,
         .row = {record->array_task_id == NO_VAL ? 0 : record->array_job_id, record->array_task_id,
-                record->state, record->admin_comment},
+                record->state, record->admin_comment, record->system_comment},
         .shape = UNKNOWN_SHAPE,
         .partition = record->partition,
         .qos = g_hash_table_lookup(slurm->qos_names, GUINT_TO_POINTER(record->qosid)),
