@@ -14,36 +14,35 @@ _Static_assert(sizeof(struct board_header) <= OBSTACLES_OFFSET, "the header must
 static const char *const sentences[OBSTACLE_COUNT] = {
     [OBSTACLE_UNKNOWN_MPI] = "is an MPI whose ABI workviz does not know; it knows Open MPI's, "
                              "MPICH's and the standard one",
-    [OBSTACLE_SPAWNED] = "has ranks made by MPI_Comm_spawn, and waits between them and their "
-                         "parents are not measured",
+    [OBSTACLE_SPAWNED] = "is linked to ranks outside its MPI_COMM_WORLD, by MPI_Comm_spawn or "
+                         "MPI_Comm_connect, and waits for those are not measured",
     [OBSTACLE_NO_SLOT] = "found no room for its measurements: the step started too many ranks, or "
                          "the node's run directory is full",
-    [OBSTACLE_UNSEEN_INIT] = "started MPI by a way that workviz cannot follow, such as dlsym; link "
-                             "it with MPI and call MPI_Init to have it measured",
-    [OBSTACLE_CONTAINER] = "starts a container, in which workviz cannot see; run the program "
+    [OBSTACLE_CONTAINER] = "starts a container, into which workviz cannot see; run the program "
                            "outside it to have it measured",
-    [OBSTACLE_OTHER_ROOT] = "ran in a chroot or container that lacks workviz's library; run it "
-                            "outside to have it measured",
-    [OBSTACLE_PRELOAD_REPLACED] = "was started with LD_PRELOAD overwritten or unset; add to it "
-                                  "instead, as in LD_PRELOAD=$LD_PRELOAD:yours.so",
-    [OBSTACLE_ENVIRONMENT_CLEARED] = "was started with a cleared environment; keep LD_PRELOAD and "
-                                     "the WORKVIZ_ variables to have it measured",
     [OBSTACLE_SKIPPED] = "is named in WORKVIZ_SKIP or the site's skip=, so workviz stays out of it "
                          "and what it starts",
     [OBSTACLE_SANITIZER] = "runs under a sanitizer, which workviz stays out of; build it without "
                            "-fsanitize to have it measured",
     [OBSTACLE_OTHER_LIBC] = "uses a C library other than glibc, such as musl; link it with glibc "
                             "to have it measured",
-    [OBSTACLE_OLD_GLIBC] = "uses a glibc that is too old for workviz; link it with the system's "
-                           "to have it measured",
     [OBSTACLE_OTHER_MACHINE] = "is a 32-bit program, or one for another processor; only native "
                                "64-bit programs are measured",
-    [OBSTACLE_STATIC] = "is linked statically, so any MPI calls that it makes are not seen; link "
-                        "it dynamically to have them measured",
-    [OBSTACLE_PRIVILEGED] = "is set-user-ID, set-group-ID or has capabilities, so no library can "
-                            "be preloaded in it or in what it starts",
-    [OBSTACLE_UNREADABLE] = "cannot be read, so workviz cannot tell whether it is safe to measure; "
-                            "make it readable to have it measured",
+    [OBSTACLE_PRELOAD_REPLACED] = "was started with LD_PRELOAD overwritten or unset; add to it "
+                                  "instead, as in LD_PRELOAD=$LD_PRELOAD:yours.so",
+    [OBSTACLE_ENVIRONMENT_CLEARED] = "was started with a cleared environment; keep LD_PRELOAD and "
+                                     "the WORKVIZ_ variables to have it measured",
+    [OBSTACLE_OTHER_ROOT] = "could not reach workviz's library, as in a chroot or a container; run "
+                            "it outside to have it measured",
+    [OBSTACLE_UNSEEN_INIT] = "has MPI loaded and was not seen to call MPI_Init; if it did, link it "
+                             "with a shared MPI library to have it measured",
+    [OBSTACLE_STATIC] = "is linked statically, so neither its MPI calls nor the programs that it "
+                        "starts are seen; link it dynamically to have it measured",
+    [OBSTACLE_PRIVILEGED] = "is set-user-ID or set-group-ID, so no library can be preloaded in it "
+                            "or in what it starts",
+    [OBSTACLE_NEW_MOUNTS] =
+        "can set up a chroot or container that hides workviz's files, and no MPI "
+        "program was seen under it; run the program outside to have it measured",
 };
 
 void obstacles_read(int board, struct obstacles *obstacles)

@@ -12,20 +12,19 @@ enum obstacle {
     OBSTACLE_UNKNOWN_MPI, // named by the MPI, not the program
     OBSTACLE_SPAWNED,
     OBSTACLE_NO_SLOT,
-    OBSTACLE_UNSEEN_INIT,
-    // A program ran out of the shim's sight. It may have had nothing to do with MPI.
+    // A program ran out of the shim's sight. It may have started no MPI.
     OBSTACLE_CONTAINER,
-    OBSTACLE_OTHER_ROOT,
-    OBSTACLE_PRELOAD_REPLACED,
-    OBSTACLE_ENVIRONMENT_CLEARED,
     OBSTACLE_SKIPPED,
     OBSTACLE_SANITIZER,
     OBSTACLE_OTHER_LIBC,
-    OBSTACLE_OLD_GLIBC,
     OBSTACLE_OTHER_MACHINE,
+    OBSTACLE_PRELOAD_REPLACED,
+    OBSTACLE_ENVIRONMENT_CLEARED,
+    OBSTACLE_OTHER_ROOT,
+    OBSTACLE_UNSEEN_INIT,
     OBSTACLE_STATIC,
     OBSTACLE_PRIVILEGED,
-    OBSTACLE_UNREADABLE,
+    OBSTACLE_NEW_MOUNTS,
     OBSTACLE_COUNT,
 };
 
@@ -42,11 +41,14 @@ struct obstacles {
     char names[OBSTACLE_ROOM][OBSTACLE_NAME_BYTES];
 };
 
-// Notes an obstacle on an open board. It is async-signal-safe, and may change errno.
-void obstacle_note(int board, enum obstacle obstacle, const char *name);
+// Notes an obstacle on a board; false if that cannot be opened. It is async-signal-safe, and keeps
+// errno.
+bool obstacle_note_at(const char *board_path, enum obstacle obstacle, const char *name);
 
-// The same on the board that this process's environment names, keeping errno. A NULL name stands
-// for this program's.
+// The same on the newest board that an environment names and this node has.
+void obstacle_note(char *const *environment, enum obstacle obstacle, const char *name);
+
+// The same with this process's environment. A NULL name stands for this program's.
 void obstacle_note_here(enum obstacle obstacle, const char *name);
 
 // What a board has noted, with every name ended. Nothing, if it cannot be read.
@@ -56,7 +58,7 @@ void obstacles_read(int board, struct obstacles *obstacles);
 // The rest explain only a step that has no ranks, or is known to lack some.
 static inline bool obstacle_hides_ranks(enum obstacle obstacle)
 {
-    return obstacle >= OBSTACLE_UNKNOWN_MPI && obstacle <= OBSTACLE_UNSEEN_INIT;
+    return obstacle >= OBSTACLE_UNKNOWN_MPI && obstacle <= OBSTACLE_NO_SLOT;
 }
 
 // The one that best explains missing ranks.

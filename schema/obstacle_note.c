@@ -1,39 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Apart from the sentences, which the shim has no use for.
-#include <fcntl.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "schema/board_file.h"
+#include "schema/kernel.h"
 #include "schema/obstacle.h"
 
-void obstacle_note(int board, enum obstacle obstacle, const char *name)
+static void note_on(int board, enum obstacle obstacle, const char *name)
 {
     char padded[OBSTACLE_NAME_BYTES] = "?";
-    for (size_t i = 0; name[i] && i < sizeof padded - 1; i++)
-        padded[i] = name[i];
+    memmove(padded, name, strnlen(name, sizeof padded - 1));
 
     // A write past the limit on file size would raise SIGXFSZ.
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+    uint64_t magic = 0;
+    if (kernel_read_at(board, &magic, sizeof magic, 0) == sizeof magic && magic == BOARD_MAGIC &&
+        getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
         limit.rlim_cur >= OBSTACLES_OFFSET + sizeof(struct obstacles))
-        (void)!pwrite(board, padded, sizeof padded,
-                      OBSTACLES_OFFSET + (off_t)obstacle * OBSTACLE_NAME_BYTES);
+        syscall(SYS_pwrite64, board, padded, sizeof padded,
+                OBSTACLES_OFFSET + (off_t)obstacle * OBSTACLE_NAME_BYTES);
+}
+
+bool obstacle_note_at(const char *board_path, enum obstacle obstacle, const char *name)
+{
+    int saved_errno = errno;
+    int board = kernel_open(AT_FDCWD, board_path, O_RDWR | O_NOFOLLOW);
+    if (board >= 0) {
+        note_on(board, obstacle, name);
+        kernel_close(board);
+    }
+    errno = saved_errno;
+    return board >= 0;
+}
+
+void obstacle_note(char *const *environment, enum obstacle obstacle, const char *name)
+{
+    for (const char *entry = NULL; (entry = board_variable_before(environment, entry));)
+        if (obstacle_note_at(strchr(entry, '=') + 1, obstacle, name))
+            break;
 }
 
 void obstacle_note_here(enum obstacle obstacle, const char *name)
 {
-    int saved_errno = errno;
-    for (const char *entry = NULL; (entry = board_variable_before(environ, entry));) {
-        int fd =
-            open(strchr(entry, '=') + 1, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-        if (fd < 0)
-            continue;
-        uint64_t magic = 0;
-        if (pread(fd, &magic, sizeof magic, 0) == sizeof magic && magic == BOARD_MAGIC)
-            obstacle_note(fd, obstacle, name ? name : program_invocation_short_name);
-        close(fd);
-        break;
-    }
-    errno = saved_errno;
+    obstacle_note(environ, obstacle, name ? name : program_invocation_short_name);
 }

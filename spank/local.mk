@@ -6,15 +6,18 @@ slurmplugindir = $(libdir)/slurm
 workviz_la_SOURCES = \
 	schema/calls.c \
 	schema/drops.c \
+	schema/handover.c \
 	schema/mode.c \
 	schema/obstacle_note.c \
 	schema/plugstack.c \
+	schema/program.c \
 	spank/plugin/environment.c spank/plugin/environment.h \
 	spank/plugin/local.c spank/plugin/local.h \
 	spank/plugin/options.c spank/plugin/options.h \
 	spank/plugin/plugin.c \
 	spank/plugin/remote.c spank/plugin/remote.h \
-	spank/plugin/step_files.c spank/plugin/step_files.h
+	spank/plugin/step_files.c spank/plugin/step_files.h \
+	spank/plugin/task.c spank/plugin/task.h
 
 AM_CPPFLAGS += -DBINDIR='"$(bindir)"'
 workviz_la_CFLAGS = $(AM_CFLAGS)
@@ -24,13 +27,17 @@ shimdir = $(pkglibdir)
 shim_LTLIBRARIES = libworkviz-shim.la libworkviz-kokkos.la
 libworkviz_shim_la_SOURCES = \
 	schema/calls.c \
+	schema/handover.c \
 	schema/marks.c \
 	schema/obstacle_note.c \
+	schema/program.c \
 	spank/shim/bind.c \
 	spank/shim/claim.c spank/shim/claim.h \
 	spank/shim/counter.c spank/shim/counter.h \
+	spank/shim/exec.c \
 	spank/shim/kokkos_offer.c spank/shim/kokkos_offer.h \
 	spank/shim/launch.c spank/shim/launch.h \
+	spank/shim/libc.c spank/shim/libc.h \
 	spank/shim/life.c spank/shim/life.h \
 	spank/shim/measured.h \
 	spank/shim/objects.c spank/shim/objects.h \
@@ -38,14 +45,14 @@ libworkviz_shim_la_SOURCES = \
 	spank/shim/polling.c spank/shim/polling.h \
 	spank/shim/recorder.c spank/shim/recorder.h \
 	spank/shim/regions.c spank/shim/regions.h \
-	spank/shim/skip.c \
 	spank/shim/stretch.c spank/shim/stretch.h \
 	spank/shim/symbol.c spank/shim/symbol.h \
 	spank/shim/tracer.c spank/shim/tracer.h \
+	spank/shim/unfortified.h \
 	spank/shim/world.c spank/shim/world.h \
 	spank/shim/wrappers.c spank/shim/wrappers.h
 
-libworkviz_shim_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libworkviz_shim_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -include spank/shim/unfortified.h
 # Each segment costs the start of every process a system call and a page fault.
 libworkviz_shim_la_LDFLAGS = $(module_ldflags) -Wl,-z,defs -Wl,-z,noseparate-code -Wl,-z,norelro \
 	-Wl,--version-script=$(srcdir)/spank/shim/exports.map

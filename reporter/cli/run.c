@@ -11,6 +11,7 @@
 #include "schema/board_file.h"
 #include "schema/board_reader.h"
 #include "schema/clock.h"
+#include "schema/handover.h"
 #include "schema/own_copy.h"
 #include "schema/preload.h"
 
@@ -62,7 +63,8 @@ static bool open_board(struct measurement *measurement, uint32_t event_cap, GErr
            FAIL(error, "cannot make a board in %s: %s", folder, g_strerror(errno));
 }
 
-static char **environment_for(const struct measurement *measurement, const char *shim)
+static char **environment_for(const struct measurement *measurement, char **command,
+                              const char *shim)
 {
     g_autofree char *name =
         g_strdup_printf(BOARD_VARIABLE "%" G_GINT64_FORMAT, board_now_ns(measurement));
@@ -71,7 +73,16 @@ static char **environment_for(const struct measurement *measurement, const char 
         preload_remove(own, SHIM_FILE);
     g_autofree char *list = g_strjoin(":", shim, own && own[0] ? own : NULL, NULL);
     char **environment = g_environ_setenv(g_get_environ(), PRELOAD_VARIABLE, list, true);
-    return g_environ_setenv(environment, name, measurement->board_path, true);
+    environment = g_environ_setenv(environment, name, measurement->board_path, true);
+
+    struct start start = {command[0], command, environment, AT_FDCWD, true, g_getenv("PATH")};
+    struct hindrance hindrance = handover_judge(&start, SHIM_FILE);
+    if (hindrance.obstacle)
+        obstacle_note_at(measurement->board_path, hindrance.obstacle, hindrance.name);
+    if (!hindrance.withholds)
+        return environment;
+    return own ? g_environ_setenv(environment, PRELOAD_VARIABLE, own, true)
+               : g_environ_unsetenv(environment, PRELOAD_VARIABLE);
 }
 
 // Returns the command's exit status, as a shell would give it.
@@ -99,7 +110,7 @@ static bool run_command(struct measurement *measurement, char **command, const c
             signal(stops[i], SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
 
-    g_auto(GStrv) environment = environment_for(measurement, shim);
+    g_auto(GStrv) environment = environment_for(measurement, command, shim);
     pid_t pid = 0;
     int cause = posix_spawnp(&pid, command[0], NULL, NULL, command, environment);
     *status = cause ? EXIT_NOT_RUN : follow(measurement, pid);

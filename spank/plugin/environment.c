@@ -10,7 +10,7 @@
 // A step whose own list is longer than this is left as it is.
 enum { LIST_BYTES = 32 * 1024, NAME_BYTES = 64 };
 
-static char **entries(spank_t spank)
+char **environment_all(spank_t spank)
 {
     char **environment = NULL;
     if (spank_context() != S_CTX_REMOTE)
@@ -21,17 +21,21 @@ static char **entries(spank_t spank)
 const char *environment_get(spank_t spank, const char *name)
 {
     size_t length = strlen(name);
-    for (char **entry = entries(spank); entry && *entry; entry++)
+    for (char **entry = environment_all(spank); entry && *entry; entry++)
         if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
             return *entry + length + 1;
     return "";
 }
 
-bool environment_names_container(spank_t spank)
+const char *environment_container(spank_t spank)
 {
-    return *environment_get(spank, "SLURM_CONTAINER") ||
-           *environment_get(spank, "_SLURM_SPANK_OPTION_pyxis_container_image") ||
-           *environment_get(spank, "_SLURM_SPANK_OPTION_pyxis_container_name");
+    static const char *const pyxis[] = {"_SLURM_SPANK_OPTION_pyxis_container_image",
+                                        "_SLURM_SPANK_OPTION_pyxis_container_name",
+                                        "PYXIS_CONTAINER_IMAGE", "PYXIS_CONTAINER_NAME"};
+    for (size_t i = 0; i < sizeof pyxis / sizeof *pyxis; i++)
+        if (*environment_get(spank, pyxis[i]))
+            return "pyxis";
+    return *environment_get(spank, "SLURM_CONTAINER") ? "Slurm's --container" : NULL;
 }
 
 void environment_strip(spank_t spank, const char *shim)
@@ -39,14 +43,18 @@ void environment_strip(spank_t spank, const char *shim)
     enum { MOST_BOARDS = 64 };
     for (int i = 0; i < MOST_BOARDS; i++) {
         char name[NAME_BYTES];
-        const char *entry = board_variable_before(entries(spank), NULL);
+        const char *entry = board_variable_before(environment_all(spank), NULL);
         if (!entry)
             break;
         snprintf(name, sizeof name, "%.*s", (int)strcspn(entry, "="), entry);
         spank_unsetenv(spank, name);
     }
     spank_unsetenv(spank, DIRECTORY_VARIABLE);
+    environment_unload(spank, shim);
+}
 
+void environment_unload(spank_t spank, const char *shim)
+{
     char list[LIST_BYTES];
     if (spank_getenv(spank, PRELOAD_VARIABLE, list, sizeof list) != ESPANK_SUCCESS ||
         !preload_remove(list, file_name_of(shim)))

@@ -7,15 +7,19 @@
 #include "schema/plugstack.h"
 #include "spank/plugin/step_files.h"
 
-// In which srun tells the nodes its working directory. --export=NONE keeps names like this.
+// In which srun or sbatch tells the nodes where the user's copy goes. --export=NONE keeps names
+// like this.
 #define DIRECTORY_VARIABLE "SLURM_WORKVIZ_DIRECTORY"
 
 // A variable of the step, or in srun of srun; "" if it is not set. It holds until the environment
 // is changed.
 const char *environment_get(spank_t spank, const char *name);
 
-// Whether Slurm or pyxis will start the step in a container. Ask before the options are processed.
-bool environment_names_container(spank_t spank);
+// All of them, for as long.
+char **environment_all(spank_t spank);
+
+// What will start the step in a container, or NULL. Ask before the options are processed.
+const char *environment_container(spank_t spank);
 
 // Removes what the step inherited from an enclosing step or from the job that submitted it.
 void environment_strip(spank_t spank, const char *shim);
@@ -26,3 +30,6 @@ bool environment_describe(spank_t spank, const struct settings *settings,
 
 // Puts the shim before the user's own preloads, so that their MPI tools still see every call.
 bool environment_preload(spank_t spank, const char *shim);
+
+// Takes it out again.
+void environment_unload(spank_t spank, const char *shim);

@@ -6,18 +6,23 @@
 
 #include "schema/board_file.h"
 #include "schema/node_path.h"
+#include "schema/obstacle.h"
 #include "schema/preload.h"
+#include "spank/plugin/copy.h"
 #include "spank/plugin/environment.h"
 #include "spank/plugin/options.h"
+#include "spank/plugin/share.h"
+#include "spank/plugin/task.h"
 
 #define NOT_PROFILED "workviz: step not profiled: "
 
 static struct step_files files = {.ticket_fd = -1};
-static bool in_container;
+static const char *container;
+static const char *preloaded; // the shim, once it is in the step's environment
 
 void remote_look(spank_t spank)
 {
-    in_container = environment_names_container(spank);
+    container = environment_container(spank);
 }
 
 static bool identify_step(spank_t spank, struct ticket *ticket)
@@ -61,20 +66,6 @@ static enum mode site_mode(spank_t spank, const struct settings *settings)
     return allowed ? settings->default_mode : MODE_OFF;
 }
 
-// The path is only noted here. workviz-node opens it, as the user.
-static void order_copy(spank_t spank, struct ticket *ticket)
-{
-    options_folder(spank, ticket->job_id, ticket->step_id, ticket->output);
-
-    gid_t *groups = NULL;
-    int count = 0;
-    if (spank_get_item(spank, S_JOB_SUPPLEMENTARY_GIDS, &groups, &count) != ESPANK_SUCCESS ||
-        !groups)
-        return;
-    for (int i = 0; i < count && i < TICKET_MOST_GROUPS; i++)
-        ticket->groups[ticket->group_count++] = groups[i];
-}
-
 // Fills in the ticket, with slots if the step is to be profiled. False if it is to have none.
 static bool plan_step(spank_t spank, const struct settings *settings)
 {
@@ -92,8 +83,7 @@ static bool plan_step(spank_t spank, const struct settings *settings)
         return false;
     if (mode == MODE_INVALID)
         slurm_info(NOT_PROFILED "WORKVIZ must be " MODE_WORDS);
-    if (!wanted && *environment_get(spank, WATCHER_VARIABLE))
-        ticket->cpus = 0;
+    share_note(spank, ticket);
     if (!wanted)
         return true;
     if (access(settings->shim, R_OK) != 0) {
@@ -103,16 +93,21 @@ static bool plan_step(spank_t spank, const struct settings *settings)
 
     ticket->slot_count = board_slots_for(ticket->cpus);
     if (asked != MODE_UNSET)
-        order_copy(spank, ticket);
-    files.event_cap = mode == MODE_TRACE && ticket->output[0] ? options.event_cap : 0;
+        copy_order_in(spank, ticket);
+    files.event_cap = mode == MODE_TRACE && ticket->copy.name[0] ? options.event_cap : 0;
     return true;
 }
 
-static bool takes_shim(spank_t spank)
+// A container may be entered after the last callback, so its step never gets the shim.
+static bool hand_over(spank_t spank, const struct settings *settings)
 {
-    const char *name = command_name(spank);
-    return !in_container && !list_holds(KNOWN_LAUNCHERS, name) &&
-           !list_holds(environment_get(spank, SKIP_VARIABLE), name);
+    if (!environment_describe(spank, settings, &files))
+        return false;
+    if (container)
+        obstacle_note_at(files.board_path, OBSTACLE_CONTAINER, container);
+    else if (environment_preload(spank, settings->shim))
+        preloaded = settings->shim;
+    return container || preloaded;
 }
 
 static void open_step(spank_t spank, const struct settings *settings)
@@ -125,8 +120,7 @@ static void open_step(spank_t spank, const struct settings *settings)
         return;
     if (cause)
         slurm_info(NOT_PROFILED "run directory %s: %s", settings->run_dir, cause);
-    else if (!environment_describe(spank, settings, &files) ||
-             (takes_shim(spank) && !environment_preload(spank, settings->shim)))
+    else if (!hand_over(spank, settings))
         slurm_info(NOT_PROFILED "its " PRELOAD_VARIABLE " or " SKIP_VARIABLE
                                 " is too long to add to");
 }
@@ -141,6 +135,12 @@ void remote_open(spank_t spank, int argc, char **argv)
     environment_strip(spank, bad_argument ? SHIM_FILE : settings.shim);
     if (planned)
         open_step(spank, &settings);
+}
+
+void remote_task(spank_t spank)
+{
+    if (preloaded)
+        task_judge(spank, &files.ticket, preloaded);
 }
 
 void remote_close(void)

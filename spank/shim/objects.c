@@ -154,17 +154,15 @@ bool objects_find(bool (*visit)(const struct object *, void *), void *context)
     return dl_iterate_phdr(visit_loaded, &(struct walk){.visit = visit, .context = context}) != 0;
 }
 
-static uintptr_t definition(const struct object *object, uint32_t index, const char *name)
+static bool defines(const struct object *object, uint32_t index, const char *name, bool superseded)
 {
     const ElfW(Sym) *symbol = &object->symbols[index];
-    unsigned type = ELF64_ST_TYPE(symbol->st_info);
-    bool defines = symbol->st_shndx != SHN_UNDEF && type <= STT_FUNC &&
-                   !(object->versions && object->versions[index] & VERSION_HIDDEN) &&
-                   strcmp(object->strings + symbol->st_name, name) == 0;
-    return defines ? object->base + symbol->st_value : 0;
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) <= STT_FUNC &&
+           superseded == (object->versions && object->versions[index] & VERSION_HIDDEN) &&
+           strcmp(object->strings + symbol->st_name, name) == 0;
 }
 
-static uintptr_t lookup_gnu(const struct object *object, const char *name)
+static uint32_t index_by_gnu_hash(const struct object *object, const char *name, bool superseded)
 {
     const uint32_t *table = object->gnu_hash;
     uint32_t bucket_count = table[0];
@@ -180,13 +178,14 @@ static uintptr_t lookup_gnu(const struct object *object, const char *name)
         return 0;
     for (;; index++) {
         uint32_t link = chain[index - first_hashed];
-        uintptr_t address = (link ^ hash) <= 1 ? definition(object, index, name) : 0;
-        if (address || link & 1)
-            return address;
+        if ((link ^ hash) <= 1 && defines(object, index, name, superseded))
+            return index;
+        if (link & 1)
+            return 0;
     }
 }
 
-static uintptr_t lookup_sysv(const struct object *object, const char *name)
+static uint32_t index_by_sysv_hash(const struct object *object, const char *name, bool superseded)
 {
     uint32_t bucket_count = object->sysv_hash[0];
     const uint32_t *buckets = object->sysv_hash + 2;
@@ -197,19 +196,30 @@ static uintptr_t lookup_sysv(const struct object *object, const char *name)
         hash = (hash << 4) + (unsigned char)*c;
         hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
     }
-    for (uint32_t i = bucket_count ? buckets[hash % bucket_count] : 0; i != 0; i = chain[i]) {
-        uintptr_t address = definition(object, i, name);
-        if (address)
-            return address;
-    }
+    for (uint32_t i = bucket_count ? buckets[hash % bucket_count] : 0; i != 0; i = chain[i])
+        if (defines(object, i, name, superseded))
+            return i;
     return 0;
+}
+
+static const ElfW(Sym) * definition(const struct object *object, const char *name, bool superseded)
+{
+    uint32_t index = object->gnu_hash    ? index_by_gnu_hash(object, name, superseded)
+                     : object->sysv_hash ? index_by_sysv_hash(object, name, superseded)
+                                         : 0;
+    return index ? &object->symbols[index] : NULL;
 }
 
 uintptr_t object_lookup(const struct object *object, const char *name)
 {
-    if (object->gnu_hash)
-        return lookup_gnu(object, name);
-    return object->sysv_hash ? lookup_sysv(object, name) : 0;
+    const ElfW(Sym) *symbol = definition(object, name, false);
+    return symbol ? object->base + symbol->st_value : 0;
+}
+
+uintptr_t object_lookup_superseded(const struct object *object, const char *name)
+{
+    const ElfW(Sym) *symbol = definition(object, name, true);
+    return symbol ? object->base + symbol->st_value : 0;
 }
 
 struct search {

@@ -47,6 +47,9 @@ uintptr_t objects_lookup(const char *name);
 // The address of the function or variable that this object defines under a name; 0 for none.
 uintptr_t object_lookup(const struct object *object, const char *name);
 
+// The same for a version of it that is not the default one.
+uintptr_t object_lookup_superseded(const struct object *object, const char *name);
+
 bool object_holds(const struct object *object, uintptr_t address);
 
 // Whether a text occurs in the segment that holds `neighbour`.

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Stands in front of libc's ways to start a program, and takes the shim out of the environment of
+// one that would not run unchanged with it. The exec functions stay async-signal-safe and, as they
+// may run after vfork, write to the stack alone.
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "schema/board_file.h"
+#include "schema/handover.h"
+#include "schema/kernel.h"
+#include "schema/preload.h"
+#include "spank/shim/libc.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+// The variables that named boards when this process began, newest first. It may clear its own.
+enum { MOST_BOARDS = 4 };
+static char *boards[MOST_BOARDS + 1];
+
+__attribute__((constructor)) static void remember_boards(void)
+{
+    const char *entry = NULL;
+    for (size_t i = 0; i < MOST_BOARDS && (entry = board_variable_before(environ, entry)); i++)
+        boards[i] = (char *)entry;
+}
+
+static bool must_withhold(const struct start *start)
+{
+    if (!start->path)
+        return false;
+    int saved_errno = errno;
+    struct hindrance hindrance = handover_judge(start, libc_shim_file());
+    if (hindrance.obstacle)
+        obstacle_note(boards[0] ? boards : environ, hindrance.obstacle, hindrance.name);
+    errno = saved_errno;
+    return hindrance.withholds;
+}
+
+struct request {
+    enum libc_function function; // one that takes an environment; LIBC_COUNT for execveat
+    struct start start;
+    int flags;
+    pid_t *pid;
+    const posix_spawn_file_actions_t *actions;
+    const posix_spawnattr_t *attributes;
+    const void *caller;
+};
+
+// Programs built before glibc 2.15 ask for a posix_spawn that hands a script with no #! to the
+// shell.
+static function older_spawn(const struct request *request)
+{
+    struct object caller;
+    struct object libc;
+    if (!objects_owner((uintptr_t)request->caller, &caller) ||
+        object_has_near(&caller, caller.strings, "GLIBC_2.15") ||
+        !objects_owner((uintptr_t)libc_next(request->function), &libc))
+        return NULL;
+    return (function)object_lookup_superseded(
+        &libc, request->function == LIBC_posix_spawn ? "posix_spawn" : "posix_spawnp");
+}
+
+static int spawn_by(function spawn, const struct request *request, char *const *environment)
+{
+    return ((__typeof__(&posix_spawn))spawn)(request->pid, request->start.path, request->actions,
+                                             request->attributes, request->start.words,
+                                             environment);
+}
+
+static int forward(const struct request *request, char *const *environment)
+{
+    const struct start *start = &request->start;
+    switch (request->function) {
+    case LIBC_execve:
+        return NEXT(execve)(start->path, start->words, environment);
+    case LIBC_execvpe:
+        // Another preloaded tool may stand in front of execvp alone.
+        return environment == environ ? NEXT(execvp)(start->path, start->words)
+                                      : NEXT(execvpe)(start->path, start->words, environment);
+    case LIBC_fexecve:
+        return NEXT(fexecve)(start->folder, start->words, environment);
+    case LIBC_posix_spawn:
+    case LIBC_posix_spawnp: {
+        int cause = spawn_by(libc_next(request->function), request, environment);
+        function older = cause == ENOEXEC ? older_spawn(request) : NULL;
+        return older ? spawn_by(older, request, environment) : cause;
+    }
+    default:
+        return (int)syscall(SYS_execveat, start->folder, start->path, start->words, environment,
+                            request->flags);
+    }
+}
+
+static int forward_without_shim(const struct request *request)
+{
+    static const char prefix[] = PRELOAD_VARIABLE "=";
+    char *const *given = request->start.environment;
+    const char *list = environment_value(given, PRELOAD_VARIABLE);
+    char variable[sizeof prefix + strlen(list)];
+    memmove(variable, list - strlen(prefix), sizeof variable);
+    preload_remove(variable + strlen(prefix), libc_shim_file());
+
+    size_t count = 0;
+    while (given[count])
+        count++;
+    char *environment[count + 1];
+    for (count = 0; *given; given++) {
+        if (strncmp(*given, prefix, strlen(prefix)) != 0)
+            environment[count++] = *given;
+        else if (*given + strlen(prefix) == list && variable[strlen(prefix)])
+            environment[count++] = variable;
+    }
+    environment[count] = NULL;
+    return forward(request, environment);
+}
+
+static int serve(const struct request *request)
+{
+    return must_withhold(&request->start) ? forward_without_shim(request)
+                                          : forward(request, request->start.environment);
+}
+
+static struct request request_for(enum libc_function which, const char *path, char *const *words,
+                                  char *const *environment)
+{
+    bool searches = which == LIBC_execvpe || which == LIBC_posix_spawnp;
+    return (struct request){
+        which, .start = {path, words, environment, AT_FDCWD, searches,
+                         .search_path = searches ? environment_value(environ, "PATH") : NULL}};
+}
+
+static int exec_by(enum libc_function which, const char *path, char *const *words,
+                   char *const *environment)
+{
+    struct request request = request_for(which, path, words, environment);
+    return serve(&request);
+}
+
+static int exec_listed(enum libc_function which, bool lists_environment, const char *path,
+                       const char *first, va_list rest)
+{
+    size_t count = 1;
+    va_list counting;
+    va_copy(counting, rest);
+    for (const char *word = first; word; word = va_arg(counting, const char *))
+        count++;
+    va_end(counting);
+
+    char *words[count];
+    words[0] = (char *)first;
+    for (size_t i = 1; i < count; i++)
+        words[i] = va_arg(rest, char *);
+    return exec_by(which, path, words, lists_environment ? va_arg(rest, char **) : environ);
+}
+
+// system and popen read this process's environment. Returns what to put back, or NULL.
+static const char *withhold_from_shell(void)
+{
+    struct request request = request_for(LIBC_execve, "/bin/sh", NULL, environ);
+    if (!must_withhold(&request.start))
+        return NULL;
+    const char *list = environment_value(environ, PRELOAD_VARIABLE);
+    char others[strlen(list) + 1];
+    memmove(others, list, sizeof others);
+    preload_remove(others, libc_shim_file());
+    setenv(PRELOAD_VARIABLE, others, 1);
+    return list;
+}
+
+static void put_back(const char *list)
+{
+    int saved_errno = errno;
+    if (list)
+        setenv(PRELOAD_VARIABLE, list, 1);
+    errno = saved_errno;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+EXPORTED int execve(const char *path, char *const *words, char *const *environment)
+{
+    return exec_by(LIBC_execve, path, words, environment);
+}
+
+EXPORTED int execv(const char *path, char *const *words)
+{
+    return exec_by(LIBC_execve, path, words, environ);
+}
+
+EXPORTED int execvpe(const char *name, char *const *words, char *const *environment)
+{
+    return exec_by(LIBC_execvpe, name, words, environment);
+}
+
+EXPORTED int execvp(const char *name, char *const *words)
+{
+    return exec_by(LIBC_execvpe, name, words, environ);
+}
+
+#define EXEC_LISTED(name, which, lists_environment)                            \
+    EXPORTED int name(const char *path, const char *first, ...)                \
+    {                                                                          \
+        va_list rest;                                                          \
+        va_start(rest, first);                                                 \
+        int result = exec_listed(which, lists_environment, path, first, rest); \
+        va_end(rest);                                                          \
+        return result;                                                         \
+    }
+EXEC_LISTED(execl, LIBC_execve, false)
+EXEC_LISTED(execle, LIBC_execve, true)
+EXEC_LISTED(execlp, LIBC_execvpe, false)
+
+EXPORTED int fexecve(int fd, char *const *words, char *const *environment)
+{
+    return serve(&(struct request){LIBC_fexecve, .start = {"", words, environment, .folder = fd}});
+}
+
+EXPORTED int execveat(int folder, const char *path, char *const *words, char *const *environment,
+                      int flags)
+{
+    return serve(&(struct request){
+        LIBC_COUNT, {path, words, environment, .folder = folder}, .flags = flags});
+}
+
+#define SPAWN(name)                                                                            \
+    EXPORTED int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions, \
+                      const posix_spawnattr_t *attributes, char *const *words,                 \
+                      char *const *environment)                                                \
+    {                                                                                          \
+        struct request request = request_for(LIBC_##name, path, words, environment);           \
+        request.pid = pid;                                                                     \
+        request.actions = actions;                                                             \
+        request.attributes = attributes;                                                       \
+        request.caller = __builtin_return_address(0);                                          \
+        return serve(&request);                                                                \
+    }
+SPAWN(posix_spawn)
+SPAWN(posix_spawnp)
+
+EXPORTED int system(const char *command)
+{
+    const char *list = withhold_from_shell();
+    int status = NEXT(system)(command);
+    put_back(list);
+    return status;
+}
+
+EXPORTED FILE *popen(const char *command, const char *mode)
+{
+    const char *list = withhold_from_shell();
+    FILE *stream = NEXT(popen)(command, mode);
+    put_back(list);
+    return stream;
+}
+
+// The board may be out of reach afterwards.
+EXPORTED int chroot(const char *path)
+{
+    obstacle_note(boards, OBSTACLE_NEW_MOUNTS, program_invocation_short_name);
+    return NEXT(chroot)(path);
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
