@@ -2,5 +2,5 @@
 workviz_la_SOURCES += \
 	spank/plugin/copy.c spank/plugin/copy.h \
 	spank/plugin/share.c spank/plugin/share.h
-schema_sources += schema/copy_order.h
+schema_sources += schema/clock_error.h schema/copy_order.h
 reporter_sources += reporter/source/copy/delivery.c reporter/source/copy/delivery.h

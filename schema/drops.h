@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Each of a node's two folders counts what it had no room for, in a file that gains a byte for
-// each. It needs libc alone.
+// What a node keeps of its troubles, for `workviz doctor`. It needs libc alone.
 #pragma once
 
 #include <stdint.h>
 
+// Each of a node's two folders counts what it had no room for, in a file that gains a byte for
+// each.
 #define DROPS_FILE "dropped"
+// In the run directory: the last time that the system failed workviz-node, and how.
+#define FAULT_FILE "fault"
+#define SPOOL_ASIDE_SUFFIX ".damaged"
+
+enum { FAULT_MOST_BYTES = 1024 };
 
 struct drops {
     int64_t count;

@@ -7,9 +7,7 @@
 
 #define DEFAULT_RUN_DIR "/run/workviz"
 #define TICKET_SUFFIX ".ticket"
-#define TICKET_DRAFT_SUFFIX ".draft" // until its board is ready
-// Set for the steps of `workviz top`, which get no CPUs in their tickets and so no energy.
-#define WATCHER_VARIABLE "WORKVIZ_WATCHER"
+#define TICKET_DRAFT_SUFFIX ".draft"              // until its board is ready
 #define TICKET_MAGIC UINT64_C(0x54454b4349545657) // "WVTICKET"
 
 // Slurm's step ids, signed as in its database.
@@ -38,10 +36,7 @@ struct ticket {
     uint32_t probe;         // 1 for a probe of `workviz top`
     int32_t stepd_pid;      // slurmstepd, from which its processes descend
     uint32_t pid_namespace; // the inode of the one that has that id
-    union {
-        struct copy_order copy;
-        char output[COPY_NAME_BYTES];
-    };
+    struct copy_order copy;
     uint32_t group_count;
     uint32_t groups[TICKET_MOST_GROUPS];
 };

@@ -4,17 +4,18 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <sys/timex.h>
 #include <unistd.h>
 
 #include "reporter/doctor/checkup.h"
 #include "reporter/source/slurm/libslurm.h"
+#include "schema/clock_error.h"
 #include "schema/drops.h"
+#include "schema/file.h"
 #include "schema/part.h"
 
 #define START_NODE "systemctl enable --now workviz-node"
 
-enum { SHIP_LATE_SECONDS = 600 };
+enum { SHIP_LATE_SECONDS = 600, FAULT_RECENT_SECONDS = 24 * 3600, MOST_CLOCK_ERROR_MS = 50 };
 
 // A folder that workviz-node makes, and that must have none of the `barred` permissions.
 static bool check_folder(struct checkup *checkup, const char *topic, const char *path, mode_t mode,
@@ -59,10 +60,12 @@ static void check_daemon(struct checkup *checkup, const struct config *config)
     flock(fd, LOCK_UN);
 
     unsigned waiting = 0;
+    unsigned aside = 0;
     time_t oldest = time(NULL);
     g_autoptr(GDir) files = g_dir_open(spool_dir, 0, NULL);
     for (const char *file; files && (file = g_dir_read_name(files));) {
         struct stat status;
+        aside += g_str_has_suffix(file, SPOOL_ASIDE_SUFFIX);
         if (g_str_has_suffix(file, PART_SUFFIX) && fstatat(fd, file, &status, 0) == 0) {
             waiting++;
             oldest = MIN(oldest, status.st_mtime);
@@ -70,6 +73,13 @@ static void check_daemon(struct checkup *checkup, const struct config *config)
     }
     close(fd);
 
+    if (aside > 0)
+        checkup_warn(
+            checkup, "set aside",
+            "see why in 'journalctl -u workviz-node'; restarting it tries the sound ones again",
+            "parts in the spool of %s that are damaged or too large, as *" SPOOL_ASIDE_SUFFIX
+            ": %u",
+            config->node.name, aside);
     double late_seconds = (double)(time(NULL) - oldest);
     if (!running)
         checkup_warn(checkup, "workviz-node", START_NODE ", unless a timer or an epilog runs it",
@@ -81,6 +91,20 @@ static void check_daemon(struct checkup *checkup, const struct config *config)
     else if (running)
         checkup_ok("workviz-node", "running for %s; parts in its spool: %u", config->node.name,
                    waiting);
+}
+
+static void check_fault(struct checkup *checkup, const struct config *config)
+{
+    struct stat status;
+    g_autofree char *path = g_build_filename(config->node.run_dir, FAULT_FILE, NULL);
+    g_autofree char *text = file_read_regular(path, FAULT_MOST_BYTES, NULL, NULL);
+    if (!text || !text[0] || stat(path, &status) != 0 ||
+        time(NULL) - status.st_mtime > FAULT_RECENT_SECONDS)
+        return;
+    g_autofree char *mend = g_strdup_printf(
+        "workviz-node tries again by itself; once the cause is mended, empty %s", path);
+    checkup_warn(checkup, "fault", mend, "on %s, %.0f minutes ago: %s", config->node.name,
+                 (double)(time(NULL) - status.st_mtime) / 60, g_strstrip(text));
 }
 
 static void check_sensors(struct checkup *checkup, const struct config *config)
@@ -133,6 +157,7 @@ void check_node(struct checkup *checkup, const char *node)
     check_folder(checkup, "run directory", config->node.run_dir, 0711, S_IWGRP | S_IWOTH);
     if (check_folder(checkup, "spool", config->node.spool_dir, 0700, S_IRWXG | S_IRWXO))
         check_daemon(checkup, config);
+    check_fault(checkup, config);
     check_sensors(checkup, config);
 }
 
@@ -140,6 +165,7 @@ void check_clock(struct checkup *checkup)
 {
     struct timex clock = {0};
     int state = adjtimex(&clock);
+    double error_ms = (double)clock_estimated_error_ns(state, &clock) / 1e6;
     double assumed_ms = checkup->config->node.clock_difference_seconds * 1000;
     if (state < 0 || state == TIME_ERROR)
         checkup_warn(checkup, "clock",
@@ -148,8 +174,16 @@ void check_clock(struct checkup *checkup)
                      "the kernel says that it is not synchronised, so nodes are taken to agree "
                      "within %g ms",
                      assumed_ms);
-    else if (clock.esterror > 0)
-        checkup_ok("clock", "synchronised, to about %g ms", (double)clock.esterror / 1000);
+    else if (error_ms > MOST_CLOCK_ERROR_MS)
+        checkup_warn(
+            checkup, "clock", "give the nodes a nearer time server",
+            "synchronised, but only to about %g ms, so shorter waits between nodes are not seen",
+            error_ms);
+    else if (error_ms > 0)
+        checkup_ok("clock", "synchronised, to about %g ms", error_ms);
     else
-        checkup_ok("clock", "synchronised; nodes are taken to agree within %g ms", assumed_ms);
+        checkup_ok(
+            "clock",
+            "synchronised, with no estimate of its error; nodes are taken to agree within %g ms",
+            assumed_ms);
 }

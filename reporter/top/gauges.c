@@ -21,6 +21,7 @@ struct port_gauge {
     double sent; // bytes a second
     double received;
     double errors;
+    bool saturated; // one of its error counters
     struct history history;
 };
 
@@ -106,6 +107,8 @@ static void add_port(struct gauges *gauges, const struct snapshot *snapshot,
     gauge->sent += port_count(port, PORT_SENT_BYTES) / seconds;
     gauge->received += port_count(port, PORT_RECEIVED_BYTES) / seconds;
     gauge->errors += port_count(port, PORT_ERRORS);
+    gauge->saturated =
+        (gauge->nodes > 1 && gauge->saturated) || strstr(port->error_counters, PORT_SATURATED);
 }
 
 void gauges_update(struct gauges *gauges, const GPtrArray *snapshots)
@@ -164,11 +167,13 @@ static void draw_port(const struct port_gauge *port, int name_width, struct fram
     size_t used = FIGURES_WIDTH - NAME_WIDTH + (size_t)name_width;
     g_autofree char *history = frame_sparkline(frame, port->history.values, port->history.count,
                                                frame->width > used ? frame->width - used : 0);
-    g_autofree char *errors =
-        isnan(port->errors) ? g_strdup("-") : g_strdup_printf("%.0f", port->errors);
-    frame_add(frame, port->errors > 0 ? STYLE_WARNING : STYLE_PLAIN, "%-*s %-8s %10s %11s %7s  %s",
-              name_width, port->name, port_kind_name(port->kind), size_text(port->sent).text,
-              size_text(port->received).text, errors, port->active ? history : "down");
+    g_autofree char *errors = port->saturated       ? g_strdup("full")
+                              : isnan(port->errors) ? g_strdup("-")
+                                                    : g_strdup_printf("%.0f", port->errors);
+    frame_add(frame, port->errors > 0 || port->saturated ? STYLE_WARNING : STYLE_PLAIN,
+              "%-*s %-8s %10s %11s %7s  %s", name_width, port->name, port_kind_name(port->kind),
+              size_text(port->sent).text, size_text(port->received).text, errors,
+              port->active ? history : "down");
 }
 
 void gauges_draw(const struct gauges *gauges, struct frame *frame)

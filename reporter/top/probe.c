@@ -30,13 +30,15 @@ struct probe {
 struct probe *probe_new(struct config *config, uint32_t job_id)
 {
     struct probe *probe = g_new(struct probe, 1);
-    bool told = watts_file_read(config->node.run_dir, &(struct power){0});
-    config->node.sample_seconds = told ? 60 : OWN_SAMPLE_SECONDS;
+    bool reads_sensors = config->node.publish_watts
+                             ? !watts_file_read(config->node.run_dir, &(struct power){0})
+                             : getuid() == 0;
+    config->node.sample_seconds = reads_sensors ? OWN_SAMPLE_SECONDS : 60;
     *probe = (struct probe){
         config,
         job_id,
-        !told,
-        meters_start(config, !told),
+        reads_sensors,
+        meters_start(config, reads_sensors),
         .boards = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, live_board_close),
     };
     return probe;

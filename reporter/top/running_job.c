@@ -3,8 +3,6 @@
 
 #include <unistd.h>
 
-#include "schema/ticket.h"
-
 enum { LABEL, ID, UID, STATE, NODES, NAME, FIELD_COUNT };
 
 char **running_job_environment(void)
@@ -18,8 +16,7 @@ char **running_job_environment(void)
         for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
             if (g_str_has_prefix(*name, dropped[i]) && !g_strv_contains(kept, *name))
                 environment = g_environ_unsetenv(environment, *name);
-    environment = g_environ_setenv(environment, "WORKVIZ", "off", true);
-    return g_environ_setenv(environment, WATCHER_VARIABLE, "1", true);
+    return g_environ_setenv(environment, "WORKVIZ", "off", true);
 }
 
 static char *ask_squeue(const char *id, GError **error)

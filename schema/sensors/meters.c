@@ -3,8 +3,10 @@
 
 #include "schema/clock.h"
 #include "schema/sensors/poller.h"
+#include "schema/sensors/sysfs.h"
 
 #define SEARCH_PERIOD_NS (60 * NS_PER_SECOND)
+#define RETRY_NS (NS_PER_SECOND / 4)
 #define MOST_STRETCHED_PERIOD_NS (10 * NS_PER_SECOND)
 #define LEAST_WINDOW_NS (NS_PER_SECOND / 2)
 
@@ -29,6 +31,7 @@ struct sensor_device {
 struct port_device {
     struct pace pace;
     struct ports *ports;
+    bool owes_whole; // a reading
 };
 
 // A sensor's latest power, over at least LEAST_WINDOW_NS.
@@ -60,9 +63,12 @@ static int64_t read_sensor(void *data, bool poked, GArray *readings)
 {
     struct sensor_device *device = data;
     if (!device->sensor && clock_ns(CLOCK_MONOTONIC) >= device->next_search_ns) {
-        device->next_search_ns = clock_ns(CLOCK_MONOTONIC) + SEARCH_PERIOD_NS;
+        unsigned faults = sysfs_passing_faults();
         device->sensor = sensor_open(
             device->id, &(struct sensor_site){device->sysfs_root, device->nvml_library, NULL});
+        if (sysfs_passing_faults() != faults)
+            return RETRY_NS;
+        device->next_search_ns = clock_ns(CLOCK_MONOTONIC) + SEARCH_PERIOD_NS;
     }
     if (!device->sensor)
         return SEARCH_PERIOD_NS;
@@ -92,9 +98,11 @@ static int64_t read_ports(void *data, bool poked, GArray *readings)
 {
     struct port_device *device = data;
     int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    struct port_reading reading = ports_read(device->ports, poked);
+    bool whole = poked || device->owes_whole;
+    struct port_reading reading = ports_read(device->ports, whole);
     g_array_append_val(readings, reading);
-    return next_wait_ns(&device->pace, poked, cpu_ns);
+    device->owes_whole = whole && !reading.whole;
+    return device->owes_whole ? RETRY_NS : next_wait_ns(&device->pace, whole, cpu_ns);
 }
 
 static void close_ports(void *data)
@@ -117,7 +125,7 @@ struct meters *meters_start(const struct config *config, bool energy)
             (struct polled){device, read_sensor, close_sensor, sizeof(struct meter_reading), NULL});
     }
     struct port_device *device = g_new(struct port_device, 1);
-    *device = (struct port_device){pace, ports_new(config->node.sysfs_root)};
+    *device = (struct port_device){pace, .ports = ports_new(config->node.sysfs_root)};
     meters->ports = poller_start((struct polled){device, read_ports, close_ports,
                                                  sizeof(struct port_reading), port_reading_clear});
     return meters;

@@ -25,31 +25,38 @@ static const struct layout rdma_layouts[] = {
     {"hw_counters", 1, {"sent_bytes", "rcvd_bytes", "sent_pkts", "rcvd_pkts"}},
 };
 
+// Omni-Path's driver fills the same files with flits.
+static const struct layout omni_path_layout = {
+    "counters", 8, {"port_xmit_data", "port_rcv_data", "port_xmit_packets", "port_rcv_packets"}};
+
 static const struct layout interface_layout = {
     "statistics", 1, {"tx_bytes", "rx_bytes", "tx_packets", "rx_packets"}};
 
 // Not rx_dropped or port_xmit_wait, which rise on a sound link.
-static const char *const error_files[] = {
-    "statistics/rx_errors",
-    "statistics/tx_errors",
-    "counters/symbol_error",
-    "counters/link_error_recovery",
-    "counters/link_downed",
-    "counters/port_rcv_errors",
-    "counters/port_rcv_remote_physical_errors",
-    "counters/port_xmit_discards",
-    "counters/local_link_integrity_errors",
-    "counters/excessive_buffer_overrun_errors",
-    "hw_counters/packet_seq_err",
-    "hw_counters/out_of_sequence",
-    "hw_counters/local_ack_timeout_err",
-    "hw_counters/rx_drops",
-    "hw_counters/rdma_read_wr_err",
-    "hw_counters/rdma_write_wr_err",
-    "hw_counters/rx_roce_errors",
-    "hw_counters/tx_roce_errors",
-    "hw_counters/InProtoErrors",
-    "hw_counters/retry_exceeded_err",
+static const struct {
+    const char *path;
+    uint64_t ceiling; // at which it stops, as InfiniBand's do; 0 for none
+} error_files[] = {
+    {"statistics/rx_errors", 0},
+    {"statistics/tx_errors", 0},
+    {"counters/symbol_error", UINT16_MAX},
+    {"counters/link_error_recovery", UINT8_MAX},
+    {"counters/link_downed", UINT8_MAX},
+    {"counters/port_rcv_errors", UINT16_MAX},
+    {"counters/port_rcv_remote_physical_errors", UINT16_MAX},
+    {"counters/port_xmit_discards", UINT16_MAX},
+    {"counters/local_link_integrity_errors", 15},
+    {"counters/excessive_buffer_overrun_errors", 15},
+    {"hw_counters/packet_seq_err", 0},
+    {"hw_counters/out_of_sequence", 0},
+    {"hw_counters/local_ack_timeout_err", 0},
+    {"hw_counters/rx_drops", 0},
+    {"hw_counters/rdma_read_wr_err", 0},
+    {"hw_counters/rdma_write_wr_err", 0},
+    {"hw_counters/rx_roce_errors", 0},
+    {"hw_counters/tx_roce_errors", 0},
+    {"hw_counters/InProtoErrors", 0},
+    {"hw_counters/retry_exceeded_err", 0},
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(error_files) == PORT_MOST_ERROR_COUNTERS);
 
@@ -110,6 +117,15 @@ static const struct layout *rdma_layout(const char *folder)
     return &rdma_layouts[0];
 }
 
+// udev may have renamed hfi1_0 to opap3s0, or to anything.
+static bool is_omni_path(const char *class, const char *device)
+{
+    g_autofree char *link = g_build_filename(class, device, "device/driver", NULL);
+    g_autofree char *driver = g_file_read_link(link, NULL);
+    return g_str_has_prefix(driver ? basename(driver) : device, "hfi") ||
+           (!driver && g_str_has_prefix(device, "opa"));
+}
+
 static void find_rdma_ports(struct ports *ports)
 {
     g_autofree char *class = g_build_filename(ports->sysfs_root, "class/infiniband", NULL);
@@ -122,7 +138,9 @@ static void find_rdma_ports(struct ports *ports)
             g_autofree char *name = g_build_filename(devices->pdata[i], numbers->pdata[j], NULL);
             struct sysfs_line state = sysfs_line(folder, "state"); // "4: ACTIVE"
             struct port port = {.kind = PORT_RDMA, .active = strstr(state.text, "ACTIVE")};
-            add_port(ports, name, port, folder, rdma_layout(folder));
+            add_port(ports, name, port, folder,
+                     is_omni_path(class, devices->pdata[i]) ? &omni_path_layout
+                                                            : rdma_layout(folder));
         }
     }
 }
@@ -177,25 +195,30 @@ static struct port read_port(const struct found_port *found, bool whole)
                                  : PORT_UNKNOWN;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(error_files); i++) {
-        bool has = whole && g_str_has_prefix(error_files[i], "stat") == (port.kind != PORT_RDMA);
-        port.errors[i] = has ? read_counter(found->folder, error_files[i], 1) : PORT_UNKNOWN;
+        bool has =
+            whole && g_str_has_prefix(error_files[i].path, "stat") == (port.kind != PORT_RDMA);
+        port.errors[i] = has ? read_counter(found->folder, error_files[i].path, 1) : PORT_UNKNOWN;
     }
     return port;
 }
 
 struct port_reading ports_read(struct ports *ports, bool whole)
 {
+    unsigned faults = sysfs_passing_faults();
     if (whole) {
         g_array_set_size(ports->found, 0);
         find_rdma_ports(ports);
         find_interfaces(ports);
+        if (sysfs_passing_faults() != faults) // some would pass for all
+            g_array_set_size(ports->found, 0);
     }
     GArray *read = g_array_sized_new(false, false, sizeof(struct port), ports->found->len);
     for (guint i = 0; i < ports->found->len; i++) {
         struct port port = read_port(&g_array_index(ports->found, struct found_port, i), whole);
         g_array_append_val(read, port);
     }
-    return (struct port_reading){clock_ns(CLOCK_MONOTONIC), whole, read};
+    return (struct port_reading){clock_ns(CLOCK_MONOTONIC),
+                                 whole && sysfs_passing_faults() == faults, read};
 }
 
 void port_reading_set(struct port_reading *reading, const struct port_reading *other)
@@ -234,18 +257,23 @@ static void subtract_errors(const struct port *before, const struct port *after,
     g_autoptr(GString) names = g_string_new(NULL);
     uint64_t sum = 0;
     bool any = false;
-    bool reset = false;
+    bool blind = false;
     for (size_t i = 0; i < G_N_ELEMENTS(error_files); i++) {
         uint64_t errors = rise(before->errors[i], after->errors[i], elapsed_ns);
-        reset |= errors == PORT_UNKNOWN && before->errors[i] != PORT_UNKNOWN;
+        bool rose = errors != PORT_UNKNOWN && errors > 0;
+        bool saturated = error_files[i].ceiling > 0 && after->errors[i] == error_files[i].ceiling;
+        blind |= saturated || (errors == PORT_UNKNOWN && before->errors[i] != PORT_UNKNOWN);
         any |= errors != PORT_UNKNOWN;
-        if (errors == PORT_UNKNOWN || errors == 0)
+        if (!rose && !saturated)
             continue;
-        sum += errors;
-        g_string_append_printf(names, "%s%s +%" G_GUINT64_FORMAT, names->len ? ", " : "",
-                               strchr(error_files[i], '/') + 1, errors);
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+                               strchr(error_files[i].path, '/') + 1);
+        if (rose)
+            g_string_append_printf(names, " +%" G_GUINT64_FORMAT, errors);
+        g_string_append(names, saturated ? PORT_SATURATED : "");
+        sum += rose ? errors : 0;
     }
-    port->counts[PORT_ERRORS] = sum > 0 || (any && !reset) ? sum : PORT_UNKNOWN;
+    port->counts[PORT_ERRORS] = sum > 0 || (any && !blind) ? sum : PORT_UNKNOWN;
     port->error_counters = g_string_chunk_insert_const(strings, names->str);
 }
 

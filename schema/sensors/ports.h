@@ -24,7 +24,7 @@ struct port_reading {
 struct ports *ports_new(const char *sysfs_root);
 void ports_free(struct ports *ports);
 
-// A whole reading looks for new ports too.
+// A whole reading looks for new ports too. One that was asked for may fail to be whole.
 struct port_reading ports_read(struct ports *ports, bool whole);
 
 // Makes `reading`, which may be zeroed or in use, share another's ports.

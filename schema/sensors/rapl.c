@@ -5,11 +5,46 @@
 #include "schema/sensors/driver.h"
 #include "schema/sensors/sysfs.h"
 
+#define MOST_READING_GAP_MICROJOULES 50e6
+
+enum vendor { VENDOR_UNKNOWN, VENDOR_INTEL, VENDOR_AMD_OR_HYGON };
+
 static bool add_zone(struct device *device, const char *folder)
 {
     struct channel channel = {.scale = 1};
     return sysfs_number(folder, "max_energy_range_uj", &channel.range) && channel.range > 0 &&
            device_add_file(device, folder, "energy_uj", channel);
+}
+
+// The kernel numbers vendors in a processor's alias: "cpu:type:x86,ven0002fam0019...".
+static enum vendor find_vendor(const char *sysfs_root)
+{
+    struct sysfs_line alias = sysfs_line(sysfs_root, "devices/system/cpu/modalias");
+    if (strstr(alias.text, "ven0002") || strstr(alias.text, "ven0009"))
+        return VENDOR_AMD_OR_HYGON;
+    return strstr(alias.text, "ven0000") ? VENDOR_INTEL : VENDOR_UNKNOWN;
+}
+
+// Some kernels give each die a zone, package-N-die-M. Intel's dies have a counter each, while AMD's
+// all show their socket's. Where the vendor is not known, counters that agree are one.
+static bool repeats_socket(GHashTable *seen, enum vendor vendor, const char *folder,
+                           const char *name)
+{
+    const char *die = strstr(name, "-die-");
+    uint64_t microjoules = 0;
+    if (!die || vendor == VENDOR_INTEL)
+        return false;
+    g_autofree char *socket = g_strndup(name, (gsize)(die - name));
+    const char *first = g_hash_table_lookup(seen, socket);
+    if (!first) {
+        g_hash_table_insert(seen, g_steal_pointer(&socket), g_strdup(folder));
+        return false;
+    }
+    uint64_t first_microjoules = 0;
+    return vendor == VENDOR_AMD_OR_HYGON ||
+           (sysfs_number(first, "energy_uj", &first_microjoules) &&
+            sysfs_number(folder, "energy_uj", &microjoules) &&
+            fabs((double)microjoules - (double)first_microjoules) < MOST_READING_GAP_MICROJOULES);
 }
 
 // The names of a zone and of its parent: intel-rapl:0:1 lies in intel-rapl:0.
@@ -22,18 +57,19 @@ static char *full_name(const char *powercap, const char *zone, const char *name)
 }
 
 // False if one of the zones cannot be read, for the rest would pass for the whole.
-static bool add_zones(struct device *device, const char *powercap, const char *prefix)
+static bool add_zones(struct device *device, const char *powercap, const char *prefix,
+                      enum vendor vendor)
 {
     g_autoptr(GPtrArray) zones = sysfs_list(powercap);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     size_t before = device->channel_count;
     for (guint i = 0; i < zones->len; i++) {
         g_autofree char *folder = g_build_filename(powercap, zones->pdata[i], NULL);
         struct sysfs_line name = sysfs_line(folder, "name");
         if (!g_str_has_prefix(zones->pdata[i], "intel-rapl:") ||
             !g_str_has_prefix(name.text, prefix) ||
-            !g_hash_table_add(seen, full_name(powercap, zones->pdata[i], name.text)) ||
-            add_zone(device, folder))
+            !g_hash_table_insert(seen, full_name(powercap, zones->pdata[i], name.text), NULL) ||
+            repeats_socket(seen, vendor, folder, name.text) || add_zone(device, folder))
             continue;
         while (device->channel_count > before)
             g_free(device->channels[--device->channel_count].path);
@@ -45,9 +81,10 @@ static bool add_zones(struct device *device, const char *powercap, const char *p
 static bool find(struct device *device, const struct sensor_site *site)
 {
     g_autofree char *powercap = g_build_filename(site->sysfs_root, "class/powercap", NULL);
-    if (!add_zones(device, powercap, "package-"))
+    enum vendor vendor = find_vendor(site->sysfs_root);
+    if (!add_zones(device, powercap, "package-", vendor))
         return false;
-    device->covers = COVERS_CPU | (add_zones(device, powercap, "dram") ? COVERS_MEMORY : 0);
+    device->covers = COVERS_CPU | (add_zones(device, powercap, "dram", vendor) ? COVERS_MEMORY : 0);
     device->update_ns = NS_PER_SECOND / 50;
     return true;
 }

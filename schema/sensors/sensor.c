@@ -5,6 +5,7 @@
 
 #include "schema/clock.h"
 #include "schema/sensors/driver.h"
+#include "schema/sensors/sysfs.h"
 
 #define MS INT64_C(1000000)
 #define POLL_NS (2 * MS)
@@ -47,7 +48,8 @@ struct sensor *sensor_open(enum sensor_id id, const struct sensor_site *site)
     struct sensor *sensor = g_new0(struct sensor, 1);
     sensor->driver = drivers[id];
     sensor->wait = site->wait ? site->wait : really_wait;
-    if (!sensor->driver->find(&sensor->device, site)) {
+    unsigned faults = sysfs_passing_faults();
+    if (!sensor->driver->find(&sensor->device, site) || sysfs_passing_faults() != faults) {
         sensor_close(sensor);
         return NULL;
     }
@@ -108,7 +110,8 @@ static bool take_sample(const struct sensor *sensor, int64_t delay_ns, struct sa
 {
     int64_t begun_ns = sensor->wait(delay_ns);
     *sample = (struct sample){0};
-    bool read = sensor->driver->read(&sensor->device, sample);
+    unsigned faults = sysfs_passing_faults();
+    bool read = sensor->driver->read(&sensor->device, sample) && sysfs_passing_faults() == faults;
     sample->read_ns = sensor->wait(0);
     date_sample(sensor, sample);
     return read && (sensor->has_gauge || sample->read_ns - begun_ns < MOST_READING_NS);

@@ -28,7 +28,7 @@ struct energy_span {
     double microjoules;
 };
 
-// NULL if the node has no such sensor that can be read.
+// NULL if the node has no such sensor that can be read, or not the whole of it just now.
 struct sensor *sensor_open(enum sensor_id id, const struct sensor_site *site);
 void sensor_close(struct sensor *sensor);
 

@@ -1,12 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema/sensors/sysfs.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "schema/order.h"
+
+static _Thread_local unsigned passing_faults;
+
+static void note_fault(void)
+{
+    passing_faults += errno == EMFILE || errno == ENFILE || errno == ENOMEM;
+}
+
+unsigned sysfs_passing_faults(void)
+{
+    return passing_faults;
+}
 
 struct sysfs_line sysfs_line(const char *folder, const char *file)
 {
@@ -15,8 +29,10 @@ struct sysfs_line sysfs_line(const char *folder, const char *file)
     if (file && snprintf(path, sizeof path, "%s/%s", folder, file) >= (int)sizeof path)
         return line;
     int fd = open(file ? path : folder, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    if (fd < 0) {
+        note_fault();
         return line;
+    }
     if (read(fd, line.text, sizeof line.text - 1) > 0)
         line.text[strcspn(line.text, "\r\n")] = '\0';
     close(fd);
@@ -41,9 +57,15 @@ bool sysfs_number(const char *folder, const char *file, uint64_t *number)
 GPtrArray *sysfs_list(const char *folder)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
-        g_ptr_array_add(names, g_strdup(name));
+    DIR *entries = opendir(folder);
+    if (!entries) {
+        note_fault();
+        return names;
+    }
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            g_ptr_array_add(names, g_strdup(entry->d_name));
+    closedir(entries);
     g_ptr_array_sort(names, order_texts);
     return names;
 }

@@ -17,5 +17,9 @@ struct sysfs_line sysfs_line(const char *folder, const char *file);
 bool sysfs_parse(const char *line, uint64_t *number);
 bool sysfs_number(const char *folder, const char *file, uint64_t *number);
 
+// How often these have failed on this thread for want of descriptors or memory. What was read while
+// it rose may lack files that are there.
+unsigned sysfs_passing_faults(void);
+
 // The names in a folder, in order; none if it cannot be read.
 GPtrArray *sysfs_list(const char *folder);

@@ -5,7 +5,6 @@
 
 #include "schema/clock.h"
 #include "schema/sensors/watts_file.h"
-#include "spank/node/spool.h"
 #include "spank/node/step.h"
 
 // How long a step that has ended waits for a slow meter, and how often it looks.
@@ -17,6 +16,7 @@
 
 struct collector {
     const struct config *config;
+    struct spool *spool;
     struct meters *meters;     // NULL if not metered
     struct port_reading ports; // the latest
     int watts_fd;
@@ -30,12 +30,15 @@ static void free_step(void *step)
     step_free(step);
 }
 
-struct collector *collector_new(const struct config *config, bool metered)
+struct collector *collector_new(const struct config *config, struct spool *spool, bool metered)
 {
     bool published = metered && config->node.publish_watts;
+    if (!config->node.publish_watts)
+        watts_file_remove(config->node.run_dir);
     struct collector *collector = g_new(struct collector, 1);
     *collector = (struct collector){
         .config = config,
+        .spool = spool,
         .meters = metered ? meters_start(config, true) : NULL,
         .watts_fd = published ? watts_file_create(config->node.run_dir) : -1,
         .steps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_step),
@@ -136,7 +139,7 @@ static void forget_retired(struct collector *collector, int64_t now_ns)
 static bool spool_step(const struct collector *collector, struct step *step, GError **error)
 {
     g_autoptr(GBytes) part = step_record(step, collector->config, error);
-    return part && spool_store(collector->config, step->name, part, error);
+    return part && spool_store(collector->spool, step->name, part, error);
 }
 
 // Returns how many parts it spooled.

@@ -2,11 +2,11 @@
 // Follows the steps in the run directory, and spools a part for each that ends.
 #pragma once
 
-#include "schema/config.h"
+#include "spank/node/spool.h"
 
 // The configuration's paths must already name this node. Without `metered` it reads no sensor and
 // no port, as a single pass could make nothing of them.
-struct collector *collector_new(const struct config *config, bool metered);
+struct collector *collector_new(const struct config *config, struct spool *spool, bool metered);
 void collector_free(struct collector *collector);
 
 // Takes in the meters' readings and the tickets once, and counts the parts spooled. A step that

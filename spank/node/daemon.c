@@ -48,8 +48,9 @@ static bool sleep_until_due(int signals, int watcher, double seconds)
 
 static void serve(const struct config *config, int signals, int watcher)
 {
-    struct collector *collector = collector_new(config, true);
-    struct shipper *shipper = shipper_start(config);
+    struct spool *spool = spool_open(config);
+    struct collector *collector = collector_new(config, spool, true);
+    struct shipper *shipper = shipper_start(config, spool);
     char *last_fault = NULL;
     gint64 sweep_due_us = 0;
     int64_t refusals = 0;
@@ -73,6 +74,7 @@ static void serve(const struct config *config, int signals, int watcher)
     g_free(last_fault);
     shipper_stop(shipper);
     collector_free(collector);
+    spool_close(spool);
 }
 
 bool daemon_run(const struct config *config, GError **error)

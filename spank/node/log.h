@@ -3,6 +3,10 @@
 
 #include "schema/error.h"
 
+// Opens the run directory's FAULT_FILE for good, as the fault may be a want of descriptors.
+void log_open(const char *run_dir);
+
 // Prints an error and frees it, unless it repeats the last one printed through `last`: a fault
-// that is retried for a day should not fill the journal. NULL forgets the last one.
+// that is retried for a day should not fill the journal. NULL forgets the last one. One that
+// has an errno is also kept in that file.
 void log_once(char **last, GError *error);

@@ -9,6 +9,7 @@
 #include "schema/sensors/meters.h"
 #include "spank/node/collector.h"
 #include "spank/node/daemon.h"
+#include "spank/node/log.h"
 #include "spank/node/spool.h"
 #include "spank/node/sweep.h"
 #include "spank/node/user_copy.h"
@@ -26,16 +27,20 @@ static bool claim_directories(const struct config *config, GError **error)
         return FAIL(error, "spool %s: %s", spool_dir, g_strerror(errno));
     if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return FAIL(error, "spool %s: another workviz-node is using it", spool_dir);
+    log_open(config->node.run_dir);
     return true;
 }
 
 static bool run_once(const struct config *config, GError **error)
 {
+    struct spool *spool = spool_open(config);
     sweep_node(config);
-    struct collector *collector = collector_new(config, false);
+    struct collector *collector = collector_new(config, spool, false);
     bool collected = collector_pass(collector, &(unsigned){0}, error);
     collector_free(collector);
-    return spool_ship(config, collected ? error : NULL) && collected;
+    bool shipped = spool_ship(spool, collected ? error : NULL);
+    spool_close(spool);
+    return shipped && collected;
 }
 
 static bool list_sensors(const struct config *config)

@@ -2,10 +2,10 @@
 #include "spank/node/shipper.h"
 
 #include "spank/node/log.h"
-#include "spank/node/spool.h"
 
 struct shipper {
     const struct config *config;
+    struct spool *spool;
     GThread *thread;
     GMutex mutex;
     GCond changed;
@@ -38,7 +38,7 @@ static void *ship_until_stopped(void *data)
         shipper->due = false;
         g_mutex_unlock(&shipper->mutex);
         GError *error = NULL;
-        bool shipped = spool_ship(config, &error);
+        bool shipped = spool_ship(shipper->spool, &error);
         log_once(&last_fault, error);
         g_mutex_lock(&shipper->mutex);
         if (!shipped) {
@@ -51,10 +51,10 @@ static void *ship_until_stopped(void *data)
     return NULL;
 }
 
-struct shipper *shipper_start(const struct config *config)
+struct shipper *shipper_start(const struct config *config, struct spool *spool)
 {
     struct shipper *shipper = g_new(struct shipper, 1);
-    *shipper = (struct shipper){.config = config, .due = true};
+    *shipper = (struct shipper){.config = config, .spool = spool, .due = true};
     g_mutex_init(&shipper->mutex);
     g_cond_init(&shipper->changed);
     shipper->thread = g_thread_new("shipper", ship_until_stopped, shipper);

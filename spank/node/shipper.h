@@ -2,9 +2,9 @@
 // Ships the spool from a thread of its own, so that a slow database never delays the sensors.
 #pragma once
 
-#include "schema/config.h"
+#include "spank/node/spool.h"
 
-struct shipper *shipper_start(const struct config *config);
+struct shipper *shipper_start(const struct config *config, struct spool *spool);
 
 // Says that there is something new in the spool.
 void shipper_wake(struct shipper *shipper);

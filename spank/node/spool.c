@@ -16,33 +16,102 @@
 
 enum {
     BATCH_PARTS = 200,
+    PERIODS_PER_COUNT_TIME = 200,
     BLOCK_BYTES = 4096,           // files take whole blocks
     LEAST_PACKET_BYTES = 1 << 20, // no server in use takes less
     ROW_BYTES = 1024,             // more than a part's other columns take
 };
 
-static bool write_durably(const char *path, GBytes *bytes)
+struct spool {
+    const struct config *config;
+    // Kept up as parts come and go. Others may remove files too, so it is counted afresh before a
+    // part is dropped, though not so often as to take much of the time.
+    _Atomic int64_t bytes;
+    int64_t count_due_us;
+};
+
+// The paths of at most `most` files whose names have the suffix.
+static GPtrArray *list_files(const char *folder, const char *suffix, guint most, GError **error)
 {
-    size_t size = 0;
-    const void *data = g_bytes_get_data(bytes, &size);
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return false;
-    errno = ENOSPC; // the cause of a short write, which sets none
-    bool written = write(fd, data, size) == (ssize_t)size && fsync(fd) == 0;
-    return close(fd) == 0 && written;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    DIR *files = opendir(folder);
+    for (const struct dirent *file;
+         files && paths->len < most && (errno = 0, file = readdir(files));)
+        if (g_str_has_suffix(file->d_name, suffix))
+            g_ptr_array_add(paths, g_build_filename(folder, file->d_name, NULL));
+    int cause = paths->len < most ? errno : 0;
+    if (files)
+        closedir(files);
+    return cause == 0 || file_fail(error, folder, cause) ? g_steal_pointer(&paths) : NULL;
 }
 
-static bool add(const char *spool_dir, const char *path, GBytes *part, GError **error)
+static int64_t bytes_on_disk(size_t size)
 {
-    g_autofree char *draft = g_strconcat(path, SPOOL_DRAFT_SUFFIX, NULL);
-    if (!write_durably(draft, part) || rename(draft, path) != 0) {
-        error_set(error, "spool %s: %s", spool_dir, g_strerror(errno));
-        unlink(draft);
-        return false;
-    }
+    return (int64_t)((size + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES);
+}
 
-    int folder = open(spool_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+static int64_t bytes_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? bytes_on_disk((size_t)status.st_size) : 0;
+}
+
+static bool count_bytes(struct spool *spool, GError **error)
+{
+    int64_t start_us = g_get_monotonic_time();
+    g_autoptr(GPtrArray) paths = list_files(spool->config->node.spool_dir, "", G_MAXUINT, error);
+    if (!paths)
+        return false;
+    int64_t bytes = 0;
+    for (guint i = 0; i < paths->len; i++)
+        bytes += strstr(strrchr(paths->pdata[i], '/'), PART_SUFFIX) ? bytes_of(paths->pdata[i]) : 0;
+    spool->bytes = bytes;
+    spool->count_due_us = start_us + PERIODS_PER_COUNT_TIME * (g_get_monotonic_time() - start_us);
+    return true;
+}
+
+static void try_again(const char *aside)
+{
+    size_t size = 0;
+    g_autofree char *path = g_strndup(aside, strlen(aside) - strlen(SPOOL_ASIDE_SUFFIX));
+    g_autofree char *bytes = file_read_regular(aside, PART_MOST_BYTES, &size, NULL);
+    g_autoptr(Part) part = bytes ? part_decode_quickly(bytes, size, NULL) : NULL;
+    if (part)
+        (void)rename(aside, path);
+}
+
+struct spool *spool_open(const struct config *config)
+{
+    struct spool *spool = g_new0(struct spool, 1);
+    spool->config = config;
+    g_autoptr(GPtrArray) aside =
+        list_files(config->node.spool_dir, SPOOL_ASIDE_SUFFIX, G_MAXUINT, NULL);
+    for (guint i = 0; aside && i < aside->len; i++)
+        try_again(aside->pdata[i]);
+    if (!count_bytes(spool, NULL))
+        spool->bytes = INT64_MAX / 2;
+    return spool;
+}
+
+void spool_close(struct spool *spool)
+{
+    g_free(spool);
+}
+
+static bool has_room(const struct spool *spool, size_t size)
+{
+    return (double)(spool->bytes + bytes_on_disk(size)) <=
+           spool->config->node.spool_most_mib * 1024 * 1024;
+}
+
+static bool add(struct spool *spool, const char *path, GBytes *part, GError **error)
+{
+    size_t size = 0;
+    const void *bytes = g_bytes_get_data(part, &size);
+    if (!file_draft(path, bytes, size, true, error) || !file_publish(path, error))
+        return false;
+    spool->bytes += bytes_on_disk(size);
+    int folder = open(spool->config->node.spool_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
         fsync(folder);
         close(folder);
@@ -50,35 +119,19 @@ static bool add(const char *spool_dir, const char *path, GBytes *part, GError **
     return true;
 }
 
-static double bytes_on_disk(size_t size)
+bool spool_store(struct spool *spool, const char *name, GBytes *part, GError **error)
 {
-    return ceil((double)size / BLOCK_BYTES) * BLOCK_BYTES;
-}
-
-static double bytes_in(const char *spool_dir)
-{
-    double bytes = 0;
-    DIR *files = opendir(spool_dir);
-    for (const struct dirent *file; files && (file = readdir(files));) {
-        struct stat status;
-        if (strstr(file->d_name, PART_SUFFIX) &&
-            fstatat(dirfd(files), file->d_name, &status, 0) == 0)
-            bytes += bytes_on_disk((size_t)status.st_size);
-    }
-    if (files)
-        closedir(files);
-    return bytes;
-}
-
-bool spool_store(const struct config *config, const char *name, GBytes *part, GError **error)
-{
+    const struct config *config = spool->config;
     const char *spool_dir = config->node.spool_dir;
+    size_t size = g_bytes_get_size(part);
     g_autofree char *path = g_strconcat(spool_dir, "/", name, PART_SUFFIX, NULL);
     if (access(path, F_OK) == 0)
         return true;
-    if (bytes_in(spool_dir) + bytes_on_disk(g_bytes_get_size(part)) <=
-        config->node.spool_most_mib * 1024 * 1024)
-        return add(spool_dir, path, part, error);
+    if (!has_room(spool, size) && g_get_monotonic_time() >= spool->count_due_us &&
+        !count_bytes(spool, error))
+        return false;
+    if (has_room(spool, size))
+        return add(spool, path, part, error);
 
     drops_add(spool_dir);
     int64_t count = drops_read(spool_dir).count;
@@ -121,20 +174,28 @@ static bool insert(struct db *db, const struct part *part, const char *bytes, si
         values, G_N_ELEMENTS(values), error);
 }
 
-static bool set_aside(const char *path, const char *cause, GError **error)
+// A file is KEPT, with or without an error, if its fault is its own.
+enum outcome { INSERTED, KEPT, DATABASE_FAILED };
+
+static enum outcome set_aside(const char *path, const char *cause, GError **error)
 {
     g_autofree char *aside = g_strconcat(path, SPOOL_ASIDE_SUFFIX, NULL);
-    if (rename(path, aside) != 0)
-        return FAIL(error, "%s: %s", path, g_strerror(errno));
-    g_printerr("workviz-node: set aside %s: %s\n", aside, cause);
-    return true;
+    if (rename(path, aside) == 0)
+        g_printerr("workviz-node: set aside %s: %s\n", aside, cause);
+    else
+        file_fail(error, path, errno);
+    return KEPT;
 }
 
-static bool ship_file(struct db *db, const char *path, GError **error)
+static enum outcome ship_file(struct db *db, const char *path, GError **error)
 {
     g_autoptr(GError) fault = NULL;
     size_t size = 0;
-    g_autofree char *bytes = file_read(path, PART_MOST_BYTES, &size, &fault);
+    g_autofree char *bytes = file_read_regular(path, PART_MOST_BYTES, &size, &fault);
+    if (file_errno(fault)) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return KEPT;
+    }
     g_autoptr(Part) part = bytes ? part_decode_quickly(bytes, size, &fault) : NULL;
     if (!part)
         return set_aside(path, fault->message, error);
@@ -143,29 +204,43 @@ static bool ship_file(struct db *db, const char *path, GError **error)
     double most_bytes = LEAST_PACKET_BYTES;
     if (size + ROW_BYTES > LEAST_PACKET_BYTES &&
         !db_number(db, &most_bytes, error, "SELECT @@max_allowed_packet"))
-        return false;
+        return DATABASE_FAILED;
     if ((double)(size + ROW_BYTES) > most_bytes)
         return set_aside(path, "it is larger than the server's max_allowed_packet", error);
 
     if (insert(db, part, bytes, size, &fault))
-        return true;
+        return INSERTED;
     if (db_error_code(db) == ER_DATA_TOO_LONG)
         return set_aside(path, fault->message, error);
     g_propagate_error(error, g_steal_pointer(&fault));
-    return false;
+    return DATABASE_FAILED;
 }
 
-static bool ship_batch(struct db *db, char **paths, size_t count, GError **error)
+// False if the database failed. The first fault of a single file goes in `kept`.
+static bool ship_batch(struct spool *spool, struct db *db, char **paths, size_t count,
+                       GError **kept, GError **error)
 {
+    bool inserted[BATCH_PARTS];
     if (!db_run(db, error, "START TRANSACTION"))
         return false;
-    for (size_t i = 0; i < count; i++)
-        if (!ship_file(db, paths[i], error))
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(GError) fault = NULL;
+        enum outcome outcome = ship_file(db, paths[i], &fault);
+        inserted[i] = outcome == INSERTED;
+        if (outcome == DATABASE_FAILED) {
+            g_propagate_error(error, g_steal_pointer(&fault));
             return false;
+        }
+        if (!*kept)
+            *kept = g_steal_pointer(&fault);
+    }
     if (!db_run(db, error, "COMMIT"))
         return false;
-    for (size_t i = 0; i < count; i++)
-        unlink(paths[i]);
+    for (size_t i = 0; i < count; i++) {
+        int64_t bytes = bytes_of(paths[i]);
+        if (inserted[i] && unlink(paths[i]) == 0)
+            spool->bytes -= MIN(bytes, spool->bytes);
+    }
     return true;
 }
 
@@ -183,24 +258,31 @@ static bool ship_drops(struct db *db, const struct config *config, const char *k
                        values, G_N_ELEMENTS(values), error);
 }
 
-bool spool_ship(const struct config *config, GError **error)
+// A backlog is listed only once the database answers.
+bool spool_ship(struct spool *spool, GError **error)
 {
-    g_autoptr(GDir) files = g_dir_open(config->node.spool_dir, 0, error);
-    if (!files)
-        return false;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (const char *file; (file = g_dir_read_name(files));)
-        if (g_str_has_suffix(file, PART_SUFFIX))
-            g_ptr_array_add(paths, g_build_filename(config->node.spool_dir, file, NULL));
+    const struct config *config = spool->config;
+    g_autoptr(GPtrArray) first = list_files(config->node.spool_dir, PART_SUFFIX, 1, error);
     struct drops boards = drops_read(config->node.run_dir);
     struct drops parts = drops_read(config->node.spool_dir);
-    if (paths->len == 0 && boards.count == 0 && parts.count == 0)
-        return true;
+    if (!first || (first->len == 0 && boards.count == 0 && parts.count == 0))
+        return first != NULL;
 
+    g_autoptr(GError) kept = NULL;
     g_autoptr(Db) db = db_connect(config, DB_NODE, error);
-    for (guint i = 0; db && i < paths->len; i += BATCH_PARTS)
-        if (!ship_batch(db, (char **)paths->pdata + i, MIN(BATCH_PARTS, paths->len - i), error))
+    g_autoptr(GPtrArray) paths =
+        db ? list_files(config->node.spool_dir, PART_SUFFIX, G_MAXUINT, error) : NULL;
+    if (!paths)
+        return false;
+    for (guint i = 0; i < paths->len; i += BATCH_PARTS)
+        if (!ship_batch(spool, db, (char **)paths->pdata + i, MIN(BATCH_PARTS, paths->len - i),
+                        &kept, error))
             return false;
-    return db && ship_drops(db, config, "board", boards, error) &&
-           ship_drops(db, config, "part", parts, error);
+    if (!ship_drops(db, config, "board", boards, error) ||
+        !ship_drops(db, config, "part", parts, error))
+        return false;
+    if (!kept)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&kept));
+    return false;
 }

@@ -4,11 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/timex.h>
 #include <unistd.h>
 
 #include "schema/board.h"
 #include "schema/board_reader.h"
+#include "schema/clock_error.h"
+#include "schema/file.h"
 #include "spank/node/user_copy.h"
 
 enum { MOST_COPY_FAILURES = 30 };
@@ -55,7 +56,7 @@ struct step *step_open(const struct config *config, const char *ticket_file, GEr
                   ticket->slot_count, MAX((int64_t)(config->node.stall_seconds * 1e9), 1));
     step->energy = (struct ledger_entry){
         .job_id = ticket->job_id,
-        .cpus = ticket->cpus,
+        .cpus = ticket->probe ? 0 : MAX(ticket->cpus, 1),
         .script = ticket->step_id < 0,
         .measured = step_has_board(step),
         .from_ns = ticket->opened_ns - ticket->clock_offset_ns,
@@ -137,10 +138,9 @@ void step_refresh(struct step *step, int64_t now_ns, const struct port_reading *
 static int64_t clock_error_ns(const struct ticket *ticket, const struct config *config)
 {
     struct timex clock = {0};
-    int state = adjtimex(&clock);
-    bool estimated = state >= 0 && state != TIME_ERROR && clock.esterror > 0;
-    int64_t error_ns = estimated ? clock.esterror * 1000
-                                 : (int64_t)(config->node.clock_difference_seconds * 1e9 / 2);
+    int64_t error_ns = clock_estimated_error_ns(adjtimex(&clock), &clock);
+    if (error_ns == 0)
+        error_ns = (int64_t)(config->node.clock_difference_seconds * 1e9 / 2);
     return error_ns + ABS(ticket->clock_step_ns);
 }
 

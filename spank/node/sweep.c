@@ -9,8 +9,8 @@
 
 #include "schema/board.h"
 #include "schema/drops.h"
+#include "schema/file.h"
 #include "schema/ticket.h"
-#include "spank/node/spool.h"
 
 enum {
     DRAFT_SECONDS = 60, // a draft is locked a moment after it is made
@@ -32,9 +32,10 @@ static bool is_abandoned(const char *path, bool is_draft)
     if (fd < 0)
         return false;
     struct ticket ticket;
-    bool readable = !is_draft && pread(fd, &ticket, sizeof ticket, 0) == sizeof ticket &&
-                    ticket.magic == TICKET_MAGIC && ticket.version == TICKET_VERSION;
-    bool abandoned = !readable && flock(fd, LOCK_SH | LOCK_NB) == 0;
+    ssize_t size = pread(fd, &ticket, sizeof ticket, 0);
+    bool readable = !is_draft && size == sizeof ticket && ticket.magic == TICKET_MAGIC &&
+                    ticket.version == TICKET_VERSION;
+    bool abandoned = size >= 0 && !readable && flock(fd, LOCK_SH | LOCK_NB) == 0;
     close(fd);
     return abandoned;
 }
@@ -91,6 +92,6 @@ void sweep_node(const struct config *config)
     for (unsigned lost = remove_stale(run_dir, TICKET_SUFFIX, is_stale_ticket); lost > 0; lost--)
         drops_add(run_dir);
     remove_stale(run_dir, BOARD_SUFFIX, is_stale_board);
-    remove_stale(config->node.spool_dir, SPOOL_DRAFT_SUFFIX, NULL);
+    remove_stale(config->node.spool_dir, FILE_DRAFT_SUFFIX, NULL);
     remove_stale(config->node.spool_dir, SPOOL_ASIDE_SUFFIX, is_stale_aside);
 }

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "schema/board.h"
-#include "spank/plugin/copy.h"
 #include "spank/plugin/environment.h"
 
 // With an option's name after it, how sbatch and salloc pass that on.
@@ -96,10 +95,4 @@ enum mode options_mode(spank_t spank)
     if (variable[0])
         return mode_parse(variable);
     return options.output[0] && !options_want_no_copy() ? MODE_ON : MODE_UNSET;
-}
-
-void options_folder(spank_t spank, uint32_t job_id, int32_t step_id, char *output)
-{
-    struct copy_order *order = (void *)output;
-    copy_read_order(spank, job_id, step_id, order);
 }

@@ -25,5 +25,3 @@ void options_register(spank_t spank);
 enum mode options_mode(spank_t spank);
 
 bool options_want_no_copy(void);
-
-void options_folder(spank_t spank, uint32_t job_id, int32_t step_id, char *output);

@@ -37,6 +37,12 @@ CALLBACK(local_user_init)
     return ESPANK_SUCCESS;
 }
 
+CALLBACK(task_init)
+{
+    remote_task(spank);
+    return ESPANK_SUCCESS;
+}
+
 CALLBACK(exit)
 {
     if (spank_context() == S_CTX_REMOTE)

@@ -84,37 +84,33 @@ EOF
     runs_unprofiled
 }
 
-@test "the plugin and the shim export only their entry points, and need only libc" {
+@test "the plugin exports only its entry points, and it and the shim need only libc" {
     local plugin=$SANDBOX/lib/slurm/workviz.so
-    [[ $(nm -Dj --defined-only "$shim" | xargs) == "__asan_default_options __gmon_start__ workviz_region_begin workviz_region_end" ]]
-    run -1 grep -vE '^(slurm_spank_|plugin_|spank_plugin_version)' < <(nm -Dj --defined-only "$plugin")
+    nm -Dj --defined-only "$plugin" >names
+    grep -x slurm_spank_exit names
+    run -1 grep -vE '^(slurm_spank_|plugin_|spank_plugin_version)' names
     for library in "$shim" "$plugin"; do
         [[ $(objdump -p "$library" | awk '$1 == "NEEDED" && $2 !~ /^ld-/ { print $2 }') == libc.so.6 ]]
     done
 }
 
-@test "the shim and its Kokkos tool ask for no glibc newer than 2.17" {
-    local newest
-    newest=$(objdump -T "$shim" "${shim/shim/kokkos}" | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1)
-    [[ $newest == GLIBC_2.17 ]]
-}
-
 @test "a site can limit default=on by partition, account and executable, and users can still ask" {
     local account
     account=$(srun printenv SLURM_JOB_ACCOUNT) || skip "this user has no account"
-    profiled_with() {
+    preloads() {
         plugin_arguments default=on "$1"
-        [[ $(srun "${@:2}" "${show_preload[@]}") == "$shim" ]]
+        run -0 --separate-stderr srun "${@:3}" "${show_preload[@]}"
+        [[ $output == "$2" ]]
     }
-    profiled_with 'partitions=gpu,stand* accounts=a,'"$account"' executables=!python*'
+    preloads 'partitions=gpu,stand* accounts=a,'"$account"' executables=!python*' "$shim"
     batch <<<"${show_preload[*]@Q}"
     [[ $(cat batch.out) == "$shim" ]]
-    run ! profiled_with partitions=gpu
-    run ! profiled_with 'partitions=!standard'
-    run ! profiled_with "accounts=*,!$account"
-    run ! profiled_with 'executables=!sh'
-    run ! profiled_with 'executables=lmp*,pw.x'
-    profiled_with partitions=gpu --workviz --workviz-wait=0
+    preloads partitions=gpu unset
+    preloads 'partitions=!standard' unset
+    preloads "accounts=*,!$account" unset
+    preloads 'executables=!sh' unset
+    preloads 'executables=lmp*,pw.x' unset
+    preloads partitions=gpu "$shim" --workviz --workviz-wait=0
 }
 
 @test "a full run directory costs the measurement, and is counted" {

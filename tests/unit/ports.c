@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Ports on a file tree, and their way into a summary.
 #include "schema/sensors/ports.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "reporter/analysis/merge/network.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"
@@ -113,4 +117,56 @@ Test(ports, a_node_with_none_has_unknown_traffic)
     g_autoptr(Summary) summary = summarise(NULL, 0, 1);
     cr_assert(isnan(summary->ip_sent_bytes) && isnan(summary->rdma_sent_bytes) &&
               !summary->network_scope);
+}
+
+Test(ports, an_error_counter_at_its_ceiling_is_flagged_and_not_taken_for_no_errors)
+{
+    const char *const counters[][2] = {
+        {"symbol_error", "65535"}, {"link_downed", "255"}, {"local_link_integrity_errors", "15"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++) {
+        g_autofree char *files = g_strdup_printf(
+            "state=ACTIVE counters/symbol_error=255 counters/link_downed=15 counters/%s=%s",
+            counters[i][0], counters[i][1]);
+        g_autofree char *flag = g_strconcat(counters[i][0], " saturated", NULL);
+        g_autoptr(Summary) summary =
+            summarise(&(struct change){IB "mlx5_0/ports/1", files, files}, 1, 1);
+        const struct port_total *port = port_named(summary, "mlx5_0/1");
+        cr_assert(isnan(port->errors) && isnan(summary->port_errors));
+        cr_assert_str_eq(port->error_counters, flag);
+    }
+    g_autoptr(Summary) summary =
+        summarise(&(struct change){IB "mlx4_0/ports/1", "state=ACTIVE counters/symbol_error=65500",
+                                   "counters/symbol_error=65535"},
+                  1, 1);
+    cr_assert_str_eq(port_named(summary, "mlx4_0/1")->error_counters, "symbol_error +35 saturated");
+}
+
+Test(ports, omni_path_counts_flits_of_eight_bytes_under_any_name)
+{
+    const struct change changes[] = {
+        {IB "hfi1_0/ports/1", "state=ACTIVE counters/port_xmit_data=0",
+         "counters/port_xmit_data=100"},
+        {IB "fabric0/ports/1", "state=ACTIVE counters/port_xmit_data=0",
+         "counters/port_xmit_data=10"},
+    };
+    scratch_file(IB "fabric0/device/vendor", "0x8086\n");
+    cr_assert_eq(symlink("../../bus/pci/drivers/hfi1", scratch_path(IB "fabric0/device/driver")),
+                 0);
+    g_autoptr(Summary) summary = summarise(changes, G_N_ELEMENTS(changes), 1);
+    cr_assert(port_named(summary, "hfi1_0/1")->sent_bytes == 800 &&
+              port_named(summary, "fabric0/1")->sent_bytes == 80);
+}
+
+Test(ports, a_reading_without_descriptors_is_not_whole)
+{
+    set_files(IB "mlx5_0/ports/1", "state=ACTIVE counters/port_xmit_data=0");
+    struct ports *ports = ports_new(scratch_path(""));
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max});
+    struct port_reading reading = ports_read(ports, true);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    cr_assert_not(reading.whole);
+    port_reading_clear(&reading);
+    ports_free(ports);
 }

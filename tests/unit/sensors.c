@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "schema/clock_error.h"
 #include "schema/instant.h"
 #include "spank/node/ledger.h"
 #include "tests/unit/support.h"
@@ -285,4 +286,39 @@ Test(sensor, rapl_is_within_a_percent_for_one_second_and_across_two_wraps)
     assert_within_a_percent(SENSOR_RAPL, 333 * MS, SECOND, SECOND);
     assert_within_a_percent(SENSOR_RAPL, 0, 1500 * SECOND, 60 * SECOND);
     cr_assert_gt(true_joules(step.to_ns) - true_joules(step.from_ns), 2 * RAPL_RANGE / 1e6);
+}
+
+Test(sensor, rapl_counts_the_dies_of_an_amd_socket_once_and_intels_each)
+{
+    const struct {
+        const char *vendor;
+        int64_t apart_joules; // the counters of one socket's dies
+        double joules;
+    } cases[] = {{"0002", 900, 200},
+                 {"0009", 0, 200},
+                 {"0000", 0, 800},
+                 {"none", 0, 200},
+                 {"none", 900, 800}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        put("devices/system/cpu", "modalias", "cpu:type:x86,ven%sfam0019mod0011:feature:,0000",
+            cases[i].vendor);
+        struct sensor *sensor = NULL;
+        for (int64_t time = 0; time < 2; time++) {
+            for (int die = 0; die < 8; die++) {
+                g_autofree char *zone = g_strdup_printf("intel-rapl:%d", die);
+                g_autofree char *name = g_strdup_printf("package-%d-die-%d", die / 4, die % 4);
+                set_zone(zone, name, (1000 + die * cases[i].apart_joules + 100 * time) * 1000000);
+            }
+            sensor = sensor ? sensor : start(SENSOR_RAPL);
+        }
+        assert_near(joules_after(sensor, 1), cases[i].joules, 1e-9);
+        sensor_close(sensor);
+    }
+}
+
+Test(clock, an_estimate_that_no_daemon_keeps_is_not_used)
+{
+    cr_assert_eq(clock_estimated_error_ns(TIME_OK, &(struct timex){.esterror = 40}), 40000);
+    cr_assert_eq(clock_estimated_error_ns(TIME_OK, &(struct timex){.esterror = 16000000}), 0);
+    cr_assert_eq(clock_estimated_error_ns(TIME_ERROR, &(struct timex){.esterror = 40}), 0);
 }
