@@ -16,7 +16,7 @@
 #define BOARD_MAGIC UINT64_C(0x004452414f425657) // "WVBOARD"
 
 enum {
-    BOARD_VERSION = 2,
+    BOARD_VERSION = 3,
     BOARD_MOST_SLOTS = 4096,
     // Multiples of every page size in use. The file is sparse: a slot takes memory once claimed.
     BOARD_HEADER_BYTES = 64 * 1024,
@@ -54,6 +54,7 @@ struct slot_head {
     int64_t ready_ns; // MPI_Init returned
     int64_t ended_ns; // MPI_Finalize returned, then the process exited
     pid_t pid;
+    uint32_t pid_namespace; // the inode of /proc/self/ns/pid; 0 if unknown
 };
 
 struct slot_timer {
@@ -103,15 +104,18 @@ struct slot {
     int64_t polling_since_ns;  // when the present series of polls became a wait, or 0
     uint64_t polling_ticks;    // spent waiting in polls and between them
     _Atomic uint64_t found_polls;
+    uint64_t threads_ticks; // spent waiting, since a second thread first did
     int64_t paused_ns;
-    uint32_t initialised; // calls of MPI_Init and MPI_Session_init that are yet to be finalized
-    uint32_t left_out;    // a bit for each enum call_group
+    int64_t queued_ns; // the main thread waited for a CPU, from MPI_Init to its exit
+    _Atomic uint32_t
+        initialised;   // calls of MPI_Init and MPI_Session_init that are yet to be finalized
+    uint32_t left_out; // a bit for each enum call_group
     uint32_t place_count;
     uint32_t region_count;
     uint64_t events_seen; // those past the board's cap are dropped
 
     struct slot_timer timers[CALL_COUNT];
-    struct slot_shared_timer other_threads[CALL_COUNT];
+    struct slot_shared_timer other_threads[CALL_COUNT]; // the first thread's too, once others wait
     struct marks marks;
     char executable[SLOT_PATH_BYTES];
     struct slot_place places[SLOT_PLACES];

@@ -6,6 +6,7 @@
 
 #include "schema/census.h"
 #include "schema/order.h"
+#include "schema/suspension.h"
 
 // The runs of one board share this many moments, so that a script of many runs leaves a small part.
 enum { BOARD_MOMENTS = 8 * MARK_COUNT, RUN_LEAST_MOMENTS = 64 };
@@ -20,6 +21,13 @@ uint32_t board_claimed(int fd)
 {
     struct board_header header;
     return pread(fd, &header, sizeof header, 0) == sizeof header ? header.claimed : 0;
+}
+
+// A step may outlast the release that began it.
+static bool has_own_version(int fd)
+{
+    struct board_header header;
+    return pread(fd, &header, sizeof header, 0) == sizeof header && header.version == BOARD_VERSION;
 }
 
 bool board_slot_held(int fd, uint32_t index)
@@ -120,6 +128,7 @@ static uint32_t read_piece(int fd, const struct member *members, size_t count, i
             pread(fd, slot, sizeof *slot, slot_offset(rank.slot)) != sizeof *slot ||
             !rank_complete(slot, piece->level, &rank, calls))
             continue;
+        suspension_discount(part->suspensions, slot, &rank, calls);
         if (piece->ranks->len == 0)
             piece->executable = part_string(part, slot->executable, sizeof slot->executable);
         g_array_append_val(piece->ranks, rank);
@@ -143,7 +152,8 @@ static uint32_t read_piece(int fd, const struct member *members, size_t count, i
 void board_read(int fd, uint32_t slot_count, const int64_t *gone_ns, struct part *part)
 {
     uint32_t claimed = board_claimed(fd);
-    g_autoptr(GArray) array = read_members(fd, MIN(claimed, slot_count), gone_ns, part);
+    uint32_t readable = has_own_version(fd) ? MIN(claimed, slot_count) : 0;
+    g_autoptr(GArray) array = read_members(fd, readable, gone_ns, part);
     const struct member *members = (const struct member *)array->data;
 
     int64_t runs = 1;

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// Parts hold these numbers: add new ones at the end.
 enum call_group {
     GROUP_INIT,
     GROUP_FINALIZE,
@@ -18,6 +19,7 @@ enum call_group {
     GROUP_POLL,
     GROUP_IO,
     GROUP_CONTROL,
+    GROUP_COLLECTIVE_IO,
     GROUP_COUNT,
 };
 
@@ -44,6 +46,11 @@ enum call_group {
     X(Probe, 4, 5, POINT_TO_POINT)                       \
     X(Mprobe, 5, 6, POINT_TO_POINT)                      \
     X(Buffer_detach, 2, 3, POINT_TO_POINT)               \
+    X(Buffer_flush, 0, 1, POINT_TO_POINT)                \
+    X(Comm_detach_buffer, 3, 4, POINT_TO_POINT)          \
+    X(Comm_flush_buffer, 1, 2, POINT_TO_POINT)           \
+    X(Session_detach_buffer, 3, 4, POINT_TO_POINT)       \
+    X(Session_flush_buffer, 1, 2, POINT_TO_POINT)        \
     X(Wait, 2, 3, COMPLETION)                            \
     X(Waitall, 3, 4, COMPLETION)                         \
     X(Waitany, 4, 5, COMPLETION)                         \
@@ -70,6 +77,28 @@ enum call_group {
     X(Neighbor_alltoall, 7, 8, COLLECTIVE)               \
     X(Neighbor_alltoallv, 9, 10, COLLECTIVE)             \
     X(Neighbor_alltoallw, 9, 10, COLLECTIVE)             \
+    X(Barrier_init, 3, 4, COLLECTIVE)                    \
+    X(Bcast_init, 7, 8, COLLECTIVE)                      \
+    X(Gather_init, 10, 11, COLLECTIVE)                   \
+    X(Gatherv_init, 11, 12, COLLECTIVE)                  \
+    X(Scatter_init, 10, 11, COLLECTIVE)                  \
+    X(Scatterv_init, 11, 12, COLLECTIVE)                 \
+    X(Allgather_init, 9, 10, COLLECTIVE)                 \
+    X(Allgatherv_init, 10, 11, COLLECTIVE)               \
+    X(Alltoall_init, 9, 10, COLLECTIVE)                  \
+    X(Alltoallv_init, 11, 12, COLLECTIVE)                \
+    X(Alltoallw_init, 11, 12, COLLECTIVE)                \
+    X(Reduce_init, 9, 10, COLLECTIVE)                    \
+    X(Allreduce_init, 8, 9, COLLECTIVE)                  \
+    X(Reduce_scatter_init, 8, 9, COLLECTIVE)             \
+    X(Reduce_scatter_block_init, 8, 9, COLLECTIVE)       \
+    X(Scan_init, 8, 9, COLLECTIVE)                       \
+    X(Exscan_init, 8, 9, COLLECTIVE)                     \
+    X(Neighbor_allgather_init, 9, 10, COLLECTIVE)        \
+    X(Neighbor_allgatherv_init, 10, 11, COLLECTIVE)      \
+    X(Neighbor_alltoall_init, 9, 10, COLLECTIVE)         \
+    X(Neighbor_alltoallv_init, 11, 12, COLLECTIVE)       \
+    X(Neighbor_alltoallw_init, 11, 12, COLLECTIVE)       \
     X(Win_create, 6, 7, ONE_SIDED)                       \
     X(Win_create_dynamic, 3, 4, ONE_SIDED)               \
     X(Win_allocate, 6, 7, ONE_SIDED)                     \
@@ -119,6 +148,19 @@ enum call_group {
     X(Imrecv, 5, 6, NONBLOCKING)                         \
     X(Isendrecv, 12, 13, NONBLOCKING)                    \
     X(Isendrecv_replace, 9, 10, NONBLOCKING)             \
+    X(Send_init, 7, 8, NONBLOCKING)                      \
+    X(Bsend_init, 7, 8, NONBLOCKING)                     \
+    X(Ssend_init, 7, 8, NONBLOCKING)                     \
+    X(Rsend_init, 7, 8, NONBLOCKING)                     \
+    X(Recv_init, 7, 8, NONBLOCKING)                      \
+    X(Psend_init, 9, 10, NONBLOCKING)                    \
+    X(Precv_init, 9, 10, NONBLOCKING)                    \
+    X(Pready, 2, 3, NONBLOCKING)                         \
+    X(Pready_range, 3, 4, NONBLOCKING)                   \
+    X(Pready_list, 3, 4, NONBLOCKING)                    \
+    X(Buffer_iflush, 1, 2, NONBLOCKING)                  \
+    X(Comm_iflush_buffer, 2, 3, NONBLOCKING)             \
+    X(Session_iflush_buffer, 2, 3, NONBLOCKING)          \
     X(Start, 1, 2, NONBLOCKING)                          \
     X(Startall, 2, 3, NONBLOCKING)                       \
     X(Ibarrier, 2, 3, NONBLOCKING)                       \
@@ -144,6 +186,7 @@ enum call_group {
     X(Ineighbor_alltoallv, 10, 11, NONBLOCKING)          \
     X(Ineighbor_alltoallw, 10, 11, NONBLOCKING)          \
     X(Comm_idup, 3, 4, NONBLOCKING)                      \
+    X(Comm_idup_with_info, 4, 5, NONBLOCKING)            \
     X(Win_post, 3, 4, NONBLOCKING)                       \
     X(Win_sync, 1, 2, NONBLOCKING)                       \
     X(Put, 8, 9, NONBLOCKING)                            \
@@ -164,37 +207,43 @@ enum call_group {
     X(Improbe, 6, 7, POLL)                               \
     X(Win_test, 2, 3, POLL)                              \
     X(Request_get_status, 3, 4, POLL)                    \
+    X(Request_get_status_all, 4, 5, POLL)                \
+    X(Request_get_status_any, 5, 6, POLL)                \
+    X(Request_get_status_some, 5, 6, POLL)               \
     X(Parrived, 3, 4, POLL)                              \
-    X(File_open, 5, 7, IO)                               \
-    X(File_close, 1, 2, IO)                              \
-    X(File_sync, 1, 2, IO)                               \
-    X(File_set_size, 2, 3, IO)                           \
-    X(File_preallocate, 2, 3, IO)                        \
-    X(File_set_view, 6, 8, IO)                           \
+    X(File_open, 5, 7, COLLECTIVE_IO)                    \
+    X(File_close, 1, 2, COLLECTIVE_IO)                   \
+    X(File_sync, 1, 2, COLLECTIVE_IO)                    \
+    X(File_set_size, 2, 3, COLLECTIVE_IO)                \
+    X(File_preallocate, 2, 3, COLLECTIVE_IO)             \
+    X(File_set_view, 6, 8, COLLECTIVE_IO)                \
+    X(File_set_info, 2, 3, COLLECTIVE_IO)                \
+    X(File_set_atomicity, 2, 3, COLLECTIVE_IO)           \
+    X(File_seek_shared, 3, 4, COLLECTIVE_IO)             \
+    X(File_read_all, 5, 6, COLLECTIVE_IO)                \
+    X(File_read_at_all, 6, 7, COLLECTIVE_IO)             \
+    X(File_read_ordered, 5, 6, COLLECTIVE_IO)            \
+    X(File_read_all_begin, 4, 5, COLLECTIVE_IO)          \
+    X(File_read_all_end, 3, 4, COLLECTIVE_IO)            \
+    X(File_read_at_all_begin, 5, 6, COLLECTIVE_IO)       \
+    X(File_read_at_all_end, 3, 4, COLLECTIVE_IO)         \
+    X(File_read_ordered_begin, 4, 5, COLLECTIVE_IO)      \
+    X(File_read_ordered_end, 3, 4, COLLECTIVE_IO)        \
+    X(File_write_all, 5, 6, COLLECTIVE_IO)               \
+    X(File_write_at_all, 6, 7, COLLECTIVE_IO)            \
+    X(File_write_ordered, 5, 6, COLLECTIVE_IO)           \
+    X(File_write_all_begin, 4, 5, COLLECTIVE_IO)         \
+    X(File_write_all_end, 3, 4, COLLECTIVE_IO)           \
+    X(File_write_at_all_begin, 5, 6, COLLECTIVE_IO)      \
+    X(File_write_at_all_end, 3, 4, COLLECTIVE_IO)        \
+    X(File_write_ordered_begin, 4, 5, COLLECTIVE_IO)     \
+    X(File_write_ordered_end, 3, 4, COLLECTIVE_IO)       \
     X(File_read, 5, 6, IO)                               \
-    X(File_read_all, 5, 6, IO)                           \
     X(File_read_at, 6, 7, IO)                            \
-    X(File_read_at_all, 6, 7, IO)                        \
-    X(File_read_ordered, 5, 6, IO)                       \
     X(File_read_shared, 5, 6, IO)                        \
-    X(File_read_all_begin, 4, 5, IO)                     \
-    X(File_read_all_end, 3, 4, IO)                       \
-    X(File_read_at_all_begin, 5, 6, IO)                  \
-    X(File_read_at_all_end, 3, 4, IO)                    \
-    X(File_read_ordered_begin, 4, 5, IO)                 \
-    X(File_read_ordered_end, 3, 4, IO)                   \
     X(File_write, 5, 6, IO)                              \
-    X(File_write_all, 5, 6, IO)                          \
     X(File_write_at, 6, 7, IO)                           \
-    X(File_write_at_all, 6, 7, IO)                       \
-    X(File_write_ordered, 5, 6, IO)                      \
     X(File_write_shared, 5, 6, IO)                       \
-    X(File_write_all_begin, 4, 5, IO)                    \
-    X(File_write_all_end, 3, 4, IO)                      \
-    X(File_write_at_all_begin, 5, 6, IO)                 \
-    X(File_write_at_all_end, 3, 4, IO)                   \
-    X(File_write_ordered_begin, 4, 5, IO)                \
-    X(File_write_ordered_end, 3, 4, IO)                  \
     X(File_iread, 5, 6, IO)                              \
     X(File_iread_all, 5, 6, IO)                          \
     X(File_iread_at, 6, 7, IO)                           \
@@ -204,7 +253,8 @@ enum call_group {
     X(File_iwrite_all, 5, 6, IO)                         \
     X(File_iwrite_at, 6, 7, IO)                          \
     X(File_iwrite_at_all, 6, 7, IO)                      \
-    X(File_iwrite_shared, 5, 6, IO)
+    X(File_iwrite_shared, 5, 6, IO)                      \
+    X(File_delete, 2, 4, IO)
 
 enum call {
 #define X(name, ...) CALL_##name,
@@ -216,7 +266,19 @@ enum call {
 // Whether a rank inside a call of this group waits.
 static inline bool group_blocks(enum call_group group)
 {
-    return group >= GROUP_FINALIZE && group <= GROUP_COMMUNICATOR;
+    return (group >= GROUP_FINALIZE && group <= GROUP_COMMUNICATOR) || group == GROUP_COLLECTIVE_IO;
+}
+
+static inline bool group_is_io(enum call_group group)
+{
+    return group == GROUP_IO || group == GROUP_COLLECTIVE_IO;
+}
+
+// Whether a call links its ranks to another MPI_COMM_WORLD.
+static inline bool call_links_worlds(enum call call)
+{
+    return call == CALL_Comm_spawn || call == CALL_Comm_spawn_multiple ||
+           call == CALL_Comm_accept || call == CALL_Comm_connect || call == CALL_Comm_join;
 }
 
 // Which argument of a poll, from 1, points to the integer that is zero if it found nothing.
@@ -229,6 +291,8 @@ static inline int poll_answer_argument(enum call call)
         return 2;
     case CALL_Testall:
     case CALL_Testsome:
+    case CALL_Request_get_status_all:
+    case CALL_Request_get_status_some:
     case CALL_Parrived:
         return 3;
     default:

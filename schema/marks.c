@@ -114,6 +114,15 @@ void marks_end_stretch(struct marks *marks, unsigned state, unsigned region, int
     marks_fill(marks, work && region ? region : state, from_ns, to_ns);
 }
 
+void marks_erase_from(struct marks *marks, int64_t from_ns)
+{
+    struct head head = load_head(marks);
+    int64_t kept = cell_from(head.level, from_ns) - cell_of(head.level, marks->origin_ns);
+    if (kept < head.count)
+        head.count = kept > 0 ? (unsigned)kept : 0;
+    publish(marks, head);
+}
+
 int64_t marks_next_instant(const struct marks *marks)
 {
     struct head head = load_head(marks);

@@ -55,6 +55,9 @@ void marks_extend(struct marks *marks, unsigned region, int64_t from_ns, int64_t
 void marks_end_stretch(struct marks *marks, unsigned state, unsigned region, int64_t from_ns,
                        int64_t to_ns);
 
+// Unmarks the instants from a time on.
+void marks_erase_from(struct marks *marks, int64_t from_ns);
+
 // The first instant that has no mark.
 int64_t marks_next_instant(const struct marks *marks);
 

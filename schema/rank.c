@@ -68,6 +68,28 @@ void rank_add_call(struct part_call *call, uint64_t count, int64_t ns)
     add_ns(&call->ns, ns, MOST_PER_RANK);
 }
 
+static void add_call(const struct slot *slot, enum call call, int64_t last_ns, int64_t running_ns,
+                     struct part_rank *rank, struct part_call *total)
+{
+    enum call_group group = call_group(call);
+    int64_t own_ns = rank_timer_ns(slot, slot->timers[call].ticks);
+    if (group_blocks(group))
+        add_ns(&rank->waiting_ns, own_ns, running_ns);
+    // Where MPI-IO is left out, its collective calls are still followed, for their waits alone.
+    if (group_is_io(group) && slot->left_out >> GROUP_IO & 1)
+        return;
+
+    struct part_call sum = {0};
+    rank_add_call(&sum, slot->timers[call].count, own_ns);
+    rank_add_call(&sum, slot->other_threads[call].count,
+                  rank_timer_ns(slot, slot->other_threads[call].ticks));
+    if (slot_state(slot) == STATE_WAITING && slot->call == call)
+        rank_add_call(&sum, 1, last_ns);
+    if (group_is_io(group))
+        add_ns(&rank->io_ns, sum.ns, running_ns);
+    rank_add_call(total, sum.count, sum.ns);
+}
+
 // `last_ns` is the length of the stretch that the rank ended in.
 static void add_timers(const struct slot *slot, int64_t last_ns, struct part_rank *rank,
                        struct part_call calls[CALL_COUNT])
@@ -78,19 +100,10 @@ static void add_timers(const struct slot *slot, int64_t last_ns, struct part_ran
     running_ns -= rank->paused_ns;
 
     add_ns(&rank->waiting_ns, rank_timer_ns(slot, slot->polling_ticks), running_ns);
+    add_ns(&rank->waiting_ns, rank_timer_ns(slot, slot->threads_ticks), running_ns);
     add_ns(&rank->waiting_ns, rank->end == RANK_ENDED_WAITING ? last_ns : 0, running_ns);
-    for (enum call call = 0; call < CALL_COUNT; call++) {
-        int64_t own_ns = rank_timer_ns(slot, slot->timers[call].ticks);
-        if (group_blocks(call_group(call)))
-            add_ns(&rank->waiting_ns, own_ns, running_ns);
-        if (call_group(call) == GROUP_IO)
-            add_ns(&rank->io_ns, own_ns, running_ns);
-        rank_add_call(&calls[call], slot->timers[call].count, own_ns);
-        rank_add_call(&calls[call], slot->other_threads[call].count,
-                      rank_timer_ns(slot, slot->other_threads[call].ticks));
-    }
-    if (slot_state(slot) == STATE_WAITING)
-        rank_add_call(&calls[slot->call], 1, last_ns);
+    for (enum call call = 0; call < CALL_COUNT; call++)
+        add_call(slot, call, last_ns, running_ns, rank, &calls[call]);
 }
 
 bool rank_complete(struct slot *slot, unsigned level, struct part_rank *rank,
@@ -108,6 +121,7 @@ bool rank_complete(struct slot *slot, unsigned level, struct part_rank *rank,
     marks_end_stretch(&slot->marks, waiting ? STATE_WAITING : state, slot->region, since_ns,
                       rank->ended_ns);
 
+    rank->queued_ns = CLAMP(slot->queued_ns, 0, rank->ended_ns - rank->ready_ns);
     rank->last_call = call_name(slot->call);
     if (waiting)
         rank->end = RANK_ENDED_WAITING;

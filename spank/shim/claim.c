@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "schema/board_file.h"
+#include "schema/obstacle.h"
 
 // Without its memory reserved, a store could raise SIGBUS when the run directory fills.
 static void *reserve(int fd, size_t size, off_t offset)
@@ -41,9 +42,10 @@ static void claim_in(int fd, struct claim *claim)
 
     // The mapping keeps this lock after the descriptor is closed, until the process is gone.
     struct flock lock = {.l_type = F_WRLCK, .l_start = slot_offset(index), .l_len = 1};
-    if (index >= header.slot_count || fcntl(fd, F_OFD_SETLK, &lock) != 0)
-        return;
-    claim->slot = reserve(fd, sizeof(struct slot), slot_offset(index));
+    if (index < header.slot_count && fcntl(fd, F_OFD_SETLK, &lock) == 0)
+        claim->slot = reserve(fd, sizeof(struct slot), slot_offset(index));
+    if (!claim->slot)
+        obstacle_note_here(OBSTACLE_NO_SLOT, NULL);
     claim->clock_offset_ns = header.clock_offset_ns;
     claim->event_cap = header.event_cap;
     if (claim->slot && header.event_cap)

@@ -2,23 +2,56 @@
 #include "spank/shim/life.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "schema/obstacle.h"
 #include "spank/shim/claim.h"
 #include "spank/shim/places.h"
 #include "spank/shim/stretch.h"
+#include "spank/shim/threads.h"
 #include "spank/shim/tracer.h"
 
 static struct claim claim;
 static atomic_flag claimed = ATOMIC_FLAG_INIT;
+static int64_t first_queued_ns;
 
-static void set_gate(bool paused)
+// The number that follows the first `mark` in a text; 0 if there is none.
+static int64_t number_after(const char *text, char mark)
+{
+    int64_t number = 0;
+    for (const char *digit = strchr(text, mark); digit && *++digit >= '0' && *digit <= '9';)
+        number = 10 * number + (*digit - '0');
+    return number;
+}
+
+// For how long the main thread has waited for a CPU; 0 if the kernel does not say.
+static int64_t queued_ns(void)
+{
+    char text[64] = "";
+    int fd = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    ssize_t length = read(fd, text, sizeof text - 1);
+    close(fd);
+    return length > 0 ? number_after(text, ' ') : 0;
+}
+
+static uint32_t pid_namespace(void)
+{
+    char link[32] = ""; // as "pid:[4026531836]"
+    return readlink("/proc/self/ns/pid", link, sizeof link - 1) > 0
+               ? (uint32_t)number_after(link, '[')
+               : 0;
+}
+
+static void set_owner_gate(bool paused)
 {
     uint32_t groups = ((1U << GROUP_COUNT) - 1) & ~measured.slot->left_out;
     measured.owner_gate = GATE_OWNER | (paused ? 0 : groups | GATE_REGIONS);
-    gate = measured.owner_gate;
 }
 
 static void forget_in_child(void)
@@ -41,8 +74,9 @@ struct entry life_enter_init(enum call call)
         if (readlink("/proc/self/exe", slot->executable, SLOT_PATH_BYTES - 1) < 0)
             slot->executable[0] = '\0';
         call_groups_parse(getenv(LEAVE_OUT_VARIABLE), &slot->left_out);
-        struct reading now = counter_read();
         slot->head.pid = getpid();
+        slot->head.pid_namespace = pid_namespace();
+        struct reading now = counter_read();
         slot->head.begun_ns = now.ns;
         slot->head.stage = SLOT_STARTING;
         gate = GATE_NESTED;
@@ -55,6 +89,7 @@ struct entry life_enter_init(enum call call)
 static void begin_running(enum call call, uint64_t begun_ticks)
 {
     struct slot *slot = claim.slot;
+    first_queued_ns = queued_ns();
     measured.events = claim.events;
     measured.event_cap = claim.event_cap;
     measured.slot = slot;
@@ -68,7 +103,8 @@ static void begin_running(enum call call, uint64_t begun_ticks)
     slot->initialised = 1;
     slot->head.ready_ns = now.ns;
     slot->head.stage = SLOT_RUNNING;
-    set_gate(false);
+    set_owner_gate(false);
+    gate = measured.owner_gate;
 }
 
 void life_leave_init(enum call call, struct entry entry, struct session session)
@@ -93,7 +129,7 @@ void life_leave_init(enum call call, struct entry entry, struct session session)
 
 struct entry life_enter_finalize(enum call call, const void *site)
 {
-    if (gate & GATE_OWNER && measured.slot->initialised == 1)
+    if (measured.slot && measured.slot->initialised == 1)
         life_control(1, site);
     return recorder_enter_blocking(call, 1U << GROUP_FINALIZE, site);
 }
@@ -112,25 +148,41 @@ void life_leave_finalize(enum call call, struct entry entry)
         stamp_end(SLOT_FINALIZED);
 }
 
-void life_control(int level, const void *site)
+static bool is_paused(void)
+{
+    return slot_state(measured.slot) == STATE_PAUSED;
+}
+
+static void set_paused(bool pause, const void *site)
 {
     struct slot *slot = measured.slot;
-    bool pause = level == 0;
-    if (!(gate & GATE_OWNER) || (!pause && level != 1) ||
-        pause == (slot_state(slot) == STATE_PAUSED))
-        return;
-
     int64_t since_ns = slot_since_ns(slot);
     unsigned ending = pause ? place_before_call(CALL_Pcontrol, site) : STATE_PAUSED;
     slot->since = stretch_mark_end(ending) << 2 | (pause ? STATE_PAUSED : STATE_WORKING);
     slot->paused_ns += pause ? 0 : slot->anchor_ns - since_ns;
     slot->empty_poll_ticks = 0;
-    set_gate(pause);
+    set_owner_gate(pause);
+    if (gate & GATE_OWNER)
+        gate = measured.owner_gate;
+}
+
+void life_control(int level, const void *site)
+{
+    bool pause = level == 0;
+    if (!measured.slot || (!pause && level != 1) || pause == is_paused() || !threads_hold())
+        return;
+    if (pause != is_paused()) // another thread may have come first
+        set_paused(pause, site);
+    threads_release();
 }
 
 // Work after MPI_Finalize still keeps the other ranks' nodes, so a rank ends with its process.
 __attribute__((destructor)) static void record_exit(void)
 {
-    if (measured.slot && getpid() == measured.slot->head.pid)
+    if (measured.slot && getpid() == measured.slot->head.pid) {
         stamp_end(SLOT_EXITED);
+        measured.slot->queued_ns = queued_ns() - first_queued_ns;
+    } else if (!atomic_flag_test_and_set(&claimed) && world_has_started()) {
+        obstacle_note_here(OBSTACLE_UNSEEN_INIT, NULL);
+    }
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What the parts of the recorder share. Only the thread that initialised MPI changes it.
+// What the parts of the recorder share. The thread that initialised MPI, the owner, changes it
+// alone until another thread waits; from then on, whichever thread holds it (sharing.h).
 #pragma once
 
 #include "schema/board.h"
@@ -7,18 +8,19 @@
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COLD __attribute__((cold, noinline))
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 #pragma GCC visibility push(hidden)
 
-// A thread's gate has a bit for each enum call_group that it now measures as the rank's own. It is
-// 0 for the other threads, whose calls are only counted and timed.
+// A thread's gate has a bit for each enum call_group that it may record the quick way. It is 0 for
+// all threads but the owner.
 enum {
     GATE_REGIONS = 1 << 28,
-    GATE_OWNER = 1 << 29,  // it initialised MPI, and sets the rank's state
+    GATE_OWNER = 1 << 29,  // it initialised MPI
     GATE_NESTED = 1 << 30, // it is inside a call, so further calls are MPI's own
 };
 
-extern __thread uint32_t gate __attribute__((tls_model("initial-exec")));
+extern THREAD_LOCAL uint32_t gate;
 
 extern struct measured {
     struct slot *slot;        // NULL unless this process is measured
@@ -26,8 +28,26 @@ extern struct measured {
     uint64_t deadline;        // until these ticks a change of state needs no marks
     uint64_t region_deadline; // nor a change of region
     struct slot_event *events;
-    uint32_t event_cap; // 0 unless the step is traced
-    uint32_t depth;     // of open kernels and regions
+    uint32_t event_cap;  // 0 unless the step is traced
+    uint32_t depth;      // of open kernels and regions
+    atomic_bool busy;    // the owner is changing the slot alone
+    atomic_bool sharing; // it must not begin to
 } measured;
+
+static inline void end_alone(void)
+{
+    atomic_store_explicit(&measured.busy, false, memory_order_release);
+}
+
+// For the owner: whether it has the slot to itself, until end_alone.
+static inline bool begin_alone(void)
+{
+    atomic_store_explicit(&measured.busy, true, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (!UNLIKELY(atomic_load_explicit(&measured.sharing, memory_order_relaxed)))
+        return true;
+    end_alone();
+    return false;
+}
 
 #pragma GCC visibility pop

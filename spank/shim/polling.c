@@ -11,17 +11,6 @@ enum {
     SETTLED_NS = 50 * 1000,
 };
 
-struct schedule {
-    uint64_t ticks;
-    int64_t cpu_ns;
-    long sleeps;
-    long preemptions;
-};
-
-static uint64_t first_poll_ticks;
-static bool waiting;
-static struct schedule last_look;
-
 static struct schedule look(uint64_t now_ticks)
 {
     struct rusage usage = {0};
@@ -31,31 +20,34 @@ static struct schedule look(uint64_t now_ticks)
 }
 
 // Whether a long gap in a wait was only the scheduler taking the CPU away.
-static bool was_preempted(uint64_t now_ticks, uint64_t empty_poll_ticks, double ns_per_tick)
+static bool was_preempted(struct polling *polling, uint64_t now_ticks, uint64_t empty_poll_ticks,
+                          double ns_per_tick)
 {
-    struct schedule before = last_look;
-    last_look = look(now_ticks);
+    struct schedule before = polling->last_look;
+    polling->last_look = look(now_ticks);
     double gap_ns = (double)(now_ticks - empty_poll_ticks) * ns_per_tick;
     double off_cpu_ns = (double)(now_ticks - before.ticks) * ns_per_tick -
-                        (double)(last_look.cpu_ns - before.cpu_ns);
-    return last_look.preemptions > before.preemptions && last_look.sleeps == before.sleeps &&
-           off_cpu_ns > 0.9 * gap_ns;
+                        (double)(polling->last_look.cpu_ns - before.cpu_ns);
+    return polling->last_look.preemptions > before.preemptions &&
+           polling->last_look.sleeps == before.sleeps && off_cpu_ns > 0.9 * gap_ns;
 }
 
-enum poll_verdict polling_judge(uint64_t now_ticks, uint64_t empty_poll_ticks, double ns_per_tick)
+enum poll_verdict polling_judge(struct polling *polling, uint64_t now_ticks,
+                                uint64_t empty_poll_ticks, double ns_per_tick)
 {
     bool close = (double)(now_ticks - empty_poll_ticks) * ns_per_tick < CLOSE_NS;
     if (!empty_poll_ticks ||
-        !(close || (waiting && was_preempted(now_ticks, empty_poll_ticks, ns_per_tick)))) {
-        first_poll_ticks = now_ticks;
-        waiting = false;
+        !(close ||
+          (polling->waiting && was_preempted(polling, now_ticks, empty_poll_ticks, ns_per_tick)))) {
+        polling->first_ticks = now_ticks;
+        polling->waiting = false;
         return POLL_WORKS;
     }
-    if (waiting)
+    if (polling->waiting)
         return POLL_EXTENDS_WAIT;
-    if ((double)(now_ticks - first_poll_ticks) * ns_per_tick < SETTLED_NS)
+    if ((double)(now_ticks - polling->first_ticks) * ns_per_tick < SETTLED_NS)
         return POLL_WORKS;
-    waiting = true;
-    last_look = look(now_ticks);
+    polling->waiting = true;
+    polling->last_look = look(now_ticks);
     return POLL_STARTS_WAIT;
 }

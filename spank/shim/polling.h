@@ -12,5 +12,20 @@ enum poll_verdict {
     POLL_EXTENDS_WAIT, // it has waited since its last poll, too
 };
 
+struct schedule {
+    uint64_t ticks;
+    int64_t cpu_ns;
+    long sleeps;
+    long preemptions;
+};
+
+// One thread's series of polls.
+struct polling {
+    uint64_t first_ticks;
+    bool waiting;
+    struct schedule last_look;
+};
+
 // `empty_poll_ticks` is when the last call returned, if it was a poll that found nothing; else 0.
-enum poll_verdict polling_judge(uint64_t now_ticks, uint64_t empty_poll_ticks, double ns_per_tick);
+enum poll_verdict polling_judge(struct polling *polling, uint64_t now_ticks,
+                                uint64_t empty_poll_ticks, double ns_per_tick);

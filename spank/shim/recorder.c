@@ -4,13 +4,14 @@
 #include "spank/shim/places.h"
 #include "spank/shim/polling.h"
 #include "spank/shim/stretch.h"
+#include "spank/shim/threads.h"
 #include "spank/shim/tracer.h"
 
 // A non-blocking call does not change the rank's state. Where one has been frequent and short, only
 // a random sample of about one in eight is timed.
 enum { SAMPLING_LEAST_CALLS = 4096, SAMPLING_MOST_MEAN_TICKS = 1024, SAMPLING_MOST_GAP = 15 };
 
-__thread uint32_t gate __attribute__((tls_model("initial-exec")));
+THREAD_LOCAL uint32_t gate;
 struct measured measured;
 
 static struct sampling {
@@ -18,24 +19,18 @@ static struct sampling {
     uint8_t left; // of them
 } samplings[CALL_COUNT];
 
-static struct entry enter_elsewhere(uint32_t group_bit)
+static struct polling polling;
+
+static inline bool is_quick(uint32_t group_bit)
 {
-    const struct slot *slot = measured.slot;
-    if (gate == GATE_NESTED || !slot)
-        return (struct entry){.kind = ENTRY_IGNORED};
-    bool owner = gate & GATE_OWNER;
-    if (!owner && !(measured.owner_gate & group_bit))
-        return (struct entry){.kind = ENTRY_IGNORED};
-    gate = GATE_NESTED;
-    return owner ? (struct entry){.kind = ENTRY_UNTIMED}
-                 : (struct entry){counter_ticks(), ENTRY_OTHER_THREAD};
+    return !UNLIKELY(!(gate & group_bit)) && begin_alone();
 }
 
 static inline uint64_t enter(enum call call)
 {
     gate = GATE_NESTED;
     if (UNLIKELY(measured.event_cap))
-        tracer_begin_call(call);
+        tracer_begin_call(call, measured.slot->empty_poll_ticks);
     return counter_ticks();
 }
 
@@ -51,23 +46,25 @@ static inline struct entry start_waiting(enum call call, unsigned site, unsigned
 
 struct entry recorder_enter_blocking(enum call call, uint32_t group_bit, const void *site)
 {
-    if (UNLIKELY(!(gate & group_bit)))
-        return enter_elsewhere(group_bit);
+    if (!is_quick(group_bit))
+        return threads_enter(call, group_bit, site);
     unsigned place = place_before_call(call, site);
     return start_waiting(call, place, place, enter(call));
 }
 
 struct entry recorder_enter_working(enum call call, uint32_t group_bit)
 {
-    if (UNLIKELY(!(gate & group_bit)))
-        return enter_elsewhere(group_bit);
+    if (!is_quick(group_bit))
+        return threads_enter(call, group_bit, NULL);
     return (struct entry){enter(call), ENTRY_WORK};
 }
 
 struct entry recorder_enter_nonblocking(enum call call)
 {
-    if (!(gate & 1U << GROUP_NONBLOCKING) || samplings[call].left == 0)
-        return recorder_enter_working(call, 1U << GROUP_NONBLOCKING);
+    if (!is_quick(1U << GROUP_NONBLOCKING))
+        return threads_enter(call, 1U << GROUP_NONBLOCKING, NULL);
+    if (samplings[call].left == 0)
+        return (struct entry){enter(call), ENTRY_WORK};
     gate = GATE_NESTED;
     samplings[call].left--;
     measured.slot->timers[call].count++;
@@ -77,12 +74,13 @@ struct entry recorder_enter_nonblocking(enum call call)
 
 struct entry recorder_enter_poll(enum call call, const void *site)
 {
-    if (UNLIKELY(!(gate & 1U << GROUP_POLL)))
-        return enter_elsewhere(1U << GROUP_POLL);
+    if (!is_quick(1U << GROUP_POLL))
+        return threads_enter(call, 1U << GROUP_POLL, site);
 
     struct slot *slot = measured.slot;
     uint64_t now = enter(call);
-    enum poll_verdict verdict = polling_judge(now, slot->empty_poll_ticks, slot->ns_per_tick);
+    enum poll_verdict verdict =
+        polling_judge(&polling, now, slot->empty_poll_ticks, slot->ns_per_tick);
     if (verdict == POLL_WORKS) {
         slot->polling_since_ns = 0;
         return (struct entry){now, ENTRY_WORK};
@@ -96,29 +94,22 @@ struct entry recorder_enter_poll(enum call call, const void *site)
     return start_waiting(call, place, STATE_WAITING, now);
 }
 
-static void leave_elsewhere(enum call call, struct entry entry)
+static void leave_elsewhere(struct entry entry, bool polled_in_vain)
 {
-    if (entry.kind == ENTRY_UNTIMED)
-        gate = measured.owner_gate;
-    if (entry.kind != ENTRY_OTHER_THREAD)
-        return;
-    gate = 0;
-    if (!measured.slot)
-        return;
-    struct slot_shared_timer *timer = &measured.slot->other_threads[call];
-    atomic_fetch_add_explicit(&timer->ticks, counter_ticks() - entry.ticks, memory_order_relaxed);
-    atomic_fetch_add_explicit(&timer->count, 1, memory_order_relaxed);
+    if (entry.kind == ENTRY_THREADS)
+        threads_leave(polled_in_vain);
 }
 
-// Returns the ticks at which a timed call of the owning thread ended; 0 for any other call.
-static inline uint64_t leave(enum call call, struct entry entry)
+// False too in a child that the call forked, and for a call that a jump within it has ended.
+static inline bool is_timed(struct entry entry)
 {
-    struct slot *slot = measured.slot; // gone in a child that the call forked
-    if (UNLIKELY((entry.kind != ENTRY_WAIT && entry.kind != ENTRY_WORK) || !slot)) {
-        leave_elsewhere(call, entry);
-        return 0;
-    }
+    return !UNLIKELY((entry.kind != ENTRY_WAIT && entry.kind != ENTRY_WORK) || gate != GATE_NESTED);
+}
 
+// Returns the ticks at which the call ended.
+static inline uint64_t stop_timer(enum call call, struct entry entry)
+{
+    struct slot *slot = measured.slot;
     uint64_t now = counter_ticks();
     if (entry.kind == ENTRY_WAIT)
         now = stretch_change(now, STATE_WAITING, STATE_WORKING);
@@ -127,20 +118,36 @@ static inline uint64_t leave(enum call call, struct entry entry)
     slot->empty_poll_ticks = 0;
     if (UNLIKELY(measured.event_cap))
         tracer_end_call();
-    gate = measured.owner_gate;
     return now;
+}
+
+static inline void leave(void)
+{
+    gate = measured.owner_gate;
+    end_alone();
 }
 
 void recorder_leave(enum call call, struct entry entry)
 {
-    leave(call, entry);
+    if (!is_timed(entry)) {
+        leave_elsewhere(entry, false);
+        return;
+    }
+    stop_timer(call, entry);
+    leave();
 }
 
 void recorder_leave_nonblocking(enum call call, struct entry entry)
 {
-    uint64_t now = leave(call, entry);
-    if (!now)
+    if (entry.kind == ENTRY_UNTIMED) {
+        leave();
         return;
+    }
+    if (!is_timed(entry)) {
+        leave_elsewhere(entry, false);
+        return;
+    }
+    uint64_t now = stop_timer(call, entry);
     struct slot_timer *timer = &measured.slot->timers[call];
     struct sampling *sampling = &samplings[call];
     timer->ticks += sampling->gap * (now - entry.ticks);
@@ -148,20 +155,40 @@ void recorder_leave_nonblocking(enum call call, struct entry entry)
                    timer->ticks < timer->count * SAMPLING_MOST_MEAN_TICKS;
     sampling->gap = sampled ? (uint8_t)(scramble(now) % SAMPLING_MOST_GAP) : 0;
     sampling->left = sampling->gap;
+    leave();
 }
 
 void recorder_leave_poll(enum call call, struct entry entry, const int *answer)
 {
-    uint64_t now = leave(call, entry);
     struct slot *slot = measured.slot;
-    if (!slot || (!now && entry.kind != ENTRY_OTHER_THREAD))
+    if (entry.kind == ENTRY_IGNORED || !slot)
         return;
-    if (entry.kind == ENTRY_WAIT)
-        slot->polling_ticks += now - entry.ticks;
-    if (!answer || *answer != 0) { // it only has to change, so threads may race
+    bool in_vain = answer && *answer == 0;
+    if (!in_vain) { // it only has to change, so threads may race
         uint64_t found = atomic_load_explicit(&slot->found_polls, memory_order_relaxed);
         atomic_store_explicit(&slot->found_polls, found + 1, memory_order_relaxed);
-    } else if (now) {
-        slot->empty_poll_ticks = now;
     }
+    if (!is_timed(entry)) {
+        leave_elsewhere(entry, in_vain);
+        return;
+    }
+    uint64_t now = stop_timer(call, entry);
+    if (entry.kind == ENTRY_WAIT)
+        slot->polling_ticks += now - entry.ticks;
+    if (in_vain)
+        slot->empty_poll_ticks = now;
+    leave();
+}
+
+// Only a wait leaves its start in the slot, so any other call of the owner's goes uncounted.
+void recorder_escape(void)
+{
+    struct slot *slot = measured.slot;
+    if (!slot || threads_escape() || gate != GATE_NESTED)
+        return;
+    if (measured.busy && slot_state(slot) == STATE_WAITING)
+        stop_timer(slot->call, (struct entry){slot->since >> 2, ENTRY_WAIT});
+    else if (measured.event_cap)
+        tracer_end_call();
+    leave();
 }

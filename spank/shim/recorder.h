@@ -10,8 +10,8 @@ enum entry_kind {
     ENTRY_IGNORED,
     ENTRY_WAIT,
     ENTRY_WORK,
-    ENTRY_UNTIMED, // of the owning thread, and counted already if at all
-    ENTRY_OTHER_THREAD,
+    ENTRY_UNTIMED, // and counted already
+    ENTRY_THREADS, // see threads.h
     ENTRY_FIRST_INIT,
 };
 
@@ -29,3 +29,6 @@ struct entry recorder_enter_poll(enum call call, const void *site);
 void recorder_leave(enum call call, struct entry entry);
 void recorder_leave_nonblocking(enum call call, struct entry entry);
 void recorder_leave_poll(enum call call, struct entry entry, const int *answer);
+
+// Ends the call that this thread is in, if any, as it will not return.
+void recorder_escape(void);

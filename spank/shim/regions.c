@@ -3,6 +3,7 @@
 
 #include "spank/shim/places.h"
 #include "spank/shim/stretch.h"
+#include "spank/shim/threads.h"
 #include "spank/shim/tracer.h"
 
 enum { MOST_DEPTH = 64 };
@@ -16,16 +17,14 @@ static struct open_region {
     bool kernel;
 } stack[MOST_DEPTH];
 
-void workviz_region_begin(const char *name, bool kernel)
+static inline void begin(const char *name, bool kernel)
 {
-    if (UNLIKELY(!(gate & GATE_OWNER)))
-        return;
     if (UNLIKELY(measured.depth >= MOST_DEPTH)) {
         measured.depth++;
         return;
     }
 
-    bool counted = gate & GATE_REGIONS;
+    bool counted = measured.owner_gate & GATE_REGIONS;
     uint64_t now = counter_ticks();
     unsigned index = place_of_region(name ? name : "", kernel);
     bool traced = UNLIKELY(measured.event_cap) && counted;
@@ -40,10 +39,10 @@ void workviz_region_begin(const char *name, bool kernel)
     stretch_change_region(now, STATE_FIRST_REGION + index);
 }
 
-void workviz_region_end(bool kernel)
+static inline void end(bool kernel)
 {
     // Its beginning may have come before MPI_Init.
-    if (UNLIKELY(!(gate & GATE_OWNER) || measured.depth == 0))
+    if (UNLIKELY(measured.depth == 0))
         return;
     if (UNLIKELY(measured.depth > MOST_DEPTH)) {
         measured.depth--;
@@ -63,4 +62,26 @@ void workviz_region_end(bool kernel)
         tracer_end(open->event);
     measured.depth--;
     stretch_change_region(now, open->outer);
+}
+
+// Only the owner's regions are followed.
+#define WITH_SLOT(action)                        \
+    do {                                         \
+        if (UNLIKELY(!(gate & GATE_OWNER)))      \
+            break;                               \
+        bool alone = begin_alone();              \
+        if (UNLIKELY(!alone) && !threads_hold()) \
+            break;                               \
+        action;                                  \
+        alone ? end_alone() : threads_release(); \
+    } while (0)
+
+void workviz_region_begin(const char *name, bool kernel)
+{
+    WITH_SLOT(begin(name, kernel));
+}
+
+void workviz_region_end(bool kernel)
+{
+    WITH_SLOT(end(kernel));
 }

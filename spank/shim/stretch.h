@@ -23,6 +23,20 @@ static inline uint64_t stretch_change(uint64_t now, unsigned state, unsigned nex
     return now;
 }
 
+// The same at ticks that may have passed. The change is never before the stretch began.
+void stretch_change_at(uint64_t ticks, unsigned state, unsigned next);
+
+// When a stretch began, and in which state.
+struct stretch {
+    uint64_t since;
+    struct reading anchor;
+};
+
+struct stretch stretch_present(void);
+
+// Takes back all that followed the start of an earlier stretch, which so goes on.
+void stretch_go_back(struct stretch stretch);
+
 static inline void stretch_change_region(uint64_t now, unsigned region)
 {
     if (UNLIKELY(now >= measured.region_deadline))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/shim/tracer.h"
 
-static struct {
+static THREAD_LOCAL struct {
     enum call call;
     uint32_t event;
     uint64_t events_seen; // just after it began
@@ -24,14 +24,12 @@ void tracer_end(uint32_t event)
         measured.events[event].end_ns = counter_now_ns();
 }
 
-void tracer_begin_call(enum call call)
+void tracer_begin_call(enum call call, uint64_t empty_poll_ticks)
 {
     enum { SAME_SERIES_NS = 10 * 1000 };
     const struct slot *slot = measured.slot;
-    bool close =
-        (double)(counter_ticks() - slot->empty_poll_ticks) * slot->ns_per_tick < SAME_SERIES_NS;
-    if (call == last.call && slot->events_seen == last.events_seen && slot->empty_poll_ticks &&
-        close)
+    bool close = (double)(counter_ticks() - empty_poll_ticks) * slot->ns_per_tick < SAME_SERIES_NS;
+    if (call == last.call && slot->events_seen == last.events_seen && empty_poll_ticks && close)
         return;
     last.call = call;
     last.event = tracer_begin(call, counter_now_ns());

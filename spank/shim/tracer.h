@@ -11,5 +11,5 @@ uint32_t tracer_begin(unsigned name, int64_t begin_ns);
 void tracer_end(uint32_t event);
 
 // The same for an MPI call. A series of empty polls is one event.
-void tracer_begin_call(enum call call);
+void tracer_begin_call(enum call call, uint64_t empty_poll_ticks);
 void tracer_end_call(void);

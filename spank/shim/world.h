@@ -11,3 +11,9 @@ struct session {
 
 // Fills in the rank, world size and launch once MPI is initialised. False if they cannot be known.
 bool world_identify(struct slot_head *head, struct session session);
+
+// Whether any MPI in this process says that it has been initialised.
+bool world_has_started(void);
+
+// Whether this rank is the only one in a valid communicator, given as the argument of a call.
+bool world_is_alone_in(uintptr_t communicator, bool fortran);

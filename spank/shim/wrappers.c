@@ -3,7 +3,11 @@
 // one wrapper serves every MPI library and needs no mpi.h.
 #include "spank/shim/wrappers.h"
 
+#include "schema/obstacle.h"
+#include "spank/shim/escape.h"
 #include "spank/shim/life.h"
+#include "spank/shim/own_files.h"
+#include "spank/shim/threads.h"
 
 typedef uintptr_t word;
 
@@ -45,9 +49,30 @@ static function targets[CALL_COUNT][2][LANES];
 #define ARGUMENTS_13 ARGUMENTS_12, a13
 #define ARGUMENTS_14 ARGUMENTS_13, a14
 
+static struct entry enter_collective_io(enum call call, bool fortran, const void *site, word file)
+{
+    uint32_t group_bit = 1U << GROUP_COLLECTIVE_IO;
+    return own_files_has(call, file, fortran) ? threads_enter(call, group_bit, NULL)
+                                              : recorder_enter_blocking(call, group_bit, site);
+}
+
+// `words` are the call's result, then its arguments. Fortran's error code follows C's arguments,
+// and mpi_f08 may leave it out.
+__attribute__((always_inline)) static inline bool succeeded(enum call call, bool fortran,
+                                                            const word *words)
+{
+    static const unsigned char c_words[] = {
+#define X(name, count, ...) count,
+        MPI_CALLS(X)
+#undef X
+    };
+    const int *error = (const int *)words[c_words[call] + 1];
+    return fortran ? !error || !*error : !(int)words[0];
+}
+
 // `call` and `group` are constants in each wrapper, so these two cost no branch.
 __attribute__((always_inline)) static inline struct entry
-enter(enum call call, enum call_group group, const void *site)
+enter(enum call call, enum call_group group, bool fortran, const void *site, const word *words)
 {
     switch (group) {
     case GROUP_INIT:
@@ -62,20 +87,20 @@ enter(enum call call, enum call_group group, const void *site)
         return recorder_enter_poll(call, site);
     case GROUP_IO:
         return recorder_enter_working(call, 1U << group);
+    case GROUP_COLLECTIVE_IO:
+        return enter_collective_io(call, fortran, site, words[1]);
     default:
         return recorder_enter_blocking(call, 1U << group, site);
     }
 }
 
-// `words` are the call's result, then its arguments.
 __attribute__((always_inline)) static inline void leave(enum call call, enum call_group group,
                                                         bool fortran, const void *site,
                                                         struct entry entry, const word *words)
 {
     switch (group) {
     case GROUP_INIT: {
-        bool made = call == CALL_Session_init &&
-                    (fortran ? !words[4] || !*(const int *)words[4] : !(int)words[0]);
+        bool made = call == CALL_Session_init && succeeded(call, fortran, words);
         life_leave_init(call, entry,
                         (struct session){made ? (const void *)words[3] : NULL, fortran});
         break;
@@ -95,18 +120,24 @@ __attribute__((always_inline)) static inline void leave(enum call call, enum cal
     default:
         recorder_leave(call, entry);
     }
+    if (call == CALL_File_open && entry.kind != ENTRY_IGNORED && succeeded(call, fortran, words))
+        own_files_opened(words[1], words[5], fortran);
+    if (call_links_worlds(call) && entry.kind != ENTRY_IGNORED && succeeded(call, fortran, words))
+        obstacle_note_here(OBSTACLE_SPAWNED, NULL);
 }
 
-#define WRAPPER(name, group, words, fortran, lane)                                   \
-    static word wrap_##name##_##fortran##_##lane(PARAMETERS_##words)                 \
-    {                                                                                \
-        word (*target)(PARAMETERS_##words) =                                         \
-            (word(*)(PARAMETERS_##words))targets[CALL_##name][fortran][lane];        \
-        struct entry entry = enter(CALL_##name, group, __builtin_return_address(0)); \
-        word result = target(ARGUMENTS_##words);                                     \
-        leave(CALL_##name, group, fortran, __builtin_return_address(0), entry,       \
-              (const word[15]){result, ARGUMENTS_##words});                          \
-        return result;                                                               \
+#define WRAPPER(name, group, words, fortran, lane)                                           \
+    static word wrap_##name##_##fortran##_##lane(PARAMETERS_##words)                         \
+    {                                                                                        \
+        word (*target)(PARAMETERS_##words) =                                                 \
+            (word(*)(PARAMETERS_##words))targets[CALL_##name][fortran][lane];                \
+        struct entry entry = enter(CALL_##name, group, fortran, __builtin_return_address(0), \
+                                   (const word[15]){0, ARGUMENTS_##words});                  \
+        ESCAPE_ON_UNWINDING();                                                               \
+        word result = target(ARGUMENTS_##words);                                             \
+        leave(CALL_##name, group, fortran, __builtin_return_address(0), entry,               \
+              (const word[15]){result, ARGUMENTS_##words});                                  \
+        return result;                                                                       \
     }
 
 #define X(name, c_words, fortran_words, group)        \
@@ -146,6 +177,17 @@ function wrapper_for(struct symbol symbol, function target)
             lanes[lane] = target;
         if (lanes[lane] == target)
             return wrapper_in_lane(symbol, lane);
+    }
+    return NULL;
+}
+
+function wrapper_target(function wrapper)
+{
+    for (unsigned i = 0; i < CALL_COUNT * 2 * LANES; i++) {
+        struct symbol symbol = {i / (2 * LANES), i / LANES % 2};
+        function target = targets[symbol.call][symbol.fortran][i % LANES];
+        if (target && wrapper_in_lane(symbol, i % LANES) == wrapper)
+            return target;
     }
     return NULL;
 }

@@ -7,3 +7,6 @@
 // A function that measures a call and forwards its arguments, untouched, to `target`. NULL when
 // the call already has as many different targets as there are wrappers for it.
 function wrapper_for(struct symbol symbol, function target);
+
+// What a wrapper forwards to; NULL for any other function.
+function wrapper_target(function wrapper);

@@ -2,6 +2,7 @@
 # One shim for every language and MPI, under workviz run. $WORKVIZ_TEST_MPIS may name the prefixes
 # of further MPIs, with spaces between; "PREFIX:abi" takes an MPICH's library for the standard ABI.
 load helpers
+load calls
 load delays
 
 # each_mpi FUNCTION: calls it with $cc, $fortran and $mpirun set for each MPI.
@@ -60,20 +61,27 @@ X
     done
 }
 
-@test "large-count calls and Sessions, in each MPI that has them" {
+@test "large-count, persistent and partitioned calls and Sessions, in each MPI that has them" {
     ways_run=0
     in_mpi_4() {
         "${cc[@]}" -o ways "$workloads/ways.c"
-        for way in large:8 session:10; do
-            nm -D ways | grep -qE "MPI_(Allreduce_c|Session_init)" || continue
-            [[ $way == session* ]] || nm -D ways | grep -q MPI_Allreduce_c || continue
-            finds_rank_1 "${way#*:}" ./ways "${way%:*}" 0.7
-            echo "ran $way"
+        nm -D ways >imports
+        for row in large:Allreduce_c:8 persistent:Pready:17 session:Session_init:10; do
+            IFS=: read -r way call calls <<<"$row"
+            grep -q "MPI_$call" imports || continue
+            finds_rank_1 "$calls" ./ways "$way" 0.5
             ways_run=$((ways_run + 1))
         done
     }
     each_mpi in_mpi_4
-    ((ways_run >= 2))
+    ((ways_run >= 3))
+}
+
+@test "the table has each call that an MPI exports and that is not local, with its arguments" {
+    in_table() {
+        table_fits "${cc[@]}"
+    }
+    each_mpi in_table
 }
 
 @test "workviz run exits as its command does, and keeps the user's preloads" {

@@ -4,10 +4,13 @@ load helpers
 load delays
 
 setup_file() {
-    mpicc.openmpi -o "$BATS_FILE_TMPDIR/ways" "$workloads/ways.c"
-    mpicc.mpich -o "$BATS_FILE_TMPDIR/ways-mpich" "$workloads/ways.c"
+    for name in ways threads; do
+        mpicc.openmpi -pthread -o "$BATS_FILE_TMPDIR/$name" "$workloads/$name.c"
+        mpicc.mpich -pthread -o "$BATS_FILE_TMPDIR/$name-mpich" "$workloads/$name.c"
+    done
 }
 ways=$BATS_FILE_TMPDIR/ways
+threads=$BATS_FILE_TMPDIR/threads
 
 @test "waiting by polling is waiting, and polling between work is work" {
     measure -N2 -n4 imbalanced polling 2 1.5
@@ -22,10 +25,38 @@ ways=$BATS_FILE_TMPDIR/ways
     step_holds ".culprits[0] | .rank == 1 and (.seconds - ${delays[1]} | fabs) < 0.2"
 }
 
-@test "MPI-IO is work, and is timed apart" {
-    measure --mpi=pmi2 -n2 "$ways-mpich" io 1
-    step_holds '.mpi_io_seconds > 1 and .mpi_io_seconds < 1.5 and .mpi_calls == 2 * 8'
-    step_holds '.culprits[0] | .rank == 1 and (.seconds | about(1))'
+@test "MPI-IO that a rank does alone is work, and what all do together is not lost" {
+    measure_here mpirun.mpich -n 2 "$ways-mpich" io 0.4
+    finds_delay 1
+    step_holds '.mpi_io_seconds > 4 * 0.4 and .communication_seconds > 0.3 and .mpi_calls == 2 * 12'
+}
+
+@test "ranks wait inside collective MPI-IO" {
+    measure_here mpirun.mpich -n 2 "$ways-mpich" collective-io 0.15
+    finds_delay 1
+    step_holds '[.places[].name | capture("before (?<call>MPI_File_[a-z_]*)").call] | unique | length >= 7'
+}
+
+@test "ranks wait on whichever thread calls MPI, and any thread pauses them" {
+    measure_here mpirun.openmpi -n 2 "$threads" turns 0.8
+    finds_delay 1
+    step_holds '.load_balance < 0.7 and (.places | any(.function == "exchange") and any(.function == "meet"))'
+    measure_here --trace -- mpirun.mpich -n 2 "$threads-mpich" paused 0.8
+    finds_delay 1
+    step_holds '.paused_seconds > 0.1 and (.calls[] | select(.name == "MPI_Barrier").count == 2 * 6)'
+}
+
+@test "a thread that only listens does not make its rank wait" {
+    for way in listener poller; do
+        OMPI_MCA_osc=sm measure_here mpirun.openmpi -n 2 "$threads" "$way" 1
+        finds_delay 1
+    done
+}
+
+@test "calls of several threads at once are each counted, and later waits are seen" {
+    measure_here mpirun.mpich -n 2 "$threads-mpich" crowd 1
+    finds_delay 1
+    step_holds '.calls[] | select(.name == "MPI_Recv").count == 2 * 4 * 20000'
 }
 
 @test "time paused by MPI_Pcontrol is neither work nor lost" {

@@ -13,6 +13,7 @@
 // The analyser knows no way to complete a request but MPI_Wait.
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
 
+static const char *program;
 static int rank;
 static double seconds;
 
@@ -90,7 +91,6 @@ static void paused(void)
     MPI_Pcontrol(0);
 }
 
-// Late inside MPI-IO, whose error handler sleeps.
 static void sleep_in_handler(MPI_File *file, int *error, ...)
 {
     (void)file;
@@ -98,23 +98,69 @@ static void sleep_in_handler(MPI_File *file, int *error, ...)
     be_late();
 }
 
-static void io(void)
+static MPI_File open_file(MPI_Comm comm, const char *path)
 {
     MPI_File file;
     MPI_Errhandler handler;
-    int read = -1;
     int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
-    MPI_File_open(MPI_COMM_WORLD, "ways.data", mode, MPI_INFO_NULL, &file);
-    MPI_File_write_at_all(file, rank * (MPI_Offset)sizeof rank, &rank, 1, MPI_INT,
-                          MPI_STATUS_IGNORE);
-    MPI_File_read_at(file, rank * (MPI_Offset)sizeof rank, &read, 1, MPI_INT, MPI_STATUS_IGNORE);
-    if (read != rank)
-        MPI_Abort(MPI_COMM_WORLD, 1);
+    WAITING(MPI_File_open(comm, path, mode, MPI_INFO_NULL, &file));
     MPI_File_create_errhandler(sleep_in_handler, &handler);
     MPI_File_set_errhandler(file, handler);
+    return file;
+}
+
+// The error handler makes a call last. Rank 1 is late in a call of its own, and in a collective one
+// on a file of its own; then both ranks spend that time in a collective call.
+static void io(void)
+{
+    int read = -1;
+    MPI_File file = open_file(MPI_COMM_WORLD, "ways.data");
+    MPI_File own = open_file(MPI_COMM_SELF, rank ? "ways.1" : "ways.0");
+    MPI_Offset offset = rank * (MPI_Offset)sizeof rank;
+    WAITING(MPI_File_write_at_all(file, offset, &rank, 1, MPI_INT, MPI_STATUS_IGNORE));
+    MPI_File_read_at(file, offset, &read, 1, MPI_INT, MPI_STATUS_IGNORE);
+    if (read != rank)
+        MPI_Abort(MPI_COMM_WORLD, 1);
     MPI_File_read_at(file, 0, &read, -1, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_write_all(own, &read, -1, MPI_INT, MPI_STATUS_IGNORE);
     WAITING(MPI_Barrier(MPI_COMM_WORLD));
-    MPI_File_close(&file);
+    rank = 1;
+    WAITING(MPI_File_write_all(file, &read, -1, MPI_INT, MPI_STATUS_IGNORE));
+    MPI_File_close(&own);
+    WAITING(MPI_File_close(&file));
+}
+
+#define LATE_FOR(call) \
+    do {               \
+        be_late();     \
+        WAITING(call); \
+    } while (0)
+
+// Late for seven calls, each of which MPICH cannot finish alone.
+static void collective_io(void)
+{
+    MPI_Status status;
+    int read = 0;
+    be_late();
+    MPI_File file = open_file(MPI_COMM_WORLD, "ways.data");
+    LATE_FOR(MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL));
+    LATE_FOR(MPI_File_write_at_all(file, rank, &rank, 1, MPI_INT, &status));
+    LATE_FOR(MPI_File_read_all_begin(file, &read, 1, MPI_INT));
+    WAITING(MPI_File_read_all_end(file, &read, &status));
+    LATE_FOR(MPI_File_seek_shared(file, 0, MPI_SEEK_SET));
+    LATE_FOR(MPI_File_set_atomicity(file, 1));
+    LATE_FOR(MPI_File_close(&file));
+}
+
+static void spawn(void)
+{
+    MPI_Comm others;
+    MPI_Comm_get_parent(&others);
+    if (others == MPI_COMM_NULL)
+        MPI_Comm_spawn(program, (char *[]){"spawn", "0", NULL}, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD,
+                       &others, MPI_ERRCODES_IGNORE);
+    MPI_Barrier(others);
+    MPI_Comm_disconnect(&others);
 }
 
 static void frequent(void)
@@ -168,6 +214,31 @@ static void large(void)
     if (sum != 2)
         MPI_Abort(MPI_COMM_WORLD, 1);
 }
+
+// Late twice: for a persistent collective, and for a partition.
+static void persistent(void)
+{
+    MPI_Request request;
+    int got = rank;
+    be_late();
+    WAITING(MPI_Barrier_init(MPI_COMM_WORLD, MPI_INFO_NULL, &request));
+    MPI_Start(&request);
+    WAITING(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    MPI_Request_free(&request);
+
+    if (rank == 1)
+        MPI_Psend_init(&got, 1, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    else
+        MPI_Precv_init(&got, 1, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    be_late();
+    if (rank == 1)
+        MPI_Pready(0, request);
+    WAITING(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    MPI_Request_free(&request);
+    if (got != 1)
+        MPI_Abort(MPI_COMM_WORLD, 1);
+}
 #endif
 
 #ifdef MPI_SESSION_NULL
@@ -195,11 +266,19 @@ static const struct {
     void (*run)(void);
     void (*end)(void);
 } ways[] = {
-    {"polls", polls, NULL},       {"paused", paused, NULL},  {"io", io, NULL},
-    {"frequent", frequent, NULL}, {"exit", NULL, call_exit}, {"abort", NULL, call_abort},
-    {"kill", NULL, be_killed},    {"sleep", NULL, sleep_on},
+    {"polls", polls, NULL},
+    {"paused", paused, NULL},
+    {"io", io, NULL},
+    {"frequent", frequent, NULL},
+    {"exit", NULL, call_exit},
+    {"abort", NULL, call_abort},
+    {"kill", NULL, be_killed},
+    {"sleep", NULL, sleep_on},
+    {"collective-io", collective_io, NULL},
+    {"spawn", spawn, NULL},
 #if MPI_VERSION >= 4
     {"large", large, NULL},
+    {"persistent", persistent, NULL},
 #endif
 };
 
@@ -208,6 +287,7 @@ int main(int argc, char **argv)
 {
     if (argc != 3)
         return 2;
+    program = argv[0];
     seconds = strtod(argv[2], NULL);
 #ifdef MPI_SESSION_NULL
     if (strcmp(argv[1], "session") == 0)

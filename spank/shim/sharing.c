@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/shim/sharing.h"
+
+#include <sched.h>
+
+#include "schema/instant.h"
+#include "spank/shim/places.h"
+#include "spank/shim/stretch.h"
+
+// Far longer than a store takes to reach the other processors.
+enum { STORES_ARRIVE_NS = 200 * 1000 };
+
+static const struct thread *_Atomic holder;
+
+static struct {
+    const struct thread *_Atomic lead;
+    atomic_uint waiters;
+    bool shared; // the owner no longer writes the slot without holding it
+    bool lead_waits;
+    bool lead_overlaps; // it has been seen to work while others waited
+    // The wait in progress. Once the lead overlaps, the slot shows others' only when they end.
+    bool waiting;
+    uint64_t from_ticks;
+    unsigned place;
+    // What the lead's next call goes back to, if it finds others waiting.
+    struct stretch work;
+    uint64_t waited_ticks;
+} rank;
+
+// A holder that a signal handler keeps must cost the other threads no more than one delay.
+bool sharing_lock(const struct thread *thread)
+{
+    static atomic_bool stuck;
+    int64_t deadline_ns = 0;
+    for (;;) {
+        const struct thread *other = NULL;
+        if (atomic_compare_exchange_strong(&holder, &other, thread)) {
+            stuck = false;
+            return true;
+        }
+        int64_t now_ns = counter_now_ns();
+        deadline_ns = deadline_ns ? deadline_ns : now_ns + NS_PER_SECOND;
+        if (other == thread || stuck || now_ns > deadline_ns) {
+            stuck = true;
+            return false;
+        }
+        sched_yield();
+    }
+}
+
+void sharing_unlock(void)
+{
+    atomic_store_explicit(&holder, NULL, memory_order_release);
+}
+
+static void remember_work(void)
+{
+    if (slot_state(measured.slot) == STATE_WAITING)
+        return;
+    rank.work = stretch_present();
+    rank.waited_ticks = measured.slot->threads_ticks;
+}
+
+// The owner marks itself busy without a fence, which would slow every program's calls. So that mark
+// is believed only some time after the request to share. False while the owner is in a call.
+static bool share(void)
+{
+    if (rank.shared)
+        return true;
+    if (!atomic_exchange(&measured.sharing, true))
+        for (int64_t end_ns = counter_now_ns() + STORES_ARRIVE_NS; counter_now_ns() < end_ns;)
+            continue;
+    if (atomic_load(&measured.busy))
+        return false;
+    measured.slot->polling_since_ns = 0;
+    measured.slot->empty_poll_ticks = 0;
+    remember_work();
+    rank.shared = true;
+    return true;
+}
+
+static void show_wait(enum call call)
+{
+    struct slot *slot = measured.slot;
+    if (slot_state(slot) == STATE_WORKING) {
+        remember_work();
+        stretch_change_at(rank.from_ticks, rank.place, STATE_WAITING);
+    }
+    slot->call = (uint16_t)call;
+    slot->site = (uint16_t)rank.place;
+}
+
+static void finish_wait(uint64_t at)
+{
+    struct slot *slot = measured.slot;
+    if (slot_state(slot) == STATE_WORKING)
+        stretch_change_at(rank.from_ticks, rank.place, STATE_WAITING);
+    if (slot_state(slot) != STATE_WAITING)
+        return;
+    uint64_t since = slot->since;
+    stretch_change_at(at, STATE_WAITING, STATE_WORKING);
+    slot->threads_ticks += (slot->since - since) >> 2;
+}
+
+bool sharing_leads(const struct thread *thread)
+{
+    return thread->owner || rank.lead == thread;
+}
+
+// The lead, or the owner who takes its place, shows that it has been at work.
+static void lead_calls(const struct thread *thread, uint64_t now)
+{
+    struct slot *slot = measured.slot;
+    if (rank.lead != thread) {
+        rank.lead = thread;
+        rank.lead_overlaps = false;
+    }
+    rank.lead_waits = false;
+    if (!rank.waiting)
+        return;
+
+    rank.lead_overlaps = true;
+    rank.from_ticks = now;
+    if (slot_state(slot) == STATE_WAITING || slot->threads_ticks != rank.waited_ticks) {
+        stretch_go_back(rank.work);
+        slot->threads_ticks = rank.waited_ticks;
+    }
+}
+
+static bool takes_lead(const struct thread *thread, enum call call)
+{
+    bool collective =
+        call_group(call) == GROUP_COLLECTIVE || call_group(call) == GROUP_COLLECTIVE_IO;
+    return sharing_leads(thread) || (collective && !rank.lead_waits && !rank.lead_overlaps);
+}
+
+void sharing_begin_wait(struct thread *thread, enum call call, const void *site, uint64_t now)
+{
+    if (!sharing_lock(thread))
+        return;
+    bool leads = share() && takes_lead(thread, call);
+    if (leads) {
+        lead_calls(thread, now);
+        rank.lead_waits = true;
+    }
+    if (leads || !rank.waiting) {
+        rank.waiting = true;
+        rank.from_ticks = now;
+        rank.place = rank.shared ? place_before_call(call, site) : STATE_WORKING;
+        if (rank.shared && (leads || !rank.lead_overlaps))
+            show_wait(call);
+    }
+    thread->waits = true;
+    rank.waiters++;
+    sharing_unlock();
+}
+
+void sharing_end_wait(struct thread *thread, uint64_t at)
+{
+    bool locked = sharing_lock(thread);
+    thread->waits = false;
+    bool others = --rank.waiters > 0;
+    if (!locked)
+        return;
+    bool leads = rank.lead == thread && rank.lead_waits;
+    if (leads || !others) {
+        if (share() && rank.waiting)
+            finish_wait(at);
+        rank.waiting = others;
+        rank.lead_waits = false;
+        rank.from_ticks = at;
+        rank.place = STATE_WORKING;
+    }
+    if (leads)
+        remember_work();
+    sharing_unlock();
+}
+
+void sharing_note_call(const struct thread *thread)
+{
+    if (rank.waiters > 0 && sharing_leads(thread) && sharing_hold(thread))
+        sharing_release();
+}
+
+bool sharing_hold(const struct thread *thread)
+{
+    if (!sharing_lock(thread))
+        return false;
+    if (thread->owner && !measured.sharing)
+        return true;
+    if (!share()) {
+        sharing_unlock();
+        return false;
+    }
+    if (sharing_leads(thread) && rank.waiting) {
+        uint64_t now = counter_ticks();
+        bool waited = measured.slot->threads_ticks != rank.waited_ticks;
+        lead_calls(thread, now);
+        // Or each later call would mark the whole stretch again.
+        if (waited && slot_state(measured.slot) == STATE_WORKING)
+            stretch_change_at(now, STATE_WORKING, STATE_WORKING);
+    }
+    return true;
+}
+
+void sharing_release(void)
+{
+    remember_work();
+    sharing_unlock();
+}
+
+void sharing_abandon(const struct thread *thread)
+{
+    if (holder == thread)
+        sharing_unlock();
+}

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/shim/threads.h"
+
+#include "spank/shim/polling.h"
+#include "spank/shim/sharing.h"
+#include "spank/shim/tracer.h"
+
+static THREAD_LOCAL struct {
+    struct thread thread;
+    bool in_call;
+    bool traced;
+    enum call call;
+    uint64_t entered_ticks;    // 0 for a call that is not measured
+    uint64_t empty_poll_ticks; // as in the slot, for this thread
+    struct polling polling;
+} self;
+
+// A thread that gave up polling is known to have done so only at its next call.
+static void follow_waits(enum call call, const void *site, uint64_t now)
+{
+    enum poll_verdict verdict = site ? POLL_STARTS_WAIT : POLL_WORKS;
+    if (call_group(call) == GROUP_POLL)
+        verdict =
+            polling_judge(&self.polling, now, self.empty_poll_ticks, measured.slot->ns_per_tick);
+    if (verdict == POLL_EXTENDS_WAIT)
+        return;
+    if (self.thread.waits)
+        sharing_end_wait(&self.thread, self.empty_poll_ticks);
+    if (verdict == POLL_STARTS_WAIT)
+        sharing_begin_wait(&self.thread, call, site, now);
+    else
+        sharing_note_call(&self.thread);
+}
+
+struct entry threads_enter(enum call call, uint32_t group_bit, const void *site)
+{
+    if (gate == GATE_NESTED || !measured.slot)
+        return (struct entry){.kind = ENTRY_IGNORED};
+    self.thread.owner = gate & GATE_OWNER;
+    self.traced = false;
+    self.in_call = true;
+    gate = GATE_NESTED;
+    if (measured.owner_gate & group_bit) {
+        self.call = call;
+        self.entered_ticks = counter_ticks();
+        follow_waits(call, site, self.entered_ticks);
+        self.traced =
+            measured.event_cap && sharing_leads(&self.thread) && sharing_lock(&self.thread);
+    }
+    if (self.traced) {
+        tracer_begin_call(call, self.empty_poll_ticks);
+        sharing_unlock();
+    }
+    return (struct entry){.kind = ENTRY_THREADS};
+}
+
+static void record_call(bool polled_in_vain)
+{
+    uint64_t now = counter_ticks();
+    struct slot_shared_timer *timer = &measured.slot->other_threads[self.call];
+    atomic_fetch_add_explicit(&timer->ticks, now - self.entered_ticks, memory_order_relaxed);
+    atomic_fetch_add_explicit(&timer->count, 1, memory_order_relaxed);
+    self.empty_poll_ticks = polled_in_vain ? now : 0;
+    if (self.thread.waits && !polled_in_vain)
+        sharing_end_wait(&self.thread, now);
+    if (self.traced)
+        tracer_end_call();
+}
+
+bool threads_leave(bool polled_in_vain)
+{
+    if (!self.in_call)
+        return false;
+    if (self.entered_ticks && measured.slot) // gone in a child that the call forked
+        record_call(polled_in_vain);
+    self.entered_ticks = 0;
+    gate = self.thread.owner ? measured.owner_gate : 0;
+    self.in_call = false;
+    return true;
+}
+
+bool threads_escape(void)
+{
+    sharing_abandon(&self.thread);
+    return threads_leave(false);
+}
+
+bool threads_hold(void)
+{
+    if (gate == GATE_NESTED || !measured.slot)
+        return false;
+    self.thread.owner = gate & GATE_OWNER;
+    if (self.thread.waits)
+        sharing_end_wait(&self.thread, self.empty_poll_ticks);
+    self.empty_poll_ticks = 0;
+    return sharing_hold(&self.thread);
+}
+
+void threads_release(void)
+{
+    sharing_release();
+}
