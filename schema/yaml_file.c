@@ -3,53 +3,98 @@
 
 #include "schema/file.h"
 
-enum { MOST_BYTES = 1024 * 1024, MOST_DEPTH = 16 };
+// Loading takes time quadratic in the nesting, and in the anchors and directives.
+enum { MOST_BYTES = 1024 * 1024, MOST_DEPTH = 16, MOST_ANCHORS = 256 };
 
 struct yaml_file {
     char *path;
     yaml_document_t document;
 };
 
-static size_t problem_line(const yaml_parser_t *parser, const char *text)
+// libyaml's words do not name what people most often get wrong.
+static bool explain(const yaml_parser_t *parser, const char *path, const char *text, GError **error)
 {
-    if (parser->error != YAML_READER_ERROR)
-        return parser->problem_mark.line + 1;
-    size_t line = 1;
-    for (size_t i = 0; i < parser->problem_offset; i++)
-        line += text[i] == '\n';
-    return line;
+    size_t line = parser->problem_mark.line + 1;
+    const char *problem = parser->problem ? parser->problem : "not YAML";
+    if (parser->error == YAML_READER_ERROR) {
+        for (size_t i = 0; i < parser->problem_offset; i++)
+            line += text[i] == '\n';
+        return FAIL(error, "%s:%zu: %s; these bytes are not text, so save the file as UTF-8", path,
+                    line, problem);
+    }
+    int next = parser->error == YAML_SCANNER_ERROR ? *parser->buffer.pointer : 0;
+    if (next == '\t')
+        problem = "found a tab; YAML is indented with spaces";
+    else if (next == '`')
+        problem = "a backquote; remove markdown's fence, or put the value in quotes";
+    return FAIL(error, "%s:%zu: %s", path, line, problem);
 }
 
-// Loading takes time quadratic in the nesting, and would ignore a second document.
-static bool check_shape(const char *path, const char *text, size_t size, GError **error)
+// What a word processor or a web page puts in, and YAML takes for part of a name.
+static const char *problem_with_word(const char *word)
 {
-    yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
+    if (g_str_has_prefix(word, "\u00a0") || g_str_has_prefix(word, "-\u00a0") ||
+        g_str_has_suffix(word, "\u00a0") || strstr(word, ":\u00a0"))
+        return "a no-break space; YAML needs plain spaces";
+    if (g_str_has_prefix(word, "\u201c") || g_str_has_prefix(word, "\u2018"))
+        return "a curly quote; YAML needs straight ones";
+    return NULL;
+}
 
-    const char *problem = NULL;
-    size_t line = 0;
-    int depth = 0;
-    int documents = 0;
-    for (yaml_event_type_t type = YAML_NO_EVENT; !problem && type != YAML_STREAM_END_EVENT;) {
-        yaml_event_t event;
-        if (!yaml_parser_parse(&parser, &event)) {
-            problem = parser.problem ? parser.problem : "not YAML";
-            line = problem_line(&parser, text);
-            break;
-        }
-        type = event.type;
-        line = event.start_mark.line + 1;
-        yaml_event_delete(&event);
-        depth += (type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT) -
-                 (type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT);
-        if (depth > MOST_DEPTH)
-            problem = "nested too deeply";
-        if (type == YAML_DOCUMENT_START_EVENT && ++documents > 1)
-            problem = "a second document starts here; the file must hold one";
+struct shape {
+    int depth;
+    int anchors;
+};
+
+static const char *problem_with_token(const yaml_token_t *token, struct shape *shape)
+{
+    switch (token->type) {
+    case YAML_BLOCK_MAPPING_START_TOKEN:
+    case YAML_BLOCK_SEQUENCE_START_TOKEN:
+    case YAML_FLOW_MAPPING_START_TOKEN:
+    case YAML_FLOW_SEQUENCE_START_TOKEN:
+        return ++shape->depth > MOST_DEPTH ? "nested too deeply" : NULL;
+    case YAML_BLOCK_END_TOKEN:
+    case YAML_FLOW_MAPPING_END_TOKEN:
+    case YAML_FLOW_SEQUENCE_END_TOKEN:
+        shape->depth = MAX(shape->depth - 1, 0);
+        return NULL;
+    case YAML_ANCHOR_TOKEN:
+    case YAML_TAG_DIRECTIVE_TOKEN:
+        return ++shape->anchors > MOST_ANCHORS ? "over the limit of 256 anchors and tags" : NULL;
+    case YAML_SCALAR_TOKEN:
+        return token->data.scalar.style == YAML_PLAIN_SCALAR_STYLE
+                   ? problem_with_word((const char *)token->data.scalar.value)
+                   : NULL;
+    default:
+        return NULL;
     }
-    yaml_parser_delete(&parser);
-    return !problem || FAIL(error, "%s:%zu: %s", path, line, problem);
+}
+
+static bool check_tokens(yaml_parser_t *parser, const char *path, const char *text, GError **error)
+{
+    struct shape shape = {0};
+    for (yaml_token_t token; yaml_parser_scan(parser, &token);) {
+        const char *problem = problem_with_token(&token, &shape);
+        size_t line = token.start_mark.line + 1;
+        bool last = token.type == YAML_STREAM_END_TOKEN;
+        yaml_token_delete(&token);
+        if (problem || last)
+            return !problem || FAIL(error, "%s:%zu: %s", path, line, problem);
+    }
+    return explain(parser, path, text, error);
+}
+
+static bool check_end(yaml_parser_t *parser, const char *path, const char *text, GError **error)
+{
+    yaml_document_t next;
+    if (!yaml_parser_load(parser, &next))
+        return explain(parser, path, text, error);
+    bool ended = !yaml_document_get_root_node(&next);
+    size_t line = next.start_mark.line + 1;
+    yaml_document_delete(&next);
+    return ended ||
+           FAIL(error, "%s:%zu: a second document starts here; the file must hold one", path, line);
 }
 
 struct yaml_file *yaml_file_load(const char *path, GError **error)
@@ -59,24 +104,28 @@ struct yaml_file *yaml_file_load(const char *path, GError **error)
     return text ? yaml_file_parse(path, text, size, error) : NULL;
 }
 
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_parser_t, yaml_parser_delete)
+
+static yaml_parser_t *start_parser(yaml_parser_t *parser, const char *text, size_t size)
+{
+    yaml_parser_initialize(parser);
+    yaml_parser_set_input_string(parser, (const unsigned char *)text, size);
+    return parser;
+}
+
 struct yaml_file *yaml_file_parse(const char *path, const char *text, size_t size, GError **error)
 {
-    if (!check_shape(path, text, size, error))
+    g_auto(yaml_parser_t) scanner = {0};
+    g_auto(yaml_parser_t) loader = {0};
+    if (!check_tokens(start_parser(&scanner, text, size), path, text, error))
         return NULL;
 
-    struct yaml_file *file = g_new0(struct yaml_file, 1);
-    yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
-    if (yaml_parser_load(&parser, &file->document)) {
-        file->path = g_strdup(path);
-    } else {
-        error_set(error, "%s:%zu: %s", path, problem_line(&parser, text), parser.problem);
-        g_free(file);
-        file = NULL;
-    }
-    yaml_parser_delete(&parser);
-    return file;
+    g_autoptr(YamlFile) file = g_new0(struct yaml_file, 1);
+    file->path = g_strdup(path);
+    bool loaded = yaml_parser_load(start_parser(&loader, text, size), &file->document)
+                      ? check_end(&loader, path, text, error)
+                      : explain(&loader, path, text, error);
+    return loaded ? g_steal_pointer(&file) : NULL;
 }
 
 void yaml_file_free(struct yaml_file *file)

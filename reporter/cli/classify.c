@@ -48,7 +48,7 @@ static bool classify_input(struct catalog *catalog, bool explain, GError **error
         if (g_strchomp(line)[0])
             classify(catalog, line, explain);
     }
-    return !*error;
+    return !*error && lines_check_text(lines, error);
 }
 
 int command_classify(int argc, char **argv)

@@ -9,7 +9,7 @@ saves=(
     "iconv -t UTF-16"
     "sed G"
     "head -c -1"
-    "iconv -t UTF-16BE"
+    "sed '1s/^/\xef\xbb\xbf/' | iconv -f UTF-8 -t UTF-16BE"
     "tr '\n' '\r'"
     "tr , ';'"
     "tr , '\t'"
@@ -19,6 +19,7 @@ saves=(
     "sed '1s/.*/\U&/'"
     "sed '1s/^/Notes,/; 2,\$s/^/n,/; s/\$/,/'"
     "sed '\$a ,,'"
+    "sed -e '1i ~~~csv' -e '\$a \`\`\`'"
 )
 
 # each_save COUNT FILE COMMAND...: the command gives one result, however the file is saved.
@@ -46,7 +47,8 @@ setup() {
 
 @test "sacct's dump, with any delimiter" {
     printf '%s\n' JobID,JobName,Elapsed,NNodes,ReqMem 1,job,1-00:00:00,2,4000Mn 1.0,lmp,30:00.500,2,0c >dump
-    saves+=("tr , '|'" "sed 's/,/::/g'" "sed 's/,/^@^/g'" "sed 's/,/|/g; s/\$/|/'" "sed '1s/JobName/Job Name/'")
+    saves+=("tr , '|'" "sed 's/,/::/g'" "sed 's/,/^@^/g'" "sed 's/,/^|^/g'" "sed 's/,/_|_/g'"
+        "sed '1i \$ sacct -P -o JobID,JobName,Elapsed,NNodes,ReqMem'" "sed 's/,/|/g; s/\$/|/'" "sed '1s/JobName/Job Name/'")
     each_save 99 dump workviz report -i dump --format json
     report --columns JobID,JobName%30,Elapsed,NNodes,ReqMem < <(sed '1d; s/,/##/g' dump)
     holds '.all.node_hours == 48'
@@ -54,7 +56,7 @@ setup() {
 
 @test "a project list" {
     printf 'Project,Area\ne05,Matériaux\nN02,Sea ice\n' >projects.csv
-    saves+=("sed 's/ /\xc2\xa0/'" "sed 1d" "iconv -t WINDOWS-1252" "awk -F, '{ print \$2 \",\" \$1 }'")
+    saves+=("sed 's/ /\xc2\xa0/'" "sed 1d" "sed 's/,/ | /; s/.*/| & |/; 1a |---|---|'" "awk -F, '{ print \$2 \",\" \$1 }'")
     LC_ALL=C.UTF-8 each_save 99 projects.csv workviz report -i dump.csv --by area --projects projects.csv --format json
     report --by area --projects projects.csv <dump.csv
     holds '.rows | keys == ["Matériaux", "Sea ice"]'
@@ -72,18 +74,6 @@ setup() {
         printf 'Project,Area\n\nn02,Climate\n%s\n' "${case%=*}" >projects.csv
         fails_with 1 "projects.csv:4: ${case#*=}" workviz report -i dump.csv --projects projects.csv
     done
-}
-
-@test "F21: a name that holds the delimiter is read whole, unless that is ambiguous" {
-    printf '%s\n' 'JobID|JobName|Start|ElapsedRaw|NNodes' '1|a|b,c::d|2026-01-01|60|1' '2|RUNNING_"avg|2026-01-01|60|1' \
-        '2.10|x|2026-01-01|60|1' '3|two' 'lines|2026-01-01|60|1' >dump
-    run -0 --separate-stderr workviz dump -i dump
-    [[ ${lines[1]} == '1,"a|b,c::d",'* && ${lines[2]} == '2,"RUNNING_""avg",'* && ${lines[3]} == 2.10,x,* ]]
-    [[ ${#lines[@]} == 4 && $stderr == *"dump:5: row rejected"*"dump:6: row rejected"*"Rows rejected: 2 of 5"* ]]
-
-    report <<<$'JobID|JobName|Comment|ElapsedRaw|NNodes\n1|a|b|c|3600|1\n2|a|b|3600|1'
-    holds '.rejected_rows == 1 and .all.node_hours == 1'
-    grep 'standard input:2: .*unclear' stderr
 }
 
 @test "a quoted name keeps its line end, and is one row" {
@@ -110,11 +100,87 @@ setup() {
     done
 }
 
+@test "numbers that could mean two things are rejected with the cause, and decimal commas are read" {
+    for delimiter in '|' $'\t' ';'; do
+        for number in 1.024 1,024 "1'024" '1 024' $'1\xe2\x80\xaf024' 1.024.000 1.024,0; do
+            echo "JobID|ElapsedRaw|NCPUS"$'\n'"1|3600|$number" | tr '|' "$delimiter" >dump
+            run -1 workviz report -i dump
+            [[ $output == *"dump:2: row rejected: '$number' may separate thousands"* ]]
+        done
+    done
+    run -1 workviz report -i - <<<$'JobID,JobName,Account,NNodes,NCPUS,ElapsedRaw\n1,lmp,e05,10,1,280,60'
+    [[ $output == *"input:2: row rejected: 7 fields, not 6"* ]]
+
+    echo JobID,Start,ElapsedRaw,NNodes,LostShare,StepJoules,NodeWatts,DumpVersion >own.csv
+    printf '%s,2026-01-01,3600,1,%s,1\n' 1 ,, 1.0 0.125,1800000.5,500.125 >>own.csv
+    report <own.csv
+    holds '.all | .lost_percent == 12.5 and .node_watts_max == 500.125'
+    report < <(tr , '\t' <own.csv | sed 's/0\.125\t1800000.5\t500.125/0,125\t1800000,5\t500,25/')
+    holds '.all | .lost_percent == 12.5 and .node_watts_max == 500.25'
+}
+
+@test "a length that a spreadsheet has changed is rejected with the cause" {
+    for case in '0.083333333=fraction of a day' '0,5=fraction of a day' '2:00=hours and minutes' '1-02:30=hours and minutes'; do
+        run -1 workviz report -i - <<<"JobID;NNodes;Elapsed"$'\n'"48;2;${case%=*}"
+        [[ $output == *"input:2: row rejected: '${case%=*}'"*"${case#*=}"* ]]
+    done
+}
+
+@test "bytes that are not text are named by line" {
+    printf 'Project,Area\n\ne05,Mat\xe9riaux\n' >projects.csv
+    fails_with 1 "projects.csv:3: bytes that are not text; save the file as UTF-8" workviz report -i dump.csv --projects projects.csv
+    code a $'M\xfcller' '^lmp' C Grid
+    fails_with 1 "a.code:2: bytes that are not text" workviz classify --codes codes lmp
+    printf 'Mine:\n  match: l\xe9\n' >site.yaml
+    fails_with 1 "site.yaml:2: *not text" workviz classify --catalog site.yaml lmp
+    iconv -t UTF-16LE dump.csv >unmarked.csv
+    fails_with 1 "unmarked.csv: not a text file, as line 1 has a NUL byte" workviz report -i unmarked.csv
+
+    # A job counts whatever its name. Characters cross the blocks in which the file is read.
+    { echo 'JobID|JobName|ElapsedRaw|NNodes' && seq -f '%g|€€€€€€€€€€|3600|1' 9000 && printf '9001|\xe9|3600|1\n'; } >dump
+    report <dump
+    holds '.all.node_hours == 9001'
+}
+
+@test "labels that differ only in letter case or blanks make one row" {
+    printf 'lammps:\n  match: mine\n  language: fortran\n  motifs: [grid, Grid]\nOther:\n  match: other\n  language: FORTRAN\n  motifs: GRID\n' >site.yaml
+    printf 'e05,Plasma physics\nn02,plasma  Physics\n' >projects.csv
+    steps {mine,other,vasp_std}",ada,e05,1,128,3600," lmp,bob,n02,1,128,3600,
+    report --by language,application,area,motif --catalog site.yaml --projects projects.csv <dump.csv
+    holds '.rows.Fortran.steps == 3 and (.tables[1].rows[0] | .group == "LAMMPS" and .steps == 2)'
+    holds '[.tables[2].rows[].group] == ["Plasma physics"]'
+    holds '[.tables[3].rows[] | select(.group | ascii_downcase == "grid").steps] == [2]'
+}
+
+@test "what editors and web pages do to YAML is named" {
+    # shellcheck disable=SC2016 # a fence
+    for case in 'Mine:\n\tmatch: lmp=2: found a tab' 'Mine:\n\xc2\xa0\xc2\xa0match: lmp=2: a no-break space' \
+        'Mine:\n  match:\xc2\xa0lmp=2: a no-break space' '```yaml\nMine: {match: lmp}\n```=1: a backquote' \
+        'Mine:\n  match: “lmp”=2: a curly quote'; do
+        printf '%b\n' "${case%=*}" >site.yaml
+        fails_with 1 "site.yaml:${case#*=}" workviz classify --catalog site.yaml lmp
+    done
+}
+
+@test "YAML that would take long to load is refused" {
+    seq -f '- &a%g 1' 80000 >site.yaml
+    fails_with 1 "site.yaml:257: over the limit of 256 anchors" workviz classify --catalog site.yaml lmp
+    { seq -f '%%TAG !a%g! b' 60000 && echo ---; } >site.yaml
+    fails_with 1 "site.yaml:257: over the limit of 256 anchors" workviz classify --config site.yaml lmp
+    { echo "A: {match: &all [$(seq -s, 1000)]}" && seq -f 'B%g: {match: *all}' 30000; } >site.yaml
+    fails_with 1 "over the limit of 20000 patterns" workviz classify --catalog site.yaml lmp
+}
+
 @test "what cannot be a dump is refused, with the cause" {
     gzip -k dump.csv
     fails_with 1 "dump.csv.gz: not a text file" workviz report -i dump.csv.gz
     fails_with 1 "Is a directory" workviz report -i .
     fails_with 1 "input:1: found no header" workviz report -i - <<<'1|lmp|60|1'
+    fails_with 1 "input:1: columns of fixed width*with -P" workviz report -i - \
+        <<<$'JobID    JobName  NNodes    Elapsed\n------ --------- ------- ----------\n30           lmp       1   01:00:00'
+    for json in $'{\n  "jobs": [' '{"jobs":[{"job_id":1,"nodes":"n1","start":1,"end":2}]}' $'%YAML 1.1\n---'; do
+        fails_with 1 "input:1: JSON or YAML is not read; make a dump with: sacct -aDP" workviz report -i - <<<"$json"
+    done
     fails_with 1 "input:1: a dump needs a column ElapsedRaw" workviz report -i - <<<'JobID|JobName|NNodes'
     run -1 workviz report -i - <<<$'JobID|Start|End|NNodes\n1|01/02/2026|02/02/2026|1'
     [[ $output == *"input:2: row rejected: '01/02/2026' is not a time"*"every row was rejected"* ]]

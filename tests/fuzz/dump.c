@@ -47,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GError) error = NULL;
     g_autoptr(DumpFile) dump = dump_file_open(path, NULL, NULL, &error);
     struct dump_handlers handlers = {{take_jobs, NULL}, take_row, complain, NULL,
-                                     show_progress,     true};
+                                     show_progress,     true,     complain, NULL};
     bool read = dump && dump_file_read(dump, handlers, &error);
     g_assert(read == !error);
     close(fd);

@@ -9,6 +9,8 @@
 // Users choose the names, so a careless pattern must not be able to take long over one.
 enum { MATCH_LIMIT = 100000 };
 
+enum { MOST_PATTERNS = 20000 };
+
 // What a final ~ in a pattern stands for: a version, then words for how it was built.
 #define BUILD_SUFFIX                                                                      \
     "(?:[-_.]?v?\\d+(?:\\.\\d+)*[a-z]?)?"                                                 \
@@ -89,6 +91,11 @@ struct application *catalog_add(struct catalog *catalog, const char *name, const
     return application;
 }
 
+const GPtrArray *catalog_applications(const struct catalog *catalog)
+{
+    return catalog->applications;
+}
+
 // Most patterns can be ruled out by a name's first letter, at a fraction of the cost of a match.
 static void find_first_bytes(struct pattern *pattern)
 {
@@ -109,6 +116,8 @@ static void find_first_bytes(struct pattern *pattern)
 bool catalog_add_pattern(struct catalog *catalog, const struct application *application,
                          const char *pattern, enum pattern_kind kind, GError **error)
 {
+    if (catalog->patterns->len == MOST_PATTERNS)
+        return FAIL(error, "over the limit of %d patterns", MOST_PATTERNS);
     int problem = 0;
     PCRE2_SIZE offset = 0;
     uint32_t options =

@@ -26,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 // Applications are tried in the order in which they are added.
 struct application *catalog_add(struct catalog *catalog, const char *name, const char *origin);
 
+// Every struct application, in that order.
+const GPtrArray *catalog_applications(const struct catalog *catalog);
+
 enum pattern_kind {
     PATTERN_WHOLE,    // matches the whole name, in any letter case
     PATTERN_ANYWHERE, // matches anywhere in it, in this case, as in SCUA's .code files

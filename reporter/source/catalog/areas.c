@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/source/catalog/areas.h"
 
+#include "reporter/source/catalog/spellings.h"
 #include "reporter/source/text/records.h"
 
 enum { PREVIEW_LINES = 50, NAME_MOST_BYTES = 1024 };
@@ -82,15 +83,6 @@ static const char *problem_with(const struct record *record, const struct layout
     return NULL;
 }
 
-// A no-break space would make two areas of one.
-static char *area_name(const char *field)
-{
-    g_autofree char *text = text_as_utf8(field);
-    GString *name = g_string_new(text);
-    g_string_replace(name, "\u00a0", " ", 0);
-    return g_string_free(name, false);
-}
-
 GHashTable *areas_load(const char *path, GError **error)
 {
     g_autoptr(Lines) lines = lines_open(path, error);
@@ -99,12 +91,14 @@ GHashTable *areas_load(const char *path, GError **error)
     struct layout layout = find_layout(lines);
     g_autoptr(Records) records = records_new((struct dialect){layout.delimiter, true});
     g_autoptr(GHashTable) areas = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) spellings = spellings_new();
 
-    GError *fault = NULL;
+    g_autoptr(GError) fault = NULL;
     bool started = layout.header_line > 0;
     for (const struct record *record; !fault && (record = records_next(records, lines, &fault));) {
         bool title = !started && record_filled(record) == 1;
-        if (record->line <= layout.header_line || title || record->fields[0][0] == '#')
+        if (record->line <= layout.header_line || title || record->fields[0][0] == '#' ||
+            record_is_markup(record))
             continue;
         started = true;
         const char *problem = problem_with(record, &layout);
@@ -112,12 +106,14 @@ GHashTable *areas_load(const char *path, GError **error)
             error_set(&fault, "%s:%zu: %s", lines_path(lines), record->line, problem);
         else if (record->fields[layout.area][0])
             g_hash_table_insert(areas, g_ascii_strdown(record->fields[layout.project], -1),
-                                area_name(record->fields[layout.area]));
+                                g_strdup(spelling_of(spellings, record->fields[layout.area])));
     }
+    if (!lines_check_text(lines, error))
+        return NULL;
     if (!fault && !started)
         error_set(&fault, "%s:1: no line has a project and its area", lines_path(lines));
     if (!fault)
         return g_steal_pointer(&areas);
-    g_propagate_error(error, fault);
+    g_propagate_error(error, g_steal_pointer(&fault));
     return NULL;
 }

@@ -3,9 +3,12 @@
 
 #include "reporter/embed.h"
 #include "reporter/source/catalog/code_files.h"
+#include "reporter/source/catalog/spellings.h"
 #include "schema/yaml_file.h"
 
 EMBED_TEXT(built_in_catalog, "etc/catalog.yaml");
+
+enum { MOST_MOTIFS = 64 };
 
 struct reading {
     struct catalog *catalog;
@@ -28,7 +31,10 @@ static bool read_list(struct reading *reading, const char *key, const yaml_node_
             if (!catalog_add_pattern(reading->catalog, reading->application, text, PATTERN_WHOLE,
                                      &fault))
                 return yaml_file_fail(reading->file, items->pdata[i], error, "%s", fault->message);
-        } else if (!g_ptr_array_find_with_equal_func(motifs, text, g_str_equal, NULL)) {
+        } else if (motifs->len == MOST_MOTIFS) {
+            return yaml_file_fail(reading->file, value, error, "over the limit of %d motifs",
+                                  MOST_MOTIFS);
+        } else {
             g_ptr_array_add(motifs, (char *)catalog_text(reading->catalog, text));
         }
     }
@@ -90,11 +96,46 @@ static bool read_built_in(struct catalog *catalog, GError **error)
     return read_catalog(catalog, file, path, error);
 }
 
+static const char *respell(struct catalog *catalog, GHashTable *spellings, const char *label)
+{
+    return label ? catalog_text(catalog, spelling_of(spellings, label)) : NULL;
+}
+
+static void respell_motifs(struct catalog *catalog, GHashTable *spellings, GPtrArray *motifs)
+{
+    g_autoptr(GPtrArray) written = g_ptr_array_copy(motifs, NULL, NULL);
+    g_ptr_array_set_size(motifs, 0);
+    for (guint i = 0; i < written->len; i++) {
+        const char *motif = respell(catalog, spellings, written->pdata[i]);
+        if (!g_ptr_array_find_with_equal_func(motifs, motif, g_str_equal, NULL))
+            g_ptr_array_add(motifs, (char *)motif);
+    }
+}
+
+// The site's applications, which come first, take the spellings of the others.
+static void respell_labels(struct catalog *catalog, guint site_count)
+{
+    const GPtrArray *applications = catalog_applications(catalog);
+    g_autoptr(GHashTable) names = spellings_new();
+    g_autoptr(GHashTable) languages = spellings_new();
+    g_autoptr(GHashTable) motifs = spellings_new();
+    for (guint i = 0; i < applications->len; i++) {
+        struct application *application = applications->pdata[(site_count + i) % applications->len];
+        application->name = respell(catalog, names, application->name);
+        application->language = respell(catalog, languages, application->language);
+        respell_motifs(catalog, motifs, application->motifs);
+    }
+}
+
 struct catalog *catalog_load(const char *overlay, const char *codes, bool as_scua, GError **error)
 {
     g_autoptr(Catalog) catalog = catalog_new();
-    bool read =
-        (!overlay || read_file(catalog, overlay, error)) &&
-        (codes ? code_files_read(catalog, codes, as_scua, error) : read_built_in(catalog, error));
-    return read ? g_steal_pointer(&catalog) : NULL;
+    if (overlay && !read_file(catalog, overlay, error))
+        return NULL;
+    guint site_count = catalog_applications(catalog)->len;
+    if (!(codes ? code_files_read(catalog, codes, as_scua, error) : read_built_in(catalog, error)))
+        return NULL;
+    if (!as_scua || !codes)
+        respell_labels(catalog, site_count);
+    return g_steal_pointer(&catalog);
 }

@@ -35,7 +35,7 @@ static bool read_line(struct definition *definition, const struct lines *lines, 
         if (definition->values[key])
             return FAIL(error, "%s:%zu: '%s' is given twice", lines_path(lines),
                         lines_number(lines), key_names[key]);
-        definition->values[key] = text_as_utf8(g_strchug(separator + 1));
+        definition->values[key] = g_strdup(g_strchug(separator + 1));
         if (key == KEY_PATTERN)
             definition->pattern_line = lines_number(lines);
     }
@@ -61,6 +61,8 @@ static bool read_definition(struct catalog *catalog, const char *path, bool as_s
     g_autoptr(Lines) lines = lines_open(path, &fault);
     for (char *line; !fault && (line = lines_next(lines, &(size_t){0}, &fault));)
         read_line(&definition, lines, g_strstrip(line), &fault);
+    if (lines && !lines_check_text(lines, error))
+        return false;
     if (fault)
         return FAIL(error, "%s", fault->message);
     char **values = definition.values;

@@ -3,18 +3,28 @@
 
 #include "reporter/source/dump/dump_values.h"
 
-enum { PROGRESS_ROWS = 1 << 16, PREVIEW_LINES = 1000 };
+enum { PROGRESS_ROWS = 1 << 16, PREVIEW_LINES = 1000, MOST_WARNINGS = 20 };
 
-static bool previews_a_step(struct dump_file *dump)
+// Looks at the lines that have not been read, but for the first `skipped`.
+static bool previews_a_step(struct dump_file *dump, size_t skipped)
 {
     g_auto(GStrv) preview = lines_preview(dump->lines, PREVIEW_LINES);
     int place = MAX(dump->layout.places[COLUMN_JOB], dump->layout.places[COLUMN_JOB_RAW]);
-    for (size_t i = dump->layout.header_line; place >= 0 && i < g_strv_length(preview); i++) {
+    for (size_t i = skipped, count = g_strv_length(preview); place >= 0 && i < count; i++) {
         const struct record *record = records_split(dump->records, preview[i]);
-        if (record->count > (size_t)place && strchr(record->fields[place], '.'))
+        if (record->count > (size_t)place && g_ascii_isdigit(record->fields[place][0]) &&
+            strchr(record->fields[place], '.'))
             return true;
     }
     return false;
+}
+
+static void take_layout(struct dump_file *dump, const struct dump_layout *layout, size_t skipped)
+{
+    dump->layout = *layout;
+    g_clear_pointer(&dump->records, records_free);
+    dump->records = records_new((struct dialect){layout->delimiter, layout->quoting});
+    dump->lists_steps = layout_has(layout, COLUMN_VERSION) || previews_a_step(dump, skipped);
 }
 
 struct dump_file *dump_file_open(const char *path, const char *columns, const char *delimiter,
@@ -26,10 +36,10 @@ struct dump_file *dump_file_open(const char *path, const char *columns, const ch
         return NULL;
 
     struct dump_file *dump = g_new0(struct dump_file, 1);
-    dump->layout = layout;
     dump->lines = g_steal_pointer(&lines);
-    dump->records = records_new((struct dialect){layout.delimiter, layout.quoting});
-    dump->lists_steps = layout_has(&layout, COLUMN_VERSION) || previews_a_step(dump);
+    dump->columns_given = columns != NULL;
+    dump->given_delimiter = g_strdup(delimiter);
+    take_layout(dump, &layout, layout.header_line);
     return dump;
 }
 
@@ -37,6 +47,8 @@ void dump_file_close(struct dump_file *dump)
 {
     lines_close(dump->lines);
     records_free(dump->records);
+    g_free(dump->header);
+    g_free(dump->given_delimiter);
     g_free(dump);
 }
 
@@ -58,40 +70,95 @@ void dump_file_reject(struct dump_file *dump, size_t line, const char *format, .
     dump->handlers.complain(dump->handlers.context, message);
 }
 
-static bool has_long_field(const struct dump_layout *layout, const struct record *record)
+void dump_file_reject_short(struct dump_file *dump, size_t line, size_t count)
 {
-    for (enum column column = 0; record->bytes > FIELD_MOST_BYTES && column < COLUMN_COUNT;
-         column++)
-        if (column != COLUMN_NODE_LIST &&
-            strlen(layout_field(layout, record->fields, column)) > FIELD_MOST_BYTES)
+    dump_file_reject(dump, line, "%zu fields, not %zu; it is cut off, or a name holds a line end",
+                     count, dump->layout.field_count);
+}
+
+static void warn(const struct dump_file *dump, const char *message)
+{
+    if (dump->handlers.warn)
+        dump->handlers.warn(dump->handlers.context, message);
+}
+
+void dump_file_warn(struct dump_file *dump, size_t line, const char *format, ...)
+{
+    if (++dump->warnings > MOST_WARNINGS)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *message = g_strdup_printf("%s:%zu: %s", lines_path(dump->lines), line, cause);
+    warn(dump, message);
+}
+
+// Nearly every row shows at once that it is no header.
+static bool is_plain_row(const struct dump_layout *layout, const struct record *record)
+{
+    enum column column = layout_has(layout, COLUMN_ELAPSED) ? COLUMN_ELAPSED : COLUMN_START;
+    if (G_LIKELY(record->count >= layout->field_count &&
+                 g_ascii_isdigit(layout_field(layout, record->fields, column)[0])))
+        return true;
+    for (size_t i = 0; i < MIN(record->count, RECORD_MOST_FIELDS); i++)
+        if (g_ascii_isdigit(record->fields[i][0]))
             return true;
     return false;
 }
 
-// Where fields are parted by semicolons, 44.493 may well mean 44493.
-static const char *ambiguous_number(const struct dump_layout *layout, const struct record *record)
+static bool change_layout(struct dump_file *dump, const struct dump_layout *layout, size_t line,
+                          GError **error)
 {
-    static const enum column counts[] = {COLUMN_ELAPSED, COLUMN_NODES, COLUMN_CPUS,
-                                         COLUMN_TASKS,   COLUMN_GPUS,  COLUMN_ENERGY};
-    for (size_t i = 0; layout->delimiter[0] == ';' && i < G_N_ELEMENTS(counts); i++) {
-        const char *text = layout_field(layout, record->fields, counts[i]);
-        size_t whole = strspn(text, G_CSET_DIGITS);
-        if (whole <= 3 && text[whole] == '.' && strspn(text + whole + 1, G_CSET_DIGITS) == 3)
-            return text;
-    }
-    return NULL;
+    const char *path = lines_path(dump->lines);
+    if (layout->of_scua != dump->layout.of_scua ||
+        layout_has(layout, COLUMN_NODE_SECONDS) != layout_has(&dump->layout, COLUMN_NODE_SECONDS))
+        return FAIL(error, "%s:%zu: a dump of another kind starts here; report each by itself",
+                    path, line);
+    take_layout(dump, layout, 0);
+    const char *lacking = dump_layout_lacks(layout);
+    if (!lacking && dump->handlers.lacking)
+        lacking = dump->handlers.lacking(dump->handlers.context, dump);
+    return !lacking ||
+           FAIL(error, "%s:%zu: the dump that starts here needs %s", path, line, lacking);
 }
 
-// Dumps are often joined end to end.
-static bool is_another_header(const struct dump_layout *layout, const struct record *record)
+// Dumps are often joined end to end. Once this is true, the record is no more.
+static bool take_header(struct dump_file *dump, const struct record *record, GError **error)
 {
-    enum column column = layout_has(layout, COLUMN_ELAPSED) ? COLUMN_ELAPSED : COLUMN_START;
-    const char *text = layout_field(layout, record->fields, column);
-    if (G_LIKELY(text[0] <= '9'))
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(record->count, RECORD_MOST_FIELDS); i++)
+        g_string_append(g_string_append(line, i ? dump->layout.delimiter : ""), record->fields[i]);
+    if (g_strcmp0(line->str, dump->header) == 0)
+        return true;
+    struct dump_layout layout = {0};
+    if (!dump_layout_of_header(&layout, line->str, dump->given_delimiter))
         return false;
-    g_autofree char *key = heading_key(text);
-    return g_strv_contains((const char *[]){"runtime", "elapsed", "elapsedraw", "start", NULL},
-                           key);
+    g_free(dump->header);
+    dump->header = g_strdup(line->str);
+    layout.quoting |= dump->layout.quoting && strcmp(layout.delimiter, dump->layout.delimiter) == 0;
+    if (!dump->columns_given)
+        change_layout(dump, &layout, record->line, error);
+    return true;
+}
+
+// sacct and workviz end each line. An editor may not, so a field that is plainly whole passes.
+static void check_last_field(struct dump_file *dump, const struct record *record)
+{
+    const struct dump_layout *layout = &dump->layout;
+    enum column column = 0;
+    while (column < COLUMN_COUNT && layout->places[column] != (int)layout->field_count - 1)
+        column++;
+    if (column == COLUMN_COUNT || column == COLUMN_VERSION || column == COLUMN_STEP ||
+        record->count != layout->field_count)
+        return;
+    const char *text = layout_field(layout, record->fields, column);
+    if (!g_regex_match_simple(column == COLUMN_STATE ? "ED|ING|OUT|FAIL|LINE" : ":\\d\\d:\\d\\d",
+                              text, 0, 0))
+        dump_file_warn(
+            dump, record->line,
+            "the last line has no line end, so it may be cut off; '%.40s' is taken as it stands",
+            text);
 }
 
 static bool check_version(struct dump_file *dump, const struct record *record, GError **error)
@@ -106,31 +173,24 @@ static bool check_version(struct dump_file *dump, const struct record *record, G
 struct record *dump_file_next(struct dump_file *dump, GError **error)
 {
     const struct dump_layout *layout = &dump->layout;
-    for (struct record *record; (record = records_next(dump->records, dump->lines, error));) {
-        bool is_short = record->count < layout->field_count;
-        if (record->line <= layout->header_line || (!is_short && is_another_header(layout, record)))
+    for (struct record *record;
+         !*error && (record = records_next(dump->records, dump->lines, error));) {
+        if (record->line <= layout->header_line ||
+            (!is_plain_row(layout, record) &&
+             (record_is_markup(record) || take_header(dump, record, error))))
             continue;
         if (++dump->rows % PROGRESS_ROWS == 0)
             dump->handlers.progress(lines_progress(dump->lines));
+        if (G_UNLIKELY(record->may_be_cut))
+            check_last_field(dump, record);
 
         if (record->has_nul)
             dump_file_reject(dump, record->line, "it holds a NUL byte");
-        else if (is_short || record->count > RECORD_MOST_FIELDS)
-            dump_file_reject(dump, record->line,
-                             "%zu fields, not %zu; it is cut off, or a name holds a line end",
-                             record->count, layout->field_count);
-        else if (has_long_field(layout, record))
-            dump_file_reject(dump, record->line, "a field over the limit of %d bytes",
-                             FIELD_MOST_BYTES);
-        else if (ambiguous_number(layout, record))
-            dump_file_reject(
-                dump, record->line,
-                "the point in '%.40s' may separate thousands; save numbers without that",
-                ambiguous_number(layout, record));
-        else
-            return !layout_has(layout, COLUMN_VERSION) || check_version(dump, record, error)
-                       ? record
-                       : NULL;
+        else if (record->count > RECORD_MOST_FIELDS)
+            dump_file_reject(dump, record->line, "over the limit of %d fields", RECORD_MOST_FIELDS);
+        else if (!layout_has(layout, COLUMN_VERSION) || record->count != layout->field_count ||
+                 check_version(dump, record, error))
+            return record;
     }
     return NULL;
 }
@@ -138,7 +198,11 @@ struct record *dump_file_next(struct dump_file *dump, GError **error)
 bool dump_file_read(struct dump_file *dump, struct dump_handlers handlers, GError **error)
 {
     dump->handlers = handlers;
-    return (dump->layout.of_scua ? dump_file_read_scua : dump_file_read_jobs)(dump, error) &&
-           (dump->rows == 0 || dump->rejected_rows < dump->rows ||
-            FAIL(error, "%s: every row was rejected", lines_path(dump->lines)));
+    bool read = (dump->layout.of_scua ? dump_file_read_scua : dump_file_read_jobs)(dump, error);
+    // Users choose their jobs' names, so one such name must neither stop a report nor hide a job.
+    g_autoptr(GError) not_text = NULL;
+    if (!lines_check_text(dump->lines, &not_text))
+        warn(dump, not_text->message);
+    return read && (dump->rows == 0 || dump->rejected_rows < dump->rows ||
+                    FAIL(error, "%s: every row was rejected", lines_path(dump->lines)));
 }

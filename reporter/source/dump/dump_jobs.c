@@ -1,80 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Gathers the rows of sacct's output, in which each job is followed by its steps, into jobs.
-#include "reporter/source/dump/dump_file.h"
 #include "reporter/source/dump/dump_values.h"
-#include "reporter/source/dump/sacct_row.h"
-#include "reporter/source/job_builder.h"
+#include "reporter/source/dump/job_runs.h"
+#include "reporter/source/dump/sacct_rows.h"
+
+enum {
+    MOST_GAP_SECONDS = 60,      // between one step and the next
+    MOST_OVERRUN_SECONDS = 600, // a step that is being killed outlives its job
+};
 
 struct reader {
     struct dump_file *dump;
-    struct job_builder *builder;
-    GHashTable *job_rows;   // the job and run keys of the job rows so far
-    GHashTable *lone_steps; // the job keys of steps that had no job row before them
-    GString *joined;
-    uint64_t job_key; // of the last job row, or lone step
-    enum { JOB_OPEN, JOB_SKIPPED, JOB_REPEATED, JOB_ABSENT } job_state;
-    int64_t undated_cursor;
+    struct job_runs *runs;
+    struct job_builder *builder; // of the last job row or lone step; NULL if that is left out
+    GHashTable *job_rows;        // the job keys of the job rows so far
+    GHashTable *lone_steps;      // the job keys of steps that had no job row before them
+    uint64_t job_key;            // of the last job row or lone step
+    enum { JOB_LISTED, JOB_NEVER_RAN, JOB_ABSENT } job_state;
+    bool job_has_no_length;
+    struct period last_step;
 };
-
-// Takes the surplus fields for pieces of one text field.
-static const char *parse_joined(struct reader *reader, const struct record *record, size_t text,
-                                char **fields, struct sacct_row *row)
-{
-    const struct dump_layout *layout = &reader->dump->layout;
-    size_t surplus = record->count - layout->field_count;
-    g_string_assign(reader->joined, record->fields[text]);
-    for (size_t i = 1; i <= surplus; i++)
-        g_string_append(g_string_append(reader->joined, layout->delimiter),
-                        record->fields[text + i]);
-    for (size_t i = 0; i < layout->field_count; i++)
-        fields[i] = i == text ? reader->joined->str : record->fields[i < text ? i : i + surplus];
-    return sacct_row_parse(layout, fields, row, &(const char *){NULL});
-}
-
-// sacct does not escape its delimiter. A row with too many fields is still clear if there is just
-// one text field that could have held them.
-static bool parse_record(struct reader *reader, const struct record *record, char **fields,
-                         struct sacct_row *row)
-{
-    const struct dump_layout *layout = &reader->dump->layout;
-    if (record_filled(record) <= layout->field_count) {
-        const char *what = NULL;
-        const char *bad = sacct_row_parse(layout, record->fields, row, &what);
-        if (!bad)
-            return true;
-        if (record->count == layout->field_count) {
-            dump_file_reject(reader->dump, record->line, "'%.40s' is not %s", bad, what);
-            return false;
-        }
-    }
-
-    size_t readings = 0;
-    size_t text = 0;
-    for (size_t i = 0; i < layout->text_count; i++) {
-        if (!parse_joined(reader, record, layout->texts[i], fields, row)) {
-            readings++;
-            text = layout->texts[i];
-        }
-    }
-    if (readings == 1)
-        return !parse_joined(reader, record, text, fields, row);
-    dump_file_reject(reader->dump, record->line,
-                     "%zu fields, not %zu, and it is unclear which holds the delimiter",
-                     record->count, layout->field_count);
-    return false;
-}
 
 static bool start_job(struct reader *reader, struct sacct_row *row, size_t line, GError **error)
 {
+    const struct allocation *allocation = &row->job.allocation;
     reader->job_key = row->job_key;
-    reader->job_state = JOB_SKIPPED;
+    reader->job_state = JOB_NEVER_RAN;
+    reader->builder = NULL;
     if (row->never_ran)
         return true;
-    if (row->run_key && !g_hash_table_add(reader->job_rows, GSIZE_TO_POINTER(row->run_key))) {
-        reader->job_state = JOB_REPEATED;
-        reader->dump->repeated_rows++;
-        return true;
-    }
     if (g_hash_table_contains(reader->lone_steps, GSIZE_TO_POINTER(row->job_key))) {
         reader->job_state = JOB_ABSENT;
         dump_file_reject(reader->dump, line, "job %u comes after its steps; keep sacct's order",
@@ -82,52 +36,95 @@ static bool start_job(struct reader *reader, struct sacct_row *row, size_t line,
         return true;
     }
     g_hash_table_add(reader->job_rows, GSIZE_TO_POINTER(row->job_key));
-    reader->job_state = JOB_OPEN;
-    reader->undated_cursor = UNDATED_START;
+    reader->job_state = JOB_LISTED;
+    reader->job_has_no_length = allocation->end == allocation->start;
+    reader->last_step = (struct period){allocation->start, allocation->start};
     row->job.db_index = line;
     row->job.steps_unlisted = !reader->dump->lists_steps;
-    return job_builder_start(reader->builder, &row->job, error);
+    return job_runs_start(reader->runs, row, &reader->builder, error);
 }
 
 // Without dates, steps are laid end to end, as far as their job has room.
-static void place_undated(struct reader *reader, struct allocation *step)
+static void place_undated(const struct reader *reader, struct allocation *step)
 {
+    int64_t job_end = reader->builder->job.allocation.end;
     int64_t length = step->end - step->start;
-    step->start =
-        CLAMP(reader->builder->job.allocation.end - length, UNDATED_START, reader->undated_cursor);
+    int64_t cursor = reader->last_step.end < job_end ? reader->last_step.end : UNDATED_START;
+    step->start = CLAMP(job_end - length, UNDATED_START, cursor);
     step->end = step->start + length;
-    reader->undated_cursor =
-        step->end < reader->builder->job.allocation.end ? step->end : UNDATED_START;
+}
+
+// A step wholly within the hour that occurs twice is placed by the one before it.
+static void place_dated(const struct reader *reader, struct sacct_row *row)
+{
+    struct allocation *step = &row->step.allocation;
+    struct period last = reader->last_step;
+    int64_t leeway = step->start < last.end ? sacct_row_leeway(row) : 0;
+    if (step->start < last.start || llabs(step->start + leeway - last.end) <= MOST_GAP_SECONDS) {
+        step->start += leeway;
+        step->end += leeway;
+    }
+}
+
+// Slurm can leave a job's row empty though its steps ran, as when slurmdbd was down.
+static void fit_job_to(struct reader *reader, const struct allocation *step, size_t line)
+{
+    struct job *job = &reader->builder->job;
+    struct allocation *whole = &job->allocation;
+    if (whole->cpus == 0 || (reader->job_has_no_length && whole->cpus < step->cpus))
+        whole->cpus = step->cpus;
+    int64_t overrun = step->end - whole->end;
+    if (reader->job_has_no_length && (overrun > MOST_GAP_SECONDS || whole->end > whole->start))
+        whole->end = MAX(whole->end, step->end);
+    else if (overrun > MOST_OVERRUN_SECONDS && g_strcmp0(whole->state, RESIZING) != 0)
+        dump_file_warn(reader->dump, line,
+                       "this step ends %" G_GINT64_FORMAT
+                       " s after job %u; only the time within the job counts",
+                       overrun, job->id);
 }
 
 // A step with no job row, as in a filtered dump, is taken for a job of its own size.
 static bool add_lone_step(struct reader *reader, struct sacct_row *row, size_t line, GError **error)
 {
+    bool follows_its_job = row->job_key == reader->job_key && reader->job_state == JOB_NEVER_RAN;
+    if (follows_its_job && row->step.id < 0)
+        return true;
     if (row->step.id < 0 ||
-        g_hash_table_contains(reader->job_rows, GSIZE_TO_POINTER(row->job_key))) {
+        (!follows_its_job &&
+         g_hash_table_contains(reader->job_rows, GSIZE_TO_POINTER(row->job_key)))) {
         dump_file_reject(reader->dump, line, "a step of job %u that does not follow the job's row",
                          row->job.id);
         return true;
     }
+    if (!follows_its_job) {
+        reader->job_state = JOB_ABSENT;
+        g_hash_table_add(reader->lone_steps, GSIZE_TO_POINTER(row->job_key));
+    }
     row->job.db_index = row->job_key;
     reader->job_key = row->job_key;
-    reader->job_state = JOB_ABSENT;
-    g_hash_table_add(reader->lone_steps, GSIZE_TO_POINTER(row->job_key));
-    if (!job_builder_start(reader->builder, &row->job, error))
+    if (!job_runs_start(reader->runs, row, &reader->builder, error))
         return false;
-    job_builder_add(reader->builder, &row->step);
+    if (reader->builder)
+        job_builder_add(reader->builder, &row->step);
     return true;
 }
 
 static bool add_step(struct reader *reader, struct sacct_row *row, size_t line, GError **error)
 {
-    if (row->job_key != reader->job_key || reader->job_state == JOB_ABSENT)
+    struct allocation *step = &row->step.allocation;
+    reader->dump->lists_steps = true;
+    if (row->job_key != reader->job_key || reader->job_state != JOB_LISTED)
         return row->never_ran || add_lone_step(reader, row, line, error);
-    reader->dump->repeated_rows += reader->job_state == JOB_REPEATED;
-    if (reader->job_state != JOB_OPEN || row->never_ran)
+    if (!reader->builder || row->never_ran)
         return true;
-    if (row->step.id >= 0 && row->step.allocation.start == UNDATED_START)
-        place_undated(reader, &row->step.allocation);
+    if (step->start != UNDATED_START)
+        place_dated(reader, row);
+    else if (row->step.id >= 0)
+        place_undated(reader, step);
+    if (row->step.id >= 0)
+        reader->last_step = (struct period){step->start, step->end};
+    fit_job_to(reader, step, line);
+    reader->builder->job.steps_unlisted = false;
     job_builder_add(reader->builder, &row->step);
     return true;
 }
@@ -139,9 +136,10 @@ static bool check_ids(const struct reader *reader, const struct sacct_row *row, 
                       GError **error)
 {
     const struct job_builder *builder = reader->builder;
-    bool follows_its_kind = reader->job_state == (row->is_step ? JOB_ABSENT : JOB_OPEN);
-    if (!builder->open || !builder->job.user || row->job.user || row->job.id != builder->job.id ||
-        row->job.id == 0 || row->job_key != reader->job_key || !follows_its_kind)
+    bool follows_its_kind = reader->job_state == (row->is_step ? JOB_ABSENT : JOB_LISTED);
+    if (!builder || !builder->job.user || row->job.user || row->job.id != builder->job.id ||
+        row->job.id == 0 || row->job_key != reader->job_key || !follows_its_kind ||
+        !layout_has(&reader->dump->layout, COLUMN_USER))
         return true;
     return FAIL(
         error,
@@ -152,19 +150,21 @@ static bool check_ids(const struct reader *reader, const struct sacct_row *row, 
 bool dump_file_read_jobs(struct dump_file *dump, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    g_auto(JobBuilder) builder = job_builder_new(dump->handlers.jobs);
+    g_autoptr(SacctRows) rows = sacct_rows_new(dump);
+    g_autoptr(JobRuns) runs = job_runs_new(dump->handlers.jobs);
     g_autoptr(GHashTable) job_rows = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) lone_steps = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) joined = g_string_new(NULL);
-    struct reader reader = {dump, &builder, job_rows, lone_steps, joined, .job_state = JOB_ABSENT};
+    struct reader reader = {dump, runs, NULL, job_rows, lone_steps, .job_state = JOB_ABSENT};
 
-    for (const struct record *record; !fault && (record = dump_file_next(dump, &fault));) {
-        char *fields[RECORD_MOST_FIELDS];
-        struct sacct_row row;
-        if (!parse_record(&reader, record, fields, &row) ||
-            !check_ids(&reader, &row, record->line, &fault))
-            continue;
-        (row.is_step ? add_step : start_job)(&reader, &row, record->line, &fault);
+    struct sacct_row row;
+    for (size_t line; !fault && (line = sacct_rows_next(rows, &row, &fault));) {
+        if (row.length_unclear && !row.never_ran)
+            dump_file_warn(dump, line,
+                           "a time here occurs twice, as the clocks go back; add the column "
+                           "ElapsedRaw to tell which is meant");
+        if (check_ids(&reader, &row, line, &fault))
+            (row.is_step ? add_step : start_job)(&reader, &row, line, &fault);
     }
-    return fault ? FAIL(error, "%s", fault->message) : job_builder_flush(&builder, error);
+    dump->repeated_rows = job_runs_repeats(runs);
+    return fault ? FAIL(error, "%s", fault->message) : job_runs_finish(runs, error);
 }

@@ -12,9 +12,24 @@ static const char *const column_headings[COLUMN_COUNT] = {
 #undef X
 };
 
-static const char *const free_texts[] = {"jobname",       "comment", "admincomment",
-                                         "systemcomment", "workdir", "constraints",
-                                         "submitline",    "extra",   NULL};
+static void place_text(struct dump_layout *layout, const char *key, size_t place)
+{
+    static const char *const keys[] = {[TEXT_CONSTRAINTS] = "constraints",
+                                       [TEXT_FOLDER] = "workdir",
+                                       [TEXT_COMMAND] = "submitline",
+                                       "jobname",
+                                       "comment",
+                                       "admincomment",
+                                       "systemcomment",
+                                       "extra",
+                                       "container",
+                                       "stdin",
+                                       "stdout",
+                                       "stderr"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) && layout->text_count < LAYOUT_MOST_TEXTS; i++)
+        if (strcmp(key, keys[i]) == 0)
+            layout->texts[layout->text_count++] = (struct free_text){place, MIN(i, TEXT_ANY)};
+}
 
 // Returns how many of the headings it knows.
 static size_t place_columns(struct dump_layout *layout, char *const *headings, size_t count)
@@ -22,12 +37,12 @@ static size_t place_columns(struct dump_layout *layout, char *const *headings, s
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     layout->field_count = count;
     layout->text_count = 0;
-    for (size_t i = MIN(count, RECORD_MOST_FIELDS); i-- > 0;) {
+    for (size_t i = 0; i < MIN(count, RECORD_MOST_FIELDS); i++) {
         g_autofree char *heading = g_strndup(headings[i], strcspn(headings[i], "%")); // JobName%30
-        char *key = heading_key(heading);
-        if (g_strv_contains(free_texts, key) && layout->text_count < LAYOUT_MOST_TEXTS)
-            layout->texts[layout->text_count++] = i;
-        g_hash_table_insert(places, key, GSIZE_TO_POINTER(i + 1));
+        g_autofree char *key = heading_key(heading);
+        place_text(layout, key, i);
+        if (!g_hash_table_contains(places, key))
+            g_hash_table_insert(places, g_steal_pointer(&key), GSIZE_TO_POINTER(i + 1));
     }
 
     size_t known = 0;
@@ -39,6 +54,9 @@ static size_t place_columns(struct dump_layout *layout, char *const *headings, s
         known += layout_has(layout, column);
     }
     layout->of_scua = g_hash_table_contains(places, "exename") || layout_has(layout, COLUMN_STEP);
+    layout->exact_numbers =
+        strcmp(layout->delimiter, ",") == 0 &&
+        (layout_has(layout, COLUMN_VERSION) || layout_has(layout, COLUMN_NODE_SECONDS));
     return known;
 }
 
@@ -58,15 +76,29 @@ static struct dump_layout with_delimiter(const char *delimiter, const char *line
     return layout;
 }
 
-// Whatever follows the line's first word, then the usual ones.
+#define LETTERS_AND_DIGITS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
+
+static void add_sign_after(GPtrArray *delimiters, const char *line, const char *word)
+{
+    const char *start = line + strspn(line, word);
+    size_t length = strcspn(start, LETTERS_AND_DIGITS "\" ");
+    if (length > 0 && length < sizeof((struct dump_layout){0}.delimiter))
+        g_ptr_array_add(delimiters, g_strndup(start, length));
+}
+
+// The usual ones, and whatever follows the line's first word or job id.
 static char **delimiters_for(const char *line, const char *given)
 {
+    static const char *const usual[] = {"|", "::", ",", ";", "\t"};
     if (given)
         return g_strdupv((char *[]){(char *)given, NULL});
-    const char *start = line + strspn(line, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.+");
-    g_autofree char *first =
-        g_strndup(start, MIN(strcspn(start, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "\" "), 8));
-    return g_strdupv((char *[]){"|", "::", ",", ";", "\t", first[0] ? first : NULL, NULL});
+    GPtrArray *delimiters = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
+        g_ptr_array_add(delimiters, g_strdup(usual[i]));
+    add_sign_after(delimiters, line, LETTERS_AND_DIGITS);
+    add_sign_after(delimiters, line, LETTERS_AND_DIGITS "_.+%");
+    g_ptr_array_add(delimiters, NULL);
+    return (char **)g_ptr_array_free(delimiters, false);
 }
 
 static Records *records_for(const struct dump_layout *layout)
@@ -74,25 +106,60 @@ static Records *records_for(const struct dump_layout *layout)
     return records_new((struct dialect){layout->delimiter, layout->quoting});
 }
 
+static bool is_command(const char *line)
+{
+    const char *option = strstr(line, " -");
+    return option && (g_ascii_isalpha(option[2]) || option[2] == '-');
+}
+
+// Of delimiters that find as many headings, ^|^ is better than |, and :: than :.
+static bool cuts_better(const struct dump_layout *layout, const struct dump_layout *other)
+{
+    return layout->field_count == other->field_count
+               ? strlen(layout->delimiter) > strlen(other->delimiter)
+               : layout->field_count < other->field_count;
+}
+
+// Takes the line for a header, and returns how many of its headings are known.
+static size_t read_header(struct dump_layout *best, const char *line, const char *given)
+{
+    size_t most_known = 0;
+    g_auto(GStrv) delimiters = delimiters_for(line, given);
+    for (char **delimiter = delimiters; *delimiter; delimiter++) {
+        struct dump_layout layout = with_delimiter(*delimiter, line);
+        g_autoptr(Records) records = records_for(&layout);
+        const struct record *record = records_split(records, line);
+        size_t known = place_columns(&layout, record->fields, record->count);
+        if (known > most_known ||
+            (known > 0 && known == most_known && cuts_better(&layout, best))) {
+            most_known = known;
+            *best = layout;
+        }
+    }
+    return most_known;
+}
+
 static bool find_header(struct dump_layout *best, char **preview, const char *given)
 {
     size_t most_known = 1;
     for (size_t i = 0; preview[i] && most_known <= 2; i++) {
-        g_auto(GStrv) delimiters = delimiters_for(preview[i], given);
-        for (char **delimiter = delimiters; *delimiter; delimiter++) {
-            struct dump_layout layout = with_delimiter(*delimiter, preview[i]);
-            g_autoptr(Records) records = records_for(&layout);
-            const struct record *record = records_split(records, preview[i]);
-            size_t known = place_columns(&layout, record->fields, record->count);
-            layout.header_line = i + 1;
-            if (known > most_known ||
-                (known == most_known && known > 1 && layout.field_count < best->field_count)) {
-                most_known = known;
-                *best = layout;
-            }
+        struct dump_layout layout = {0};
+        size_t known = read_header(&layout, preview[i], given);
+        // A title may give the command that made the dump.
+        if (known > most_known && !is_command(preview[i])) {
+            most_known = known;
+            *best = layout;
+            best->header_line = i + 1;
         }
     }
     return most_known > 1;
+}
+
+bool dump_layout_of_header(struct dump_layout *layout, const char *line, const char *delimiter)
+{
+    bool may_be = strcasestr(line, "elapsed") || strcasestr(line, "runtime") ||
+                  strcasestr(line, "start") || strcasestr(line, "job");
+    return may_be && !is_command(line) && read_header(layout, line, delimiter) > 2;
 }
 
 // The delimiter that cuts the most lines into `count` fields. Returns how many it does.
@@ -110,7 +177,9 @@ static size_t fit_delimiter(struct dump_layout *best, char **preview, const char
             fitting += record->count >= count && record->count <= count + 1 &&
                        record_filled(record) <= count;
         }
-        if (fitting > most_fitting || delimiter == delimiters) {
+        bool longer = fitting == most_fitting && strstr(*delimiter, best->delimiter) &&
+                      strlen(*delimiter) > 2;
+        if (fitting > most_fitting || delimiter == delimiters || longer) {
             most_fitting = fitting;
             *best = layout;
         }
@@ -142,7 +211,7 @@ static bool fit_scua(struct dump_layout *layout, char **preview, const char *giv
     return false;
 }
 
-static const char *what_is_lacking(const struct dump_layout *layout)
+const char *dump_layout_lacks(const struct dump_layout *layout)
 {
     if (layout->field_count > RECORD_MOST_FIELDS)
         return "at most 512 columns";
@@ -156,6 +225,15 @@ static const char *what_is_lacking(const struct dump_layout *layout)
     return NULL;
 }
 
+bool dump_layout_has_long_field(const struct dump_layout *layout, char *const *fields)
+{
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        if (column != COLUMN_NODE_LIST &&
+            strlen(layout_field(layout, fields, column)) > FIELD_MOST_BYTES)
+            return true;
+    return false;
+}
+
 static bool is_blank(char **preview)
 {
     for (; *preview; preview++)
@@ -164,11 +242,47 @@ static bool is_blank(char **preview)
     return true;
 }
 
+#define SACCT_COMMAND                                                                           \
+    "sacct -aDP -o JobID,JobName,User,Account,Partition,QOS,State,Start,End,ElapsedRaw,NNodes," \
+    "NCPUS,AllocTRES,ConsumedEnergyRaw"
+
+// sacct's other forms.
+static bool check_form(char **preview, const char *path, GError **error)
+{
+    size_t first = 0;
+    while (preview[first] && !preview[first][strspn(preview[first], " \t")])
+        first++;
+    if (!preview[first] ||
+        !g_regex_match_simple("^\\s*(\\{|\\[\\s*(\\{|$)|%YAML|(meta|jobs):\\s*$)", preview[first],
+                              0, 0))
+        return true;
+    return FAIL(error, "%s:%zu: JSON or YAML is not read; make a dump with: " SACCT_COMMAND, path,
+                first + 1);
+}
+
+static bool explain_no_header(const struct lines *lines, char **preview, GError **error)
+{
+    struct dump_layout layout = {0};
+    if (!lines_check_text(lines, error))
+        return false;
+    if (find_header(&layout, preview, " "))
+        return FAIL(error,
+                    "%s:%zu: columns of fixed width, in which sacct cuts names and ids short; "
+                    "run sacct again with -P",
+                    lines_path(lines), layout.header_line);
+    return FAIL(
+        error,
+        "%s:1: found no header; give what sacct -P prints, or name the columns with --columns",
+        lines_path(lines));
+}
+
 bool dump_layout_find(struct dump_layout *layout, const struct lines *lines, const char *columns,
                       const char *delimiter, GError **error)
 {
     g_auto(GStrv) preview = lines_preview(lines, PREVIEW_LINES);
     const char *path = lines_path(lines);
+    if (!check_form(preview, path, error))
+        return false;
     bool has_header = find_header(layout, preview, delimiter);
     if (columns) {
         struct dump_layout named = {0};
@@ -177,18 +291,16 @@ bool dump_layout_find(struct dump_layout *layout, const struct lines *lines, con
             !is_blank(preview))
             return FAIL(error,
                         "%s:1: no line has the %zu fields that --columns names; if it is right, "
-                        "give --delimiter",
+                        "give --delimiter, or run sacct with -P",
                         path, named.field_count);
         place_listed_columns(layout, columns);
     } else if (!has_header && !fit_scua(layout, preview, delimiter) && !is_blank(preview)) {
-        return FAIL(error,
-                    "%s:1: found no header of sacct's or SCUA's; name the columns with --columns",
-                    path);
+        return explain_no_header(lines, preview, error);
     } else if (is_blank(preview)) {
         place_listed_columns(layout, SCUA_COLUMNS_BEFORE_GPUS "SubJobID");
     }
 
-    const char *lacking = what_is_lacking(layout);
+    const char *lacking = dump_layout_lacks(layout);
     return !lacking ||
            FAIL(error, "%s:%zu: a dump needs %s", path, MAX(layout->header_line, 1), lacking);
 }

@@ -8,6 +8,7 @@
 #define DUMP_COLUMNS(X)                                  \
     X(JOB, "jobid")                                      \
     X(JOB_RAW, "jobidraw")                               \
+    X(CLUSTER, "cluster")                                \
     X(NAME, "jobname exename")                           \
     X(USER, "user uid")                                  \
     X(ACCOUNT, "account")                                \
@@ -25,12 +26,15 @@
     X(TASKS, "ntasks")                                   \
     X(GPUS, "ngpus")                                     \
     X(TRES, "alloctres")                                 \
+    X(GRES, "allocgres")                                 \
     X(ENERGY, "consumedenergyraw energy consumedenergy") \
     X(FREQUENCY, "reqcpufreq reqcpufreqmax cpufreq")     \
     X(MAX_RSS, "maxrss")                                 \
     X(MEAN_RSS, "meanrss averss")                        \
     X(STEP, "subjobid")                                  \
     X(VERSION, "dumpversion")                            \
+    X(PERIOD_START, "periodstart")                       \
+    X(PERIOD_END, "periodend")                           \
     X(NODE_CORES, "nodecores")                           \
     X(NODE_GPUS, "nodegpus")                             \
     X(EXECUTABLE, "executable")                          \
@@ -50,22 +54,38 @@ enum column {
         COLUMN_COUNT
 };
 
-enum { DUMP_VERSION = 1, LAYOUT_MOST_TEXTS = 8, FIELD_MOST_BYTES = 4096 };
+enum { DUMP_VERSION = 1, LAYOUT_MOST_TEXTS = 16, FIELD_MOST_BYTES = 4096 };
+
+// A field in which users can write the delimiter, or a line end.
+struct free_text {
+    size_t place;
+    enum text_kind { TEXT_CONSTRAINTS, TEXT_FOLDER, TEXT_COMMAND, TEXT_ANY } kind;
+};
 
 struct dump_layout {
     char delimiter[16];
     bool quoting;
     size_t header_line; // 0 if there is none
     size_t field_count;
-    int places[COLUMN_COUNT];        // each column's field; -1 if the dump lacks it
-    size_t texts[LAYOUT_MOST_TEXTS]; // the fields in which users can write anything
+    int places[COLUMN_COUNT];                  // each column's field; -1 if the dump lacks it
+    struct free_text texts[LAYOUT_MOST_TEXTS]; // from left to right
     size_t text_count;
-    bool of_scua; // rows are steps on their own, not jobs followed by their steps
+    bool of_scua;       // rows are steps on their own, not jobs followed by their steps
+    bool exact_numbers; // as workviz writes them, so that 1.234 is no more than it seems
 };
 
 // `columns`, separated by commas, and `delimiter` may be NULL, to be found from the first lines.
 bool dump_layout_find(struct dump_layout *layout, const struct lines *lines, const char *columns,
                       const char *delimiter, GError **error);
+
+// Whether a line further down is the header of a dump that has been joined on, and if so its
+// layout.
+bool dump_layout_of_header(struct dump_layout *layout, const char *line, const char *delimiter);
+
+// What a dump must have and this one has not; NULL if nothing.
+const char *dump_layout_lacks(const struct dump_layout *layout);
+
+bool dump_layout_has_long_field(const struct dump_layout *layout, char *const *fields);
 
 static inline bool layout_has(const struct dump_layout *layout, enum column column)
 {

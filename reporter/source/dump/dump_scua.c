@@ -21,15 +21,22 @@ static inline const char *label_of(const struct reader *reader, enum column colu
 }
 
 // Words are missing values, as for SCUA. But 1,234 or 12 h was meant as a number.
+static double odd_number(struct reader *reader, const char *text)
+{
+    double value = NAN;
+    if (reader->dump->layout.exact_numbers && parse_exact_number(text, &value))
+        return value;
+    if ((strpbrk(text, G_CSET_DIGITS) || !g_str_is_ascii(text)) && !reader->unreadable)
+        reader->unreadable = text;
+    return NAN;
+}
+
 __attribute__((always_inline)) static inline double number_of(struct reader *reader,
                                                               enum column column)
 {
     double value = NAN;
     const char *text = text_of(reader, column);
-    if (G_UNLIKELY(!parse_field_number(text, &value)) &&
-        (strpbrk(text, G_CSET_DIGITS) || !g_str_is_ascii(text)) && !reader->unreadable)
-        reader->unreadable = text;
-    return value;
+    return G_LIKELY(parse_field_number(text, &value)) ? value : odd_number(reader, text);
 }
 
 // What `scua -k` adds to SCUA's columns.
@@ -98,23 +105,36 @@ static void read_row(struct reader *reader, struct scua_row *row)
         read_workings(reader, row);
 }
 
+static bool check_fields(struct dump_file *dump, const struct record *record)
+{
+    size_t count = dump->layout.field_count;
+    if (record->count < count)
+        dump_file_reject_short(dump, record->line, record->count);
+    else if (record->count > count && record_filled(record) > count)
+        dump_file_reject(dump, record->line,
+                         "%zu fields, not %zu; a name that holds the delimiter needs quotes",
+                         record->count, count);
+    else if (record->bytes > FIELD_MOST_BYTES &&
+             dump_layout_has_long_field(&dump->layout, record->fields))
+        dump_file_reject(dump, record->line, "a field over the limit of %d bytes",
+                         FIELD_MOST_BYTES);
+    else
+        return true;
+    return false;
+}
+
 bool dump_file_read_scua(struct dump_file *dump, GError **error)
 {
     g_autoptr(GError) fault = NULL;
     struct scua_row row = {.usage = {.component = NO_COMPONENT, .lost_share = NAN}};
     for (const struct record *record; (record = dump_file_next(dump, &fault));) {
-        size_t count = dump->layout.field_count;
-        if (record->count > count && record_filled(record) > count) {
-            dump_file_reject(dump, record->line,
-                             "%zu fields, not %zu; a name that holds the delimiter needs quotes",
-                             record->count, count);
+        if (!check_fields(dump, record))
             continue;
-        }
         struct reader reader = {dump, record->fields, NULL};
         read_row(&reader, &row);
         if (reader.unreadable) {
-            dump_file_reject(dump, record->line, "'%.40s' is not a plain number",
-                             reader.unreadable);
+            dump_file_reject(dump, record->line, "'%.40s' %s", reader.unreadable,
+                             number_fault(reader.unreadable, "is not a plain number"));
             continue;
         }
         if (row.usage.nodes < 0 || row.usage.tasks < 0 || row.usage.gpus < 0) {

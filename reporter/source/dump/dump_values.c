@@ -5,18 +5,39 @@
 
 #include "reporter/analysis/period.h"
 
+// As 1,234 and 1.234 are, and 0.234 and 1.2345 are not.
+static bool may_be_grouped(const char *text)
+{
+    size_t whole = strspn(text, G_CSET_DIGITS);
+    if (whole == 0 || whole > 3 || text[0] == '0' || !text[whole] || g_ascii_isalpha(text[whole]))
+        return false;
+    const char *group = g_utf8_next_char(text + whole);
+    return text[whole] != ':' && strspn(group, G_CSET_DIGITS) == 3 &&
+           g_ascii_toupper(group[3]) != 'E';
+}
+
+const char *number_fault(const char *text, const char *otherwise)
+{
+    return may_be_grouped(text) ? "may separate thousands; save numbers without separators"
+                                : otherwise;
+}
+
 // Reads a number from the start of a text, and returns where it ends; NULL if there is none.
 static const char *read_number(const char *text, double *value)
 {
     char copy[64];
     size_t length = MIN(strspn(text, G_CSET_DIGITS "+-.,eE"), sizeof copy - 1);
     g_strlcpy(copy, text, length + 1);
-    char *comma = strchr(copy, ',');
-    if (comma && (strspn(comma + 1, G_CSET_DIGITS) != 3 || strpbrk(comma, "eE")))
-        *comma = '.';
     char *stop = NULL;
-    *value = g_ascii_strtod(copy, &stop);
-    return stop > copy && isfinite(*value) ? text + (stop - copy) : NULL;
+    *value = g_ascii_strtod(g_strdelimit(copy, ",", '.'), &stop);
+    return stop > copy && isfinite(*value) && !may_be_grouped(text) ? text + (stop - copy) : NULL;
+}
+
+bool parse_exact_number(const char *text, double *value)
+{
+    char *end = NULL;
+    *value = g_ascii_strtod(text, &end);
+    return g_ascii_isdigit(text[0]) && !*end && isfinite(*value);
 }
 
 bool parse_any_number(const char *text, double *value)
@@ -43,25 +64,37 @@ bool parse_scaled(const char *text, double step, double *value)
 bool parse_duration(const char *text, double *seconds)
 {
     if (!strchr(text, ':'))
-        return parse_number(text, seconds) && !(*seconds < 0);
+        return parse_number(text, seconds) && !(*seconds < 0) && !(fmod(*seconds, 1) > 0);
 
     char *end = NULL;
     double days = 0;
-    *seconds = 0;
-    for (int part = 0; part < 4 && g_ascii_isdigit(*text); part++, text = end + 1) {
-        double number = g_ascii_strtod(text, &end);
-        if (*end == '-' && part == 0)
-            days = number;
-        else
-            *seconds = *seconds * 60 + number;
-        if (!*end) {
-            *seconds += days * 24 * 3600;
-            return true;
-        }
-        if (*end != ':' && (*end != '-' || part > 0))
-            break;
+    if (g_ascii_isdigit(*text) && text[strspn(text, G_CSET_DIGITS)] == '-') {
+        days = (double)strtoul(text, &end, 10);
+        text = end + 1;
     }
-    return false;
+    int parts = 0;
+    for (*seconds = 0; g_ascii_isdigit(*text) && parts < 3; text = end + (*end == ':'), parts++)
+        *seconds = *seconds * 60 + (double)strtoul(text, &end, 10);
+    if (parts == 0 || text != end)
+        return false;
+    bool has_fraction = (*text == '.' || *text == ',') && g_ascii_isdigit(text[1]);
+    double fraction = 0;
+    if (has_fraction && !parse_any_number(text, &fraction))
+        return false;
+    *seconds += days * DAY_SECONDS + fraction;
+    return has_fraction ? parts > 1 : parts == 3 && !*text;
+}
+
+const char *duration_fault(const char *text)
+{
+    double value = NAN;
+    const char *colon = strchr(text, ':');
+    if (colon && !strchr(colon + 1, ':'))
+        return "may be hours and minutes, or minutes and seconds; save it as HH:MM:SS";
+    if (parse_number(text, &value) && fmod(value, 1) > 0)
+        return "is not whole seconds; a spreadsheet saves a time as a fraction of a day, so keep "
+               "the column as text, or use ElapsedRaw";
+    return number_fault(text, "is not a duration");
 }
 
 bool parse_moment(const char *text, int64_t not_before, int64_t *time)
@@ -81,17 +114,41 @@ bool parse_moment(const char *text, int64_t not_before, int64_t *time)
 double named_tres_count(const char *tres, const char *name)
 {
     size_t length = strlen(name);
+    double typed = 0;
     if (!tres[0])
         return NAN;
     for (const char *item = tres; item; item = strchr(item, ',')) {
         item += *item == ',';
-        if (strncmp(item, name, length) != 0 || item[length] != '=')
+        if (strncmp(item, name, length) != 0 || (item[length] != '=' && item[length] != ':'))
             continue;
+        const char *equals = item + strcspn(item, "=,");
         char *end = NULL;
-        double count = g_ascii_strtod(item + length + 1, &end);
-        return *end == 'K' ? count * 1024 : count;
+        double count = *equals == '=' ? g_ascii_strtod(equals + 1, &end) : 0;
+        count *= end && *end == 'K' ? 1024 : 1;
+        if (item[length] == '=')
+            return count;
+        typed += count;
     }
-    return 0;
+    return typed;
+}
+
+double gres_gpu_count(const char *gres)
+{
+    // Slurm 19.05 may write its number for "gpu".
+    static GRegex *form;
+    if (!form)
+        form = g_regex_new("(?:^|,)(?:gres[:/])?(?:gpu|7696487)(:(?!\\d+(?:[,(]|$))[^:=,(]+)?"
+                           "(?:[:=](\\d+))?(?=[,(]|$)",
+                           G_REGEX_RAW, 0, NULL);
+    double counts[2] = {0}; // with no type, and with one
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(form, gres, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *type = g_match_info_fetch(match, 1);
+        g_autofree char *count = g_match_info_fetch(match, 2);
+        counts[type && type[0]] += count && count[0] ? g_ascii_strtod(count, NULL) : 1;
+    }
+    return MAX(counts[0], counts[1]);
 }
 
 const char *without_formula_guard(const char *text)

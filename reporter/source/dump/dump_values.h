@@ -20,7 +20,14 @@ static inline bool parse_digits(const char *text, double *value)
 
 bool parse_any_number(const char *text, double *value);
 
-// Decimals may follow a point or a comma; but 1,234 could mean two things.
+// For what workviz wrote, in which a point is always decimal.
+bool parse_exact_number(const char *text, double *value);
+
+// Why a number or a duration could not be read, as the end of a sentence about it.
+const char *number_fault(const char *text, const char *otherwise);
+const char *duration_fault(const char *text);
+
+// Decimals may follow a point or a comma; but 1,234 and 1.234 could each mean two things.
 static inline bool parse_number(const char *text, double *value)
 {
     return G_LIKELY(parse_digits(text, value)) || parse_any_number(text, value);
@@ -49,15 +56,18 @@ static inline bool parse_field_number(const char *field, double *value)
 // A number that may end in K, M, G, T or P, each worth `step` of the one before.
 bool parse_scaled(const char *text, double step, double *value);
 
-// Seconds, or [[days-]hours:]minutes:seconds.
+// Whole seconds, [days-]hours:minutes:seconds, or minutes:seconds.fraction.
 bool parse_duration(const char *text, double *seconds);
 
 // Unix time or a date and time; 0 for sacct's words for none. See time_parse for `not_before`.
 bool parse_moment(const char *text, int64_t not_before, int64_t *time);
 
 // The count under a name in a text such as cpu=64,gres/gpu=2: 0 if absent, NaN if the text is
-// empty.
+// empty. Counts by type, as gres/gpu:a100=2, are added up where there is no total.
 double named_tres_count(const char *tres, const char *name);
+
+// The GPUs in a text such as gpu:2 or gpu:a100:2,mps:100, which Slurm gave before 20.11.
+double gres_gpu_count(const char *gres);
 
 // NULL for an empty text.
 static inline const char *text_or_null(const char *text)

@@ -13,7 +13,7 @@ struct reader {
     const struct dump_layout *layout;
     char *const *fields;
     const char *bad_field;
-    const char *expected;
+    const char *fault;
 };
 
 static const char *text_of(const struct reader *reader, enum column column)
@@ -28,19 +28,22 @@ static const char *label_of(const struct reader *reader, enum column column)
                                                                    : text);
 }
 
-static void require(struct reader *reader, bool sound, enum column column, const char *expected)
+static void reject(struct reader *reader, enum column column, const char *fault)
 {
-    if (!sound && !reader->bad_field) {
+    if (!reader->bad_field) {
         reader->bad_field = text_of(reader, column);
-        reader->expected = expected;
+        reader->fault = fault;
     }
 }
 
 static double number_of(struct reader *reader, enum column column, double step)
 {
     double value = NAN;
-    require(reader, parse_scaled(text_of(reader, column), step, &value) && !(value < 0), column,
-            "a number");
+    const char *text = text_of(reader, column);
+    if (parse_scaled(text, step, &value)
+            ? value < 0
+            : !(reader->layout->exact_numbers && parse_exact_number(text, &value)))
+        reject(reader, column, number_fault(text, "is not a number"));
     return value;
 }
 
@@ -50,41 +53,90 @@ static double count_of(struct reader *reader, enum column column, const char *tr
     return isnan(count) ? named_tres_count(text_of(reader, COLUMN_TRES), tres_name) : count;
 }
 
-static double duration_of(struct reader *reader, enum column column)
+// AllocTRES has GPUs only where the site accounts for them.
+static double gpus_of(struct reader *reader)
+{
+    double gpus = count_of(reader, COLUMN_GPUS, "gres/gpu");
+    const char *gres = text_of(reader, COLUMN_GRES);
+    if (gpus > 0 || !layout_has(reader->layout, COLUMN_GRES))
+        return gpus;
+    return gres[0] ? gres_gpu_count(gres) : 0;
+}
+
+static double duration_of(struct reader *reader, enum column column, double most)
 {
     double seconds = NAN;
-    require(reader,
-            parse_duration(text_of(reader, column), &seconds) && !(seconds > LONGEST_SECONDS),
-            column, "a duration");
-    return seconds;
+    const char *text = text_of(reader, column);
+    bool read = parse_duration(text, &seconds) ||
+                (reader->layout->exact_numbers && parse_exact_number(text, &seconds));
+    if (read && !(seconds > most))
+        return seconds;
+    reject(reader, column, duration_fault(text));
+    return NAN;
 }
 
 static int64_t time_of(struct reader *reader, enum column column, int64_t not_before)
 {
     int64_t time = 0;
-    require(reader, parse_moment(text_of(reader, column), not_before, &time), column,
-            "a time such as 2026-11-30T23:00:00");
+    if (!parse_moment(text_of(reader, column), not_before, &time))
+        reject(reader, column, "is not a time such as 2026-11-30T23:00:00");
     return time;
 }
 
+// How much later a text's second meaning is, in the hour that occurs twice; else 0.
+static int64_t leeway_of(const char *text)
+{
+    int64_t first = 0;
+    int64_t second = 0;
+    parse_moment(text, 0, &first);
+    parse_moment(text, first + 1, &second);
+    return second - first;
+}
+
+int64_t sacct_row_leeway(const struct sacct_row *row)
+{
+    const struct allocation *allocation = &row->step.allocation;
+    int64_t start = 0;
+    int64_t end = 0;
+    parse_moment(row->start_text, allocation->start + 1, &start);
+    parse_moment(row->end_text, allocation->end + 1, &end);
+    return start > allocation->start && (end == 0 || end > allocation->end)
+               ? start - allocation->start
+               : 0;
+}
+
 // The elapsed time has the last word on length: it is true whatever zone the dates are in.
-static void read_times(struct reader *reader, struct allocation *allocation)
+static void read_times(struct reader *reader, struct sacct_row *row)
 {
     int64_t start = time_of(reader, COLUMN_START, 0);
     int64_t end = time_of(reader, COLUMN_END, start);
-    double elapsed = round(duration_of(reader, COLUMN_ELAPSED));
-    double suspended = fmax(duration_of(reader, COLUMN_SUSPENDED), 0);
+    double elapsed = round(duration_of(reader, COLUMN_ELAPSED, LONGEST_SECONDS));
+    double suspended = fmax(duration_of(reader, COLUMN_SUSPENDED, UINT32_MAX), 0);
+    if (suspended > LONGEST_SECONDS) { // a Unix time, which leaves sacct's elapsed time wrong
+        end = end ? end : MAX((int64_t)suspended, start);
+        suspended = suspended_seconds(
+            &(struct allocation){.start = start, .end = end, .suspended_seconds = suspended}, end);
+        elapsed = NAN;
+    }
     int64_t length = isnan(elapsed) ? 0 : llround(elapsed + suspended);
+    row->start_text = text_of(reader, COLUMN_START);
+    row->end_text = text_of(reader, COLUMN_END);
+    row->length_unclear =
+        isnan(elapsed) && leeway_of(row->start_text) + leeway_of(row->end_text) > 0;
 
     if (!layout_has(reader->layout, COLUMN_START))
         start = end ? MAX(end - length, UNDATED_START) : UNDATED_START;
+    else if (!isnan(elapsed) && end - start > length &&
+             end - start - length >= leeway_of(row->start_text))
+        start += leeway_of(row->start_text);
     if (!isnan(elapsed) && end < start + length)
         end = start + length;
-    require(reader, start == 0 || (end >= start && (double)(end - start) <= LONGEST_SECONDS),
-            COLUMN_END, "an end after the start, which a row with no elapsed time needs");
-    allocation->start = start;
-    allocation->end = end;
-    allocation->suspended_seconds =
+    if (start != 0 && (end < start || (double)(end - start) > LONGEST_SECONDS))
+        reject(reader, COLUMN_END,
+               "is not an end after the start, which a row with no elapsed time needs");
+    row->job.allocation.start = start;
+    row->job.allocation.end = end;
+    row->job.allocation.suspended_seconds =
         isnan(elapsed) ? suspended : fmax((double)(end - start) - elapsed, 0);
 }
 
@@ -92,17 +144,17 @@ static void read_allocation(struct reader *reader, struct allocation *allocation
 {
     const char *frequency = label_of(reader, COLUMN_FREQUENCY);
     const char *state = text_of(reader, COLUMN_STATE);
-    require(reader, !state[0] || g_ascii_isalpha(state[0]), COLUMN_STATE, "a state");
+    if (state[0] && !g_ascii_isalpha(state[0]))
+        reject(reader, COLUMN_STATE, "is not a state");
     *allocation = (struct allocation){
         .name = label_of(reader, COLUMN_NAME),
         .state = state_word(state),
         .cpu_frequency = g_strcmp0(frequency, "Unknown") ? frequency : NULL,
         .nodes = count_of(reader, COLUMN_NODES, "node"),
         .cpus = count_of(reader, COLUMN_CPUS, "cpu"),
-        .gpus = count_of(reader, COLUMN_GPUS, "gres/gpu"),
+        .gpus = gpus_of(reader),
         .joules = slurm_joules(number_of(reader, COLUMN_ENERGY, 1000)),
     };
-    read_times(reader, allocation);
 }
 
 static void read_step_id(struct reader *reader, enum column column, const char *text,
@@ -119,7 +171,33 @@ static void read_step_id(struct reader *reader, enum column column, const char *
     step->id = (int32_t)(strtoul(text, &end, 10) & INT32_MAX);
     if (*end == '+')
         step->component = (uint32_t)strtoul(end + 1, &end, 10);
-    require(reader, end > text && !*end, column, "a job or step id");
+    if (end == text || *end)
+        reject(reader, column, "is not a job or step id");
+}
+
+static enum column id_column(const struct dump_layout *layout)
+{
+    return layout_has(layout, COLUMN_JOB) ? COLUMN_JOB : COLUMN_JOB_RAW;
+}
+
+static void read_ids(struct reader *reader, struct sacct_row *row)
+{
+    enum column column = id_column(reader->layout);
+    if (!layout_has(reader->layout, column))
+        return;
+    const char *id = text_of(reader, column);
+    const char *raw = text_of(reader, COLUMN_JOB_RAW);
+    const char *dot = strchrnul(id, '.');
+    char after_number = id[strspn(id, G_CSET_DIGITS)];
+    if (!g_ascii_isdigit(id[0]) || !strchr("._+", after_number))
+        reject(reader, column, number_fault(id, "is not a job or step id"));
+    row->job.id = (uint32_t)strtoul(raw[0] ? raw : id, NULL, 10);
+    row->job_key = XXH3_64bits(id, (size_t)(dot - id));
+    row->is_step = *dot;
+    if (row->is_step)
+        read_step_id(reader, column, dot + 1, &row->step);
+    else if (after_number)
+        row->job.label = id;
 }
 
 static uint64_t hash_onto(uint64_t hash, const char *text)
@@ -127,29 +205,52 @@ static uint64_t hash_onto(uint64_t hash, const char *text)
     return XXH3_64bits_withSeed(text, strlen(text), hash);
 }
 
-static void read_ids(struct reader *reader, struct sacct_row *row)
+static uint16_t trait_of(const char *text)
 {
-    const struct dump_layout *layout = reader->layout;
-    enum column column = layout_has(layout, COLUMN_JOB) ? COLUMN_JOB : COLUMN_JOB_RAW;
-    if (!layout_has(layout, column))
-        return;
-    const char *id = text_of(reader, column);
-    const char *dot = strchrnul(id, '.');
-    require(reader, g_ascii_isdigit(id[0]) && id[strspn(id, G_CSET_DIGITS)] != ',', column,
-            "a job or step id");
-    row->job.id = (uint32_t)strtoul(
-        layout_has(layout, COLUMN_JOB_RAW) ? text_of(reader, COLUMN_JOB_RAW) : id, NULL, 10);
-    row->job_key = XXH3_64bits(id, (size_t)(dot - id));
-    row->is_step = *dot;
-    if (row->is_step)
-        read_step_id(reader, column, dot + 1, &row->step);
-    else if (layout_has(layout, COLUMN_START) || layout_has(layout, COLUMN_SUBMIT))
-        row->run_key = hash_onto(hash_onto(row->job_key, text_of(reader, COLUMN_START)),
-                                 text_of(reader, COLUMN_SUBMIT));
+    return text[0] ? (uint16_t)(hash_onto(0, text) % UINT16_MAX + 1) : 0;
+}
+
+static bool state_is_among(const char *state, const char *const *states)
+{
+    for (; state && *states; states++)
+        if (g_ascii_strcasecmp(state, *states) == 0)
+            return true;
+    return false;
+}
+
+static bool is_running(const struct reader *reader, const struct sacct_row *row)
+{
+    const char *state = row->job.allocation.state;
+    if (layout_has(reader->layout, COLUMN_END) && !g_ascii_isdigit(row->end_text[0]))
+        return true;
+    return state_is_among(state, (const char *[]){"RUNNING", "SUSPENDED", NULL});
+}
+
+static struct run_identity identify(const struct reader *reader, const struct sacct_row *row)
+{
+    static const char *const restarting[] = {"REQUEUED", "PREEMPTED", "NODE_FAIL", RESIZING, NULL};
+    const struct allocation *allocation = &row->job.allocation;
+    int64_t start = layout_has(reader->layout, COLUMN_START) ? allocation->start : 0;
+    struct run_identity run = {.traits = {trait_of(text_of(reader, COLUMN_CLUSTER)),
+                                          trait_of(text_of(reader, COLUMN_USER)),
+                                          start ? 0 : trait_of(text_of(reader, COLUMN_SUBMIT))}};
+    int64_t length = allocation->end - allocation->start;
+    // Without dates, only their lengths tell a job's runs apart. With them, a run may still end in
+    // the second in which it began, and the next begin there.
+    if (start)
+        run.traits[3] = 1 + (length > 0 || row->is_running);
+    else if (!row->is_running)
+        run.traits[3] = (uint16_t)(length % UINT16_MAX + 1);
+    if (row->job_key && (start || run.traits[2] || !state_is_among(allocation->state, restarting)))
+        run.key = hash_onto((uint64_t)start, text_of(reader, id_column(reader->layout)));
+    // sacct gives each row of a resized job the same start.
+    if (run.key && g_strcmp0(allocation->state, RESIZING) == 0)
+        run.key ^= (uint64_t)allocation->end;
+    return run;
 }
 
 const char *sacct_row_parse(const struct dump_layout *layout, char *const *fields,
-                            struct sacct_row *row, const char **what)
+                            struct sacct_row *row, const char **fault)
 {
     struct reader reader = {.layout = layout, .fields = fields};
     *row = (struct sacct_row){
@@ -177,10 +278,15 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
     };
     read_ids(&reader, row);
     read_allocation(&reader, &row->job.allocation);
+    read_times(&reader, row);
+    row->job.covered = (struct period){time_of(&reader, COLUMN_PERIOD_START, 0),
+                                       time_of(&reader, COLUMN_PERIOD_END, 0)};
+    row->is_running = is_running(&reader, row);
+    row->run = identify(&reader, row);
     row->step.allocation = row->job.allocation;
     row->never_ran = row->job.allocation.start == 0 || row->job.allocation.nodes == 0 ||
                      strcmp(text_of(&reader, COLUMN_NODE_LIST), "None assigned") == 0 ||
                      g_strcmp0(row->job.allocation.state, "PENDING") == 0;
-    *what = reader.expected;
+    *fault = reader.fault;
     return reader.bad_field;
 }

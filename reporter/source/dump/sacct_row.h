@@ -5,19 +5,36 @@
 #include "reporter/analysis/job.h"
 #include "reporter/source/dump/dump_layout.h"
 
+// Two rows are of the same run of a job if they have the same key, and differ in no trait that both
+// have. Joined dumps may have other columns, or come from other clusters.
+struct run_identity {
+    uint64_t key; // 0 if it cannot be told
+    union {
+        uint16_t traits[4]; // hashes; 0 for one that is not known
+        uint64_t all_traits;
+    };
+};
+
 struct sacct_row {
     bool is_step;
     bool never_ran;
-    uint64_t job_key; // equal for a job and its steps; 0 in a dump without ids
-    uint64_t run_key; // of a job's row, equal only for the same run of it; 0 if that cannot be told
-    struct job job;   // of a step's row too, as far as it says
+    bool is_running;
+    bool length_unclear; // it has only its dates to go by, and one of them occurs twice
+    uint64_t job_key;    // equal for a job and its steps; 0 in a dump without ids
+    struct run_identity run;
+    const char *start_text;
+    const char *end_text;
+    struct job job; // of a step's row too, as far as it says
     struct job_step step;
 };
 
 // Where a dump has no dates, every job and step is taken to start at this time.
 enum { UNDATED_START = 1 };
 
-// The texts point into the fields. Returns NULL, or the field that cannot be read, with `*what` it
-// should have been.
+// The texts point into the fields. Returns NULL, or the field that cannot be read, with `*fault`
+// the rest of a sentence about it.
 const char *sacct_row_parse(const struct dump_layout *layout, char *const *fields,
-                            struct sacct_row *row, const char **what);
+                            struct sacct_row *row, const char **fault);
+
+// The seconds by which the row may be later than it was read to be, as the clocks went back.
+int64_t sacct_row_leeway(const struct sacct_row *row);

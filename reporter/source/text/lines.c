@@ -5,9 +5,10 @@
 #include <fcntl.h>
 #include <math.h>
 #include <sys/stat.h>
+#include <unicode/ucnv.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 64 * 1024, BUFFER_BYTES = LINE_MOST_BYTES + 4 * BLOCK_BYTES };
+enum { BLOCK_BYTES = 64 * 1024, BUFFER_BYTES = LINE_MOST_BYTES + 5 * BLOCK_BYTES };
 
 struct lines {
     char *path;
@@ -17,7 +18,14 @@ struct lines {
     bool ended;
     char line_end;
     size_t number;
-    GIConv utf16; // NULL for UTF-8
+    bool unended;         // the last line read has no line end
+    bool replaced;        // some bytes were not text
+    size_t replaced_line; // the first such
+    UConverter *decoder;
+    UConverter *encoder;
+    UChar pivot[1024];
+    UChar *pivot_start;
+    UChar *pivot_end;
     size_t raw_size;
     char raw[BLOCK_BYTES];
     size_t start;
@@ -25,73 +33,95 @@ struct lines {
     char text[BUFFER_BYTES + LINE_PADDING];
 };
 
-// Reads until the space is full or the file ends.
-static bool read_block(struct lines *lines, char *space, size_t *used, size_t size, GError **error)
+// Reads until the block is full or the file ends.
+static bool read_block(struct lines *lines, GError **error)
 {
-    while (*used < size && !lines->ended) {
-        ssize_t count = read(lines->fd, space + *used, size - *used);
+    for (lines->raw_size = 0; lines->raw_size < BLOCK_BYTES && !lines->ended;) {
+        ssize_t count =
+            read(lines->fd, lines->raw + lines->raw_size, BLOCK_BYTES - lines->raw_size);
         if (count < 0)
             return FAIL(error, "%s: %s", lines->path, g_strerror(errno));
         lines->ended = count == 0;
         lines->read_bytes += (double)count;
-        *used += (size_t)count;
+        lines->raw_size += (size_t)count;
     }
     return true;
 }
 
-static bool convert_raw(struct lines *lines, GError **error)
+static void replace_bytes(const void *lines, UConverterToUnicodeArgs *arguments, const char *bytes,
+                          int32_t length, UConverterCallbackReason reason, UErrorCode *status)
 {
-    char *in = lines->raw;
-    char *out = lines->text + lines->end;
-    size_t room = BUFFER_BYTES - 1 - lines->end;
-    bool sound = g_iconv(lines->utf16, &in, &lines->raw_size, &out, &room) != (gsize)-1 ||
-                 (errno == EINVAL && !lines->ended);
-    memmove(lines->raw, in, lines->raw_size);
+    ((struct lines *)lines)->replaced |= reason <= UCNV_IRREGULAR;
+    UCNV_TO_U_CALLBACK_SUBSTITUTE(NULL, arguments, bytes, length, reason, status);
+}
+
+// Appends the block to the text that has not been read.
+static bool decode_block(struct lines *lines, GError **error)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    const char *in = lines->raw;
+    char *out = lines->text + (lines->end - lines->start);
+    memmove(lines->text, lines->text + lines->start, lines->end - lines->start);
+    ucnv_convertEx(lines->encoder, lines->decoder, &out, lines->text + BUFFER_BYTES - 1, &in,
+                   in + lines->raw_size, lines->pivot, &lines->pivot_start, &lines->pivot_end,
+                   lines->pivot + G_N_ELEMENTS(lines->pivot), false, (UBool)lines->ended, &status);
+    lines->start = 0;
     lines->end = (size_t)(out - lines->text);
-    return sound || FAIL(error, "%s: broken UTF-16 after line %zu", lines->path, lines->number);
+    return U_SUCCESS(status) || FAIL(error, "%s: %s", lines->path, u_errorName(status));
+}
+
+// The number of the line that holds a byte which has not been read.
+static size_t line_at(const struct lines *lines, const char *place)
+{
+    size_t number = lines->number + 1;
+    for (const char *at = lines->text + lines->start; at < place; at++)
+        number += *at == lines->line_end;
+    return number;
+}
+
+static void find_replaced_line(struct lines *lines)
+{
+    if (lines->replaced && !lines->replaced_line)
+        lines->replaced_line = line_at(lines, memmem(lines->text, lines->end, "\ufffd", 3));
+}
+
+static bool start_text(struct lines *lines, GError **error)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    const char *marked =
+        ucnv_detectUnicodeSignature(lines->raw, (int32_t)lines->raw_size, NULL, &status);
+    lines->decoder = ucnv_open(marked ? marked : "UTF-8", &status);
+    lines->encoder = ucnv_open("UTF-8", &status);
+    ucnv_setToUCallBack(lines->decoder, replace_bytes, lines, NULL, NULL, &status);
+    lines->pivot_start = lines->pivot_end = lines->pivot;
+    if (U_FAILURE(status))
+        return FAIL(error, "%s: %s", lines->path, u_errorName(status));
+    if (!decode_block(lines, error))
+        return false;
+
+    bool returns_only =
+        !memchr(lines->text, '\n', lines->end) && memchr(lines->text, '\r', lines->end);
+    lines->line_end = returns_only ? '\r' : '\n';
+    find_replaced_line(lines);
+    const char *nul = memchr(lines->text, '\0', MIN(lines->end, 64));
+    return !nul || FAIL(error,
+                        "%s: not a text file, as line %zu has a NUL byte; unpack it, or save it "
+                        "as UTF-8 text",
+                        lines->path, line_at(lines, nul));
 }
 
 static bool refill(struct lines *lines, GError **error)
 {
-    size_t kept = lines->end - lines->start;
-    memmove(lines->text, lines->text + lines->start, kept);
-    lines->start = 0;
-    lines->end = kept;
-    if (lines->utf16)
-        return read_block(lines, lines->raw, &lines->raw_size, BLOCK_BYTES, error) &&
-               convert_raw(lines, error);
-    return read_block(lines, lines->text, &lines->end, kept + BLOCK_BYTES, error);
-}
-
-// By the byte-order mark, or else by where the first letter has its zero byte.
-static const char *utf16_name(const char *start, size_t size)
-{
-    if (size < 2)
-        return NULL;
-    if (memcmp(start, "\xff\xfe", 2) == 0 || (start[0] && !start[1]))
-        return "UTF-16LE";
-    return memcmp(start, "\xfe\xff", 2) == 0 || (!start[0] && start[1]) ? "UTF-16BE" : NULL;
-}
-
-static bool detect_form(struct lines *lines, GError **error)
-{
-    const char *encoding = utf16_name(lines->text, lines->end);
-    if (encoding) {
-        lines->utf16 = g_iconv_open("UTF-8", encoding);
-        lines->raw_size = lines->end;
-        lines->end = 0;
-        memcpy(lines->raw, lines->text, lines->raw_size);
-        if (!convert_raw(lines, error))
-            return false;
-    }
-    if (memchr(lines->text, '\0', MIN(lines->end, 64)))
-        return FAIL(error, "%s: not a text file; unpack it, or save it as CSV", lines->path);
-    if (lines->end >= 3 && memcmp(lines->text, "\xef\xbb\xbf", 3) == 0)
-        lines->start = 3;
-    bool returns_only =
-        !memchr(lines->text, '\n', lines->end) && memchr(lines->text, '\r', lines->end);
-    lines->line_end = returns_only ? '\r' : '\n';
+    if (!read_block(lines, error) || !decode_block(lines, error))
+        return false;
+    find_replaced_line(lines);
     return true;
+}
+
+// Files that are joined have a byte-order mark each.
+static size_t mark_length(const char *line, size_t length)
+{
+    return length >= 3 && memcmp(line, "\ufeff", 3) == 0 ? 3 : 0;
 }
 
 struct lines *lines_open(const char *path, GError **error)
@@ -109,13 +139,13 @@ struct lines *lines_open(const char *path, GError **error)
     lines->fd = fd;
     lines->file_bytes =
         fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? (double)status.st_size : NAN;
-    return refill(lines, error) && detect_form(lines, error) ? g_steal_pointer(&lines) : NULL;
+    return read_block(lines, error) && start_text(lines, error) ? g_steal_pointer(&lines) : NULL;
 }
 
 void lines_close(struct lines *lines)
 {
-    if (lines->utf16)
-        g_iconv_close(lines->utf16);
+    ucnv_close(lines->decoder);
+    ucnv_close(lines->encoder);
     close(lines->fd);
     g_free(lines->path);
     g_free(lines);
@@ -136,6 +166,7 @@ char *lines_next(struct lines *lines, size_t *length, GError **error)
     lines->number++;
     *length = end ? (size_t)(end - line) : lines->end - lines->start;
     lines->start += *length + (end != NULL);
+    lines->unended = !end && line[*length - 1] != '\r';
     if (*length > LINE_MOST_BYTES) {
         error_set(error, "%s:%zu: line over the limit of %d bytes", lines->path, lines->number,
                   LINE_MOST_BYTES);
@@ -145,7 +176,9 @@ char *lines_next(struct lines *lines, size_t *length, GError **error)
     while (*length > 0 && (line[*length - 1] == '\r' || line[*length - 1] == '\x1a'))
         --*length;
     line[*length] = '\0';
-    return line;
+    size_t mark = mark_length(line, *length);
+    *length -= mark;
+    return line + mark;
 }
 
 char **lines_preview(const struct lines *lines, unsigned most)
@@ -153,6 +186,7 @@ char **lines_preview(const struct lines *lines, unsigned most)
     GPtrArray *copies = g_ptr_array_new();
     const char *limit = lines->text + lines->end;
     for (const char *line = lines->text + lines->start; line < limit && copies->len < most;) {
+        line += mark_length(line, (size_t)(limit - line));
         const char *end = memchr(line, lines->line_end, (size_t)(limit - line));
         size_t length = (size_t)((end ? end : limit) - line);
         g_ptr_array_add(copies, g_strndup(line, length - (length > 0 && line[length - 1] == '\r')));
@@ -177,10 +211,14 @@ double lines_progress(const struct lines *lines)
     return lines->read_bytes / lines->file_bytes;
 }
 
-char *text_as_utf8(const char *text)
+bool lines_may_be_cut(const struct lines *lines)
 {
-    if (g_utf8_validate(text, -1, NULL))
-        return g_strdup(text);
-    char *converted = g_convert(text, -1, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
-    return converted ? converted : g_utf8_make_valid(text, -1);
+    return lines->unended;
+}
+
+bool lines_check_text(const struct lines *lines, GError **error)
+{
+    return !lines->replaced ||
+           FAIL(error, "%s:%zu: bytes that are not text; save the file as UTF-8", lines->path,
+                lines->replaced_line);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The lines of a text file as people save them: UTF-8 or UTF-16, with or without a byte-order
-// mark, and with any line ends. The file is streamed, so it may be a pipe and of any size.
+// The lines of a text file as people save them: in UTF-8, or in the encoding that its byte-order
+// mark gives, and with any line ends. Bytes that are not text become U+FFFD. The file is streamed,
+// so it may be a pipe and of any size.
 #pragma once
 
 #include "schema/error.h"
@@ -32,5 +33,8 @@ size_t lines_number(const struct lines *lines);
 // How much of the file has been read, from 0 to 1; NaN for a pipe.
 double lines_progress(const struct lines *lines);
 
-// The text as UTF-8, taking it for Windows-1252 if it is not that already. The caller frees it.
-char *text_as_utf8(const char *text);
+// Whether the last line read ends the file with no line end.
+bool lines_may_be_cut(const struct lines *lines);
+
+// Fails, naming the first line, if any bytes met so far were not text.
+bool lines_check_text(const struct lines *lines, GError **error);

@@ -216,6 +216,7 @@ struct record *records_next(struct records *records, struct lines *lines, GError
         record->line = lines_number(lines);
         const char *special = strchrnul(line, records->quoting ? '"' : '\0');
         record->has_nul = *special ? strlen(line) < length : special < line + length;
+        record->may_be_cut = lines_may_be_cut(lines) && length > 0 && line[length - 1] != '"';
         if (!*special)
             cut(records, line, length);
         else if (!read_quoted(records, lines, line, length, error))
@@ -232,6 +233,21 @@ size_t record_filled(const struct record *record)
     while (count > 0 && count <= RECORD_MOST_FIELDS && !record->fields[count - 1][0])
         count--;
     return count;
+}
+
+bool record_is_markup(const struct record *record)
+{
+    const char *first = record->fields[0];
+    if (g_str_has_prefix(first, "```") || g_str_has_prefix(first, "~~~"))
+        return true;
+    bool ruled = false;
+    for (size_t i = 0; i < MIN(record->count, RECORD_MOST_FIELDS); i++) {
+        const char *field = record->fields[i];
+        if (field[strspn(field, "-=+: ")])
+            return false;
+        ruled |= strstr(field, "--") || strstr(field, "==");
+    }
+    return ruled;
 }
 
 char *heading_key(const char *heading)

@@ -17,6 +17,7 @@ struct record {
     char *fields[RECORD_MOST_FIELDS]; // without the blanks around them, and with LINE_PADDING
     size_t bytes;
     bool has_nul;
+    bool may_be_cut; // it ends the file with no line end, and no quote shows that it is whole
 };
 
 typedef struct records Records;
@@ -34,6 +35,9 @@ struct record *records_split(struct records *records, const char *line);
 
 // The count of fields up to the last that is not empty.
 size_t record_filled(const struct record *record);
+
+// Whether it is a markdown fence, or the rule under a table's heading.
+bool record_is_markup(const struct record *record);
 
 // A heading in lower case, with only its letters and digits. The caller frees it.
 char *heading_key(const char *heading);
