@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 EXTRA_DIST += etc/demo etc/sandbox etc/lib etc/packaging etc/systemd etc/plugstack.conf
 dist_pkgdata_DATA = etc/catalog.yaml etc/workviz.yaml
-dist_doc_DATA = README.md
+dist_doc_DATA = README.md NEWS
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = etc/completion/workviz

@@ -99,6 +99,9 @@ reporter_slurm_sources = \
 	reporter/source/slurm/slurm_sql.c reporter/source/slurm/slurm_sql.h \
 	reporter/source/slurm/slurmdb.c reporter/source/slurm/slurmdb.h \
 	reporter/source/slurm/slurmdb_private.h \
+	reporter/store/account_lists.c reporter/store/account_lists.h \
+	reporter/store/accounts.c reporter/store/accounts.h \
+	reporter/store/comment_field.c reporter/store/comment_field.h \
 	reporter/store/digest_pass.c reporter/store/digest_pass.h \
 	reporter/store/match.c reporter/store/match.h \
 	reporter/store/merge_crew.c reporter/store/merge_crew.h \
@@ -106,7 +109,9 @@ reporter_slurm_sources = \
 	reporter/store/merge_pass.c reporter/store/merge_pass.h \
 	reporter/store/migrate.c reporter/store/migrate.h \
 	reporter/store/parts.c reporter/store/parts.h \
+	reporter/store/password.c reporter/store/password.h \
 	reporter/store/purge.c reporter/store/purge.h \
+	reporter/store/slurm_rights.c reporter/store/slurm_rights.h \
 	reporter/store/summaries.c reporter/store/summaries.h
 
 noinst_LIBRARIES += libreporter.a

@@ -221,6 +221,7 @@ struct config *config_load(const char *path, GError **error)
         error_set(error, "%s: 'cluster' is missing; give the ClusterName of slurm.conf", path);
         return NULL;
     }
+    config->database.require_tls |= config->database.tls_ca != NULL;
     // Slurm folds cluster names to lower case.
     g_autofree char *cluster = g_ascii_strdown(config->cluster, -1);
     config->cluster = g_string_chunk_insert(config->strings, cluster);

@@ -44,19 +44,22 @@ char *db_password(const struct db_account *account, GError **error)
     return text;
 }
 
-static void require_tls(MYSQL *mysql, const char *authority)
+static void set_tls(MYSQL *mysql, bool required, const char *authority)
 {
-    if (authority)
+    if (required && authority)
         mysql_options(mysql, MYSQL_OPT_SSL_CA, authority);
 #ifdef MARIADB_BASE_VERSION
-    mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &(my_bool){true});
-    mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &(my_bool){true});
+    // From 3.4, Connector/C verifies the server, and so needs TLS, unless it is told not to.
+    mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &(my_bool){(my_bool)required});
+    mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &(my_bool){(my_bool)required});
 #else
-    mysql_options(mysql, MYSQL_OPT_SSL_MODE, &(unsigned){SSL_MODE_VERIFY_IDENTITY});
+    mysql_options(mysql, MYSQL_OPT_SSL_MODE,
+                  &(unsigned){required ? SSL_MODE_VERIFY_IDENTITY : SSL_MODE_PREFERRED});
 #endif
 }
 
-struct db *db_connect(const struct config *config, enum db_role role, GError **error)
+static struct db *connect_to(const struct config *config, enum db_role role, const char *database,
+                             GError **error)
 {
     const struct db_account *account = &config->database.accounts[role];
     g_autofree char *password = db_password(account, error);
@@ -76,17 +79,21 @@ struct db *db_connect(const struct config *config, enum db_role role, GError **e
     mysql_options(db->mysql, MYSQL_OPT_WRITE_TIMEOUT, timeout);
     if (role == DB_NODE)
         mysql_options(db->mysql, MYSQL_OPT_READ_TIMEOUT, timeout);
+    // A dump's reader may pause, and a merge's lock lies idle, for longer than the server would
+    // wait.
+    else
+        mysql_options(db->mysql, MYSQL_INIT_COMMAND,
+                      "SET SESSION net_write_timeout = 2000000, wait_timeout = 2000000");
     // Otherwise a server could ask a client that runs as root for any of its files.
     mysql_options(db->mysql, MYSQL_OPT_LOCAL_INFILE, &(unsigned){0});
     mysql_options(db->mysql, MYSQL_SET_CHARSET_NAME, "utf8mb4");
 
     bool admin = role == DB_ADMIN;
     bool tls = config->database.require_tls && !(admin && strcmp(host, "localhost") == 0);
-    if (tls)
-        require_tls(db->mysql, config->database.tls_ca);
-    if (!mysql_real_connect(db->mysql, host, account->user, password,
-                            admin ? NULL : config->database.name, config->database.port,
-                            config->database.socket, admin ? CLIENT_MULTI_STATEMENTS : 0)) {
+    set_tls(db->mysql, tls, config->database.tls_ca);
+    if (!mysql_real_connect(db->mysql, host, account->user, password, database,
+                            config->database.port, config->database.socket,
+                            admin ? CLIENT_MULTI_STATEMENTS : 0)) {
         connection_failed(db, error);
     } else if (tls && !mysql_get_ssl_cipher(db->mysql)) {
         failed(db, 0, "TLS is required, but the server offers none", error);
@@ -95,6 +102,16 @@ struct db *db_connect(const struct config *config, enum db_role role, GError **e
     }
     db_close(db);
     return NULL;
+}
+
+struct db *db_connect(const struct config *config, enum db_role role, GError **error)
+{
+    return connect_to(config, role, config->database.name, error);
+}
+
+struct db *db_log_in(const struct config *config, enum db_role role, GError **error)
+{
+    return connect_to(config, role, NULL, error);
 }
 
 void db_close(struct db *db)
@@ -120,6 +137,12 @@ const char *db_quote(struct db *db, const char *text)
     const char *kept = g_string_chunk_insert_const(db->literals, literal);
     g_free(literal);
     return kept;
+}
+
+const char *db_account_name(struct db *db, const char *user, const char *host)
+{
+    g_autofree char *name = g_strconcat(db_quote(db, user), "@", db_quote(db, host), NULL);
+    return g_string_chunk_insert_const(db->literals, name);
 }
 
 G_GNUC_PRINTF(2, 0) static bool send_sql(struct db *db, const char *format, va_list arguments)

@@ -9,8 +9,11 @@
 
 typedef struct db Db;
 
-// The administrator's connection has no database selected, as there may be none yet.
 struct db *db_connect(const struct config *config, enum db_role role, GError **error);
+
+// The same with no database selected, as there may be none yet.
+struct db *db_log_in(const struct config *config, enum db_role role, GError **error);
+
 void db_close(struct db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MYSQL_RES, mysql_free_result)
@@ -23,6 +26,9 @@ unsigned db_error_code(const struct db *db);
 
 // Text as a quoted SQL literal, which lives as long as the connection.
 const char *db_quote(struct db *db, const char *text);
+
+// The same for 'user'@'host'.
+const char *db_account_name(struct db *db, const char *user, const char *host);
 
 // Runs statements that return no rows. Text goes in through db_quote.
 bool db_run(struct db *db, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -57,5 +57,6 @@ schema_libs = $(GLIB_LIBS) $(YAML_LIBS) $(ZSTD_LIBS) $(XXHASH_LIBS) $(MYSQL_LIBS
 
 sql_files = $(srcdir)/schema/grants.sql $(srcdir)/schema/views.sql \
 	$(srcdir)/schema/migrations/001_parts_and_summaries.sql \
-	$(srcdir)/schema/migrations/002_digests_and_drops.sql
+	$(srcdir)/schema/migrations/002_digests_and_drops.sql \
+	$(srcdir)/schema/migrations/003_accounts_and_lock.sql
 EXTRA_DIST += $(sql_files)

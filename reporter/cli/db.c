@@ -10,19 +10,19 @@
 
 enum { MOST_DAYS = 36500 };
 
-static int run_migrate(const struct config *config)
+static int run_migrate(const struct config *config, bool change_shared)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) password_files = g_ptr_array_new();
-    struct migration done = {.password_files = password_files};
-    if (!migrate(config, &done, &error))
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    struct migration done = {.notes = notes};
+    if (!migrate(config, change_shared, &done, &error))
         return command_failed(error);
     if (done.from == done.to)
         printf("The schema is up to date, at version %u.\n", done.to);
     else
         printf("Migrated the schema from version %u to %u.\n", done.from, done.to);
-    for (guint i = 0; i < password_files->len; i++)
-        printf("Wrote a new password to %s.\n", (const char *)password_files->pdata[i]);
+    for (guint i = 0; i < notes->len; i++)
+        puts(notes->pdata[i]);
     if (!done.reads_slurm)
         printf("This server has no tables of cluster %s in %s, so there are no views, and reports "
                "will use the slurmdb API.\n",
@@ -54,7 +54,10 @@ int command_db(int argc, char **argv)
     g_autofree char *config_path = NULL;
     g_autofree char *older_than = NULL;
     gboolean dry_run = false;
+    gboolean change_shared = false;
     const GOptionEntry options[] = {
+        FLAG_OPTION("change-shared", 0, &change_shared,
+                    "For migrate: change even accounts that other clusters use"),
         TEXT_OPTION("older-than", 0, &older_than, "DAYS",
                     "For purge: the retention period, in place of database.retention_days"),
         FLAG_OPTION("dry-run", 0, &dry_run, "For purge: only count"),
@@ -74,6 +77,8 @@ int command_db(int argc, char **argv)
         return command_wrong_call("expected 'workviz db migrate' or 'workviz db purge'");
     if (!purging && (older_than || dry_run))
         return command_wrong_call("--older-than and --dry-run go with 'workviz db purge'");
+    if (purging && change_shared)
+        return command_wrong_call("--change-shared goes with 'workviz db migrate'");
     double days = NAN;
     if (older_than && !(parse_number(older_than, &days) && days >= 1 && days <= MOST_DAYS))
         return command_wrong_call("--older-than takes a number of days from 1 to %d, not '%s'",
@@ -83,5 +88,5 @@ int command_db(int argc, char **argv)
     g_autoptr(Config) config = config_load(config_path, &error);
     if (!config)
         return command_failed(error);
-    return purging ? run_purge(config, days, dry_run) : run_migrate(config);
+    return purging ? run_purge(config, days, dry_run) : run_migrate(config, change_shared);
 }

@@ -5,12 +5,28 @@
 #include "reporter/cli/command.h"
 #include "reporter/store/merge_pass.h"
 
-enum { KEPT_FREE_BYTES = 16 * 1024 * 1024 };
+enum { KEPT_FREE_BYTES = 16 * 1024 * 1024, MOST_JOBS_NAMED = 20 };
+
+static void name_failures(const GArray *failures)
+{
+    unsigned jobs = 0;
+    const struct merge_failure *all = (const struct merge_failure *)failures->data;
+    for (guint i = 0; i < failures->len; i++)
+        if ((i == 0 || all[i].job_id != all[i - 1].job_id) && jobs++ < MOST_JOBS_NAMED)
+            command_say("job %u waits for the next merge: %s", all[i].job_id, all[i].cause);
+    if (jobs > MOST_JOBS_NAMED)
+        command_say("other jobs that failed, and wait: %u", jobs - MOST_JOBS_NAMED);
+}
 
 int command_merge(int argc, char **argv)
 {
     g_autofree char *config_path = NULL;
-    const GOptionEntry options[] = {CONFIG_OPTION(&config_path), {0}};
+    gboolean retry = false;
+    const GOptionEntry options[] = {
+        FLAG_OPTION("retry", 0, &retry, "Also try the parts that were set aside"),
+        CONFIG_OPTION(&config_path),
+        {0},
+    };
     if (!command_parse(
             (struct syntax){
                 .summary =
@@ -26,13 +42,17 @@ int command_merge(int argc, char **argv)
 
     g_autoptr(GError) error = NULL;
     g_autoptr(Config) config = config_load(config_path, &error);
-    struct merge_counts counts = {0};
-    g_autoptr(GError) digest_trouble = NULL;
-    if (!config || !merge_pass(config, &counts, &digest_trouble, &error))
+    g_auto(MergeReport) report = {0};
+    if (!config)
         return command_failed(error);
+    bool merged = merge_pass(config, retry, &report, &error);
+    name_failures(report.failures);
+    if (!merged)
+        return command_failed(error);
+    const struct merge_counts *counts = &report.counts;
     printf("Summaries written: %u (%u partial). Parts waiting: %u. Parts set aside: %u.\n",
-           counts.summaries, counts.partial, counts.parts_waiting, counts.parts_set_aside);
-    if (digest_trouble)
-        command_say("digests were not written: %s", digest_trouble->message);
-    return EXIT_SUCCESS;
+           counts->summaries, counts->partial, counts->parts_waiting, counts->parts_set_aside);
+    if (report.digest_trouble)
+        command_say("digests were not written: %s", report.digest_trouble->message);
+    return report.failures->len > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -80,7 +80,8 @@ static void check_accounting(struct checkup *checkup)
     if (barred)
         checkup_skip("digest", "none would be written from here: %s", barred);
     else
-        checkup_ok("digest", "the merge writes each job's to its AdminComment");
+        checkup_ok("digest", "the merge writes each job's to its AdminComment, or to its "
+                             "SystemComment if other tools use that");
 }
 
 bool check_slurm(struct checkup *checkup)

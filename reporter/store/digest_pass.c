@@ -4,12 +4,12 @@
 #include <inttypes.h>
 
 #include "reporter/analysis/digest/digest.h"
-#include "reporter/source/slurm/admin_comment.h"
+#include "reporter/store/comment_field.h"
 #include "reporter/store/summaries.h"
 
-// Slurm cannot set a comment only if it is unchanged, so few jobs are written at a time: that keeps
-// short the moment between reading a comment and replacing it.
-enum { LISTED_AT_ONCE = 500, WRITTEN_AT_ONCE = 25 };
+// Few jobs are written at a time, as their rows are locked meanwhile. If another tool has just
+// written to one, all of them are tried again.
+enum { LISTED_AT_ONCE = 500, WRITTEN_AT_ONCE = 25, MOST_TRIES = 3 };
 
 // Up to this many steps, their summaries come in one query. Past it, only the worst are wanted.
 enum { FETCHED_WHOLE = 500 };
@@ -24,6 +24,7 @@ struct listing {
     GHashTable *stale; // those of them that are old, and that Slurm has not shown
     GArray *ended;     // struct job_selector
     GString *done;     // the rows to strike off, as SQL
+    bool undone;       // the jobs last written were rolled back
 };
 
 bool digest_note_due(struct db *db, const char *cluster, const struct job *job, GError **error)
@@ -45,7 +46,9 @@ static bool delete_struck_off(struct listing *listing, GError **error)
 {
     bool deleted =
         listing->done->len == 0 ||
-        db_run(listing->pass->db, error, "DELETE FROM digest_due WHERE cluster = %s AND (FALSE%s)",
+        db_run(listing->pass->db, error,
+               "DELETE digest_due FROM digest_due FORCE INDEX (PRIMARY) WHERE cluster = %s AND "
+               "(FALSE%s)",
                db_quote(listing->pass->db, listing->pass->config->cluster), listing->done->str);
     g_string_truncate(listing->done, 0);
     return deleted;
@@ -56,16 +59,14 @@ static struct summary *load_summary(void *context, const struct job *job,
 {
     const struct listing *listing = context;
     struct summary *summary = NULL;
-    if (!listing->whole)
-        return summaries_load(listing->pass->db, listing->pass->config->cluster, job, step, error);
-    summaries_detail(listing->whole, job, step, &summary, error);
+    if (listing->whole)
+        summaries_detail(listing->whole, job, step, &summary, error);
+    else
+        summary =
+            summaries_load(listing->pass->db, listing->pass->config->cluster, job, step, error);
+    if (summary && !listing->pass->config->node.publish_watts)
+        summary->energy_joules = summary->mean_node_watts = NAN;
     return summary;
-}
-
-static bool may_replace(const char *comment)
-{
-    g_autoptr(Digest) ours = digest_read(comment, NULL);
-    return ours || !comment || !comment[0];
 }
 
 // Slurm cannot be told to write to just one of two such rows.
@@ -78,12 +79,35 @@ static bool has_twin(const struct job *job, const struct job *jobs, size_t count
     return false;
 }
 
-static bool write_digest(struct listing *listing, const struct job *job, GError **error)
+// Adds the job to `written`, unless there was nothing to write or no room.
+static bool write_digest(struct listing *listing, struct job *job, GPtrArray *written,
+                         GError **error)
 {
     g_autofree char *text =
         digest_write(job, (struct summary_loader){load_summary, listing}, error);
-    return text && (g_strcmp0(text, job->row.admin_comment) == 0 ||
-                    admin_comment_set(listing->slurm, job, text, &listing->pass->denied, error));
+    if (!text)
+        return false;
+    struct comments comments = comments_for(job, text, listing->pass->shared);
+    if (!comments.admin && !comments.system)
+        return true;
+    g_ptr_array_add(written, job);
+    return admin_comment_set(listing->slurm, job, comments, &listing->pass->denied, error);
+}
+
+// Slurm has no conditional write, but it can undo one.
+static bool commit_unless_raced(struct listing *listing, const GPtrArray *written, GError **error)
+{
+    bool unchanged = true;
+    if (written->len > 0 &&
+        !comments_are_unchanged(listing->pass->witness, written, &unchanged, error)) {
+        admin_comment_roll_back(listing->slurm, NULL);
+        return false;
+    }
+    listing->undone = !unchanged;
+    if (unchanged)
+        return admin_comment_commit(listing->slurm, error) && delete_struck_off(listing, error);
+    g_string_truncate(listing->done, 0);
+    return admin_comment_roll_back(listing->slurm, error);
 }
 
 static bool write_digests(void *context, struct job *jobs, size_t count, GError **error)
@@ -92,10 +116,10 @@ static bool write_digests(void *context, struct job *jobs, size_t count, GError 
     g_autoptr(GArray) due = g_array_new(false, false, sizeof(struct job));
     size_t steps = 0;
     for (const struct job *job = jobs; job < jobs + count; job++) {
-        if (job->allocation.end == 0 || !g_hash_table_remove(listing->due, &job->db_index))
+        if (job->allocation.end == 0 || !g_hash_table_contains(listing->due, &job->db_index))
             continue;
         steps += job->step_count;
-        if (may_replace(job->row.admin_comment) && !has_twin(job, jobs, count))
+        if (!has_twin(job, jobs, count))
             g_array_append_vals(due, job, 1);
         else
             strike_off(listing, job->id, job->db_index);
@@ -105,14 +129,19 @@ static bool write_digests(void *context, struct job *jobs, size_t count, GError 
         summaries_fetch(listing->pass->db, listing->pass->config->cluster,
                         (const struct job *)due->data, due->len, steps <= FETCHED_WHOLE, error);
     listing->whole = steps <= FETCHED_WHOLE ? summaries : NULL;
+    g_autoptr(GPtrArray) written = g_ptr_array_new();
     for (guint i = 0; summaries && i < due->len && !listing->pass->denied; i++) {
         struct job *job = &g_array_index(due, struct job, i);
         summaries_attach(summaries, job);
-        if (write_digest(listing, job, *listing->pass->trouble ? NULL : listing->pass->trouble))
+        if (write_digest(listing, job, written,
+                         *listing->pass->trouble ? NULL : listing->pass->trouble))
             strike_off(listing, job->id, job->db_index);
     }
-    return summaries && admin_comment_commit(listing->slurm, error) &&
-           delete_struck_off(listing, error);
+    if (!summaries || !commit_unless_raced(listing, written, error))
+        return false;
+    for (guint i = 0; !listing->undone && i < due->len; i++)
+        g_hash_table_remove(listing->due, &g_array_index(due, struct job, i).db_index);
+    return true;
 }
 
 static bool find_ended(void *context, struct job *jobs, size_t count, GError **error)
@@ -128,15 +157,31 @@ static bool find_ended(void *context, struct job *jobs, size_t count, GError **e
     return true;
 }
 
+static bool prepare_to_write(struct listing *listing, GError **error)
+{
+    struct digest_pass *pass = listing->pass;
+    if (pass->witness || listing->ended->len == 0)
+        return true;
+    uint32_t last_id =
+        g_array_index(listing->ended, struct job_selector, listing->ended->len - 1).id;
+    pass->witness = slurmdb_open(pass->config->cluster, error);
+    return pass->witness && comments_are_shared(listing->slurm, last_id, &pass->shared, error);
+}
+
 static bool write_ended(struct listing *listing, GError **error)
 {
     G_GNUC_UNUSED g_autoptr(Prompter) prompter = slurmdb_hurry(listing->slurm);
+    if (!prepare_to_write(listing, error))
+        return false;
     for (guint i = 0; i < listing->ended->len && !listing->pass->denied; i += WRITTEN_AT_ONCE) {
         g_autoptr(GArray) few = g_array_new(false, false, sizeof(struct job_selector));
         g_array_append_vals(few, &g_array_index(listing->ended, struct job_selector, i),
                             MIN(WRITTEN_AT_ONCE, listing->ended->len - i));
-        if (!slurmdb_select(listing->slurm, few, (struct job_sink){write_digests, listing}, error))
-            return false;
+        listing->undone = true;
+        for (int tries = 0; listing->undone && tries < MOST_TRIES; tries++)
+            if (!slurmdb_select(listing->slurm, few, (struct job_sink){write_digests, listing},
+                                error))
+                return false;
     }
     return true;
 }
@@ -160,7 +205,7 @@ static bool take_rows(struct digest_pass *pass, struct slurmdb *slurm, MYSQL_RES
                                 GUINT_TO_POINTER(pass->last_id));
     }
     g_autoptr(GString) done = g_string_new(NULL);
-    struct listing *listing = &(struct listing){pass, slurm, NULL, due, stale, ended, done};
+    struct listing *listing = &(struct listing){pass, slurm, NULL, due, stale, ended, done, false};
     if (!slurmdb_select_rows(listing->slurm, selectors, (struct job_sink){find_ended, listing},
                              error))
         return false;
@@ -171,6 +216,11 @@ static bool take_rows(struct digest_pass *pass, struct slurmdb *slurm, MYSQL_RES
     for (g_hash_table_iter_init(&purged, stale); g_hash_table_iter_next(&purged, &index, &id);)
         strike_off(listing, GPOINTER_TO_UINT(id), *(const uint64_t *)index);
     return delete_struck_off(listing, error) && write_ended(listing, error);
+}
+
+void digest_pass_clear(struct digest_pass *pass)
+{
+    g_clear_pointer(&pass->witness, slurmdb_close);
 }
 
 bool digest_pass_until(struct digest_pass *pass, uint64_t limit, struct slurmdb **slurm,

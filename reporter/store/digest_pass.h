@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Brings the AdminComment of ended jobs up to date with their summaries.
+// Brings the digests of ended jobs up to date with their summaries.
 #pragma once
 
 #include "reporter/source/slurm/slurmdb.h"
@@ -18,7 +18,11 @@ struct digest_pass {
     uint32_t last_id;
     uint64_t last_index;
     bool denied;
+    struct slurmdb *witness; // a second connection, once there is something to write
+    bool shared;             // other tools write AdminComment
 };
+
+void digest_pass_clear(struct digest_pass *pass);
 
 // Goes on with the jobs whose ids are below `limit`, whose summaries must not change meanwhile.
 // Those that still run wait. It opens `*slurm` if it needs it.

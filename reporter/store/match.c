@@ -48,6 +48,21 @@ static bool has_stub(const GPtrArray *jobs)
     return false;
 }
 
+// The ranks that mpirun puts in the batch step are sent only when the job ends.
+static double idle_seconds(const struct stored_part *part, const GPtrArray *jobs)
+{
+    double idle = part->age_seconds;
+    for (guint i = 0; i < jobs->len; i++) {
+        const struct job *job = jobs->pdata[i];
+        if (job->uid != part->uid || job->allocation.start == 0)
+            continue;
+        if (job->allocation.end == 0)
+            return -1;
+        idle = MIN(idle, (double)MAX(time(NULL) - job->allocation.end, 0));
+    }
+    return idle;
+}
+
 static void free_step_parts(void *step)
 {
     g_ptr_array_unref(((struct step_parts *)step)->parts);
@@ -69,6 +84,7 @@ struct matching match_parts(const struct config *config, const GPtrArray *parts,
         struct stored_part *part = parts->pdata[i];
         bool overdue = part->age_seconds >= config->merge.deadline_seconds;
         const GPtrArray *rows = list_under(jobs_by_id, part->job_id);
+        part->idle_seconds = idle_seconds(part, rows);
         struct step_parts found =
             match(part, rows, overdue ? WIDE_SKEW_SECONDS : NARROW_SKEW_SECONDS);
         if (!found.step) {

@@ -14,6 +14,7 @@ typedef struct matching {
 enum { STUB_WAIT_SECONDS = 6 };
 
 // `parts` holds pointers to struct stored_part. The result points into them and into the jobs.
+// It sets their idle_seconds.
 struct matching match_parts(const struct config *config, const GPtrArray *parts,
                             const struct job *jobs, size_t count);
 void matching_clear(struct matching *matching);

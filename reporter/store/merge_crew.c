@@ -13,6 +13,7 @@ struct hand {
     struct db *db;
     GThread *thread;
     struct merge_counts counts;
+    GArray *failures;
     GError *error;
 };
 
@@ -38,19 +39,65 @@ void merge_crew_free(struct merge_crew *crew)
     g_free(crew);
 }
 
+static void add_counts(struct merge_counts *sum, const struct merge_counts *more)
+{
+    sum->summaries += more->summaries;
+    sum->partial += more->partial;
+    sum->parts_waiting += more->parts_waiting;
+    sum->parts_set_aside += more->parts_set_aside;
+}
+
+static GPtrArray *take_job(struct merge_crew *crew)
+{
+    guint index = crew->next_job++;
+    return index < crew->jobs->len ? crew->jobs->pdata[index] : NULL;
+}
+
+// In one transaction, merges `job`; with `taken`, also all that it can take, adding each to that.
+static bool merge_at_once(struct hand *hand, GPtrArray *job, GPtrArray *taken, GError **error)
+{
+    g_autoptr(GPtrArray) spent = g_ptr_array_new();
+    struct merge_counts counts = {0};
+    struct merge_desk desk = {hand->db, hand->crew->config, &counts, spent};
+    bool sound = db_run(hand->db, error, "START TRANSACTION") && merge_job(&desk, job, error);
+    while (sound && taken && (job = take_job(hand->crew))) {
+        g_ptr_array_add(taken, job);
+        sound = merge_job(&desk, job, error);
+    }
+    if (sound && parts_drop(hand->db, spent, error) && db_run(hand->db, error, "COMMIT")) {
+        add_counts(&hand->counts, &counts);
+        return true;
+    }
+    // Some errors end the connection, such as a summary past max_allowed_packet.
+    if (!db_run(hand->db, NULL, "ROLLBACK")) {
+        db_close(hand->db);
+        hand->db = store_connect(hand->crew->config, DB_MERGE, &hand->error);
+    }
+    return false;
+}
+
+static void merge_alone(struct hand *hand, GPtrArray *job)
+{
+    g_autoptr(GError) fault = NULL;
+    if (merge_at_once(hand, job, NULL, &fault) || !hand->db)
+        return;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    for (guint i = 0; i < job->len; i++)
+        g_ptr_array_extend(parts, ((struct step_parts *)job->pdata[i])->parts, NULL, NULL);
+    merge_failure_add(hand->failures, hand->db, parts, fault->message);
+}
+
 static void *work(void *data)
 {
     struct hand *hand = data;
-    struct merge_crew *crew = hand->crew;
-    g_autoptr(GPtrArray) spent = g_ptr_array_new();
-    struct merge_desk desk = {hand->db, crew->config, &hand->counts, spent};
     mysql_thread_init();
-    bool sound = db_run(hand->db, &hand->error, "START TRANSACTION");
-    for (guint i; sound && (i = crew->next_job++) < crew->jobs->len;)
-        sound = merge_job(&desk, crew->jobs->pdata[i], &hand->error);
-    if (!sound || !parts_drop(hand->db, spent, &hand->error) ||
-        !db_run(hand->db, &hand->error, "COMMIT"))
-        db_run(hand->db, NULL, "ROLLBACK");
+    for (GPtrArray *first; hand->db && (first = take_job(hand->crew));) {
+        g_autoptr(GPtrArray) taken = g_ptr_array_new();
+        g_ptr_array_add(taken, first);
+        if (!merge_at_once(hand, first, taken, NULL))
+            for (guint i = 0; hand->db && i < taken->len; i++)
+                merge_alone(hand, taken->pdata[i]);
+    }
     mysql_thread_end();
     return NULL;
 }
@@ -70,20 +117,21 @@ bool merge_crew_start(struct merge_crew *crew, const GPtrArray *jobs, GError **e
         if (!db)
             return crew->started > 0;
         *hand = (struct hand){.crew = crew, .db = db};
+        hand->failures = g_array_new(false, false, sizeof(struct merge_failure));
         hand->thread = g_thread_new("merge", work, hand);
     }
     return true;
 }
 
-bool merge_crew_finish(struct merge_crew *crew, struct merge_counts *counts, GError **error)
+bool merge_crew_finish(struct merge_crew *crew, struct merge_counts *counts, GArray *failures,
+                       GError **error)
 {
     bool sound = true;
     for (struct hand *hand = crew->hands; hand < crew->hands + crew->started; hand++) {
         g_thread_join(hand->thread);
-        counts->summaries += hand->counts.summaries;
-        counts->partial += hand->counts.partial;
-        counts->parts_waiting += hand->counts.parts_waiting;
-        counts->parts_set_aside += hand->counts.parts_set_aside;
+        add_counts(counts, &hand->counts);
+        g_array_append_vals(failures, hand->failures->data, hand->failures->len);
+        g_array_unref(hand->failures);
         if (hand->error)
             g_propagate_error(sound ? error : NULL, hand->error);
         sound &= !hand->error;

@@ -14,5 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MergeCrew, merge_crew_free)
 // job's summaries, and the removal of its parts, are committed together or not at all.
 bool merge_crew_start(struct merge_crew *crew, const GPtrArray *jobs, GError **error);
 
-// Waits for the threads, and adds what they did to `counts`.
-bool merge_crew_finish(struct merge_crew *crew, struct merge_counts *counts, GError **error);
+// Waits for the threads, and adds what they did to `counts` and `failures`. A job that fails holds
+// up no other; only a server that cannot be reached is an error.
+bool merge_crew_finish(struct merge_crew *crew, struct merge_counts *counts, GArray *failures,
+                       GError **error);

@@ -80,17 +80,19 @@ static bool merge_sound_parts(struct context *context, GPtrArray *steps, GError 
 struct arrivals {
     bool any_new;
     double youngest_seconds;
+    double idle_seconds;
 };
 
 static struct arrivals arrivals_of(const GPtrArray *steps)
 {
-    struct arrivals arrivals = {.youngest_seconds = INFINITY};
+    struct arrivals arrivals = {.youngest_seconds = INFINITY, .idle_seconds = INFINITY};
     for (guint i = 0; i < steps->len; i++) {
         const GPtrArray *parts = ((const struct pending *)steps->pdata[i])->merge.parts;
         for (guint j = 0; j < parts->len; j++) {
             const struct stored_part *part = parts->pdata[j];
             arrivals.any_new |= !part->kept;
             arrivals.youngest_seconds = MIN(arrivals.youngest_seconds, part->age_seconds);
+            arrivals.idle_seconds = MIN(arrivals.idle_seconds, part->idle_seconds);
         }
     }
     return arrivals;
@@ -107,7 +109,7 @@ static bool save(struct context *context, const struct pending *pending, bool se
 
 static bool is_expired(const struct context *context, struct arrivals arrivals)
 {
-    return arrivals.youngest_seconds >= context->desk->config->merge.keep_days * DAY_SECONDS;
+    return arrivals.idle_seconds >= context->desk->config->merge.keep_days * DAY_SECONDS;
 }
 
 // Steps that are not whole on their own may share runs, so they are merged, and kept, together.
@@ -160,6 +162,7 @@ static bool merge_pending(struct context *context, const GPtrArray *steps, GErro
 static void free_pending(void *pending)
 {
     g_clear_pointer(&((struct pending *)pending)->merge.summary, summary_free);
+    g_ptr_array_unref(((struct pending *)pending)->merge.parts);
     g_free(pending);
 }
 
@@ -169,8 +172,18 @@ bool merge_job(const struct merge_desk *desk, const GPtrArray *steps, GError **e
     for (guint i = 0; i < steps->len; i++) {
         const struct step_parts *source = steps->pdata[i];
         struct pending *pending = g_new(struct pending, 1);
-        *pending = (struct pending){{.step_id = source->step->id, .parts = source->parts}, source};
+        // A copy, as damaged parts are taken out, and the job may be tried again.
+        GPtrArray *parts = g_ptr_array_copy(source->parts, NULL, NULL);
+        *pending = (struct pending){{.step_id = source->step->id, .parts = parts}, source};
         g_ptr_array_add(all, pending);
     }
     return merge_pending(&(struct context){.desk = desk}, all, error);
+}
+
+void merge_failure_add(GArray *failures, struct db *db, const GPtrArray *parts, const char *cause)
+{
+    const struct stored_part *first = parts->pdata[0];
+    struct merge_failure failure = {first->job_id, g_strdup(cause)};
+    g_array_append_val(failures, failure);
+    parts_note_failure(db, parts, cause);
 }

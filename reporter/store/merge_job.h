@@ -12,6 +12,15 @@ struct merge_counts {
     unsigned parts_set_aside;
 };
 
+// A job whose parts stay as they were, for the next merge.
+struct merge_failure {
+    uint32_t job_id;
+    char *cause;
+};
+
+// Adds one to `failures`, and notes its cause on the job's `parts`, of which there must be some.
+void merge_failure_add(GArray *failures, struct db *db, const GPtrArray *parts, const char *cause);
+
 // A step row of Slurm's, and the stored parts that belong to it.
 struct step_parts {
     const struct job *job;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/store/merge_pass.h"
 
+#include <mysqld_error.h>
+
 #include "reporter/source/slurm/admin_comment.h"
 #include "reporter/store/digest_pass.h"
 #include "reporter/store/match.h"
@@ -20,8 +22,9 @@ struct batch {
     struct slurmdb *slurm;
     struct merge_crew *crew;
     struct digest_pass digests;
-    struct merge_counts *counts;
-    GPtrArray *parts; // those of its parts that may need something done
+    struct merge_report *report;
+    GError *digest_fault; // ends the digests, and not the merge
+    GPtrArray *parts;     // those of its parts that may need something done
     bool is_last;
     bool met_stub;
     uint32_t first_job_id;
@@ -30,22 +33,22 @@ struct batch {
 
 static bool is_expired(const struct batch *batch, const struct stored_part *part)
 {
-    return part->age_seconds >= batch->config->merge.keep_days * DAY_SECONDS;
+    return part->idle_seconds >= batch->config->merge.keep_days * DAY_SECONDS;
 }
 
-static bool leave_unmatched(struct batch *batch, const GPtrArray *parts, GError **error)
+static void leave_unmatched(struct batch *batch, const GPtrArray *parts)
 {
     for (guint i = 0; i < parts->len; i++) {
         const struct stored_part *part = parts->pdata[i];
-        bool waits =
-            part->age_seconds < batch->config->merge.deadline_seconds || !is_expired(batch, part);
-        batch->counts->parts_waiting += waits;
-        batch->counts->parts_set_aside += !waits;
-        if (!waits &&
-            !parts_set_aside(batch->db, part, "Slurm's accounting has no such step", error))
-            return false;
+        g_autoptr(GError) fault = NULL;
+        if (part->age_seconds < batch->config->merge.deadline_seconds || !is_expired(batch, part))
+            batch->report->counts.parts_waiting++;
+        else if (parts_set_aside(batch->db, part, "Slurm's accounting has no such step", &fault))
+            batch->report->counts.parts_set_aside++;
+        else
+            merge_failure_add(batch->report->failures, batch->db, &(GPtrArray){parts->pdata + i, 1},
+                              fault->message);
     }
-    return true;
 }
 
 // The components of a heterogeneous job start in the same second, and a requeued job in another.
@@ -60,8 +63,8 @@ static int by_job_run(const void *left, const void *right)
 }
 
 // Adds to `runs` an array of the steps still to be merged for each run of a job.
-static bool group_steps(struct batch *batch, const struct summaries *existing, GPtrArray *steps,
-                        GPtrArray *runs, GError **error)
+static void group_steps(struct batch *batch, const struct summaries *existing, GPtrArray *steps,
+                        GPtrArray *runs)
 {
     g_ptr_array_sort(steps, by_job_run);
     for (guint first = 0, next = 0; first < steps->len; first = next) {
@@ -74,18 +77,25 @@ static bool group_steps(struct batch *batch, const struct summaries *existing, G
             break;
         }
 
-        GPtrArray *open = g_ptr_array_new();
-        g_ptr_array_add(runs, open);
+        g_autoptr(GPtrArray) open = g_ptr_array_new();
         for (guint i = first; i < next; i++) {
             struct step_parts *step = steps->pdata[i];
+            g_autoptr(GError) fault = NULL;
             // A node that died before it could note a delivery sends the part again.
             if (!summaries_settled(existing, step->job, step->step))
                 g_ptr_array_add(open, step);
-            else if (!parts_drop(batch->db, step->parts, error))
-                return false;
+            else if (!parts_drop(batch->db, step->parts, &fault))
+                merge_failure_add(batch->report->failures, batch->db, step->parts, fault->message);
         }
+        if (open->len > 0)
+            g_ptr_array_add(runs, g_steal_pointer(&open));
     }
-    return true;
+}
+
+static void write_digests_until(struct batch *batch, uint64_t limit)
+{
+    if (!batch->digest_fault)
+        digest_pass_until(&batch->digests, limit, &batch->slurm, &batch->digest_fault);
 }
 
 // While the crew merges these jobs, this thread writes the digests of those before them.
@@ -100,22 +110,36 @@ static bool merge_batch(void *context, struct job *jobs, size_t count, GError **
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(Summaries) existing =
         summaries_fetch(batch->db, batch->config->cluster, jobs, count, false, error);
-    if (!existing || !leave_unmatched(batch, matching.unmatched, error) ||
-        !group_steps(batch, existing, matching.steps, runs, error) ||
-        !merge_crew_start(batch->crew, runs, error))
+    if (!existing)
         return false;
-    bool written = digest_pass_until(&batch->digests, batch->first_job_id, &batch->slurm, error);
-    return merge_crew_finish(batch->crew, batch->counts, written ? error : NULL) && written;
+    leave_unmatched(batch, matching.unmatched);
+    group_steps(batch, existing, matching.steps, runs);
+    if (!merge_crew_start(batch->crew, runs, error))
+        return false;
+    write_digests_until(batch, batch->first_job_id);
+    return merge_crew_finish(batch->crew, &batch->report->counts, batch->report->failures, error);
 }
 
-static bool take_lock(struct db *db, const struct config *config, GError **error)
+// A row's lock, held until the connection ends. Galera and Percona's clusters refuse GET_LOCK.
+static struct db *take_lock(const struct config *config, GError **error)
 {
-    g_autoptr(MYSQL_RES) rows =
-        db_query(db, error, "SELECT GET_LOCK(SHA1(CONCAT(DATABASE(), ' merge ', %s)), %d)",
-                 db_quote(db, config->cluster), LOCK_WAIT_SECONDS);
-    return rows &&
-           (g_strcmp0(mysql_fetch_row(rows)[0], "1") == 0 ||
-            FAIL(error, "another merge has been running for %d seconds", LOCK_WAIT_SECONDS));
+    g_autoptr(Db) db = store_connect(config, DB_MERGE, error);
+    if (!db)
+        return NULL;
+    // The first commits the row, if it is new, and the second holds it.
+    const char *claim =
+        "INSERT INTO merge_lock VALUES (?) ON DUPLICATE KEY UPDATE cluster = cluster";
+    const struct db_value cluster = db_text(config->cluster);
+    g_autoptr(GError) fault = NULL;
+    if (db_run(db, &fault, "SET SESSION innodb_lock_wait_timeout = %d", LOCK_WAIT_SECONDS) &&
+        db_execute(db, claim, &cluster, 1, &fault) && db_run(db, &fault, "START TRANSACTION") &&
+        db_execute(db, claim, &cluster, 1, &fault))
+        return g_steal_pointer(&db);
+    if (db_error_code(db) == ER_LOCK_WAIT_TIMEOUT)
+        error_set(error, "another merge has been running for %d seconds", LOCK_WAIT_SECONDS);
+    else
+        g_propagate_error(error, g_steal_pointer(&fault));
+    return NULL;
 }
 
 // Parts that are only kept can be a week's, and slurmdbd need not be asked of them at every pass.
@@ -190,31 +214,58 @@ static bool merge_patiently(struct batch *batch, GError **error)
         batch->is_last = batch->met_stub = false;
         batch->next_job_id = 0;
         batch->digests.last_id = 0;
-        batch->counts->parts_waiting = 0;
+        batch->report->counts.parts_waiting = 0;
+        g_array_set_size(batch->report->failures, 0);
         if (!merge_batches(batch, error))
             return false;
         if (!batch->met_stub || g_get_monotonic_time() > patience)
-            return digest_pass_until(&batch->digests, UINT64_C(1) << 32, &batch->slurm, error);
+            return true;
         g_usleep(G_USEC_PER_SEC / 4);
         if (!admin_comment_commit(batch->slurm, error))
             return false;
     }
 }
 
-bool merge_pass(const struct config *config, struct merge_counts *counts, GError **digest_trouble,
+static void clear_failure(void *failure)
+{
+    g_free(((struct merge_failure *)failure)->cause);
+}
+
+static int by_job_id(const void *left, const void *right)
+{
+    return ORDER(((const struct merge_failure *)left)->job_id,
+                 ((const struct merge_failure *)right)->job_id);
+}
+
+bool merge_pass(const struct config *config, bool retry, struct merge_report *report,
                 GError **error)
 {
-    g_autoptr(Db) db = store_connect(config, DB_MERGE, error);
-    if (!db || !take_lock(db, config, error))
+    report->failures = g_array_new(false, false, sizeof(struct merge_failure));
+    g_array_set_clear_func(report->failures, clear_failure);
+    g_autoptr(Db) lock = take_lock(config, error);
+    g_autoptr(Db) db = lock ? store_connect(config, DB_MERGE, error) : NULL;
+    if (!db || (retry && !parts_bring_back(db, config->cluster, error)))
         return false;
 
     g_autoptr(MergeCrew) crew = merge_crew_new(config);
     struct batch batch = {.db = db,
                           .config = config,
                           .crew = crew,
-                          .digests = {db, config, .trouble = digest_trouble},
-                          .counts = counts};
+                          .digests = {db, config, .trouble = &report->digest_trouble},
+                          .report = report};
     bool merged = merge_patiently(&batch, error);
+    if (merged)
+        write_digests_until(&batch, UINT64_C(1) << 32);
+    if (batch.digest_fault)
+        g_propagate_error(merged ? error : NULL, batch.digest_fault);
+    g_array_sort(report->failures, by_job_id);
+    digest_pass_clear(&batch.digests);
     g_clear_pointer(&batch.slurm, slurmdb_close);
-    return merged;
+    return merged && !batch.digest_fault;
+}
+
+void merge_report_clear(struct merge_report *report)
+{
+    g_clear_pointer(&report->failures, g_array_unref);
+    g_clear_error(&report->digest_trouble);
 }

@@ -3,18 +3,20 @@
 
 #include "schema/db.h"
 
-enum { SCHEMA_VERSION = 2 };
+enum { SCHEMA_VERSION = 3 };
 
 struct migration {
     unsigned from; // the schema's versions
     unsigned to;
     bool reads_slurm; // Slurm's tables are on this server, and the read account may see them
-    GPtrArray *password_files; // the caller's; the paths of those that were made are added
+    GPtrArray *notes; // the caller's, which owns the sentences on accounts that are added
 };
 
 // Creates the database and its accounts, applies the migrations that it lacks, makes the
-// cluster's views, and grants each account its rights.
-bool migrate(const struct config *config, struct migration *done, GError **error);
+// cluster's views, and grants each account its rights. Only with `change_shared` does it change
+// the password or the need for TLS of an account that another cluster uses.
+bool migrate(const struct config *config, bool change_shared, struct migration *done,
+             GError **error);
 
 // Connects, and refuses a schema that is older or newer than this program's.
 struct db *store_connect(const struct config *config, enum db_role role, GError **error);

@@ -46,6 +46,7 @@ GArray *parts_list(struct db *db, const char *cluster, uint32_t first_job_id, un
             .node = g_strdup(row[4]),
             .opened = integer(row[5]),
             .age_seconds = (double)integer(row[6]),
+            .idle_seconds = (double)integer(row[6]),
             .kept = integer(row[7]),
         };
         g_array_append_val(parts, stored);
@@ -99,7 +100,23 @@ bool parts_drop(struct db *db, const GPtrArray *parts, GError **error)
 
 bool parts_keep(struct db *db, const GPtrArray *parts, GError **error)
 {
-    return change(db, "UPDATE part FORCE INDEX (PRIMARY) SET state = 'kept'", parts, error);
+    return change(db, "UPDATE part FORCE INDEX (PRIMARY) SET state = 'kept', note = NULL", parts,
+                  error);
+}
+
+void parts_note_failure(struct db *db, const GPtrArray *parts, const char *cause)
+{
+    g_autofree char *statement =
+        g_strconcat("UPDATE part FORCE INDEX (PRIMARY) SET note = ", db_quote(db, cause), NULL);
+    change(db, statement, parts, NULL);
+}
+
+bool parts_bring_back(struct db *db, const char *cluster, GError **error)
+{
+    return db_run(
+        db, error,
+        "UPDATE part SET state = 'new', note = NULL WHERE cluster = %s AND state = 'aside'",
+        db_quote(db, cluster));
 }
 
 bool parts_set_aside(struct db *db, const struct stored_part *stored, const char *note,

@@ -42,6 +42,7 @@ bool summaries_put(struct db *db, const char *cluster, const struct job *job,
         db_real(summary->energy_joules),
         db_real(summary->mean_node_watts),
         db_integer(summary->energy_simulated),
+        db_real(step->charge.known ? step->charge.node_seconds : NAN),
         db_integer(SUMMARY_VERSION),
         db_text(json_object_to_json_string_ext(detail, JSON_C_TO_STRING_NOSLASHESCAPE)),
     };
@@ -50,8 +51,8 @@ bool summaries_put(struct db *db, const char *cluster, const struct job *job,
         "REPLACE INTO summary (cluster, job_db_inx, id_step, step_het_comp, job_id, uid, account, "
         "start_time, status, settled, executable, nodes, ranks, elapsed_seconds, lost_seconds, "
         "lost_fraction, lost_rank_seconds, lost_share, energy_joules, mean_node_watts, "
-        "energy_simulated, detail_version, detail) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "energy_simulated, node_seconds, detail_version, detail) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         values, G_N_ELEMENTS(values), error);
 }
 

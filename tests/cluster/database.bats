@@ -74,7 +74,7 @@ examples_in() {
     [[ $(sacct -nPX -M other -j "$job" -o AdminComment) == workviz:1* ]]
     json=$(workviz report --by account --format json --config "$other")
     holds '.tables[0].rows | length == 1 and .[0].group == "abroad" and .[0].measured_percent > 0'
-    sql "DELETE FROM summary WHERE cluster = 'other'"
+    sql "DELETE FROM summary WHERE cluster = 'other'; DELETE FROM cluster_account WHERE cluster = 'other'"
 }
 
 @test "purge deletes one cluster's old rows, and only when given a period" {
@@ -94,14 +94,28 @@ examples_in() {
     sql_gives "SELECT COUNT(*) FROM slurm_acct_db.sandbox_step_table WHERE job_db_inx = 900002" 6000
 }
 
+@test "a dump is whole when its reader pauses for longer than the server would wait" {
+    planted_job 900002 v02 20000 "$(date -d 2025-05-01 +%s)"
+    sql "UPDATE slurm_acct_db.sandbox_step_table SET step_name = REPEAT('x', 200) WHERE job_db_inx = 900002"
+    planted_job 900001 v02 2000 "$(date -d 2025-05-01 +%s)"
+    local dump=(workviz dump --source sql --month 2025-05 -A v02)
+    "${dump[@]}" >prompt.csv
+    sql "SET GLOBAL net_write_timeout = 1, GLOBAL wait_timeout = 1"
+    "${dump[@]}" 2>said | { read -r -N 1 first && sleep 2.5 && printf %s "$first" && cat; } >paused.csv
+    sql "SET GLOBAL net_write_timeout = DEFAULT, GLOBAL wait_timeout = DEFAULT"
+    cat said
+    (($(wc -l <paused.csv) > 22000))
+    cmp prompt.csv paused.csv
+}
+
 @test "TLS can be required: of the server, its certificate and the accounts" {
     local name
     for name in server stranger; do
         openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1 \
             -addext subjectAltName=IP:127.0.0.1 -keyout "$name.key" -out "$name.pem" 2>/dev/null
     done
-    # Accounts of its own, whose passwords migrate makes.
-    sed -E "s/^  host:.*/  host: 127.0.0.1\n  require_tls: true\n  tls_ca: server.pem/
+    # Accounts of its own, whose passwords migrate makes. Naming an authority is enough to require TLS.
+    sed -E "s/^  host:.*/  host: 127.0.0.1\n  tls_ca: server.pem/
         s/^  (node|merge|read): .*/  \1: { user: tls_\1, password_file: new\/\1, from: 127.0.0.1 }/
         s/^  admin: \{/& host: localhost,/" "$SANDBOX/etc/workviz.yaml" >tls.yaml
     run -0 workviz db migrate --config tls.yaml
@@ -124,6 +138,7 @@ examples_in() {
     # An account that exists keeps its password, even on a host that lacks the file.
     rm new/node
     fails_with 1 "new/node: No such file" workviz db migrate --config tls.yaml
+    sql "DROP USER tls_node@127.0.0.1, tls_merge@127.0.0.1, tls_read@127.0.0.1"
 }
 
 @test "a database of each earlier schema is refused until it is migrated, and then read whole" {
@@ -135,7 +150,10 @@ examples_in() {
         planted_job 900001 v03 1 "$(date -d 2025-05-01 +%s)"
         sql "UPDATE earlier.summary SET job_db_inx = 900001, job_id = 900001, id_step = 0;
              GRANT SELECT ON earlier.* TO workviz_read@localhost"
-        [[ $dump != *-1.sql ]] || fails_with 1 "has schema version 1, not *; run 'workviz db migrate'" workviz job 900001
+        [[ $dump == *-3.sql ]] || fails_with 1 "has schema version ?, not *; run 'workviz db migrate'" workviz job 900001
+        workviz db migrate
+        # As after a crash, before the last migration was recorded.
+        sql "DELETE FROM earlier.migration ORDER BY version DESC LIMIT 1"
         workviz db migrate
         workviz merge
         json=$(jq -s . <(sql "SELECT detail FROM earlier.summary" | sed 's/\\\\/\\/g') <(workviz job 900001 --format json))
@@ -148,4 +166,5 @@ examples_in() {
         fails_with 1 "summary of version 99" workviz job 900001
         unplant_jobs
     done
+    sql "REVOKE SELECT ON earlier.* FROM workviz_read@localhost; DROP DATABASE earlier"
 }

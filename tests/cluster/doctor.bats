@@ -72,6 +72,19 @@ finds() {
                 ('b', 'late', 1, 0, 0, 'n1', 0, '', NOW(), 'aside', 'its checksum')"
     finds FAIL backlog "merge: 1, the oldest for 180 minutes" --config "$(conf_with 's/^cluster:.*/cluster: late/')"
     finds WARN backlog "set aside: 1.*its checksum" --config "$(conf_with 's/^cluster:.*/cluster: late/')"
+    [[ $output == *"workviz merge --retry"* ]]
+    finds FAIL backlog "cluster late, which has never had a merge: 1, such as from n1, the oldest for 180 minutes"
+    sql "UPDATE part SET received = NOW() WHERE cluster = 'late'"
+    finds WARN backlog "cluster late, which has never had a merge"
+    sql "INSERT INTO merge_lock VALUES ('late')"
+    run workviz doctor
+    [[ $output == *"ok    backlog"* && $output != *"cluster late"* ]]
+    sql "DELETE FROM merge_lock WHERE cluster = 'late'"
+
+    planted_job 900001 d09 1 "$(date -d '400 days ago' +%s)"
+    finds WARN retention "older than" --config "$(conf_with 's/^database:/&\n  retention_days: 365/')"
+    unplant_jobs
+
     sql "DELETE FROM part WHERE cluster = 'late'; INSERT INTO migration (version) VALUES (99)"
     run workviz doctor
     sql "DELETE FROM migration WHERE version = 99"

@@ -36,6 +36,22 @@ as_account() {
         -u "workviz_$1" --skip-column-names workviz -e "$2"
 }
 
+# hold_locks STATEMENTS: runs them in a transaction, which stays open until let_go commits it.
+hold_locks() {
+    mkfifo statements
+    mariadb --defaults-file="$SANDBOX/etc/my.cnf" --unbuffered workviz <statements >held 3>&- &
+    holder=$!
+    exec {to_holder}>statements
+    echo "START TRANSACTION; $1; SELECT 'held';" >&"$to_holder"
+    eventually grep held held
+}
+
+let_go() {
+    printf 'COMMIT;\nquit\n' >&"$to_holder"
+    rm statements
+    wait "$holder"
+}
+
 # sql_gives QUERY RESULT
 sql_gives() {
     local result
@@ -69,11 +85,29 @@ planted_job() {
         FROM slurm_acct_db.sandbox_step_table WHERE job_db_inx = $1"
 }
 
+# planted_parts FIRST COUNT: that many jobs of the past, each with two steps whose parts wait.
+planted_parts() {
+    local start=1740787200
+    sql "SET sql_mode = ''; USE slurm_acct_db;
+        INSERT INTO sandbox_job_table (job_db_inx, id_job, id_user, state, time_submit, time_eligible, time_start,
+            time_end, nodes_alloc, nodelist, tres_alloc, het_job_offset)
+        SELECT seq, seq, 0, 3, $start, $start, $start, $start + 600, 1, 'n1', '1=128,4=1', 4294967294
+        FROM $(numbers "$1" $(($1 + $2 - 1)));
+        INSERT INTO sandbox_step_table (job_db_inx, id_step, state, time_start, time_end, nodes_alloc, nodelist, tres_alloc)
+        SELECT job_db_inx, seq, 3, time_start, time_end, 1, 'n1', tres_alloc
+        FROM sandbox_job_table JOIN $(numbers 0 1) WHERE id_job BETWEEN $1 AND $1 + $2 - 1"
+    mkdir -p spool
+    "$top/build/fill-spool" spool "$start" steps "$1" $((2 * $2))
+    sed "s|_dir:.*|_dir: $PWD/spool|" "$WORKVIZ_CONF" | sed -E "s|(password_file: )([^/])|\1${WORKVIZ_CONF%/*}/\2|" >shipper.yaml
+    workviz-node --once --node n1 --config shipper.yaml
+}
+
 unplant_jobs() {
     sql "DELETE FROM slurm_acct_db.sandbox_job_table WHERE id_job > 900000;
          DELETE FROM slurm_acct_db.sandbox_step_table WHERE job_db_inx BETWEEN 900001 AND 999999;
          DELETE FROM slurm_acct_db.sandbox_assoc_table WHERE id_assoc > 900000;
          ALTER TABLE slurm_acct_db.sandbox_assoc_table AUTO_INCREMENT = 1;
+         DELETE FROM part WHERE job_id > 900000;
          DELETE FROM summary WHERE job_id > 900000; DELETE FROM digest_due WHERE job_id > 900000;
          ALTER TABLE slurm_acct_db.sandbox_job_table AUTO_INCREMENT = 1"
 }

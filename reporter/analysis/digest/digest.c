@@ -107,6 +107,37 @@ struct digest *digest_read(const char *comment, GError **error)
     return NULL;
 }
 
+// Of any version.
+static bool is_digest(const char *comment)
+{
+    g_autoptr(GError) newer = NULL;
+    struct digest *digest = digest_read(comment, &newer);
+    if (!digest)
+        return newer != NULL;
+    digest_free(digest);
+    return true;
+}
+
+struct digest *digest_of(const struct job *job, GError **error)
+{
+    const struct job_row *row = &job->row;
+    return digest_read(is_digest(row->admin_comment) ? row->admin_comment : row->system_comment,
+                       error);
+}
+
+bool digest_is_others_text(const char *comment)
+{
+    return comment && comment[0] && !is_digest(comment);
+}
+
+bool digest_is_crowded_out(const struct job *job)
+{
+    const struct job_row *row = &job->row;
+    return !is_digest(row->admin_comment) && !is_digest(row->system_comment) &&
+           (digest_is_others_text(row->admin_comment) ||
+            digest_is_others_text(row->system_comment));
+}
+
 static const double *numbers_of(const struct digest *digest, const struct job_step *step)
 {
     struct step_label label = step_label(step->id, step->component);
@@ -188,6 +219,7 @@ size_t digest_attach(const struct digest *digest, struct job *job, bool pooled)
             };
         } else if (pooled && is_pooled(digest, step)) {
             step->measured.lost_share = digest->pool_share;
+            step->measured.pooled = true;
             from_pool++;
         }
     }

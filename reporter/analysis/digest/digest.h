@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// A job's summaries as a few numbers, for its AdminComment. doc/formats.md gives the text.
+// A job's summaries as a few numbers, for a comment in Slurm. doc/formats.md gives the text.
 #pragma once
 
 #include "reporter/analysis/summary.h"
@@ -23,6 +23,15 @@ typedef struct digest Digest;
 struct digest *digest_read(const char *comment, GError **error);
 void digest_free(struct digest *digest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Digest, digest_free)
+
+// The job's, from its AdminComment or else its SystemComment.
+struct digest *digest_of(const struct job *job, GError **error);
+
+// Whether a comment holds text that is not a digest of any version.
+bool digest_is_others_text(const char *comment);
+
+// Whether a job that has no digest may lack it because of another tool's text.
+bool digest_is_crowded_out(const struct job *job);
 
 // What the digest knows of a step, for the caller to free; NULL if nothing.
 struct summary *digest_summary(const struct digest *digest, const struct job *job,

@@ -51,14 +51,18 @@ const char *admin_comment_barred(struct slurmdb *slurm, enum choice setting)
                  "cannot be read here; set merge.digest to on or off";
 }
 
-bool admin_comment_set(struct slurmdb *slurm, const struct job *job, const char *text, bool *denied,
-                       GError **error)
+struct job_selector admin_comment_selector(const struct job *job)
 {
-    // A bare id also selects the members of the array or heterogeneous job that it leads, and only
-    // a state makes Slurm heed the times, which tell the runs of a requeued job apart.
-    struct job_selector selector = job_selector(job->id);
-    if (job->row.array_id != 0)
-        selector = (struct job_selector){job->row.array_id, job->row.array_task, NO_COMPONENT};
+    return job->row.array_id == 0
+               ? job_selector(job->id)
+               : (struct job_selector){job->row.array_id, job->row.array_task, NO_COMPONENT};
+}
+
+bool admin_comment_set(struct slurmdb *slurm, const struct job *job, struct comments comments,
+                       bool *denied, GError **error)
+{
+    struct job_selector selector = admin_comment_selector(job);
+    // Only a state makes Slurm heed the times, which tell the runs of a requeued job apart.
     g_autofree char *state = g_strdup_printf("%u", job->row.state);
     g_autoptr(SlurmList) selection = slurmdb_selection(&selector, 1);
     g_autoptr(SlurmList) states = libslurm_strings((const char *[]){state}, 1);
@@ -72,19 +76,30 @@ bool admin_comment_set(struct slurmdb *slurm, const struct job *job, const char 
         .usage_start = job->allocation.end,
         .usage_end = job->allocation.end,
     };
-    slurmdb_job_rec_t change = {.admin_comment = (char *)text, .derived_ec = NO_VAL};
+    slurmdb_job_rec_t change = {.admin_comment = (char *)comments.admin,
+                                .system_comment = (char *)comments.system,
+                                .derived_ec = NO_VAL};
 
     libslurm_enter();
     g_autoptr(SlurmList) changed = slurmdb_job_modify(slurm->connection, &condition, &change);
     *denied = !changed && errno == ESLURM_ACCESS_DENIED;
-    g_autofree char *what =
-        g_strdup_printf("slurmdbd, setting the AdminComment of job %u", job->id);
+    g_autofree char *what = g_strdup_printf("slurmdbd, writing the digest of job %u", job->id);
     return libslurm_leave(changed != NULL, what, error);
+}
+
+static bool end_transaction(struct slurmdb *slurm, bool commit, GError **error)
+{
+    libslurm_enter();
+    return libslurm_leave(slurmdb_connection_commit(slurm->connection, commit) == SLURM_SUCCESS,
+                          "slurmdbd", error);
 }
 
 bool admin_comment_commit(struct slurmdb *slurm, GError **error)
 {
-    libslurm_enter();
-    return libslurm_leave(slurmdb_connection_commit(slurm->connection, true) == SLURM_SUCCESS,
-                          "slurmdbd", error);
+    return end_transaction(slurm, true, error);
+}
+
+bool admin_comment_roll_back(struct slurmdb *slurm, GError **error)
+{
+    return end_transaction(slurm, false, error);
 }

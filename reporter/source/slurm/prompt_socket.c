@@ -21,14 +21,21 @@ static bool switch_on(int socket, int option)
 
 int prompt_socket_find(unsigned port)
 {
+    int found = -1;
     for (int fd = 0; fd < MOST_DESCRIPTORS; fd++) {
         struct sockaddr_in6 peer = {0}; // its family and port lie where IPv4's do
-        if (getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) == 0 &&
-            (peer.sin6_family == AF_INET || peer.sin6_family == AF_INET6) &&
-            ntohs(peer.sin6_port) == port && switch_on(fd, TCP_NODELAY))
-            return fd;
+        if (getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) != 0 ||
+            (peer.sin6_family != AF_INET && peer.sin6_family != AF_INET6) ||
+            ntohs(peer.sin6_port) != port)
+            continue;
+        // One that is prompt already is likely an earlier connection's.
+        int prompt = 0;
+        getsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &prompt, &(socklen_t){sizeof prompt});
+        found = fd;
+        if (!prompt)
+            break;
     }
-    return -1;
+    return found >= 0 && switch_on(found, TCP_NODELAY) ? found : -1;
 }
 
 static void *acknowledge(void *data)
