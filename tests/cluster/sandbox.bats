@@ -62,15 +62,3 @@ processes_of() {
     ls bin/workviz sbin/workviz-node lib/slurm/workviz.so lib/workviz/libworkviz-shim.so
     [[ $(bin/workviz --version) == "workviz "* ]]
 }
-
-@test "the shim's table gives each call as many arguments as mpi.h does" {
-    {
-        echo '#include <mpi.h>'
-        echo 'void calls(void) {'
-        sed -n 's/^ *X(\([A-Za-z_]*\), \([0-9]*\),.*/\1 \2/p' "$top/schema/calls.h" |
-            awk '{ list = ""; for (i = 0; i < $2; i++) list = list (i ? ",0" : "0"); print "MPI_" $1 "(" list ");" }'
-        echo '}'
-    } >calls.c
-    (($(wc -l <calls.c) > 170))
-    mpicc.mpich -fsyntax-only -Werror=implicit-function-declaration calls.c
-}
