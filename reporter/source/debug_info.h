@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Reads users' binaries and debug files with libdw, which would wait on any pipe that they name and
+// unpack any amount. So this limits the whole process, which must be one that does nothing else.
+#pragma once
+
+#include <glib.h>
+#include <limits.h>
+
+struct debug_question {
+    char path[PATH_MAX];
+    char build_id[256]; // empty if it is not known,
+    double start_time;  // and then the binary must be older than this
+    guint64 address;
+};
+
+// Texts are empty where they are not known.
+struct debug_answer {
+    char function[4096];
+    char file[PATH_MAX];
+    int line;
+};
+
+// Answers each question that comes as a packet, and exits when the socket closes.
+_Noreturn void debug_info_serve(int socket);
