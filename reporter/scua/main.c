@@ -102,7 +102,8 @@ static bool analyse(const struct scua_options *options, struct selection *select
     struct run run = {&groups, selection->rules, time(NULL), NULL};
     output_files_follow((const char *[]){selection->given.input, NULL});
     if (!selection_open(selection, error) ||
-        !(options->keep || options->dump_only ? read_and_keep_rows : read_rows)(&run, error))
+        !(options->keep || options->dump_only ? read_and_keep_rows : read_rows)(&run, error) ||
+        !tally_check_size(groups.tally, error))
         return false;
     scua_groups_close(&groups);
     return options->dump_only ||

@@ -27,8 +27,8 @@ setup() {
 }
 
 @test "a pipe in place of a debug file is not opened" {
-    printf 'shared.debug\0%020d' 0 >link
-    objcopy --add-section .gnu_debugaltlink=link solver.debug
+    printf 'shared.debug\0%020d' 0 >altlink
+    objcopy --add-section .gnu_debugaltlink=altlink solver.debug
     mkfifo shared.debug
     show summary.json
     holds '.[0].places[0].function == "solve"'

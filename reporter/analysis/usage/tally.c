@@ -13,11 +13,15 @@ struct size {
     uint32_t steps;
 };
 
-// The tables of sizes and users outgrow the cache. Rows reach them in batches, so that the misses
-// of a batch overlap.
+// The cells, and the tables of sizes and users, outgrow the cache. Rows reach them in batches, so
+// that the misses of a batch overlap.
 enum { MOST_PENDING = 32 };
 
+// At about 250 bytes each.
+enum { MOST_CELLS = 2 * 1000 * 1000 };
+
 struct pending {
+    struct usage usage; // only for its numbers
     struct size size;
     const char *user;
     uint64_t size_hash;
@@ -48,6 +52,7 @@ struct tally {
     uint64_t seed;
     GStringChunk *strings;
     GArray *cells;
+    bool overflowed;
     GArray *sizes;
     GArray *users;
     struct numbering cell_numbers;
@@ -145,6 +150,11 @@ static void add_cell(struct tally *tally, const struct usage *usage)
     g_array_append_val(tally->cells, cell);
 }
 
+static struct sums *sums_of(const struct tally *tally, uint32_t cell)
+{
+    return &g_array_index(tally->cells, struct cell, cell).sums;
+}
+
 static void add_sums(struct sums *sums, const struct usage *usage, double amount, double size)
 {
     sums->steps += usage->counted;
@@ -170,6 +180,8 @@ static void add_sums(struct sums *sums, const struct usage *usage, double amount
             sums->lost_joule_rows++;
         }
     }
+    if (usage->pooled)
+        sums->lost_joules = NAN;
     if (usage->energy_rejected)
         sums->rejected_readings += usage->counted;
     if (usage->simulated)
@@ -192,6 +204,7 @@ static void add_pending(struct tally *tally)
     size_t count = tally->pending_count;
     for (size_t i = 0; i < count; i++) {
         const struct pending *row = &tally->pending[i];
+        add_sums(sums_of(tally, row->size.cell), &row->usage, row->size.amount, row->size.size);
         numbers[i] = numbering_find(&tally->size_numbers, row->size_hash);
         if (numbers[i] == tally->sizes->len)
             g_array_append_val(tally->sizes, ((struct size){row->size.size, row->size.nodes,
@@ -225,6 +238,10 @@ void tally_add(void *data, struct usage *usage)
     double amount = usage->amounts[tally->unit];
     if (usage->kind == USAGE_OUTSIDE && !(amount > 0))
         return; // what was idle is of another unit
+    if (G_UNLIKELY(tally->cells->len == MOST_CELLS)) {
+        tally->overflowed = true;
+        return;
+    }
 
     uint64_t hash = hash_cell(tally, usage);
     numbering_prefetch(&tally->cell_numbers, hash);
@@ -238,12 +255,14 @@ void tally_add(void *data, struct usage *usage)
     uint32_t cell = numbering_find(&tally->cell_numbers, hash);
     if (cell == tally->cells->len)
         add_cell(tally, usage);
-    struct sums *sums = &g_array_index(tally->cells, struct cell, cell).sums;
+    struct sums *sums = sums_of(tally, cell);
+    for (size_t at = 0; at < sizeof *sums; at += 64)
+        __builtin_prefetch((char *)sums + at);
     if (isnan(amount)) {
         sums->unknown_amounts++;
         amount = 0;
     }
-    add_sums(sums, usage, amount, size);
+    row->usage = *usage;
     add_visit(tally, usage->job_number, cell);
     if (!isnan(usage->node_watts)) {
         struct sample sample = {usage->node_watts, amount, cell, usage->counted};
@@ -255,8 +274,18 @@ void tally_add(void *data, struct usage *usage)
         add_pending(tally);
 }
 
-size_t tally_cell_count(const struct tally *tally)
+bool tally_check_size(const struct tally *tally, GError **error)
 {
+    return !tally->overflowed ||
+           FAIL(error,
+                "over the limit of %d combinations of application, account and what the tables go "
+                "by; take a shorter period, or fewer groupings",
+                MOST_CELLS);
+}
+
+size_t tally_cell_count(struct tally *tally)
+{
+    add_pending(tally);
     return tally->cells->len;
 }
 

@@ -64,8 +64,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tally, tally_free)
 // A usage_sink's `take`, whose context is the tally.
 void tally_add(void *data, struct usage *usage);
 
-// No row may be added after the calls below.
-size_t tally_cell_count(const struct tally *tally);
+// Fails if rows were left out for want of room, and the tally must then not be used.
+bool tally_check_size(const struct tally *tally, GError **error);
+
+// No row may be added after the calls below, of which this must be the first.
+size_t tally_cell_count(struct tally *tally);
 const struct cell *tally_cell(const struct tally *tally, size_t index);
 
 // The known values of a measure, sorted.

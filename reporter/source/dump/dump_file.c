@@ -199,6 +199,9 @@ bool dump_file_read(struct dump_file *dump, struct dump_handlers handlers, GErro
 {
     dump->handlers = handlers;
     bool read = (dump->layout.of_scua ? dump_file_read_scua : dump_file_read_jobs)(dump, error);
+    if (read && dump->rows == 0)
+        dump_file_warn(dump, MAX(lines_number(dump->lines), 1), "the file is empty%s",
+                       dump->layout.header_line ? " below its header" : "");
     // Users choose their jobs' names, so one such name must neither stop a report nor hide a job.
     g_autoptr(GError) not_text = NULL;
     if (!lines_check_text(dump->lines, &not_text))

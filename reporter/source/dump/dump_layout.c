@@ -244,7 +244,7 @@ static bool is_blank(char **preview)
 
 #define SACCT_COMMAND                                                                           \
     "sacct -aDP -o JobID,JobName,User,Account,Partition,QOS,State,Start,End,ElapsedRaw,NNodes," \
-    "NCPUS,AllocTRES,ConsumedEnergyRaw"
+    "NCPUS,NodeList,AllocTRES,ConsumedEnergyRaw"
 
 // sacct's other forms.
 static bool check_form(char **preview, const char *path, GError **error)
@@ -297,7 +297,8 @@ bool dump_layout_find(struct dump_layout *layout, const struct lines *lines, con
     } else if (!has_header && !fit_scua(layout, preview, delimiter) && !is_blank(preview)) {
         return explain_no_header(lines, preview, error);
     } else if (is_blank(preview)) {
-        place_listed_columns(layout, SCUA_COLUMNS_BEFORE_GPUS "SubJobID");
+        // No option needs a column that an empty file lacks.
+        place_listed_columns(layout, "User,Account,Partition,QOS,Start,Elapsed,NNodes,NGPUS");
     }
 
     const char *lacking = dump_layout_lacks(layout);

@@ -39,6 +39,7 @@
     X(NODE_GPUS, "nodegpus")                             \
     X(EXECUTABLE, "executable")                          \
     X(LOST_SHARE, "lostshare")                           \
+    X(STEP_SECONDS, "stepseconds")                       \
     X(STEP_JOULES, "stepjoules")                         \
     X(NODE_WATTS, "nodewatts")                           \
     X(SIMULATED, "simulated")                            \

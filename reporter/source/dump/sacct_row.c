@@ -265,11 +265,13 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
             },
         .step =
             {
+                .node_list = label_of(&reader, COLUMN_NODE_LIST),
                 .tasks = number_of(&reader, COLUMN_TASKS, 1024),
                 .measured =
                     {
                         .executable = label_of(&reader, COLUMN_EXECUTABLE),
                         .lost_share = number_of(&reader, COLUMN_LOST_SHARE, 1),
+                        .seconds = number_of(&reader, COLUMN_STEP_SECONDS, 1),
                         .joules = number_of(&reader, COLUMN_STEP_JOULES, 1),
                         .node_watts = number_of(&reader, COLUMN_NODE_WATTS, 1),
                         .simulated = number_of(&reader, COLUMN_SIMULATED, 1) == 1,
