@@ -3,6 +3,8 @@
 
 #include "schema/rank.h"
 
+enum { MOST_CELLS_BACK = 256 };
+
 static unsigned state_at(const struct slot *slot, int64_t time_ns)
 {
     return mark_state(marks_at(&slot->marks, cell_of(marks_level(&slot->marks), time_ns)));
@@ -13,7 +15,7 @@ static enum call call_after_work(const struct slot *slot, int64_t time_ns)
 {
     unsigned level = marks_level(&slot->marks);
     int64_t cell = cell_of(level, time_ns);
-    int64_t first = MAX(cell_of(level, slot->marks.origin_ns), cell - MARK_COUNT);
+    int64_t first = MAX(cell_of(level, slot->marks.origin_ns), cell - MOST_CELLS_BACK);
     while (cell > first && !mark_works(marks_at(&slot->marks, cell)))
         cell--;
     unsigned place = mark_state(marks_at(&slot->marks, cell)) - STATE_FIRST_PLACE;
@@ -26,7 +28,7 @@ static enum call call_waited_in(const struct slot *slot, const int64_t own_ns[CA
                                 struct interval stop)
 {
     int64_t half_ns = (stop.to_ns - stop.from_ns) / 2;
-    enum call call = call_after_work(slot, stop.from_ns + half_ns);
+    enum call call = call_after_work(slot, stop.from_ns);
     if (call < CALL_COUNT && own_ns[call] > half_ns)
         return call;
     call = 0;
