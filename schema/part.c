@@ -247,7 +247,7 @@ static void code_part(struct codec *codec, void *data)
     codec_u32(codec, &part->unrecorded_ranks, UINT32_MAX);
     readings_code(codec, &part->readings);
     codec_array(codec, part->pieces, BOARD_MOST_SLOTS, code_piece);
-    part->predates_obstacles = codec->version < 3;
+    part->predates_sections = codec->version < 3;
     if (codec->version >= 3)
         codec_sections(codec, sections, G_N_ELEMENTS(sections), part);
     codec_require(codec, part->opened_ns <= part->closed_ns);

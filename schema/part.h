@@ -101,7 +101,7 @@ struct part {
     struct readings readings;
     GArray *pieces; // struct piece
     struct obstacles obstacles;
-    bool predates_obstacles; // so it may have met some
+    bool predates_sections; // so its obstacles and suspensions are unknown
     GArray *suspensions; // struct interval, in order and apart: the step was stopped on this node
     GStringChunk *strings;
 };

@@ -71,7 +71,11 @@ static const struct field finding_fields[] = {
 
 const struct field summary_fields[] = {
     FIELD(summary, job_id, NUMBER),
+    FIELD(summary, job_label, TEXT),
+    FIELD(summary, attempt, NUMBER),
+    FIELD(summary, attempts, NUMBER),
     FIELD(summary, step_id, TEXT),
+    FIELD(summary, state, TEXT),
     FIELD(summary, name, TEXT),
     FIELD(summary, user, TEXT),
     FIELD(summary, account, TEXT),
@@ -80,13 +84,17 @@ const struct field summary_fields[] = {
     FIELD(summary, reason, TEXT),
     FIELD(summary, start_time, NUMBER),
     FIELD(summary, nodes, NUMBER),
+    FIELD(summary, node_hours, NUMBER),
     FIELD(summary, ranks, NUMBER),
     FIELD(summary, runs, NUMBER),
     FIELD(summary, unfinished_ranks, NUMBER),
     FIELD(summary, elapsed_seconds, NUMBER),
+    FIELD(summary, suspended_seconds, NUMBER),
     FIELD(summary, startup_seconds, NUMBER),
     FIELD(summary, productive_seconds, NUMBER),
     FIELD(summary, lost_seconds, NUMBER),
+    FIELD(summary, deadlock_seconds, NUMBER),
+    FIELD(summary, cpu_wait_seconds, NUMBER),
     FIELD(summary, communication_seconds, NUMBER),
     FIELD(summary, unresolved_seconds, NUMBER),
     FIELD(summary, paused_seconds, NUMBER),
@@ -106,6 +114,7 @@ const struct field summary_fields[] = {
     FIELD(summary, lost_energy_joules, NUMBER),
     FIELD(summary, gpu_energy_joules, NUMBER),
     FIELD(summary, energy_coverage, NUMBER),
+    FIELD(summary, energy_reason, TEXT),
     FIELD(summary, energy_source, TEXT),
     FIELD(summary, energy_covers, TEXT),
     FIELD(summary, energy_simulated, FLAG),
@@ -181,6 +190,37 @@ void summary_identify(struct summary *summary, const struct job *job, const stru
     summary->account = summary_text(summary, job->account);
     if (isnan(summary->energy_joules))
         slurm_energy_fill(summary, job, step);
+    if (!isnan(summary->energy_joules))
+        summary->energy_reason = NULL;
+    summary->lost_energy_joules = summary->energy_joules * summary->lost_share;
+}
+
+bool summary_has_finding(const struct summary *summary, const char *kind)
+{
+    for (guint i = 0; i < summary->findings->len; i++)
+        if (g_strcmp0(g_array_index(summary->findings, struct finding, i).kind, kind) == 0)
+            return true;
+    return false;
+}
+
+double summary_node_hours(const struct summary *summary)
+{
+    return isnan(summary->node_hours) ? summary->nodes * summary->elapsed_seconds / 3600
+                                      : summary->node_hours;
+}
+
+char *summary_label(const struct summary *summary)
+{
+    const char *step = summary->step_id ? summary->step_id : "?";
+    if (summary->job_label)
+        return g_strdup_printf("%s.%s", summary->job_label, step);
+    return isnan(summary->job_id) ? NULL : g_strdup_printf("%.0f.%s", summary->job_id, step);
+}
+
+double summary_run_seconds(const struct summary *summary)
+{
+    return summary->productive_seconds + summary->lost_seconds + summary->communication_seconds +
+           summary->unresolved_seconds;
 }
 
 int culprit_order(const void *left, const void *right)

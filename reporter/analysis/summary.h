@@ -58,7 +58,11 @@ struct finding {
 // doc/formats.md defines each field.
 typedef struct summary {
     double job_id;
+    const char *job_label; // as its owner knows it, if that is not the id
+    double attempt;
+    double attempts;
     const char *step_id;
+    const char *state;
     const char *name;
     const char *user;
     const char *account;
@@ -67,13 +71,17 @@ typedef struct summary {
     const char *reason;
     double start_time;
     double nodes;
+    double node_hours;
     double ranks;
     double runs;
     double unfinished_ranks;
     double elapsed_seconds;
+    double suspended_seconds; // which is in no other figure
     double startup_seconds;
     double productive_seconds;
     double lost_seconds;
+    double deadlock_seconds; // these two are parts of the lost time
+    double cpu_wait_seconds;
     double communication_seconds;
     double unresolved_seconds;
     double paused_seconds;
@@ -93,6 +101,7 @@ typedef struct summary {
     double lost_energy_joules;
     double gpu_energy_joules;
     double energy_coverage;
+    const char *energy_reason; // why it is unknown
     const char *energy_source;
     const char *energy_covers;
     bool energy_simulated;
@@ -131,6 +140,17 @@ const char *summary_printf(struct summary *summary, const char *format, ...) G_G
 // Fills in which step it is, and whose, from Slurm's accounting; and its energy, if no sensor
 // gave that.
 void summary_identify(struct summary *summary, const struct job *job, const struct job_step *step);
+
+bool summary_has_finding(const struct summary *summary, const char *kind);
+
+// Its node_hours, or else its nodes for all of its time.
+double summary_node_hours(const struct summary *summary);
+
+// "6_1.0", for the caller to free; NULL outside Slurm.
+char *summary_label(const struct summary *summary);
+
+// The time after start-up in which its runs were measured.
+double summary_run_seconds(const struct summary *summary);
 
 // The orders of a summary's culprits, places and calls.
 int culprit_order(const void *left, const void *right);

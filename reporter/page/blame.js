@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Lost time by rank and by place, in the period that is shown.
 import { button, card, el, fill, lacking, meter } from "./dom.js";
-import { duration, percent, plain, rankName } from "./format.js";
+import { duration, percent, rankName } from "./format.js";
 import { BIN_PARTS, whyNoDetail } from "./model.js";
 
 /** @typedef {import("./model.js").View} View */
@@ -51,7 +51,8 @@ function blameCard(view, { id, title, help, others, whole, shown }) {
     const zoomed = detail && !view.isWhole;
     const lost = (zoomed ? view.shownSplit().lost : summary.lost_seconds) ?? 0;
     fill(body,
-      lost > 0 ? shareList(view, zoomed ? shown(detail) : whole, lost, others)
+      lost > 0 ? shareList(view, zoomed ? shown(detail) : whole, lost,
+        summary.deadlock_seconds ? `${others}, or none: all were stuck in MPI` : others)
         : el("p", { class: "note" }, zoomed ? "No time was lost in this period." : "No time was lost."),
       !detail && !view.isWhole && el("p", { class: "note" }, "For the whole step: a summary does not hold blame over time."));
   });
@@ -73,7 +74,7 @@ export function blameCards(view) {
       id: "places", title: "Lost time by place", others: "other places",
       help: "Where those ranks were: in a kernel or region, or else in the code that leads up to an MPI call. " +
         "A call has a function, file and line if the program was built with -g and is still at hand.",
-      whole: places.map(({ name, seconds }) => ({ name: plain(name), seconds })),
+      whole: places.map(({ name, seconds }) => ({ name: name ?? "", seconds })),
       shown: (detail) => blameShown(view, detail.places).map(([key, seconds]) => ({ name: detail.places.names[key], seconds })),
     }),
   ];

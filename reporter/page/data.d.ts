@@ -13,6 +13,7 @@ interface Summary {
   startup_seconds: Maybe;
   productive_seconds: Maybe;
   lost_seconds: Maybe;
+  deadlock_seconds: Maybe;
   communication_seconds: Maybe;
   unresolved_seconds: Maybe;
   paused_seconds: Maybe;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Builds elements. Strings always become text, so no name can become markup.
+// Builds elements. Strings always become plain text, so no name can become markup or hide another.
+import { plain } from "./format.js";
 
 /** @typedef {Node | string | null | false | undefined} Child */
 
@@ -28,7 +29,7 @@ function breakable(text) {
  * @param {Child[]} children
  */
 export function fill(parent, ...children) {
-  parent.replaceChildren(...children.flatMap((child) => (typeof child === "string" ? breakable(child) : child || [])));
+  parent.replaceChildren(...children.flatMap((child) => (typeof child === "string" ? breakable(plain(child)) : child || [])));
   return parent;
 }
 

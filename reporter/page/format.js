@@ -50,7 +50,7 @@ export function counted(number, noun) {
 
 /** Spells out control and direction characters, which could disguise a name. */
 export function plain(/** @type {string | null} */ text) {
-  return (text ?? "").replace(/[\p{Cc}\p{Cf}]/gu, (character) =>
+  return (text ?? "").replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
     `\\u${(character.codePointAt(0) ?? 0).toString(16).padStart(4, "0")}`);
 }
 

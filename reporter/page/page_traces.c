@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Chooses the ranks whose events go into the page, and thins them to fit.
 #include "reporter/analysis/detail/call_tree.h"
+#include "reporter/analysis/merge/suspensions.h"
 #include "reporter/page/page_data.h"
 #include "reporter/source/copy/trace_files.h"
 #include "schema/order.h"
@@ -153,7 +154,11 @@ json_object *page_traces(const struct portrait *portrait, size_t most_bytes, GEr
         put(object, "node", json_name(known->node));
         put(object, "recorded", json_number((double)known->event_count));
         put(object, "dropped", json_number((double)known->dropped));
-        used += write_trace(trace, portrait->from_ns, room, object);
+        struct trace cut = *trace;
+        g_autoptr(GArray) events = NULL;
+        if (portrait->detail && portrait->detail->suspensions->len > 0)
+            cut.events = events = suspensions_cut_events(portrait->detail->suspensions, cut.events);
+        used += write_trace(&cut, portrait->from_ns, room, object);
     }
     return g_steal_pointer(&list);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What the step comes to, and what was found.
 import { card, el } from "./dom.js";
-import { duration, percent, plain, rankName } from "./format.js";
+import { duration, percent, rankName } from "./format.js";
 
 const GRADE_SIGNS = { unknown: "?", good: "✓", fair: "!", poor: "✕" };
 
@@ -15,7 +15,7 @@ function tile(name, figure, note) {
 function tiles(summary) {
   const lost = summary.lost_seconds;
   if (lost === null) return null;
-  const blamed = (summary.lost_fraction ?? 0) >= 0.001;
+  const blamed = (summary.lost_fraction ?? 0) >= 0.001 && (summary.deadlock_seconds ?? 0) < 0.95 * lost;
   const [culprit, second] = summary.culprits;
   const [place] = summary.places;
   return el("dl", { class: "tiles" },
@@ -25,7 +25,7 @@ function tiles(summary) {
     blamed && culprit &&
       tile("Most waited for", rankName(culprit.rank, culprit.node), `${percent(culprit.seconds / lost, 0)} of the lost time` +
         (second?.seconds > culprit.seconds / 2 ? `; rank ${second.rank}, ${percent(second.seconds / lost, 0)}` : "")),
-    blamed && place && tile("Where", plain(place.name), `${percent(place.seconds / lost, 0)} of the lost time`));
+    blamed && place && tile("Where", place.name ?? "", `${percent(place.seconds / lost, 0)} of the lost time`));
 }
 
 /** @param {Step} step */
@@ -33,11 +33,12 @@ export function verdictCard({ verdict, summary }) {
   const section = card("verdict", verdict.headline,
     "Time is lost when at least half of the ranks wait in MPI while some rank works on without a break. " +
     "Those that work share the blame, as do the places where they are. " +
-    "A step is imbalanced if it loses 5% of its time, and badly so from 25%.",
+    "It is also lost when all ranks wait in MPI until they are ended, as in a deadlock. " +
+    "The verdict speaks of lost time from 5% of the step, and calls it much from 25%.",
     verdict.lines.length > 0 && el("p", { class: "lead" }, verdict.lines.join(" ")),
     tiles(summary),
     summary.findings.length > 0 &&
-      el("ul", { class: "findings" }, ...summary.findings.map(({ text }) => el("li", {}, plain(text)))),
+      el("ul", { class: "findings" }, ...summary.findings.map(({ text }) => el("li", {}, text))),
     el("ul", { class: "legend" }, ...[...verdict.readings, verdict.traces].map((line) => line && el("li", {}, line))));
   section.classList.add(verdict.grade);
   section.firstElementChild?.prepend(el("span", { class: "sign", "aria-hidden": "true" }, GRADE_SIGNS[verdict.grade]));

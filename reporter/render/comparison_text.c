@@ -44,9 +44,7 @@ static const struct figure {
 static double value_of(const struct figure *figure, const struct summary *summary)
 {
     double value = figure->offset ? G_STRUCT_MEMBER(double, summary, figure->offset) : 1;
-    return figure->quantity == IN_NODE_HOURS
-               ? value * summary->nodes * summary->elapsed_seconds / 3600
-               : value;
+    return figure->quantity == IN_NODE_HOURS ? value * summary_node_hours(summary) : value;
 }
 
 static char *amount(double value, enum quantity quantity)

@@ -45,9 +45,9 @@ static void write_process(const struct writer *writer, const struct portrait *po
 {
     g_autoptr(GString) name = g_string_new(NULL);
     g_string_printf(name, "rank %u%s%s", trace->rank, trace->node[0] ? " on " : "", trace->node);
-    if (portrait->summary->step_id)
-        g_string_append_printf(name, ", step %.0f.%s", portrait->summary->job_id,
-                               portrait->summary->step_id);
+    g_autofree char *step = summary_label(portrait->summary);
+    if (step)
+        g_string_append_printf(name, ", step %s", step);
     if (trace->dropped > 0)
         g_string_append_printf(name, " (%" PRIu64 " later events dropped)", trace->dropped);
     g_autofree char *text = quoted(name->str);

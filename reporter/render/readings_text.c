@@ -25,7 +25,8 @@ char *readings_source_text(const char *source, const char *covers, bool simulate
         if (g_strcmp0(covers, wordings[i][0]) == 0)
             wording = wordings[i][1];
     g_autofree char *plain = text_plain(source ? source : "");
-    return g_strconcat(simulated ? "simulated " : "", plain, wording ? ": " : "", wording, NULL);
+    return g_strconcat(simulated ? "simulated" : "", simulated && plain[0] ? " " : "", plain,
+                       wording ? ": " : "", wording, NULL);
 }
 
 static void write_joules(const char *before, double joules, FILE *out)
@@ -37,14 +38,15 @@ static void write_joules(const char *before, double joules, FILE *out)
 static void write_energy(const struct summary *summary, FILE *out)
 {
     double coverage_percent = floor(1000 * summary->energy_coverage) / 10;
+    g_autofree char *reason = summary->energy_reason ? text_plain(summary->energy_reason) : NULL;
     if (isnan(summary->energy_joules))
-        fputs("  Energy: unknown", out);
+        fprintf(out, "  Energy: unknown%s%s", reason ? ", as " : "", reason ? reason : "");
     else
         write_joules("  Energy: ", summary->energy_joules, out);
     if (summary->energy_estimated)
         fputs(" (estimated share)", out);
-    if (summary->lost_energy_joules > 0.001 * summary->energy_joules)
-        write_joules(", in lost time ", summary->lost_energy_joules, out);
+    if (summary->energy_joules > 0 && summary->lost_share > 0.001)
+        write_joules(", of which lost ", summary->energy_joules * summary->lost_share, out);
     if (!isnan(summary->gpu_energy_joules))
         write_joules(", in GPUs ", summary->gpu_energy_joules, out);
     if (coverage_percent < 99.9)
@@ -59,7 +61,9 @@ static void write_energy(const struct summary *summary, FILE *out)
     if (!isnan(summary->peak_node_watts))
         columns += fprintf(out, ", peak %.0f W", summary->peak_node_watts);
     bool fits = (size_t)columns + strlen(" ().") + text_width(source) <= LINE_WIDTH;
-    fprintf(out, "%s(%s).\n", fits ? " " : "\n    ", source);
+    if (source[0])
+        fprintf(out, "%s(%s)", fits ? " " : "\n    ", source);
+    fputs(".\n", out);
 }
 
 void readings_write_text(const struct summary *summary, FILE *out)
@@ -97,7 +101,10 @@ void readings_write_ports(const struct summary *summary, FILE *out)
         grid_number(grid, "%s", size_text(port->sent_bytes).text);
         grid_number(grid, "%s", size_text(port->received_bytes).text);
         add_count(grid, port->sent_packets + port->received_packets);
-        add_count(grid, port->errors);
+        if (network_is_saturated(port))
+            grid_number(grid, "%s", "saturated");
+        else
+            add_count(grid, port->errors);
         grid_text(grid, name);
     }
     fputc('\n', out);

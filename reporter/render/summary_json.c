@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "reporter/analysis/merge/old_summary.h"
+
 // The recursion is one level deep: the items of a list hold no lists.
 // NOLINTBEGIN(misc-no-recursion)
 
@@ -102,5 +104,6 @@ struct summary *summary_from_json(const char *text)
         return NULL;
     struct summary *summary = summary_new();
     read_record(summary, summary_fields, summary, object);
+    old_summary_count_deadlock(summary);
     return summary;
 }

@@ -13,6 +13,7 @@ enum { MOST_SHOWN = 5, MOST_IN_BRIEF = 3, BAR_WIDTH = 30, LINE_WIDTH = 79 };
 
 // A smaller part of the step, or of its lost time, is noise.
 #define LEAST_SHOWN 0.001
+#define LEAST_BESIDE_DEADLOCK 0.05
 
 G_GNUC_PRINTF(2, 3) static void write_line(FILE *out, const char *format, ...)
 {
@@ -154,7 +155,8 @@ static void write_split(const struct summary *summary, FILE *out)
 
 static bool is_worth_naming(const struct summary *summary, double seconds)
 {
-    return summary->lost_fraction >= LEAST_SHOWN && seconds >= LEAST_SHOWN * summary->lost_seconds;
+    double least = summary->deadlock_seconds > 0 ? LEAST_BESIDE_DEADLOCK : LEAST_SHOWN;
+    return summary->lost_fraction >= LEAST_SHOWN && seconds >= least * summary->lost_seconds;
 }
 
 static void write_blame(const struct summary *summary, FILE *out)

@@ -3,23 +3,27 @@
 
 #include <math.h>
 
+#include "reporter/analysis/findings/finding.h"
 #include "reporter/render/text.h"
 
 // Shares of the step.
 #define NOTABLE 0.05
 #define LARGE 0.25
 
-static const char *plural(double count)
-{
-    return count == 1 ? "" : "s";
-}
+// Of load balance, and of parallel efficiency.
+#define EVEN 0.9
+#define EFFICIENT 0.75
+
+#define STALLED "Stalled: for a time, no rank completed an MPI call."
 
 static char *title_of(const struct summary *summary)
 {
     GString *title = g_string_new(summary->name ? NULL : "Run");
-    if (!isnan(summary->job_id))
-        g_string_printf(title, "Step %.0f.%s", summary->job_id,
-                        summary->step_id ? summary->step_id : "?");
+    g_autofree char *label = summary_label(summary);
+    if (label)
+        g_string_printf(title, "Step %s", label);
+    if (summary->attempts > 1)
+        g_string_append_printf(title, ", attempt %.0f of %.0f", summary->attempt, summary->attempts);
     if (summary->name)
         g_string_append_printf(title, "%s%s", title->len ? ": " : "", summary->name);
     if (!isnan(summary->ranks))
@@ -37,31 +41,78 @@ static char *title_of(const struct summary *summary)
     return g_string_free(title, false);
 }
 
+// The share of the ranks' time that an even load would have saved; 0 if it was even, or unknown.
+static double cost_of_uneven_load(const struct summary *summary)
+{
+    double cost = summary->parallel_efficiency * (1 / summary->load_balance - 1);
+    return summary->load_balance < EVEN && cost > 0 ? cost : 0;
+}
+
+static bool is_mostly_io(const struct summary *summary)
+{
+    const GArray *calls = summary->calls;
+    const char *longest = calls->len > 0 ? g_array_index(calls, struct call_total, 0).name : NULL;
+    return longest && g_str_has_prefix(longest, "MPI_File_");
+}
+
+static const char *headline_of_loss(const struct summary *summary, bool large)
+{
+    bool late =
+        summary_has_finding(summary, "straggler") || summary_has_finding(summary, "imbalance");
+    if (2 * summary->deadlock_seconds >= summary->lost_seconds)
+        return "Hung: all ranks waited in MPI until they were ended.";
+    if (summary_has_finding(summary, "stall") && !late)
+        return STALLED;
+    if (finding_lacked_cpus(summary) ||
+        (isnan(summary->cpu_wait_seconds) && summary_has_finding(summary, "oversubscribed")))
+        return large ? "Much time lost, and ranks lacked CPUs."
+                     : "Time lost, and ranks lacked CPUs.";
+    if (summary_has_finding(summary, "serial_phase") && !late)
+        return large ? "Much time lost while one rank worked alone."
+                     : "Time lost while one rank worked alone.";
+    if (isnan(summary->productive_seconds)) // a digest, which has no findings
+        return large ? "Much time lost." : "Time lost.";
+    return large ? "Badly imbalanced." : "Imbalanced.";
+}
+
 // The first case that holds speaks. A comparison with an unknown figure does not hold.
 static void judge(const struct summary *summary, struct verdict *verdict)
 {
     double elapsed = summary->elapsed_seconds;
     double lost = isnan(summary->lost_fraction) ? summary->lost_share : summary->lost_fraction;
+    double uneven = cost_of_uneven_load(summary);
     const struct {
         bool holds;
         enum grade grade;
         const char *headline;
     } cases[] = {
         {isnan(lost), GRADE_UNKNOWN, "Lost time is unknown: too little was measured."},
+        {lost >= LARGE, GRADE_POOR, headline_of_loss(summary, true)},
+        {lost >= NOTABLE, uneven >= LARGE ? GRADE_POOR : GRADE_FAIR,
+         headline_of_loss(summary, false)},
+        {summary_has_finding(summary, "stall"), GRADE_FAIR, STALLED},
+        {summary_has_finding(summary, "oversubscribed"), GRADE_FAIR, "Short of CPUs."},
+        {summary_has_finding(summary, "unmeasured"), GRADE_UNKNOWN,
+         "Little was seen to be lost, but a program in the step could not be measured."},
         {summary->ranks == 1, GRADE_GOOD, "One rank, with no other to wait for."},
-        {lost >= LARGE, GRADE_POOR, "Badly imbalanced."},
-        {lost >= NOTABLE, GRADE_FAIR, "Imbalanced."},
         {isnan(summary->lost_share), GRADE_UNKNOWN,
          "Little was seen to be lost, but not all of the waiting was measured."},
+        {uneven >= NOTABLE, uneven >= LARGE ? GRADE_POOR : GRADE_FAIR,
+         "Unevenly loaded: some ranks work much less than others."},
         {summary->communication_seconds >= LARGE * elapsed, GRADE_FAIR,
-         "Little imbalance, but much of the time all ranks wait in MPI."},
+         is_mostly_io(summary) ? "Much of the time all ranks are in MPI-IO."
+                               : "Much of the time all ranks wait in MPI."},
         {summary->unresolved_seconds >= LARGE * elapsed, GRADE_FAIR,
          "Much waiting, in spells too short to blame on any rank."},
-        {summary->load_balance <= 1 - LARGE, GRADE_FAIR,
-         "Unevenly loaded, though seldom with half of the ranks waiting."},
-        {summary->productive_seconds < LARGE * elapsed, GRADE_UNKNOWN,
+        {summary_run_seconds(summary) < LARGE * elapsed, GRADE_UNKNOWN,
          "Little lost, but most of the step is outside the measured part of a run."},
-        {isnan(summary->productive_seconds), GRADE_GOOD, "Little time lost."},
+        {summary->parallel_efficiency < EFFICIENT, GRADE_FAIR,
+         "Much waiting in MPI, though seldom of most ranks for a few."},
+        {isnan(summary->load_balance), GRADE_UNKNOWN,
+         "Seldom did most ranks wait for a few; how evenly they were loaded is not known."},
+        {isnan(summary->productive_seconds) || summary->load_balance < EVEN ||
+             summary->calls_left_out,
+         GRADE_GOOD, "Little time lost."},
         {true, GRADE_GOOD, "Well balanced."},
     };
     size_t first = 0;
@@ -71,30 +122,61 @@ static void judge(const struct summary *summary, struct verdict *verdict)
     verdict->headline = g_strdup(cases[first].headline);
 }
 
-static void add_figures(const struct summary *summary, GPtrArray *lines)
+G_GNUC_PRINTF(2, 3) static void add_line(GPtrArray *lines, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(lines, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static void add_lost_time(const struct summary *summary, GPtrArray *lines)
 {
     g_autofree char *lost = text_duration(summary->lost_seconds);
-    double node_hours = summary->lost_share * summary->nodes * summary->elapsed_seconds / 3600;
+    g_autofree char *deadlock = text_duration(summary->deadlock_seconds);
+    double percent = 100 * summary->lost_fraction;
+    if (isnan(summary->lost_seconds + percent))
+        return;
+    if (summary->deadlock_seconds > 0)
+        add_line(lines, "Lost %s (%.1f%% of the step), %s of it with all ranks stuck in MPI.", lost,
+                 percent, deadlock);
+    else
+        add_line(lines, "Lost %s (%.1f%% of the step) with %s.", lost, percent,
+                 finding_half_waited(summary) ? "half of the ranks waiting for the rest"
+                                              : "most ranks waiting for a few");
+}
+
+static void add_figures(const struct summary *summary, GPtrArray *lines)
+{
+    add_lost_time(summary, lines);
+    double node_hours = summary->lost_share * summary_node_hours(summary);
     g_autofree char *hours = text_amount(node_hours);
-    if (!isnan(summary->lost_seconds + summary->lost_fraction))
-        g_ptr_array_add(
-            lines,
-            g_strdup_printf("Lost %s (%.1f%% of the step) with most ranks waiting for a few.", lost,
-                            100 * summary->lost_fraction));
     if (!isnan(node_hours))
-        g_ptr_array_add(lines,
-                        g_strdup_printf("That waiting took %.1f%% of its usage: %s node-hours.",
-                                        100 * summary->lost_share, hours));
+        add_line(lines, "That waiting took %.1f%% of its usage: %s node-hours.",
+                 100 * summary->lost_share, hours);
     else if (!isnan(summary->lost_share))
-        g_ptr_array_add(lines, g_strdup_printf("That waiting took %.1f%% of its ranks' time.",
-                                               100 * summary->lost_share));
+        add_line(lines, "That waiting took %.1f%% of its ranks' time.", 100 * summary->lost_share);
+    if (cost_of_uneven_load(summary) >= NOTABLE + summary->lost_share)
+        add_line(lines, "On average a rank worked %.0f%% as long as the busiest one.",
+                 100 * summary->load_balance);
     if (summary->calls_left_out)
-        g_ptr_array_add(
-            lines, g_strdup_printf("These calls were not measured: %s.", summary->calls_left_out));
+        add_line(lines, "These calls were not measured: %s.", summary->calls_left_out);
     if (summary->unfinished_ranks > 0)
-        g_ptr_array_add(lines, g_strdup_printf("%.0f rank%s ended without completing MPI_Finalize.",
-                                               summary->unfinished_ranks,
-                                               plural(summary->unfinished_ranks)));
+        add_line(lines, "%.0f rank%s ended without completing MPI_Finalize.",
+                 summary->unfinished_ranks, plural(summary->unfinished_ranks));
+}
+
+// What Slurm did to it.
+static void add_course(const struct summary *summary, GPtrArray *lines)
+{
+    static const char *const usual[] = {"COMPLETED", "RUNNING", "SUSPENDED", NULL};
+    g_autofree char *suspended = text_duration(summary->suspended_seconds);
+    if (summary->suspended_seconds > 0)
+        add_line(lines, "It was also suspended for %s, which is left out.", suspended);
+    if (g_strcmp0(summary->state, "TIMEOUT") == 0)
+        add_line(lines, "The job hit its time limit (TIMEOUT).");
+    else if (summary->state && !g_strv_contains(usual, summary->state))
+        add_line(lines, "It ended as %s.", summary->state);
 }
 
 struct verdict verdict_of(const struct summary *summary)
@@ -110,6 +192,7 @@ struct verdict verdict_of(const struct summary *summary)
             summary->status == STATUS_PARTIAL ? "Partial, so lost time is unknown" : "Not measured",
             summary->reason ? summary->reason : "no reason given");
     }
+    add_course(summary, verdict.lines);
     return verdict;
 }
 

@@ -6,6 +6,10 @@ setup_file() {
     build_troubled
 }
 
+one_cpu() {
+    taskset -pc $$ | grep -o '[0-9]*$'
+}
+
 @test "a healthy run raises no finding" {
     measure -N2 --ntasks-per-node=2 troubled healthy
     step_holds '.status == "complete" and .findings == []'
@@ -16,8 +20,18 @@ setup_file() {
     finds_only straggler 'waited for rank 2 on n2, mostly before MPI_Barrier in iterate'
     measure -N2 --ntasks-per-node=2 troubled late 2 3
     finds_only straggler 'waited for ranks on node n2.*--exclude=n2'
-    measure -N2 --ntasks-per-node=2 troubled rotating
-    finds_only imbalance 'not the same few'
+    measure -N2 -n6 -m plane=5 troubled rotating
+    step_holds '.culprits | map(.node) | sort == ["n1", "n1", "n1", "n1", "n1", "n2"]'
+    step_holds 'all(.findings[]; .kind != "straggler") and any(.findings[]; .text | contains("not the same few"))'
+}
+
+@test "checkpoints are one rank's work, and ranks that share a CPU lack CPUs: neither is imbalance" {
+    measure -N2 --ntasks-per-node=2 troubled checkpoints
+    finds_only serial_phase 'in 4 stretches.* only rank 0 on n1 worked'
+    measure_here -- taskset -c "$(one_cpu)" mpirun.openmpi --oversubscribe --bind-to none -n 4 troubled spinning
+    step_holds '.cpu_wait_seconds > .lost_seconds / 2 and all(.findings[]; .kind != "imbalance")'
+    run -0 workviz show copy
+    [[ $output == *"ranks lacked CPUs"* && ${output,,} != *imbalanc* ]]
 }
 
 @test "messages over TCP beside an idle RDMA port are a slow transport, and bound by communication" {
@@ -30,7 +44,7 @@ setup_file() {
 
 @test "more ranks or threads than their CPUs are oversubscribed" {
     local cpu
-    cpu=$(taskset -pc $$ | grep -o '[0-9]*$')
+    cpu=$(one_cpu)
     measure -w n1 -n9 --overcommit troubled healthy
     finds oversubscribed 'On n1, 9 ranks ran on the [0-9] CPUs? that Slurm gave'
     (($(env -u OMP_NUM_THREADS nproc) > 1)) || skip "nothing can be bound on one CPU"

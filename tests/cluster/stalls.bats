@@ -24,11 +24,17 @@ setup_file() {
     workviz job "$job" | grep 'No rank completed an MPI call'
 }
 
-@test "a deadlock is told apart from a rank that computes for ever" {
+@test "a deadlock is lost time, and is told apart from a rank that computes for ever" {
     hang -N2 -n2 troubled deadlock
     sleep 2
     kill_and_look
     finds_only stall 'All ranks were inside MPI, as in a deadlock. Waiting: rank 0 on n1 and 1 more in MPI_Recv'
+    step_holds '.deadlock_seconds > 1.9 and .communication_seconds < 1 and .lost_share >= 0.999 * .deadlock_seconds / .elapsed_seconds'
+    summarise
+    local share
+    share=$(jq -e .steps[0].lost_share <<<"$json")
+    json=$(workviz worst --format json)
+    holds ".steps[] | select(.step == \"$job.0\") | .lost_percent | near(100 * $share)"
 
     hang -N2 -n2 troubled partition
     sleep 3.5
@@ -42,16 +48,29 @@ setup_file() {
 
     restart_node n1 'stall_seconds: 1.5' 'sample_seconds: 0.2'
     measure -w n1 -n2 troubled serial 3
-    finds_only stall 'for [23].[0-9] s, from .* into the run.*Outside MPI: rank 1 on n1'
+    finds_only stall 'for [23].[0-9] s, from .* into the run.*Outside MPI: rank 1 on n1.*then went on'
 }
 
-@test "a job that is suspended for longer than the setting has no stall" {
+is_stopped() {
+    [[ $(ps -o state= -p "$1") == T ]]
+}
+
+@test "a job that is suspended has the lost time and findings that it would have had otherwise" {
+    local pid late stopped
     restart_node n1 'stall_seconds: 1.5' 'sample_seconds: 0.2'
-    hang -w n1 -n2 troubled steady
+    hang -N2 --ntasks-per-node=2 troubled metered "$PWD/enough"
+    read -r _ pid <out
+    sleep 1
     scontrol suspend "$job"
-    sleep 4.5 # Slurm stops the tasks up to two seconds after it warns them
+    eventually is_stopped "$pid"
+    sleep 4
     scontrol resume "$job"
     sleep 1
-    kill_and_look
-    step_holds 'all(.findings[]; .kind != "stall")'
+    touch enough
+    eventually copy_is_whole
+    eventually grep -E '^[0-9.]+ [0-9.]+$' out
+    read -r late stopped < <(tail -n 1 out)
+    step_holds "(.lost_seconds - $late | fabs) < 1 and (.suspended_seconds - $stopped | fabs) < 1"
+    step_holds ".elapsed_seconds - .startup_seconds < $late + 3 and .calls[0].seconds < 3 * ($late + 1)"
+    finds_only straggler 'waited for rank 1 on n1'
 }

@@ -35,6 +35,6 @@ fixtures=$top/tests/fixtures
 @test "a dump of version 1; a newer one is refused by name" {
     report <"$fixtures/dump-1.csv"
     holds '.all | .steps == 1 and (.lost_percent | is(49.64747387)) and (.kwh | is(1571.929224 / 3.6e6))'
-    sed 's/,1$/,2/' "$fixtures/dump-1.csv" >newer.csv
-    fails_with 1 "version 2" workviz report --input newer.csv
+    sed 's/,1$/,99/' "$fixtures/dump-1.csv" >newer.csv
+    fails_with 1 "version 99" workviz report --input newer.csv
 }

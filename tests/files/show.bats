@@ -125,11 +125,17 @@ load ../page/helpers
         # shellcheck disable=SC2053 # a pattern
         [[ $output == *$2* && $output != *nan* && $output != *null* ]]
     }
-    says '{communication_seconds: 1}' "Well balanced."
-    says '{}' "much of the time all ranks wait in MPI."
+    local calm='communication_seconds: 1, productive_seconds: 90, parallel_efficiency: 0.9'
+    says "{$calm}" "Well balanced."
+    says '{}' "Much of the time all ranks wait in MPI."
     says '{communication_seconds: 1, unresolved_seconds: 27}' "too short to blame on any rank."
-    says '{communication_seconds: 1, load_balance: 0.7}' "Unevenly loaded"
-    says '{lost_fraction: 0.25}' "Badly imbalanced."
+    says '{load_balance: 0.7}' "Unevenly loaded"
+    says '{lost_fraction: 0.25, lost_seconds: 25}' "Badly imbalanced."
+    says "{$calm, productive_seconds: null, load_balance: null}" "how evenly they were loaded is not known."
+    says '{productive_seconds: null, lost_fraction: 0.25, lost_seconds: 25}' "Much time lost."
+    says '{job_label: "6_1", attempt: 1, attempts: 2, state: "TIMEOUT"}' "Step 6_1.0, attempt 1 of 2: *time limit (TIMEOUT)."
+    says '{status: "partial", state: "NODE_FAIL"}' "It ended as NODE_FAIL."
+    says '{node_hours: 8, lost_share: 0.5, energy_joules: 3600000}' "50.0% of its usage: 4.00 node-hours.*of which lost 0.500 kWh"
     says '{lost_share: null, calls_left_out: "collective"}' "not all of the waiting was measured.*not measured: collective."
     says '{paused_seconds: 5, productive_seconds: 66}' "5.00 s * 5.0%  paused"
     says '{productive_seconds: null, load_balance: null, lost_timeline: [], lost_fraction: 0.1, culprits: [{rank: 3, seconds: 1}]}' "  rank 3"

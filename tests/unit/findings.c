@@ -93,17 +93,21 @@ static void kill_ranks(int node, enum rank_end end, double since_seconds)
     }
 }
 
-Test(findings, a_killed_step_needs_no_readings_but_a_lull_on_every_node_for_most_of_its_length)
+Test(findings, a_killed_step_needs_no_readings_but_a_lull_on_every_node_for_much_of_its_length)
 {
     make_parts(10, -1, 0);
     kill_ranks(0, RANK_ENDED_WAITING, 10);
-    kill_ranks(1, RANK_ENDED_WAITING, 70);
+    kill_ranks(1, RANK_ENDED_WAITING, 95);
     assert_finds(2, "");
     assert_finds(1, "stall: No rank on the nodes that reported completed an MPI call in the last "
                     "90 s before the ranks were ended. Waiting: rank 0 on n0 and 1 more");
     kill_ranks(1, RANK_ENDED_WAITING, 20);
     assert_finds(2,
                  "stall: .* last 80 s .* deadlock. Waiting: rank 0 on n0 and 3 more in MPI_Recv");
+    kill_ranks(1, RANK_ENDED_WAITING, 85);
+    assert_finds(2, "stall: .* last 15 s .* deadlock");
+    kill_ranks(1, RANK_ENDED_WORKING, 70);
+    assert_finds(2, "");
     kill_ranks(1, RANK_ENDED_WORKING, 20);
     assert_finds(2, "stall: .*ended. Waiting: .* Outside MPI: rank 1 on n1.*; rank 3 on n1");
 
@@ -139,8 +143,8 @@ Test(findings, a_long_lull_is_a_stall_only_if_nodes_share_it_and_it_is_not_all_c
     set_lull(1, 40, 90, 0);
     assert_finds(2, "");
     set_lull(1, 15, 90, 0);
-    assert_finds(2,
-                 "stall: .* for 35 s, from 15 s into the run. .*blocked in I/O and using no CPU");
+    assert_finds(2, "stall: .* for 35 s, from 15 s into the run. .*blocked in I/O and using no "
+                    "CPU.* then went on");
     set_lull(0, 10, 50, 99);
     set_lull(1, 15, 90, 99);
     assert_finds(2, "");
@@ -204,15 +208,42 @@ Test(findings, tcp_is_a_slow_transport_only_beside_an_active_idle_rdma_port)
     assert_finds(2, "");
 }
 
-Test(findings, ranks_that_may_use_all_of_a_small_node_are_not_oversubscribed)
+Test(findings, a_saturated_counter_is_told_of_but_not_as_errors_that_rose)
+{
+    make_parts(10, -1, 0);
+    struct part_port port = {
+        "mlx5_0/1", PORT_RDMA, false, {[PORT_ERRORS] = PORT_UNKNOWN}, "link_downed" PORT_SATURATED};
+    g_array_append_val(parts[1]->readings.ports, port);
+    assert_finds(2, "slow_transport: An error counter of port mlx5_0/1 of n1 has stopped at its "
+                    "maximum .link_downed saturated.");
+}
+
+Test(findings, ranks_that_may_use_all_of_a_small_node_are_oversubscribed_only_if_they_queue)
 {
     make_parts(10, -1, 0);
     parts[1]->cpus = 4;
     parts[1]->readings.stall_ns = 300 * SECOND;
-    parts[1]->readings.crowding = (struct crowding){4, 2, 2, .queued_percent = 60};
+    parts[1]->readings.crowding = (struct crowding){4, 2, 2, .queued_percent = 5};
     assert_finds(2, "");
+    parts[1]->readings.crowding.queued_percent = 60;
+    assert_finds(2, "oversubscribed: On n1, 4 ranks shared the node's 2 CPUs, .* 60% of the time");
     parts[1]->readings.crowding.node_cpus = 64;
     assert_finds(2, "oversubscribed: On n1, 4 ranks were bound to 2 CPUs .* 60% of the time");
+}
+
+Test(findings, a_deadlock_that_a_suspension_splits_is_one_stall)
+{
+    make_parts(10, -1, 0);
+    for (int node = 0; node < 2; node++) {
+        struct lull lulls[] = {
+            {AT(61), AT(100), .lasted = true, .waiting = 2, .waiter.place = LULL_NO_PLACE},
+            {AT(10), AT(39), .waiting = 2, .waiter.place = LULL_NO_PLACE},
+        };
+        kill_ranks(node, RANK_ENDED_WAITING, 10);
+        g_array_append_vals(parts[node]->readings.lulls, lulls, 2);
+        g_array_append_vals(parts[node]->suspensions, &(struct interval){AT(40), AT(60)}, 1);
+    }
+    assert_finds(2, "stall: .* in the last 70 s before");
 }
 
 // A board of two ranks, which the watch looks at each second.

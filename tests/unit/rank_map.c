@@ -8,7 +8,9 @@
 Test(rank_map, an_ended_rank_waits_and_a_pause_is_unknown)
 {
     struct instant_tally tallies[4] = {[3].paused = true};
-    struct run run = {.ended_ns = 4095, .instant_count = 4, .tallies = tallies};
+    g_autoptr(GArray) none = g_array_new(false, false, 1);
+    struct run run = {
+        .suspensions = none, .ended_ns = 4095, .instant_count = 4, .tallies = tallies};
     g_autoptr(GArray) slices = g_array_new(false, false, sizeof(struct named_slice));
     g_array_append_vals(slices, (struct named_slice[]){{.end_ns = 2048}, {.end_ns = 4095}}, 2);
     struct rank_map *map =

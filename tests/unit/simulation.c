@@ -14,8 +14,10 @@ struct schedule schedule_new(unsigned rank_count, unsigned node_count)
 {
     g_assert(rank_count > 0);
     struct schedule schedule = {rank_count, node_count, .ready_ns = SIMULATION_START_NS};
-    for (unsigned rank = 0; rank < rank_count; rank++)
+    for (unsigned rank = 0; rank < rank_count; rank++) {
         schedule.changes[rank] = g_array_new(false, false, sizeof(int64_t));
+        schedule.nodes[rank] = rank % node_count;
+    }
     return schedule;
 }
 
@@ -40,6 +42,19 @@ void schedule_add_round(struct schedule *schedule, const int64_t *work_ns, int64
     for (unsigned rank = 0; rank < schedule->rank_count; rank++)
         g_array_append_vals(schedule->changes[rank],
                             (int64_t[]){start + work_ns[rank], start + longest + transfer_ns}, 2);
+}
+
+void schedule_suspend(struct schedule *schedule, int64_t after_ns, int64_t length_ns)
+{
+    int64_t from_ns = schedule->ready_ns + after_ns;
+    schedule->suspensions[schedule->suspension_count++] =
+        (struct interval){from_ns, from_ns + length_ns};
+    for (unsigned rank = 0; rank < schedule->rank_count; rank++) {
+        for (guint i = 0; i < schedule->changes[rank]->len; i++) {
+            int64_t *change = &g_array_index(schedule->changes[rank], int64_t, i);
+            *change += *change > from_ns ? length_ns : 0;
+        }
+    }
 }
 
 struct schedule schedule_random(GRand *random, int64_t length_ns)
@@ -81,7 +96,7 @@ static void write_slot(struct slot *slot, const struct schedule *schedule, unsig
     slot->timers[CALL_Finalize].count = 1;
 
     marks_start(&slot->marks, since);
-    for (guint i = 0; i < schedule->changes[rank]->len; i++) {
+    for (guint i = 0; i + schedule->killed < schedule->changes[rank]->len; i++) {
         int64_t change = g_array_index(schedule->changes[rank], int64_t, i) + skew;
         marks_fill(&slot->marks, i % 2 ? STATE_WAITING : STATE_FIRST_PLACE, since, change);
         slot->timers[CALL_Barrier].count += i % 2;
@@ -91,6 +106,11 @@ static void write_slot(struct slot *slot, const struct schedule *schedule, unsig
     slot->since = STATE_WORKING;
     slot->anchor_ns = since;
     slot->head.ended_ns = since;
+    if (schedule->killed) {
+        slot->since = STATE_WAITING;
+        slot->call = CALL_Barrier;
+        slot->head.ended_ns = schedule_end_ns(schedule) + skew;
+    }
 }
 
 int simulate_board(const struct schedule *schedules, size_t count, unsigned node)
@@ -98,7 +118,9 @@ int simulate_board(const struct schedule *schedules, size_t count, unsigned node
     int board = memfd_create("board", 0);
     struct board_header header = {BOARD_MAGIC, BOARD_VERSION, .slot_count = BOARD_MOST_SLOTS};
     for (const struct schedule *schedule = schedules; schedule < schedules + count; schedule++) {
-        for (unsigned rank = node; rank < schedule->rank_count; rank += schedule->node_count) {
+        for (unsigned rank = 0; rank < schedule->rank_count; rank++) {
+            if (schedule->nodes[rank] != node)
+                continue;
             struct slot *slot = g_new0(struct slot, 1);
             write_slot(slot, schedule, rank, schedule->skews_ns[node]);
             cr_assert_eq(pwrite(board, slot, sizeof *slot, slot_offset(header.claimed++)),
@@ -124,6 +146,7 @@ struct part *simulate_reading(int board, const struct schedule *schedules, size_
     part->clock_error_ns = schedules->clock_error_ns;
     part->opened_ns = schedules->ready_ns - SLACK_NS;
     part->closed_ns = schedule_end_ns(&schedules[count - 1]) + SLACK_NS;
+    g_array_append_vals(part->suspensions, schedules->suspensions, schedules->suspension_count);
     board_read(board, BOARD_MOST_SLOTS, never_gone, part);
     close(board);
     return part;

@@ -4,7 +4,7 @@
 
 #include "reporter/analysis/merge/merge.h"
 
-enum { SIMULATION_MOST_RANKS = 64 };
+enum { SIMULATION_MOST_RANKS = 64, SIMULATION_MOST_SUSPENSIONS = 4 };
 
 #define SIMULATION_START_NS (INT64_C(1800000000) * NS_PER_SECOND)
 
@@ -12,12 +12,16 @@ enum { SIMULATION_MOST_RANKS = 64 };
 // and ends at the last.
 struct schedule {
     unsigned rank_count;
-    unsigned node_count; // ranks are dealt to nodes in turn
+    unsigned node_count;
     uint64_t launch;
     int64_t ready_ns;
     int64_t clock_error_ns;
     int64_t skews_ns[SIMULATION_MOST_RANKS]; // by node
     GArray *changes[SIMULATION_MOST_RANKS];
+    unsigned nodes[SIMULATION_MOST_RANKS]; // by rank; at first they are dealt in turn
+    bool killed;                           // the ranks never leave their last wait
+    unsigned suspension_count;
+    struct interval suspensions[SIMULATION_MOST_SUSPENSIONS];
 };
 
 struct schedule schedule_new(unsigned rank_count, unsigned node_count);
@@ -25,6 +29,9 @@ void schedule_clear(struct schedule *schedule);
 
 // Each rank works for its time, then all wait until the last is done and `transfer_ns` more.
 void schedule_add_round(struct schedule *schedule, const int64_t *work_ns, int64_t transfer_ns);
+
+// Puts off all that follows a time, which is counted from `ready_ns` and after earlier suspensions.
+void schedule_suspend(struct schedule *schedule, int64_t after_ns, int64_t length_ns);
 
 // Rounds in which some ranks are late, over about `length_ns`, on skewed clocks.
 struct schedule schedule_random(GRand *random, int64_t length_ns);

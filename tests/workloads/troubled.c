@@ -10,6 +10,10 @@
 //   troubled rotating          the same, but each rank in turn
 //   troubled steady            healthy, for ever; it prints "hanging" too
 //   troubled lagging           likewise, but the last rank takes three times as long
+//   troubled metered FILE      rank 1 is late until FILE exists. It prints "hanging" and its pid,
+//                              and at the end the seconds for which it was late, and stopped
+//   troubled checkpoints       rank 0 works alone for 0.3 s after every tenth iteration
+//   troubled spinning          all ranks compute alike, for 0.3 s of CPU time
 //   troubled exchange          nothing but messages, for 2 s
 //   troubled threads           four threads compute for 2.5 s
 //
@@ -76,6 +80,46 @@ __attribute__((noinline)) static void open_stream(void)
     MPI_Bcast(&step, 1, MPI_CHAR, 0, MPI_COMM_WORLD);
 }
 
+static void meter(const char *path)
+{
+    double seconds[2] = {0}; // late, and stopped
+    double last = MPI_Wtime();
+    if (rank == 1) {
+        printf("hanging %d\n", getpid());
+        fflush(stdout);
+    }
+    for (int done = 0; !done;) {
+        for (int i = 0; rank == 1 && i < 10; i++) {
+            usleep(10000);
+            double now = MPI_Wtime();
+            seconds[now - last > 1.5] += now - last;
+            last = now;
+        }
+        done = access(path, F_OK) == 0;
+        MPI_Bcast(&done, 1, MPI_INT, 1, MPI_COMM_WORLD);
+    }
+    if (rank == 1)
+        printf("%f %f\n", seconds[0], seconds[1]);
+}
+
+static void write_checkpoints(void)
+{
+    for (int i = 1; i <= 40; i++) {
+        usleep(rank == 0 && i % 10 == 0 ? 300000 : 10000);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
+// The same CPU time for each rank, however long it takes.
+static void spin(void)
+{
+    for (int i = 0; i < 300; i++) {
+        for (clock_t end = clock() + CLOCKS_PER_SEC / 1000; clock() < end;)
+            ;
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
 static void exchange(void)
 {
     static char buffer[MESSAGE_BYTES];
@@ -130,6 +174,12 @@ int main(int argc, char **argv)
         iterate(40000, late, 0);
     } else if (strcmp(mode, "rotating") == 0) {
         iterate(40000, 0, 1);
+    } else if (strcmp(mode, "metered") == 0 && argc > 2) {
+        meter(argv[2]);
+    } else if (strcmp(mode, "checkpoints") == 0) {
+        write_checkpoints();
+    } else if (strcmp(mode, "spinning") == 0) {
+        spin();
     } else if (strcmp(mode, "exchange") == 0) {
         exchange();
     } else if (strcmp(mode, "threads") == 0) {

@@ -2,6 +2,7 @@
 #include "reporter/analysis/detail/detail.h"
 
 #include "reporter/analysis/merge/rollup.h"
+#include "reporter/analysis/merge/suspensions.h"
 #include "reporter/analysis/place.h"
 #include "schema/order.h"
 
@@ -59,13 +60,25 @@ static double size_of(const struct run *run)
     return run->world_size * (double)(run->ended_ns - run->ready_ns);
 }
 
+static GPtrArray *find_slicings(const GPtrArray *runs, const GArray *suspensions,
+                                struct detail_plan plan)
+{
+    if (!plan.trace || suspensions->len == 0)
+        return slicings_find(runs, plan.span, plan.trace);
+    struct trace cut = *plan.trace;
+    g_autoptr(GArray) events = cut.events = suspensions_cut_events(suspensions, cut.events);
+    return slicings_find(runs, plan.span, &cut);
+}
+
 struct detail *detail_new(struct summary *summary, const GPtrArray *runs, struct detail_plan plan)
 {
     plan.span.to_ns = MAX(plan.span.to_ns, plan.span.from_ns + 1);
+    GArray *suspensions = ((const struct run *)runs->pdata[0])->suspensions;
     struct detail *detail = g_new(struct detail, 1);
     *detail = (struct detail){
         .span = plan.span,
-        .slicings = slicings_find(runs, plan.span, plan.trace),
+        .suspensions = g_array_ref(suspensions),
+        .slicings = find_slicings(runs, suspensions, plan),
         .classified = !plan.exact,
         .exact = plan.exact,
         .places = g_array_new(false, false, sizeof(struct blamed_place)),
@@ -100,6 +113,7 @@ struct detail *detail_new(struct summary *summary, const GPtrArray *runs, struct
 
 void detail_free(struct detail *detail)
 {
+    g_array_unref(detail->suspensions);
     g_ptr_array_unref(detail->slicings);
     g_free(detail->bins.edges_ns);
     g_free(detail->bins.slices);

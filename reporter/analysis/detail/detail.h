@@ -23,6 +23,7 @@ struct typed_call {
 
 struct detail {
     struct span span;
+    GArray *suspensions;            // which are cut out of its times
     GPtrArray *slicings;            // struct slicing
     struct timeline bins;           // no slice's end falls inside a bin
     bool classified;                // the bins are filled in, and so is the blame

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "reporter/analysis/merge/suspensions.h"
+
 struct rank_map *rank_map_new(uint32_t rank_count, struct span span, uint32_t most_columns,
                               const struct slicing *slicing)
 {
@@ -98,10 +100,12 @@ static GArray *find_crossings(const struct rank_map *map, const struct run *run,
 {
     GArray *crossings = g_array_new(false, false, sizeof(struct crossing));
     struct span rest = on_map(map, (struct span){run->ready_ns, run->ended_ns});
-    for (uint32_t i = 0; i < activity->band_count; i++) {
-        if (activity->first_band + i > cell_of(activity->level, rest.to_ns))
-            break;
-        struct span band = intersect(rest, activity->level, activity->first_band + i);
+    int64_t last_band = cell_of(activity->level, CODEC_MOST_NS);
+    for (uint32_t i = 0; i < activity->band_count && activity->first_band + i <= last_band; i++) {
+        int64_t from_ns = (activity->first_band + i) << activity->level;
+        int64_t to_ns = from_ns + (INT64_C(1) << activity->level);
+        struct span band = {MAX(rest.from_ns, suspensions_cut(run->suspensions, from_ns)),
+                            MIN(rest.to_ns, suspensions_cut(run->suspensions, to_ns))};
         cross(map, crossings, band, i, 1);
         rest.from_ns = MAX(rest.from_ns, band.to_ns);
     }
@@ -155,7 +159,7 @@ void rank_map_add_piece(struct rank_map *map, const struct run *run, const struc
         const struct part_rank *rank = &g_array_index(piece->ranks, struct part_rank, i);
         if (rank->rank >= map->rank_count)
             break;
-        double running_ns = (double)(rank->ended_ns - rank->ready_ns - rank->paused_ns);
+        double running_ns = (double)part_rank_running_ns(rank);
         struct rank_profile profile = {.rank = rank->rank, .node = node};
         profile.working = (running_ns - (double)rank->waiting_ns) / MAX(running_ns, 1);
         if (crossings->len > 0)

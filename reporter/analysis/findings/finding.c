@@ -3,12 +3,33 @@
 
 #include <math.h>
 
+// Of the runs' time.
+#define LEAST_SHARE 0.1
+#define LEAST_SECONDS 0.5
+
 void finding_add(struct summary *summary, const char *kind, GString *text, const struct site *site)
 {
     struct finding finding = {kind, summary_text(summary, text->str),
                               site ? *site : (struct site){.offset = NAN}};
     g_array_append_val(summary->findings, finding);
     g_string_free(text, true);
+}
+
+bool finding_matters(const struct summary *summary, double seconds)
+{
+    return seconds >= LEAST_SECONDS && seconds >= LEAST_SHARE * summary_run_seconds(summary);
+}
+
+bool finding_lacked_cpus(const struct summary *summary)
+{
+    return summary->cpu_wait_seconds > 0 &&
+           2 * summary->cpu_wait_seconds >= summary->lost_seconds - summary->deadlock_seconds;
+}
+
+bool finding_half_waited(const struct summary *summary)
+{
+    double waiting = summary->lost_rank_seconds / summary->lost_seconds / summary->ranks;
+    return summary->ranks == 2 || fabs(waiting - 0.5) < 0.01;
 }
 
 const char *finding_time(struct summary *summary, double seconds)

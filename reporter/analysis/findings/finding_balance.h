@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Why a complete step's time was not productive: serial_phase, straggler or imbalance, and
-// communication_bound.
+// Where a complete step's time went that was not productive: serial_phase, straggler or imbalance,
+// and communication_bound.
 #pragma once
 
 #include "reporter/analysis/summary.h"
 
+struct node_share {
+    const char *node;
+    double seconds;    // of blame
+    double rank_share; // of the ranks of the runs, by that blame
+};
+
 struct time_evidence {
     const GPtrArray *runs;
-    const char *worst_node; // the one whose ranks have the most blame; NULL if they share one
-    double worst_node_seconds;
-    double stalled_lost_seconds; // what a stall already explains
+    struct node_share worst_node; // the one whose ranks have the most blame
+    double stalled_lost_seconds;  // what a stall already explains, other than a deadlock
     double stalled_communication_seconds;
 };
 

@@ -59,8 +59,7 @@ static void tell_waiting(struct telling *telling)
         const struct lull_call *call = &stall->calls[i].call;
         g_string_append(telling->text, i ? ", " : " ");
         if (call->rank == LULL_NO_RANK)
-            g_string_append_printf(telling->text, "%u rank%s", call->count,
-                                   call->count == 1 ? "" : "s");
+            g_string_append_printf(telling->text, "%u rank%s", call->count, plural(call->count));
         else
             g_string_append(telling->text,
                             finding_rank(telling->summary, call->rank, stall->calls[i].node));
@@ -155,12 +154,15 @@ static void tell_network(struct telling *telling)
 
 static const char *advice(const struct stall *stall, struct stall_scope scope)
 {
+    if (stall->outside > 0 && !stall->lasted)
+        return "The run then went on. If that work, input or output is meant to take so long, "
+               "there is no fault.";
     if (stall->outside > 0 && !stall->outside_idle)
         return stall->named[0].rank.cpu.state == PROCESS_UNKNOWN
                    ? "Look at the code that follows that place, or take a backtrace there with "
                      "gdb -p."
-                   : "Look for a loop or a library call that does not return after that place; "
-                     "gdb -p or perf top -p will show it.";
+                   : "That may be a long computation, or a loop that does not end; gdb -p or "
+                     "perf top -p will show which.";
     if (stall->outside > 0)
         return rdma_is_silent(stall)
                    ? "Find what it blocks on (gdb -p). If that is a stream or staging library, its "
@@ -172,8 +174,10 @@ static const char *advice(const struct stall *stall, struct stall_scope scope)
         return "Look at the other nodes first: these ranks may wait for them.";
     if (stall->ended > 0)
         return "Find out why those ended: the others may wait for them.";
+    if (stall->call_count > 0 && g_str_has_prefix(stall->calls[0].call.name, "MPI_File_"))
+        return "Check the file system, and that all ranks make the same calls on the file.";
     if (!stall->lasted || (stall->traffic_known && !rdma_is_silent(stall) && stall->has_rdma))
-        return "Look for a very large transfer, or a link that is slow.";
+        return "It may be a very large transfer, or a link that is slow.";
     return "Check that each receive has its send, and that all ranks call the same collectives in "
            "the same order; if they do, try another transport.";
 }
@@ -196,7 +200,7 @@ void finding_stall(struct summary *summary, const struct stall *stall, struct st
         tell_waiter(&telling);
     if (stall->ended > 0)
         g_string_append_printf(telling.text, " Already ended: %" G_GUINT64_FORMAT " rank%s.",
-                               stall->ended, stall->ended == 1 ? "" : "s");
+                               stall->ended, plural((double)stall->ended));
     tell_network(&telling);
     g_string_append_printf(telling.text, " %s", advice(stall, scope));
     finding_add(summary, "stall", telling.text, &telling.site);

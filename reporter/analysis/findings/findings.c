@@ -5,8 +5,8 @@
 
 #include "reporter/analysis/findings/finding.h"
 #include "reporter/analysis/findings/finding_balance.h"
+#include "reporter/analysis/findings/finding_crowding.h"
 #include "reporter/analysis/findings/finding_stall.h"
-#include "reporter/analysis/merge/timeline.h"
 #include "schema/order.h"
 
 // A node's TCP traffic counts from this much each way, and RDMA is idle below this part of it.
@@ -18,27 +18,19 @@
 #define LEAST_ERRORS 3
 #define LEAST_ERRORS_PER_SECOND (2.0 / 60)
 
-#define LEAST_QUEUED_PERCENT 10
-
 struct node_blame {
     const struct run *run;
     const char *node;
+    uint32_t ranks;
     uint64_t units;
 };
 
-struct crowded_node {
-    const char *node; // NULL for none
-    struct crowding crowding;
-    uint32_t granted_cpus; // by Slurm; 0 if its ranks may use more
-};
-
 struct evidence {
-    GArray *lulls;               // struct node_lulls
-    guint own_lulls;             // how many of those are not borrowed
-    GArray *traffics;            // struct node_traffic
-    GArray *blames;              // struct node_blame
-    struct crowded_node crowded; // the first by name
-    unsigned crowded_count;
+    GArray *lulls;    // struct node_lulls
+    guint own_lulls;  // how many of those are not borrowed
+    GArray *traffics; // struct node_traffic
+    GArray *blames;   // struct node_blame
+    struct crowded_nodes crowded;
     GStringChunk *strings;
 };
 
@@ -63,49 +55,20 @@ void evidence_free(struct evidence *evidence)
     g_free(evidence);
 }
 
-static bool is_overcommitted(const struct crowded_node *node)
-{
-    return node->granted_cpus > 0 && node->crowding.ranks > node->granted_cpus;
-}
-
-// Ranks that may run on all of a node's CPUs are not bound, however few those are.
-static bool is_bound_together(const struct crowding *crowding)
-{
-    return crowding->allowed_cpus > 0 && crowding->allowed_cpus < crowding->ranks &&
-           crowding->allowed_cpus < crowding->node_cpus;
-}
-
-// A part's CPUs say nothing if no workviz-node watched it, or if its one task is mpirun's daemon.
-static void add_crowding(struct evidence *evidence, const struct part *part)
-{
-    struct crowded_node node = {g_string_chunk_insert_const(evidence->strings, part->node),
-                                part->readings.crowding, part->cpus};
-    for (guint i = 0; i < part->pieces->len; i++) {
-        const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
-        node.crowding.ranks = MAX(node.crowding.ranks, piece->ranks->len);
-        if (!part->readings.stall_ns ||
-            (part->step_id >= 0 && piece->world_size > part->task_count))
-            node.granted_cpus = 0;
-    }
-    if (!is_overcommitted(&node) && !is_bound_together(&node.crowding) && !node.crowding.threads)
-        return;
-    if (evidence->crowded_count++ == 0 || strcmp(node.node, evidence->crowded.node) < 0)
-        evidence->crowded = node;
-}
-
 void evidence_add_part(struct evidence *evidence, const struct part *part,
                        const struct node_traffic *traffic)
 {
     stall_add_part(evidence->lulls, part, evidence->strings);
     evidence->own_lulls = evidence->lulls->len;
     g_array_append_vals(evidence->traffics, traffic, 1);
-    add_crowding(evidence, part);
+    crowded_nodes_add(&evidence->crowded, part, evidence->strings);
 }
 
 void evidence_add_blame(struct evidence *evidence, const struct run *run, const char *node,
-                        uint64_t units)
+                        uint32_t ranks, uint64_t units)
 {
-    struct node_blame blame = {run, g_string_chunk_insert_const(evidence->strings, node), units};
+    struct node_blame blame = {run, g_string_chunk_insert_const(evidence->strings, node), ranks,
+                               units};
     g_array_append_val(evidence->blames, blame);
 }
 
@@ -157,7 +120,7 @@ static void find_tcp_beside_rdma(struct summary *summary, const struct evidence 
 static bool has_rising_errors(const struct summary *summary, const struct port_total *port)
 {
     return port->errors >= fmax(LEAST_ERRORS, LEAST_ERRORS_PER_SECOND * summary->elapsed_seconds) ||
-           (port->error_counters && strstr(port->error_counters, "link_downed"));
+           (port->error_counters && strstr(port->error_counters, "link_downed +"));
 }
 
 static void find_port_errors(struct summary *summary)
@@ -177,44 +140,44 @@ static void find_port_errors(struct summary *summary)
     if (count > 1)
         g_string_append_printf(text, ", and on %u more", count - 1);
     g_string_append_printf(text,
-                           ". Retries slow every message there. Report the port to the site, and "
+                           ". The counters are node-wide, and retries can slow messages there. "
+                           "Report the port to the site, and "
                            "meanwhile run with --exclude=%s.",
                            worst->node);
     finding_add(summary, "slow_transport", text, NULL);
 }
 
-static void find_crowding(struct summary *summary, const struct evidence *evidence)
+static void find_saturated_port(struct summary *summary)
 {
-    const struct crowded_node *node = &evidence->crowded;
-    const struct crowding *crowding = &node->crowding;
-    if (!node->node)
+    for (guint i = 0; i < summary->ports->len; i++) {
+        const struct port_total *port = &g_array_index(summary->ports, struct port_total, i);
+        if (!network_is_saturated(port) || has_rising_errors(summary, port))
+            continue;
+        GString *text = g_string_new(NULL);
+        g_string_printf(text,
+                        "An error counter of port %s of %s has stopped at its maximum (%s), so the "
+                        "port's errors during the step cannot be counted. Ask the site to check "
+                        "the link and reset its counters.",
+                        port->name, port->node, port->error_counters);
+        finding_add(summary, "slow_transport", text, NULL);
         return;
-    const char *advice = "Check --cpu-bind, and any taskset or numactl in front of the program.";
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "On %s, ", node->node);
-    if (is_overcommitted(node)) {
-        g_string_append_printf(text, "%u ranks ran on the %u CPU%s that Slurm gave the step",
-                               crowding->ranks, node->granted_cpus,
-                               node->granted_cpus == 1 ? "" : "s");
-        advice = "Ask for a CPU for each rank, and leave out --overcommit or --oversubscribe.";
-    } else if (is_bound_together(crowding)) {
-        g_string_append_printf(text, "%u ranks were bound to %u CPU%s between them",
-                               crowding->ranks, crowding->allowed_cpus,
-                               crowding->allowed_cpus == 1 ? "" : "s");
-    } else {
-        g_string_append_printf(text, "a rank's %u threads kept each other off its %u CPU%s",
-                               crowding->threads, crowding->thread_cpus,
-                               crowding->thread_cpus == 1 ? "" : "s");
-        advice = "Give srun a --cpus-per-task that matches OMP_NUM_THREADS.";
     }
-    if (crowding->queued_percent >= LEAST_QUEUED_PERCENT)
-        g_string_append_printf(text, ", and ranks waited for a CPU %u%% of the time",
-                               crowding->queued_percent);
-    if (evidence->crowded_count > 1)
-        g_string_append_printf(text, "; likewise on %u more node%s", evidence->crowded_count - 1,
-                               evidence->crowded_count == 2 ? "" : "s");
-    g_string_append_printf(text, ". %s", advice);
-    finding_add(summary, "oversubscribed", text, NULL);
+}
+
+// Most obstacles are met by programs that have nothing to do with MPI, and take no time.
+static void find_unmeasured(struct summary *summary, const char *obstacle)
+{
+    double seconds = summary->elapsed_seconds - summary_run_seconds(summary) -
+                     summary->startup_seconds - summary->paused_seconds;
+    if (!obstacle || !finding_matters(summary, seconds))
+        return;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text,
+                    "For %s (%.0f%% of the step) no MPI program was seen, but one could have been "
+                    "missed: %s.",
+                    finding_time(summary, seconds), 100 * seconds / summary->elapsed_seconds,
+                    obstacle);
+    finding_add(summary, "unmeasured", text, NULL);
 }
 
 static int by_node_and_run(const void *left, const void *right)
@@ -225,44 +188,55 @@ static int by_node_and_run(const void *left, const void *right)
     return order ? order : ORDER(a->run->id, b->run->id);
 }
 
-static void find_worst_node(const struct evidence *evidence, struct time_evidence *time)
+static struct node_share find_worst_node(const struct evidence *evidence)
 {
     g_array_sort(evidence->blames, by_node_and_run);
     const struct node_blame *blames = (const struct node_blame *)evidence->blames->data;
-    unsigned nodes = 0;
+    struct node_share worst = {0};
     double seconds = 0;
+    double rank_seconds = 0;
     for (guint i = 0; i < evidence->blames->len; i++) {
-        if (i == 0 || blames[i].node != blames[i - 1].node) {
-            nodes++;
-            seconds = 0;
-        }
-        seconds += run_weight(blames[i].run) * run_blame_seconds(blames[i].run, blames[i].units);
-        if (seconds > time->worst_node_seconds) {
-            time->worst_node_seconds = seconds;
-            time->worst_node = blames[i].node;
-        }
+        const struct node_blame *blame = &blames[i];
+        if (i > 0 && blame->node != blame[-1].node)
+            seconds = rank_seconds = 0;
+        double more = run_weight(blame->run) * run_blame_seconds(blame->run, blame->units);
+        seconds += more;
+        rank_seconds += more * blame->ranks / blame->run->world_size;
+        if (seconds > worst.seconds)
+            worst = (struct node_share){blame->node, seconds, rank_seconds / seconds};
     }
-    if (nodes < 2)
-        time->worst_node = NULL;
+    return worst;
 }
 
-void findings_draw(struct summary *summary, const struct evidence *evidence, const GPtrArray *runs,
-                   bool nodes_missing)
+static void find_stall(struct summary *summary, const struct evidence *evidence,
+                       struct findings_scope scope, struct time_evidence *time)
 {
-    struct time_evidence time = {.runs = runs};
+    g_autoptr(GArray) nodes = stall_nodes_cut(evidence->lulls, scope.suspensions);
     struct stall stall;
-    if (runs && stall_find(evidence->lulls, &stall) && stall.serious) {
-        finding_stall(summary, &stall, (struct stall_scope){.nodes_missing = nodes_missing});
-        if (stall.outside == 0)
-            time.stalled_communication_seconds = (double)stall.ns / 1e9;
-        else if (stall.waiting + stall.ended >= stall.outside)
-            time.stalled_lost_seconds = (double)stall.ns / 1e9;
-    }
-    find_crowding(summary, evidence);
+    if (!stall_find(nodes, &stall) || !stall.serious)
+        return;
+    finding_stall(summary, &stall, (struct stall_scope){.nodes_missing = scope.nodes_missing});
+    double seconds = (double)stall.ns / 1e9;
+    if (stall.outside == 0)
+        time->stalled_communication_seconds =
+            stall.lasted ? fmax(seconds - summary->deadlock_seconds, 0) : seconds;
+    else if (stall.waiting + stall.ended >= stall.outside)
+        time->stalled_lost_seconds = seconds;
+}
+
+void findings_draw(struct summary *summary, const struct evidence *evidence,
+                   struct findings_scope scope)
+{
+    struct time_evidence time = {.runs = scope.runs};
+    if (scope.runs)
+        find_stall(summary, evidence, scope, &time);
+    finding_crowding(summary, &evidence->crowded);
     find_tcp_beside_rdma(summary, evidence);
     find_port_errors(summary);
-    if (runs && summary->status == STATUS_COMPLETE) {
-        find_worst_node(evidence, &time);
+    find_saturated_port(summary);
+    if (scope.runs && summary->status == STATUS_COMPLETE) {
+        time.worst_node = find_worst_node(evidence);
         findings_of_time(summary, &time);
+        find_unmeasured(summary, scope.obstacle);
     }
 }

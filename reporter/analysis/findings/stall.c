@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/findings/stall.h"
 
+#include "reporter/analysis/merge/suspensions.h"
 #include "schema/order.h"
 
 #define FOR_EVER_NS CODEC_MOST_NS
@@ -8,7 +9,7 @@
 // Ranks that one signal ends are found dead within this time of each other.
 #define ONE_KILL_NS (3 * NS_PER_SECOND / 2)
 
-enum { IDLE_PERCENT = 3 };
+enum { IDLE_PERCENT = 3, LEAST_DEADLOCK_PERCENT = 10 };
 
 bool cpu_is_idle(struct cpu_use cpu)
 {
@@ -25,6 +26,23 @@ GArray *stall_nodes_new(void)
     GArray *nodes = g_array_new(false, false, sizeof(struct node_lulls));
     g_array_set_clear_func(nodes, clear_node);
     return nodes;
+}
+
+GArray *stall_nodes_cut(const GArray *nodes, const GArray *suspensions)
+{
+    GArray *cut = stall_nodes_new();
+    for (guint i = 0; i < nodes->len; i++) {
+        struct node_lulls node = g_array_index(nodes, struct node_lulls, i);
+        node.ready_ns = suspensions_cut(suspensions, node.ready_ns);
+        node.lulls = g_array_copy(node.lulls);
+        for (guint j = 0; j < node.lulls->len; j++) {
+            struct lull *lull = &g_array_index(node.lulls, struct lull, j);
+            lull->from_ns = suspensions_cut(suspensions, lull->from_ns);
+            lull->to_ns = suspensions_cut(suspensions, lull->to_ns);
+        }
+        g_array_append_val(cut, node);
+    }
+    return cut;
 }
 
 static void keep_place(struct part_place *place, GStringChunk *strings)
@@ -119,6 +137,7 @@ void stall_add_part(GArray *nodes, const struct part *part, GStringChunk *string
         .ready_ns = part->pieces->len > 0 ? INT64_MAX : part->opened_ns,
         .stall_ns = part->readings.stall_ns ? part->readings.stall_ns : STALL_DEFAULT_NS,
         .lulls = g_array_new(false, false, sizeof(struct lull)),
+        .closed = true,
     };
     bool all_calls = note_pieces(part, &node);
     g_array_append_val(nodes, node);
@@ -131,8 +150,14 @@ void stall_add_part(GArray *nodes, const struct part *part, GStringChunk *string
                            .lasted = true,
                            .ended = last.waiting + last.outside + last.ended,
                            .waiter.place = LULL_NO_PLACE};
+    // The watch ends a lull at a suspension. The ranks' ends show whether it went on.
+    int64_t joined_ns = part->suspensions->len > 0 && last.waiting > 0 ? last.from_ns : FOR_EVER_NS;
     for (guint i = 0; i < watched->len; i++) {
         struct lull lull = lull_copy(&g_array_index(watched, struct lull, i), strings);
+        if (lull.to_ns > joined_ns && !lull.lasted)
+            continue;
+        if (lull.to_ns > joined_ns)
+            lull.from_ns = MIN(lull.from_ns, joined_ns);
         g_array_append_val(node.lulls, lull);
         last.from_ns = MAX(last.from_ns, lull.to_ns);
         vacancy.from_ns = MAX(vacancy.from_ns, lull.to_ns);
@@ -222,6 +247,7 @@ static bool stall_from(const GArray *nodes, int64_t from_ns, struct stall *stall
     int64_t ready_ns = from_ns;
     int64_t stall_ns = 0;
     bool watched = true;
+    bool closed = true;
     *stall = (struct stall){.lasted = true, .traffic_known = true};
     for (guint i = 0; i < nodes->len; i++) {
         const struct node_lulls *node = &g_array_index(nodes, struct node_lulls, i);
@@ -233,6 +259,7 @@ static bool stall_from(const GArray *nodes, int64_t from_ns, struct stall *stall
         ready_ns = MIN(ready_ns, node->ready_ns);
         stall_ns = MAX(stall_ns, node->stall_ns);
         watched &= !lull->unwatched;
+        closed &= node->closed;
     }
     qsort(stall->calls, stall->call_count, sizeof *stall->calls, most_ranks_first);
     stall->ns = to_ns - from_ns;
@@ -242,9 +269,11 @@ static bool stall_from(const GArray *nodes, int64_t from_ns, struct stall *stall
     // may not have been killed at all, but have left out MPI_Finalize.
     bool harmless = stall->waiting == 0 && !stall->lasted && !stall->outside_idle;
     bool killed = stall->lasted && (watched || stall->waiting > 0);
-    stall->serious =
-        !harmless && (stall->ns >= stall_ns ||
-                      (killed && stall->ns >= LEAST_STALL_NS && stall->ns > stall->after_ns));
+    bool deadlocked = closed && stall->outside == 0;
+    bool long_enough = deadlocked ? stall->ns >= (to_ns - ready_ns) / 100 * LEAST_DEADLOCK_PERCENT
+                                  : stall->ns > stall->after_ns;
+    stall->serious = !harmless && (stall->ns >= stall_ns ||
+                                   (killed && stall->ns >= LEAST_STALL_NS && long_enough));
     return stall->waiting + stall->outside > 0;
 }
 

@@ -15,6 +15,7 @@ struct node_lulls {
     int64_t ready_ns; // its first rank left MPI_Init, or else the step opened
     int64_t stall_ns;
     GArray *lulls; // struct lull
+    bool closed;   // so a lull that lasted was never to end
 };
 
 // Appends the node to an array of those, unless it had no ranks. To the lulls that were watched it
@@ -23,6 +24,9 @@ void stall_add_part(GArray *nodes, const struct part *part, GStringChunk *string
 
 // An array of struct node_lulls.
 GArray *stall_nodes_new(void);
+
+// A copy of such an array, with the suspensions cut out of its times.
+GArray *stall_nodes_cut(const GArray *nodes, const GArray *suspensions);
 
 // A copy whose texts are in `strings`.
 struct lull lull_copy(const struct lull *lull, GStringChunk *strings);
@@ -42,7 +46,7 @@ struct stall {
     int64_t ns;
     int64_t after_ns; // from the end of start-up to its beginning
     bool lasted;
-    bool serious; // as long as the setting, or lasted for most of the step
+    bool serious; // as long as the setting, or lasted for much of the step
     uint64_t waiting;
     uint64_t outside;
     uint64_t ended;

@@ -3,10 +3,8 @@
 
 #include <math.h>
 
-#include "reporter/analysis/merge/timeline.h"
+#include "reporter/analysis/merge/suspensions.h"
 #include "schema/order.h"
-
-enum { LOST_SLICES = 4 * READINGS_MOST_BINS };
 
 struct node_energy {
     int64_t opened_ns;
@@ -20,6 +18,7 @@ struct energy_total {
     __uint128_t covered_ns;
     __uint128_t node_ns;
     uint32_t node_count;
+    uint32_t lacks; // a bit for each enum energy_lack of the nodes that have no figure
 };
 
 struct energy_total *energy_total_new(void)
@@ -37,11 +36,21 @@ void energy_total_free(struct energy_total *total)
     g_free(total);
 }
 
+static int64_t running_ns(const struct part *part)
+{
+    int64_t ns = part->closed_ns - part->opened_ns;
+    for (guint i = 0; i < part->suspensions->len; i++) {
+        struct interval stop = g_array_index(part->suspensions, struct interval, i);
+        ns -= MAX(MIN(stop.to_ns, part->closed_ns) - MAX(stop.from_ns, part->opened_ns), 0);
+    }
+    return ns;
+}
+
 void energy_total_add(struct energy_total *total, const struct part *part)
 {
     struct node_energy node = {part->opened_ns, part->closed_ns, part->readings.energy};
     struct part_energy *energy = &node.energy;
-    int64_t length_ns = part->closed_ns - part->opened_ns;
+    int64_t length_ns = running_ns(part);
     bool known = energy->source[0] && length_ns > 0;
     if (known && energy->covers == 0) { // a part of version 1
         energy->covers =
@@ -54,6 +63,8 @@ void energy_total_add(struct energy_total *total, const struct part *part)
     if (known) {
         energy->source = g_string_chunk_insert_const(total->sources, energy->source);
         g_array_append_val(total->nodes, node);
+    } else {
+        total->lacks |= 1U << energy->lack;
     }
 }
 
@@ -100,14 +111,16 @@ static int64_t slice_edge(int64_t from_ns, int64_t to_ns, size_t index, size_t c
     return from_ns + (int64_t)((__int128_t)(to_ns - from_ns) * index / count);
 }
 
-static void slice_node(const struct node_energy *node, int64_t from_ns, int64_t to_ns,
-                       struct power_slice *slices, size_t count)
+static void slice_node(const struct node_energy *node, const GArray *suspensions, int64_t from_ns,
+                       int64_t to_ns, struct power_slice *slices, size_t count)
 {
     const struct part_energy *energy = &node->energy;
     size_t slice = 0;
-    int64_t at_ns = node->opened_ns;
-    for (uint32_t bin = 0; bin < energy->bin_count && at_ns < node->closed_ns; bin++) {
-        int64_t end_ns = MIN(at_ns + energy->bin_ns, node->closed_ns);
+    int64_t bin_ns = node->opened_ns;
+    for (uint32_t bin = 0; bin < energy->bin_count && bin_ns < node->closed_ns; bin++) {
+        int64_t at_ns = suspensions_cut(suspensions, bin_ns);
+        bin_ns = MIN(bin_ns + energy->bin_ns, node->closed_ns);
+        int64_t end_ns = suspensions_cut(suspensions, bin_ns);
         while (slice < count && at_ns < end_ns) {
             int64_t edge_ns = slice_edge(from_ns, to_ns, slice + 1, count);
             int64_t next_ns = CLAMP(edge_ns, at_ns, end_ns);
@@ -117,27 +130,42 @@ static void slice_node(const struct node_energy *node, int64_t from_ns, int64_t 
             slice += edge_ns <= end_ns;
             at_ns = next_ns;
         }
-        at_ns = end_ns;
     }
 }
 
 // A node's mean watts in each slice, or NaN. The caller frees them.
-static double *slice_watts(const struct energy_total *total, int64_t from_ns, int64_t to_ns,
+static double *slice_watts(const struct energy_total *total, const GArray *suspensions, int64_t from_ns, int64_t to_ns,
                            size_t count)
 {
     g_autofree struct power_slice *slices = g_new0(struct power_slice, count);
     for (guint i = 0; i < total->nodes->len; i++)
-        slice_node(&g_array_index(total->nodes, struct node_energy, i), from_ns, to_ns, slices,
-                   count);
+        slice_node(&g_array_index(total->nodes, struct node_energy, i), suspensions, from_ns,
+                   to_ns, slices, count);
     double *watts = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         watts[i] = slices[i].ns ? (double)slices[i].deciwatt_ns / (double)slices[i].ns / 10 : NAN;
     return watts;
 }
 
-void energy_total_report(const struct energy_total *total, struct summary *summary, int64_t from_ns,
-                         int64_t to_ns)
+// NULL if the parts do not say.
+static const char *why_unknown(const struct energy_total *total, const struct summary *summary)
 {
+    if (total->lacks & 1U << LACK_PUBLISHED)
+        return "this site does not show it to users";
+    if (total->lacks & 1U << LACK_SENSOR)
+        return total->nodes->len > 0 ? "on some of its nodes no sensor gave a reading"
+                                     : "no sensor gave a reading";
+    if (total->lacks & 1U << LACK_TIME)
+        return "the step was too short for the sensors";
+    if (total->lacks & 1U << LACK_READINGS)
+        return "the sensors gave too few readings";
+    return total->node_count < summary->nodes ? "some of its nodes did not report" : NULL;
+}
+
+void energy_total_report(const struct energy_total *total, struct summary *summary,
+                         const GArray *suspensions, int64_t from_ns, int64_t to_ns)
+{
+    summary->energy_reason = why_unknown(total, summary);
     if (total->covered_ns > 0)
         summary->energy_coverage = round(1e4 * (double)total->covered_ns / (double)total->node_ns *
                                          MIN(total->node_count / summary->nodes, 1)) /
@@ -170,27 +198,8 @@ void energy_total_report(const struct energy_total *total, struct summary *summa
         return;
 
     summary->peak_node_watts = fmax(peak_deciwatts / 10.0, summary->mean_node_watts);
-    g_autofree double *watts = slice_watts(total, from_ns, to_ns, SUMMARY_SLICES);
+    g_autofree double *watts = slice_watts(total, suspensions, from_ns, to_ns, SUMMARY_SLICES);
     for (size_t i = 0; i < SUMMARY_SLICES; i++)
         watts[i] = round(watts[i]);
     g_array_append_vals(summary->watts_timeline, watts, SUMMARY_SLICES);
-}
-
-// The step's energy is taken to be spread over time as its nodes' is.
-void energy_total_report_lost(const struct energy_total *total, struct summary *summary,
-                              const GPtrArray *runs, int64_t from_ns, int64_t to_ns)
-{
-    if (summary->watts_timeline->len == 0)
-        return;
-    g_autofree double *watts = slice_watts(total, from_ns, to_ns, LOST_SLICES);
-    g_autofree struct slice *slices = timeline_slices(runs, from_ns, to_ns, LOST_SLICES);
-    double slice_seconds = (double)(to_ns - from_ns) / 1e9 / LOST_SLICES;
-    double lost = 0;
-    double all = 0;
-    for (size_t i = 0; i < LOST_SLICES; i++) {
-        double power = isnan(watts[i]) ? summary->mean_node_watts : watts[i];
-        lost += power * slices[i].seconds[MOMENT_LOST];
-        all += power * slice_seconds;
-    }
-    summary->lost_energy_joules = summary->energy_joules * lost / all;
 }

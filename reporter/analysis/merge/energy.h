@@ -11,10 +11,7 @@ void energy_total_free(struct energy_total *total);
 // Once for each node.
 void energy_total_add(struct energy_total *total, const struct part *part);
 
-// Energy is known only if each of the summary's nodes has a figure. The span is the timelines'.
-void energy_total_report(const struct energy_total *total, struct summary *summary, int64_t from_ns,
-                         int64_t to_ns);
-
-// Then, for a complete step, the energy of its lost moments.
-void energy_total_report_lost(const struct energy_total *total, struct summary *summary,
-                              const GPtrArray *runs, int64_t from_ns, int64_t to_ns);
+// Energy is known only if each of the summary's nodes has a figure. The span is the timelines',
+// with the suspensions cut out.
+void energy_total_report(const struct energy_total *total, struct summary *summary,
+                         const GArray *suspensions, int64_t from_ns, int64_t to_ns);

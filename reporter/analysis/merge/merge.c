@@ -4,7 +4,9 @@
 #include "reporter/analysis/findings/findings.h"
 #include "reporter/analysis/job.h"
 #include "reporter/analysis/merge/energy.h"
+#include "reporter/analysis/merge/reason.h"
 #include "reporter/analysis/merge/rollup.h"
+#include "reporter/analysis/merge/suspensions.h"
 #include "schema/marks.h"
 #include "schema/order.h"
 
@@ -26,6 +28,10 @@ struct step_total {
     int64_t opened_ns;
     int64_t closed_ns;
     uint32_t nodes_with_ports;
+    struct obstacles obstacles;
+    bool predates_sections;
+    struct suspension_total stops;
+    GArray *suspensions;
     struct energy_total *energy;
     struct evidence *evidence;
     GHashTable *runs; // every run with a rank in this step
@@ -76,6 +82,9 @@ static void add_totals(struct step_total *total, const struct part *part)
     total->opened_ns = MIN(total->opened_ns, part->opened_ns);
     total->closed_ns = MAX(total->closed_ns, part->closed_ns);
     total->nodes_with_ports += network_add(total->step->summary, part, &traffic);
+    reason_add_obstacles(&total->obstacles, &part->obstacles);
+    total->predates_sections |= part->predates_sections;
+    suspension_total_add_part(&total->stops, part);
     energy_total_add(total->energy, part);
     evidence_add_part(total->evidence, part, &traffic);
 }
@@ -115,6 +124,7 @@ static bool outline_part(struct merge *merge, struct step_total *total, void *ha
         merge->held_bytes += piece->moments->len + piece->ranks->len * sizeof(struct part_rank);
     }
     if (part->pieces->len > 0) {
+        merge->held_bytes += sizeof *part + part->suspensions->len * sizeof(struct interval);
         struct source source = {handle, merge->held_bytes < HELD_MOST_BYTES ? g_steal_pointer(&part)
                                                                             : NULL};
         g_array_append_val(merge->sources, source);
@@ -126,7 +136,7 @@ static void blame_piece(struct merge *merge, const struct merged_run *merged,
                         const struct part *part, const struct piece *piece)
 {
     size_t bytes_before = merged->run->bytes;
-    evidence_add_blame(merged->home->evidence, merged->run, part->node,
+    evidence_add_blame(merged->home->evidence, merged->run, part->node, piece->ranks->len,
                        run_blame(merged->run, part, piece));
     merge->run_bytes += merged->run->bytes - bytes_before;
 }
@@ -155,6 +165,33 @@ static bool make_pass(struct merge *merge, enum pass pass, GError **error)
     return true;
 }
 
+// Those that are in no run.
+static const char *find_unseen_ranks(const struct step_total *total)
+{
+    struct summary *summary = total->step->summary;
+    if (obstacle_hides_ranks(obstacles_foremost(&total->obstacles)))
+        return summary->runs > 0 ? reason_of_obstacles(summary, &total->obstacles) : NULL;
+    if (total->unrecorded_ranks == 0)
+        return NULL;
+    return summary_printf(summary,
+                          "%" G_GUINT64_FORMAT " rank%s entered MPI_Init but left no record",
+                          total->unrecorded_ranks, total->unrecorded_ranks == 1 ? "" : "s");
+}
+
+static const char *why_no_runs(const struct step_total *total, const struct step_total *other_home)
+{
+    struct summary *summary = total->step->summary;
+    if (other_home)
+        return summary_printf(summary, "its ranks are counted in step %s",
+                              step_label(other_home->step->step_id, NO_COMPONENT).text);
+    const char *obstacle = reason_of_obstacles(summary, &total->obstacles);
+    if (obstacle)
+        return obstacle;
+    return total->predates_sections
+               ? "no MPI program was seen, and its parts are too old to say why"
+               : "no MPI program ran, or MPI is linked into it statically";
+}
+
 // Why the step's lost time cannot be known; NULL if it can.
 static const char *find_gap(struct step_total *total, const GList *runs, bool too_large)
 {
@@ -179,19 +216,19 @@ static const char *find_gap(struct step_total *total, const GList *runs, bool to
                 MAX(step->outcome, elsewhere ? MERGE_RANKS_ELSEWHERE : MERGE_RANKS_ABSENT);
             gap = summary_printf(step->summary, "%" G_GUINT64_FORMAT " of %u ranks were recorded",
                                  run->ranks_seen, run->world_size);
+            gap = reason_with_obstacles(step->summary, gap, &total->obstacles);
         } else if (run->verdict == RUN_RANKS_CLASH) {
             gap = "the ranks of several runs could not be told apart";
         } else if (run->verdict == RUN_CLOCKS_APART) {
             gap = "the nodes' clocks are too far apart";
+        } else if (run->too_few_instants &&
+                   run->ended_ns - run->ready_ns > (total->closed_ns - total->opened_ns) / 10) {
+            gap = "it was suspended for so long that too few samples of its running are left";
         }
     }
     if (total->cut_short)
         return "slurmstepd ended before the step did";
-    if (!gap && total->unrecorded_ranks > 0)
-        return summary_printf(step->summary,
-                              "%" G_GUINT64_FORMAT " ranks entered MPI_Init but left no record",
-                              total->unrecorded_ranks);
-    return gap;
+    return gap ? gap : find_unseen_ranks(total);
 }
 
 static int by_id(const void *left, const void *right)
@@ -199,6 +236,32 @@ static int by_id(const void *left, const void *right)
     const struct merged_run *a = left;
     const struct merged_run *b = right;
     return ORDER(a->id, b->id);
+}
+
+// Moves the step's span to the clock of its runs, whose ranks in other steps may widen it.
+static void report_span(struct step_total *total, const GPtrArray *runs)
+{
+    struct summary *summary = total->step->summary;
+    int64_t real_opened_ns = total->opened_ns;
+    int64_t real_ns = total->closed_ns - total->opened_ns;
+    int64_t opened_ns = total->opened_ns = suspensions_cut(total->suspensions, total->opened_ns);
+    total->closed_ns = suspensions_cut(total->suspensions, total->closed_ns);
+    if (!total->predates_sections)
+        summary->suspended_seconds = (double)(real_ns - (total->closed_ns - opened_ns)) / 1e9;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        total->opened_ns = MIN(total->opened_ns, run->begun_ns);
+        total->closed_ns = MAX(total->closed_ns, run->ended_ns);
+    }
+
+    int64_t start_time = (real_opened_ns - (opened_ns - total->opened_ns)) / NS_PER_SECOND;
+    summary->start_time = (double)start_time;
+    summary->nodes = total->node_count;
+    if (total->cut_short)
+        return;
+    summary->elapsed_seconds = (double)(total->closed_ns - total->opened_ns) / 1e9;
+    energy_total_report(total->energy, summary, total->suspensions, total->opened_ns,
+                        total->closed_ns);
 }
 
 static void summarise(struct step_total *total, bool too_large)
@@ -211,22 +274,13 @@ static void summarise(struct step_total *total, bool too_large)
     const struct step_total *other_home = NULL;
     for (const GList *item = touching; item; item = item->next) {
         const struct merged_run *merged = item->data;
-        if (merged->home != total) {
+        if (merged->home == total)
+            g_ptr_array_add(runs, merged->run);
+        else
             other_home = merged->home;
-            continue;
-        }
-        g_ptr_array_add(runs, merged->run);
-        // Its ranks in other steps may have started sooner or ended later.
-        total->opened_ns = MIN(total->opened_ns, merged->run->begun_ns);
-        total->closed_ns = MAX(total->closed_ns, merged->run->ended_ns);
     }
 
-    summary->nodes = total->node_count;
-    summary->start_time = (double)(total->opened_ns / NS_PER_SECOND); // NOLINT(*-integer-division)
-    if (!total->cut_short) {
-        summary->elapsed_seconds = (double)(total->closed_ns - total->opened_ns) / 1e9;
-        energy_total_report(total->energy, summary, total->opened_ns, total->closed_ns);
-    }
+    report_span(total, runs);
     network_report(summary, total->nodes_with_ports >= total->node_count && !total->cut_short);
     if (runs->len > 0)
         rollup_outlines(summary, runs);
@@ -239,30 +293,37 @@ static void summarise(struct step_total *total, bool too_large)
         if (total->step->inspect)
             total->step->inspect(total->step, runs, total->opened_ns, total->closed_ns);
         rollup_measurements(summary, runs, total->opened_ns, total->closed_ns);
-        energy_total_report_lost(total->energy, summary, runs, total->opened_ns, total->closed_ns);
-    } else if (other_home) {
-        summary->reason = summary_printf(summary, "its ranks are counted in step %s",
-                                         step_label(other_home->step->step_id, NO_COMPONENT).text);
+        summary->lost_energy_joules = summary->energy_joules * summary->lost_share;
     } else {
-        summary->reason = "no MPI program ran, or it is linked statically";
+        summary->reason = why_no_runs(total, other_home);
     }
 
-    findings_draw(summary, total->evidence, runs->len > 0 || !other_home ? runs : NULL,
-                  total->step->outcome == MERGE_NODES_MISSING ||
-                      total->step->outcome == MERGE_RANKS_ELSEWHERE);
+    enum merge_outcome outcome = total->step->outcome;
+    findings_draw(
+        summary, total->evidence,
+        (struct findings_scope){
+            .runs = runs->len > 0 || !other_home ? runs : NULL,
+            .nodes_missing = outcome == MERGE_NODES_MISSING || outcome == MERGE_RANKS_ELSEWHERE,
+            .suspensions = total->suspensions,
+            .obstacle = reason_of_obstacles(summary, &total->obstacles),
+        });
     if (!total->step->all_ports)
         g_array_set_size(summary->ports, MIN(summary->ports->len, NETWORK_MOST_LISTED));
 }
 
-// A stall is one of a whole run, so a step needs the lulls of the other steps that its runs span.
+// Stalls, suspensions and obstacles bear on a whole run, so a step needs those of the other steps
+// that its runs span.
 static void lend_evidence(const struct step_total *total)
 {
     g_autoptr(GHashTable) homes = g_hash_table_new(NULL, NULL);
     g_autoptr(GList) runs = g_hash_table_get_keys(total->runs);
     for (const GList *item = runs; item; item = item->next) {
         struct step_total *home = ((struct merged_run *)item->data)->home;
-        if (home != total && g_hash_table_add(homes, home))
-            evidence_borrow(home->evidence, total->evidence);
+        if (home == total || !g_hash_table_add(homes, home))
+            continue;
+        evidence_borrow(home->evidence, total->evidence);
+        suspension_total_add(&home->stops, &total->stops);
+        reason_add_obstacles(&home->obstacles, &total->obstacles);
     }
 }
 
@@ -274,15 +335,20 @@ static bool merge_totals(struct merge *merge, struct step_total *totals, size_t 
             if (!outline_part(merge, &totals[i], totals[i].step->parts->pdata[j], error))
                 return false;
 
+    for (size_t i = 0; i < count; i++)
+        lend_evidence(&totals[i]);
+    for (size_t i = 0; i < count; i++)
+        totals[i].suspensions = suspensions_of(&totals[i].stops);
+
     g_autoptr(GList) runs = g_hash_table_get_values(merge->runs);
     int64_t most_instants = MIN(ALL_INSTANTS / MAX(g_hash_table_size(merge->runs), 1), MARK_COUNT);
-    for (const GList *item = runs; item; item = item->next)
-        run_settle(((struct merged_run *)item->data)->run, most_instants);
+    for (const GList *item = runs; item; item = item->next) {
+        const struct merged_run *merged = item->data;
+        run_settle(merged->run, most_instants, merged->home->suspensions);
+    }
     if (!make_pass(merge, PASS_COUNT, error) || !make_pass(merge, PASS_BLAME, error))
         return false;
 
-    for (size_t i = 0; i < count; i++)
-        lend_evidence(&totals[i]);
     for (size_t i = 0; i < count; i++)
         summarise(&totals[i], is_too_large(merge));
     return true;
@@ -305,6 +371,7 @@ bool merge_steps(struct merge_step **steps, size_t count, struct part_loader loa
             .step = steps[i],
             .node_indexes = g_hash_table_new(NULL, NULL),
             .opened_ns = INT64_MAX,
+            .stops = suspension_total_new(),
             .energy = energy_total_new(),
             .evidence = evidence_new(),
             .runs = g_hash_table_new(NULL, NULL),
@@ -315,6 +382,8 @@ bool merge_steps(struct merge_step **steps, size_t count, struct part_loader loa
 
     for (size_t i = 0; i < count; i++) {
         g_hash_table_unref(totals[i].node_indexes);
+        suspension_total_clear(&totals[i].stops);
+        g_clear_pointer(&totals[i].suspensions, g_array_unref);
         energy_total_free(totals[i].energy);
         evidence_free(totals[i].evidence);
         g_hash_table_unref(totals[i].runs);

@@ -28,7 +28,8 @@ bool network_add(struct summary *summary, const struct part *part, struct node_t
         struct port_total total = total_of(port);
         double bytes = total.sent_bytes + total.received_bytes;
         bool rdma = port->kind == PORT_RDMA;
-        if (!(total.errors > 0) && (port->active ? !rdma && bytes == 0 : !(bytes > 0)))
+        bool faulty = total.errors > 0 || strstr(port->error_counters, PORT_SATURATED);
+        if (!faulty && (port->active ? !rdma && bytes == 0 : !(bytes > 0)))
             continue;
         total.node = traffic->node;
         total.name = summary_text(summary, port->name);
@@ -53,6 +54,11 @@ bool network_add(struct summary *summary, const struct part *part, struct node_t
     return part->readings.ports->len > 0;
 }
 
+bool network_is_saturated(const struct port_total *port)
+{
+    return port->error_counters && strstr(port->error_counters, PORT_SATURATED);
+}
+
 static int descending(double a, double b)
 {
     a = isnan(a) ? 0 : a;
@@ -64,7 +70,9 @@ static int most_notable_first(const void *left, const void *right)
 {
     const struct port_total *a = left;
     const struct port_total *b = right;
-    int order = descending(a->errors, b->errors);
+    int order = network_is_saturated(b) - network_is_saturated(a);
+    if (order == 0)
+        order = descending(a->errors, b->errors);
     if (order == 0)
         order = descending(a->sent_bytes + a->received_bytes, b->sent_bytes + b->received_bytes);
     if (order == 0)

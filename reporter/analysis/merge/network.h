@@ -23,3 +23,6 @@ bool network_add(struct summary *summary, const struct part *part, struct node_t
 
 // Sorts the list, and sets the totals if `whole`, which is that every node was added.
 void network_report(struct summary *summary, bool whole);
+
+// Whether one of its error counters has stopped at its maximum.
+bool network_is_saturated(const struct port_total *port);

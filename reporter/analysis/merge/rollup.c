@@ -71,17 +71,20 @@ static void add_times(struct summary *summary, const GPtrArray *runs)
     double wall[MOMENT_CLASS_COUNT] = {0};
     summary->startup_seconds = 0;
     summary->lost_rank_seconds = 0;
+    summary->deadlock_seconds = 0;
+    summary->cpu_wait_seconds = 0;
     summary->margin_seconds = 0;
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
         double weight = run_weight(run);
-        double seconds[MOMENT_CLASS_COUNT];
-        double lost_rank_seconds = 0;
-        run_split(run, seconds, &lost_rank_seconds);
+        struct run_split split = run_split(run);
         for (int kind = 0; kind < MOMENT_CLASS_COUNT; kind++)
-            wall[kind] += weight * seconds[kind];
+            wall[kind] += weight * split.seconds[kind];
         summary->startup_seconds += weight * (double)(run->ready_ns - run->begun_ns) / 1e9;
-        summary->lost_rank_seconds += lost_rank_seconds;
+        summary->lost_rank_seconds += split.lost_rank_seconds;
+        summary->deadlock_seconds += weight * split.deadlock_seconds;
+        summary->cpu_wait_seconds +=
+            run->cpu_waits_unknown ? NAN : weight * run_blame_seconds(run, run->cpu_wait_units);
         summary->margin_seconds =
             MAX(summary->margin_seconds, (double)margin_of_reach(run->reach) / 1e9);
     }

@@ -37,14 +37,16 @@ struct instant_tally {
     uint32_t workers;
     uint32_t holders;
     bool paused;
+    bool deadlocked; // no rank left its call again
 };
 
 struct run_split {
     double seconds[MOMENT_CLASS_COUNT];
-    double lost_rank_seconds;
+    double lost_rank_seconds; // spent waiting in lost moments
+    double deadlock_seconds;  // of those moments
 };
 
-struct run {
+struct run { // NOLINT(*.Padding): its fields are in the order of the passes
     uint64_t id; // that of its pieces
 
     size_t bytes; // about what it takes in memory, without its tallies
@@ -61,22 +63,29 @@ struct run {
     int64_t most_useful_ns;
     __uint128_t useful_ns;
     __uint128_t io_ns;
+    __uint128_t running_ns;
+    __uint128_t queued_ns;          // waiting for a CPU
     GHashTable *calls[EVENT_FENCE]; // for each enum event_kind: struct run_call, by name
     uint32_t left_out;              // a bit for each enum call_group
 
-    // After run_settle.
+    // After run_settle, which also cuts the suspensions out of the three times above.
+    GArray *suspensions;
     enum { RUN_WHOLE, RUN_RANKS_MISSING, RUN_RANKS_CLASH, RUN_CLOCKS_APART } verdict;
     unsigned reach; // the least that holds
     unsigned level;
     int64_t first_cell;
-    size_t instant_count; // one for each cell from the first
+    size_t instant_count;  // one for each cell from the first, unless it is suspended
+    bool too_few_instants; // suspensions took nearly all
 
     // After the count.
     struct instant_tally *tallies; // for each instant
 
     // After the blame.
-    GArray *culprits;   // struct rank_blame, the worst only
-    GHashTable *places; // struct place_blame, by part_place_key
+    GArray *culprits;          // struct rank_blame, the worst only
+    GHashTable *places;        // struct place_blame, by part_place_key
+    __uint128_t blame_squares; // the sum of each rank's units, squared
+    uint64_t cpu_wait_units;   // of the blame, what waits for a CPU could explain
+    bool cpu_waits_unknown;    // for some rank that has blame
 
     // After rollup_outlines.
     uint64_t ranks_beside; // those of its step that are alive halfway through it, its own included
@@ -89,6 +98,8 @@ struct run {
     uint64_t rank_checksum;
     int64_t last_begun_ns;
     int64_t first_ended_ns;
+    int64_t last_moved_ns;      // a rank began the wait that it ended in, or else ended
+    GArray *cells;              // int64_t for each instant; NULL if none is suspended
     int64_t clock_errors_ns[2]; // the two largest
     GStringChunk *strings;
 };
@@ -100,7 +111,7 @@ void run_outline(struct run *run, const struct part *part, const struct piece *p
 
 // Sets the verdict, and chooses at most `most_instants`. The later passes do nothing unless it is
 // RUN_WHOLE.
-void run_settle(struct run *run, int64_t most_instants);
+void run_settle(struct run *run, int64_t most_instants, GArray *suspensions);
 
 void run_count(struct run *run, const struct piece *piece);
 
@@ -131,9 +142,11 @@ double run_weight(const struct run *run);
 // The time that each instant stands for.
 double run_instant_seconds(const struct run *run);
 
-// The wall time in each class, which adds up to the time after start-up, and the rank time spent
-// waiting in lost moments.
-void run_split(const struct run *run, double seconds[MOMENT_CLASS_COUNT],
-               double *lost_rank_seconds);
+// The wall times in its classes add up to the time after start-up.
+struct run_split run_split(const struct run *run);
+
+// About how many ranks share the blame, over how many hold at a time: 1 if they are always the
+// same. NaN if none has any.
+double run_blame_turnover(const struct run *run);
 
 double run_blame_seconds(const struct run *run, uint64_t units);

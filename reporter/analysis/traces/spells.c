@@ -61,12 +61,12 @@ static GArray *find_waits(const struct finder *finder, struct part_rank *rank)
         add_wait(waits, polling, LEAST_POLLING_NS);
         polling = group == GROUP_POLL ? wait : (struct wait){0};
 
+        if (group_is_io((enum call_group)group))
+            rank->io_ns += event->end_ns - event->begin_ns;
         if (group == GROUP_INIT) {
             rank->ready_ns = event->end_ns;
             rank->io_ns = 0;
             g_array_set_size(waits, 0);
-        } else if (group == GROUP_IO) {
-            rank->io_ns += event->end_ns - event->begin_ns;
         } else if (group_blocks((enum call_group)group)) {
             add_wait(waits, wait, 0);
             rank->last_call = name_at(finder->trace, event->name)->text;
