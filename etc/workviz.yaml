@@ -13,11 +13,12 @@ database:
   # slurm_name: slurm_acct_db         # StorageLoc of slurmdbd.conf, if it is on this server
   # timeout_seconds: 10
   # require_tls: false                # true verifies the server, and makes the accounts need TLS
-  # tls_ca: /etc/workviz/ca.pem       # example; else the system's authorities are trusted
+  # tls_ca: /etc/workviz/ca.pem       # example; implies require_tls. Else the system's authorities
   # retention_days: 730               # example; `workviz db purge` deletes what is older
 
   # Each account's password is the first line of its file. `from` is the MySQL host pattern that
-  # `workviz db migrate` creates it for; a file that is missing then is made, with a new password.
+  # `workviz db migrate` creates it for, removing the same user's accounts for other hosts. It
+  # makes the file of a new user, if that is missing.
   node:                               # workviz-node; it can only insert parts
     # user: workviz_node
     # from: "%"
@@ -42,7 +43,7 @@ node:
   # spool_most_mib: 256               # parts that do not fit are dropped, and counted
   # sysfs_root: /sys
   # simulated_sensors: false          # true labels every energy figure as simulated
-  # publish_watts: true               # let users see the node's power, for workviz top
+  # publish_watts: true               # false: no power or energy in users' top, copies or digests
   # sample_seconds: 1
   # stall_seconds: 300                # so long without a completed MPI call is a stall
   # nvml_library: libnvidia-ml.so.1   # for the energy of NVIDIA GPUs; it need not exist; "" for none
@@ -52,8 +53,8 @@ node:
 
 merge:
   # deadline_seconds: 600             # a step that still lacks parts then becomes partial
-  # keep_days: 7                      # how long late parts can still complete it
-  # digest: auto                      # in AdminComment: on, off, or auto, which heeds PrivateData
+  # keep_days: 7                      # how long after its job's end late parts can complete it
+  # digest: auto                      # in a job's comment: on, off, or auto, which heeds PrivateData
 
 report:
   # catalog: /etc/workviz/catalog.yaml    # example; tried before the built-in catalog

@@ -87,8 +87,10 @@ struct matching match_parts(const struct config *config, const GPtrArray *parts,
         part->idle_seconds = idle_seconds(part, rows);
         struct step_parts found =
             match(part, rows, overdue ? WIDE_SKEW_SECONDS : NARROW_SKEW_SECONDS);
-        if (!found.step) {
-            matching.met_stub |= part->age_seconds <= STUB_WAIT_SECONDS && has_stub(rows);
+        // A step's share of its job's nodes is known only once it has ended.
+        if (!found.step || (found.step->allocation.end == 0 && !overdue)) {
+            matching.met_stub |=
+                part->age_seconds <= STUB_WAIT_SECONDS && (found.step || has_stub(rows));
             g_ptr_array_add(matching.unmatched, part);
             continue;
         }

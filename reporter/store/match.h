@@ -7,7 +7,7 @@
 typedef struct matching {
     GPtrArray *steps;     // struct step_parts, one for each step row that has parts
     GPtrArray *unmatched; // struct stored_part
-    bool met_stub; // a part that is new may only be waiting for its job's row to be filled in
+    bool met_stub; // a part that is new may only be waiting for a row of Slurm's to be filled in
 } Matching;
 
 // Up to Slurm 24.05, a new job's row can stay a stub, with no owner or nodes, for 5 seconds.

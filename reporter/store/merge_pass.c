@@ -206,7 +206,7 @@ static bool merge_batches(struct batch *batch, GError **error)
     return true;
 }
 
-// Goes over the parts again while one may only be waiting for its job's row.
+// Goes over the parts again while one may only be waiting for a row of Slurm's.
 static bool merge_patiently(struct batch *batch, GError **error)
 {
     gint64 patience = g_get_monotonic_time() + STUB_WAIT_SECONDS * G_TIME_SPAN_SECOND;

@@ -3,7 +3,7 @@
 
 #include <mysqld_error.h>
 
-#define ALLOCATION "state, time_start, time_end, time_suspended, nodes_alloc, nodelist, tres_alloc"
+#define ALLOCATION "state, time_start, time_end, time_suspended, nodes_alloc, tres_alloc"
 
 // Other columns hold command lines, comments and paths; other tables, scripts and environments.
 static const struct table {
@@ -14,8 +14,7 @@ static const struct table {
      "job_db_inx, id_job, id_array_job, id_array_task, het_job_id, het_job_offset, "
      "id_user, id_assoc, id_qos, account, `partition`, job_name, time_submit, " ALLOCATION},
     {"_step_table", "job_db_inx, id_step, step_het_comp, step_name, task_cnt, consumed_energy, "
-                    "req_cpufreq, " ALLOCATION},
-    {"_suspend_table", "job_db_inx, time_start, time_end"},
+                    "req_cpufreq, nodelist, " ALLOCATION},
     {"_assoc_table", "id_assoc, user, acct, parent_acct"},
     {"qos_table", "id, name"},
     {"tres_table", "id, type, name"},

@@ -59,12 +59,12 @@ bool summaries_put(struct db *db, const char *cluster, const struct job *job,
 static struct summaries *fetch(struct db *db, const char *cluster, const char *indexes, bool detail,
                                GError **error)
 {
-    MYSQL_RES *result =
-        db_query(db, error,
-                 "SELECT CONCAT_WS(' ', job_db_inx, job_id, id_step, step_het_comp), settled, "
-                 "detail_version, %s, executable, lost_share, energy_joules, mean_node_watts, "
-                 "energy_simulated FROM summary WHERE cluster = %s AND job_db_inx %s",
-                 detail ? "detail" : "NULL", db_quote(db, cluster), indexes);
+    MYSQL_RES *result = db_query(
+        db, error,
+        "SELECT CONCAT_WS(' ', job_db_inx, job_id, id_step, step_het_comp), settled, "
+        "detail_version, %s, executable, lost_share, energy_joules, mean_node_watts, "
+        "energy_simulated, elapsed_seconds FROM summary WHERE cluster = %s AND job_db_inx %s",
+        detail ? "detail" : "NULL", db_quote(db, cluster), indexes);
     if (!result)
         return NULL;
 
@@ -130,12 +130,13 @@ static double number_or_nan(const char *text)
 
 static struct measured measured_of(char *const *columns)
 {
-    return (struct measured){columns[0],
-                             number_or_nan(columns[1]),
-                             number_or_nan(columns[2]),
-                             number_or_nan(columns[3]),
-                             columns[4] && columns[4][0] == '1',
-                             true};
+    return (struct measured){.executable = columns[0],
+                             .lost_share = number_or_nan(columns[1]),
+                             .joules = number_or_nan(columns[2]),
+                             .node_watts = number_or_nan(columns[3]),
+                             .simulated = columns[4] && columns[4][0] == '1',
+                             .seconds = number_or_nan(columns[5]),
+                             .summarised = true};
 }
 
 void summaries_attach(const struct summaries *summaries, struct job *job)

@@ -109,11 +109,7 @@ examples_in() {
 }
 
 @test "TLS can be required: of the server, its certificate and the accounts" {
-    local name
-    for name in server stranger; do
-        openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1 \
-            -addext subjectAltName=IP:127.0.0.1 -keyout "$name.key" -out "$name.pem" 2>/dev/null
-    done
+    certificates server stranger
     # Accounts of its own, whose passwords migrate makes. Naming an authority is enough to require TLS.
     sed -E "s/^  host:.*/  host: 127.0.0.1\n  tls_ca: server.pem/
         s/^  (node|merge|read): .*/  \1: { user: tls_\1, password_file: new\/\1, from: 127.0.0.1 }/

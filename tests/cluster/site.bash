@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # For the tests of what a site sees: other users, and a database that is changed behind Slurm's back.
 
-load helpers
+load ../cluster/helpers
 
 # Two ordinary users that every system has.
 alice=daemon
@@ -60,6 +60,15 @@ sql_gives() {
         echo "$1: gave '$result', not '$2'"
         return 1
     }
+}
+
+# certificates NAME...: makes NAME.key, and NAME.pem for 127.0.0.1, which is its own authority.
+certificates() {
+    local name
+    for name; do
+        openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1 \
+            -addext subjectAltName=IP:127.0.0.1 -keyout "$name.key" -out "$name.pem" 2>/dev/null
+    done
 }
 
 # numbers FIRST LAST: a table with the column seq.

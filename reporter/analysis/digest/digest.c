@@ -173,6 +173,7 @@ static void fill_summary(struct summary *summary, const double *numbers)
 #undef X
     summary->lost_fraction = summary->lost_seconds / summary->elapsed_seconds;
     summary->lost_rank_seconds = summary->lost_share * summary->ranks * summary->elapsed_seconds;
+    summary->lost_energy_joules = summary->lost_share * summary->energy_joules;
     summary->energy_simulated = (int)numbers[DIGEST_AT_flags] & DIGEST_SIMULATED;
     summary->energy_estimated = (int)numbers[DIGEST_AT_flags] & DIGEST_ESTIMATED;
     struct culprit culprit = {.rank = numbers[DIGEST_AT_culprit_rank],
@@ -215,6 +216,7 @@ size_t digest_attach(const struct digest *digest, struct job *job, bool pooled)
                 .lost_share = numbers[DIGEST_AT_lost_share],
                 .joules = numbers[DIGEST_AT_energy_joules],
                 .node_watts = numbers[DIGEST_AT_mean_node_watts],
+                .seconds = numbers[DIGEST_AT_elapsed_seconds],
                 .simulated = (int)numbers[DIGEST_AT_flags] & DIGEST_SIMULATED,
             };
         } else if (pooled && is_pooled(digest, step)) {
