@@ -30,6 +30,21 @@ const struct job_step *job_find_step(const struct job *job, int32_t id)
     return NULL;
 }
 
+void job_forget_energy(struct job *job)
+{
+    job->allocation.joules = NAN;
+    for (size_t i = 0; i < job->step_count; i++) {
+        struct job_step *step = &job->steps[i];
+        step->allocation.joules = step->measured.joules = step->measured.node_watts = NAN;
+    }
+}
+
+struct period job_covered(const struct job *job, struct period period)
+{
+    return (struct period){MAX(period.start, job->covered.start),
+                           job->covered.end ? MIN(period.end, job->covered.end) : period.end};
+}
+
 bool job_has_steps(const struct job *job)
 {
     while (job && job->step_count == 0)

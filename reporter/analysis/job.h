@@ -113,6 +113,12 @@ extern const struct measured nothing_measured;
 // NULL if the job has no such step.
 const struct job_step *job_find_step(const struct job *job, int32_t id);
 
+// For those who may not see what nodes draw.
+void job_forget_energy(struct job *job);
+
+// The part of a period that the job's source stands for.
+struct period job_covered(const struct job *job, struct period period);
+
 // Whether any of the job's rows has a step.
 bool job_has_steps(const struct job *job);
 

@@ -4,6 +4,5 @@
 
 #include "reporter/analysis/summary.h"
 
-// Slurm gives each step all the energy of its nodes. This takes the step's share, and leaves the
-// joules unknown where the job's rows cannot tell it. An absurd figure is left out.
+// Takes it from the step's charge, if that has one.
 void slurm_energy_fill(struct summary *summary, const struct job *job, const struct job_step *step);

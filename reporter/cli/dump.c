@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/analysis/usage/claims.h"
 #include "reporter/cli/command.h"
 #include "reporter/cli/feed.h"
 #include "reporter/render/dump_writer.h"
@@ -16,32 +17,38 @@ static void start(struct dumper *dumper)
     dumper->started = true;
 }
 
-static void write_job(void *context, struct job *job)
+// NOLINTNEXTLINE(misc-no-recursion): once for each time that the job was resized
+static void write_rows(struct dumper *dumper, struct job *job, struct period period)
 {
-    struct dumper *dumper = context;
-    struct period period = dumper->selection->period;
-    const struct allocation *when = &job->allocation;
-    if (when->start == 0 || when->nodes == 0 || when->start >= period.end ||
-        (when->end && when->end < period.start))
-        return;
-
+    if (job->before)
+        write_rows(dumper, (struct job *)job->before, period);
+    job->covered = (struct period){period.start, period.end < INT64_MAX ? period.end : 0};
     // A path can hold its owner's name.
     for (size_t i = 0; dumper->selection->given.anonymise && i < job->step_count; i++)
         job->steps[i].measured.executable = path_last_component(job->steps[i].measured.executable);
     job->user = labeller_user(dumper->selection->labeller, job->user);
-    start(dumper);
     dump_write_job(job, dumper->now, stdout);
+}
+
+static void write_job(void *context, struct job *job)
+{
+    struct dumper *dumper = context;
+    struct period period = job_covered(job, dumper->selection->period);
+    struct period life = job_life(job, INT64_MAX);
+    if (life.start == 0 || job->allocation.nodes == 0 || life.start >= period.end ||
+        life.end < period.start || period.start >= period.end)
+        return;
+    start(dumper);
+    write_rows(dumper, job, period);
 }
 
 int command_dump(int argc, char **argv)
 {
     g_auto(Selection) selection = {.needs_dates = true, .lists_steps = true};
     if (!command_parse(
-            (struct syntax){
-                NULL,
-                "Write the jobs that overlap a period, whole and with their lost time, as CSV "
-                "for --input.",
-                (const GOptionEntry[]){{0}}, selection_options(&selection, false)},
+            (struct syntax){NULL,
+                            "Write the jobs of a period, with their lost time, as CSV for --input.",
+                            (const GOptionEntry[]){{0}}, selection_options(&selection, false)},
             &argc, argv) ||
         !selection_check(&selection))
         return EXIT_WRONG_CALL;
@@ -51,6 +58,7 @@ int command_dump(int argc, char **argv)
     if (!selection_open(&selection, &error) ||
         !feed_records(&selection, (struct feed_sinks){write_job, NULL, &dumper}, &error))
         return command_failed(error);
+    selection_note_unmatched(&selection, dumper.started);
     start(&dumper);
     selection_say_notes(selection.notes);
     return EXIT_SUCCESS;

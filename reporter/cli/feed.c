@@ -2,14 +2,13 @@
 #include "reporter/cli/feed.h"
 
 #include "reporter/analysis/usage/apportion.h"
+#include "reporter/analysis/usage/claims.h"
 #include "reporter/cli/command.h"
 #include "reporter/cli/feed_slurm.h"
 #include "reporter/cli/progress.h"
 #include "reporter/source/dump/dump_file.h"
+#include "reporter/source/resized.h"
 #include "reporter/source/slurm/slurm_cluster.h"
-
-// More than any node draws, so that only nonsense is left out unless the site sets a limit.
-#define DEFAULT_MAX_WATTS 20000
 
 enum { MOST_COMPLAINTS = 20 };
 
@@ -17,6 +16,8 @@ struct feed {
     struct selection *selection;
     struct feed_sinks sinks;
     GHashTable *slurm_shapes; // NULL where there is no Slurm to ask
+    struct resized *resized;
+    size_t stepless_jobs;
     bool slurm_asked;
     bool shape_unknown;
     char *partition; // the last one met, and its shape as far as the configuration tells
@@ -64,16 +65,38 @@ static void find_shape(struct feed *feed, struct job *job)
     job->shape = shape;
 }
 
+static bool is_wanted(struct selection *selection, const char *user, const char *account,
+                      const char *partition, const char *qos)
+{
+    GHashTable *accounts = selection->labeller->accounts;
+    if (accounts && account && !g_hash_table_contains(accounts, account))
+        g_hash_table_add(accounts, g_strdup(account));
+    return filter_takes(&selection->filter, user, account, partition, qos);
+}
+
+static void take_whole_job(void *context, struct job *job)
+{
+    struct feed *feed = context;
+    struct period life = job_life(job, INT64_MAX);
+    struct period period = job_covered(job, feed->selection->period);
+    feed->stepless_jobs += !job->steps_unlisted && !job_has_steps(job) && life.start > 0 &&
+                           job->allocation.nodes != 0 &&
+                           MAX(life.start, period.start) < MIN(life.end, period.end);
+    feed->sinks.take_job(feed->sinks.context, job);
+}
+
 static bool take_jobs(void *context, struct job *jobs, size_t count, GError **error)
 {
     struct feed *feed = context;
-    struct selection *selection = feed->selection;
     (void)error;
     for (struct job *job = jobs; count > 0; job++, count--) {
-        if (!filter_takes(&selection->filter, job->user, job->account, job->partition, job->qos))
+        if (!is_wanted(feed->selection, job->user, job->account, job->partition, job->qos))
             continue;
         find_shape(feed, job);
-        feed->sinks.take_job(feed->sinks.context, job);
+        if (feed->selection->rules.as_scua)
+            feed->sinks.take_job(feed->sinks.context, job);
+        else
+            resized_add(feed->resized, job);
     }
     return true;
 }
@@ -81,7 +104,7 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
 static void take_row(void *context, struct scua_row *row)
 {
     struct feed *feed = context;
-    if (filter_takes(&feed->selection->filter, row->usage.user, row->usage.account, NULL, NULL))
+    if (is_wanted(feed->selection, row->usage.user, row->usage.account, NULL, NULL))
         feed->sinks.take_row(feed->sinks.context, row);
 }
 
@@ -91,9 +114,16 @@ static void complain(void *context, const char *message)
         command_say("%s", message);
 }
 
-// A filter on something that the dump does not hold would silently select nothing, or everything.
-static const char *lacking_column(const struct selection *selection, const struct dump_file *dump)
+static void warn(void *context, const char *message)
 {
+    (void)context;
+    command_say("%s", message);
+}
+
+// A filter on something that the dump does not hold would silently select nothing, or everything.
+static const char *lacking_column(void *context, const struct dump_file *dump)
+{
+    const struct selection *selection = ((const struct feed *)context)->selection;
     const struct dump_layout *layout = &dump->layout;
     bool dated = selection->period.start > 0 || selection->period.end < INT64_MAX ||
                  selection->by_month || selection->needs_dates;
@@ -107,7 +137,8 @@ static const char *lacking_column(const struct selection *selection, const struc
         return "partitions";
     if (selection->filter.qos && (layout->of_scua || !layout_has(layout, COLUMN_QOS)))
         return "QoS";
-    bool has_gpus = layout_has(layout, COLUMN_GPUS) || layout_has(layout, COLUMN_TRES);
+    bool has_gpus = layout_has(layout, COLUMN_GPUS) || layout_has(layout, COLUMN_TRES) ||
+                    layout_has(layout, COLUMN_GRES);
     return selection->rules.unit == UNIT_GPU && !has_gpus ? "GPUs (NGPUS or AllocTRES)" : NULL;
 }
 
@@ -118,7 +149,7 @@ static bool read_file(struct feed *feed, GError **error)
         dump_file_open(s->given.input, s->given.columns, s->given.delimiter, error);
     if (!dump)
         return false;
-    const char *lacking = lacking_column(s, dump);
+    const char *lacking = lacking_column(feed, dump);
     if (lacking)
         return FAIL(error, "%s:%zu: the options need %s, which this dump does not hold",
                     lines_path(dump->lines), MAX(dump->layout.header_line, 1), lacking);
@@ -131,17 +162,17 @@ static bool read_file(struct feed *feed, GError **error)
         feed->shape_unknown =
             isnan(s->rules.shape.cores) && !layout_has(&dump->layout, COLUMN_NODE_SECONDS);
     }
-    if (!dump_file_read(
-            dump,
-            (struct dump_handlers){
-                {take_jobs, feed}, take_row, complain, feed, progress_show, s->rules.drop_missing},
-            error))
+    struct dump_handlers handlers = {
+        {take_jobs, feed},     take_row, complain,      feed, progress_show,
+        s->rules.drop_missing, warn,     lacking_column};
+    if (!dump_file_read(dump, handlers, error))
         return false;
     if (dump->rejected_rows > 0)
         selection_add_note(s, "Rows rejected: %zu of %zu.", dump->rejected_rows, dump->rows);
     if (dump->repeated_rows > 0)
-        selection_add_note(s, "Rows that repeat an earlier job, and are left out: %zu.",
-                           dump->repeated_rows);
+        selection_add_note(
+            s, "Rows that repeat an earlier job, which counts once, in its latest state: %zu.",
+            dump->repeated_rows);
     return true;
 }
 
@@ -151,12 +182,20 @@ bool feed_records(struct selection *selection, struct feed_sinks sinks, GError *
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     struct feed feed = {selection, sinks,
                         .slurm_shapes = selection->given.input ? NULL : slurm_shapes};
+    g_auto(Resized) resized = resized_new(take_whole_job, &feed);
+    feed.resized = &resized;
     progress_show(0);
     bool read = selection->given.input
                     ? read_file(&feed, error)
                     : feed_slurm(selection, (struct job_sink){take_jobs, &feed}, error);
+    resized_flush(&resized);
     progress_hide();
     g_free(feed.partition);
+    if (feed.stepless_jobs > 0)
+        selection_add_note(selection,
+                           "Jobs that have no steps in the accounting, as when Slurm has purged "
+                           "them, and are classified by their own names: %zu.",
+                           feed.stepless_jobs);
     if (feed.shape_unknown)
         selection_add_note(
             selection,
@@ -169,16 +208,19 @@ struct usage_feed {
     struct selection *selection;
     struct apportion_rules rules;
     struct usage_sink sink;
+    bool any;
 };
 
 static void pass_usage(void *context, struct usage *usage)
 {
-    const struct usage_feed *feed = context;
+    struct usage_feed *feed = context;
     const char *wanted = feed->selection->given.application;
     labeller_classify(feed->selection->labeller, usage);
-    if (!wanted ||
-        g_ascii_strcasecmp(wanted, application_label(usage->kind, usage->application)) == 0)
-        feed->sink.take(feed->sink.context, usage);
+    if (wanted &&
+        g_ascii_strcasecmp(wanted, application_label(usage->kind, usage->application)) != 0)
+        return;
+    feed->any = true;
+    feed->sink.take(feed->sink.context, usage);
 }
 
 static void work_out_row(void *context, struct scua_row *row)
@@ -199,5 +241,8 @@ bool feed_usage(struct selection *selection, struct usage_sink sink, GError **er
         selection,
         {selection->period, time(NULL), selection->by_month, selection->rules.unit},
         sink};
-    return feed_records(selection, (struct feed_sinks){apportion_job, work_out_row, &feed}, error);
+    if (!feed_records(selection, (struct feed_sinks){apportion_job, work_out_row, &feed}, error))
+        return false;
+    selection_note_unmatched(selection, feed.any);
+    return true;
 }

@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "reporter/analysis/digest/digest.h"
+#include "reporter/analysis/slurm_energy.h"
 #include "reporter/cli/present.h"
+#include "reporter/source/slurm/controller.h"
 #include "reporter/source/slurm/slurmdb.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/summaries.h"
@@ -35,36 +37,90 @@ static bool parse_job(const char *text, struct job_selector *selector, const cha
     return true;
 }
 
-static const char *why_unknown(const struct lookup *lookup, const struct job *job,
-                               const struct job_step *step)
+// One row of the job, with what is known of it.
+struct run {
+    struct job *job;
+    const struct summaries *stored; // NULL for a user who has only the digests
+    const struct digest *digest;
+    unsigned attempt;
+    unsigned attempts;
+};
+
+// NULL if the database holds no part of the step.
+static const char *state_of_parts(const struct lookup *lookup, const struct job *job,
+                                  const struct job_step *step)
 {
-    if (step->allocation.end == 0 && job->allocation.end == 0)
-        return "it is still running";
-    if (lookup->db)
-        return "it ran without --workviz, or its parts have not been merged yet";
-    return job->allocation.end == 0 ? "the job's digest is written only when the job has ended"
-                                    : "it ran without --workviz, or the job has no digest of it";
+    double waiting = NAN;
+    db_number(lookup->db, &waiting, NULL,
+              "SELECT MAX(state != 'aside') FROM part WHERE cluster = %s AND job_id = %u AND "
+              "step_id = %d",
+              db_quote(lookup->db, lookup->config->cluster), job->id, step->id);
+    if (isnan(waiting))
+        return NULL;
+    return waiting > 0 ? "it is not merged yet; its parts are waiting for 'workviz merge'"
+                       : "its parts were set aside; 'workviz doctor' tells why";
 }
 
-static struct summary *summary_from_accounting(const struct lookup *lookup, const struct job *job,
+static const char *why_unknown(const struct lookup *lookup, const struct run *run,
+                               const struct job_step *step)
+{
+    const struct allocation *whole = &run->job->allocation;
+    int64_t end = lookup->db && step->allocation.end ? step->allocation.end : whole->end;
+    if (step->allocation.end == 0 && whole->end == 0)
+        return "it is still running";
+    if (!lookup->db && whole->end == 0)
+        return "the job's digest is written only when the job has ended";
+    const char *parts = lookup->db ? state_of_parts(lookup, run->job, step) : NULL;
+    if (parts)
+        return parts;
+    if (!step->charge.known && step->id >= 0 && step->allocation.start != 0)
+        return "it has no summary, and is taken for a probe of 'workviz top'";
+    if (run->digest)
+        return "the job's digest has nothing of it; it was not given --workviz, or did not fit";
+    if (!lookup->db && digest_is_crowded_out(run->job))
+        return "it was not given --workviz, or is not merged yet, or another tool's comment has "
+               "the "
+               "place of the job's digest; see your own copy with 'workviz show'";
+    if ((double)(time(NULL) - end) < lookup->config->merge.deadline_seconds)
+        return "if it was given --workviz, it is not merged yet; try again in a few minutes";
+    return lookup->db ? "it ran without --workviz, or its nodes have not sent their parts"
+                      : "the job has no digest; it was not given --workviz, or is not merged yet";
+}
+
+static struct summary *summary_from_accounting(const struct lookup *lookup, const struct run *run,
                                                const struct job_step *step)
 {
-    const struct allocation *allocation = &step->allocation;
+    const struct charge *charge = &step->charge;
     struct summary *summary = summary_new();
-    summary_identify(summary, job, step);
-    summary->start_time = (double)allocation->start;
-    summary->nodes = allocation->nodes;
-    summary->reason = why_unknown(lookup, job, step);
-    if (allocation->end != 0)
-        summary->elapsed_seconds = (double)(allocation->end - allocation->start);
+    summary_identify(summary, run->job, step);
+    summary->start_time = (double)(charge->known ? charge->start : step->allocation.start);
+    summary->nodes = step->allocation.nodes;
+    summary->reason = why_unknown(lookup, run, step);
+    if (charge->known && step->allocation.end != 0)
+        summary->elapsed_seconds = charge->seconds;
     return summary;
+}
+
+// What only the accounting can tell, as the reports have it.
+static void add_accounting(struct summary *summary, const struct run *run,
+                           const struct job_step *step)
+{
+    const struct charge *charge = &step->charge;
+    summary->name = summary_text(summary, step_program(step, summary->executable));
+    summary->job_label = summary_text(summary, run->job->label);
+    summary->state = summary_text(summary, charge->known ? charge->state : step->allocation.state);
+    summary->node_hours = charge->known ? charge->node_seconds / 3600 : NAN;
+    summary->attempt = run->attempts > 1 ? (double)run->attempt : NAN;
+    summary->attempts = run->attempts > 1 ? (double)run->attempts : NAN;
+    if (charge->known)
+        summary->nodes = charge->nodes;
+    if (isnan(summary->energy_joules))
+        slurm_energy_fill(summary, run->job, step);
 }
 
 static bool is_asked_for(const struct lookup *lookup, const struct job_step *step)
 {
-    if (!lookup->step)
-        return g_strcmp0(step->allocation.name, TOP_STEP_NAME) != 0;
-    return strcmp(lookup->step, step_label(step->id, step->component).text) == 0 ||
+    return !lookup->step || strcmp(lookup->step, step_label(step->id, step->component).text) == 0 ||
            strcmp(lookup->step, step_label(step->id, NO_COMPONENT).text) == 0;
 }
 
@@ -78,31 +134,75 @@ static int by_step_id(const void *left, const void *right)
     return ORDER(a->component, b->component);
 }
 
-static bool add_steps(struct lookup *lookup, const struct summaries *stored, struct job *job,
-                      GError **error)
+static bool add_steps(struct lookup *lookup, const struct run *run, GError **error)
 {
-    g_autoptr(GError) fault = NULL;
-    g_autoptr(Digest) digest = stored ? NULL : digest_read(job->row.admin_comment, &fault);
-    if (fault)
-        return FAIL(error, "job %u has a %s", job->id, fault->message);
-    job->shape = config_shape(lookup->config, job->partition);
-    if (job->step_count > 1)
-        qsort(job->steps, job->step_count, sizeof *job->steps, by_step_id);
+    const struct job *job = run->job;
     for (size_t i = 0; i < job->step_count; i++) {
         const struct job_step *step = &job->steps[i];
         struct summary *summary = NULL;
         if (step->id == STEP_EXTERN || !is_asked_for(lookup, step))
             continue;
-        if (digest)
-            summary = digest_summary(digest, job, step);
-        else if (stored && !summaries_detail(stored, job, step, &summary, error))
+        if (run->digest)
+            summary = digest_summary(run->digest, job, step);
+        else if (run->stored && !summaries_detail(run->stored, job, step, &summary, error))
             return false;
         // A script that only started other steps is not worth a place beside them.
-        if (summary || step->id >= 0 || i == 0 || lookup->step)
-            g_ptr_array_add(lookup->summaries,
-                            summary ? summary : summary_from_accounting(lookup, job, step));
+        if (!summary && step->id < 0 && !lookup->step && job->steps[0].id >= 0 &&
+            job->steps[0].charge.known)
+            continue;
+        summary = summary ? summary : summary_from_accounting(lookup, run, step);
+        add_accounting(summary, run, step);
+        g_ptr_array_add(lookup->summaries, summary);
     }
     return true;
+}
+
+// Slurm keeps a row for each time that a job was requeued. Ids also come round again.
+static bool is_same_job(const struct job *a, const struct job *b)
+{
+    return a->id == b->id && a->uid == b->uid && g_strcmp0(a->label, b->label) == 0 &&
+           g_strcmp0(a->allocation.name, b->allocation.name) == 0;
+}
+
+static void count_attempts(struct run *runs, size_t count)
+{
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        unsigned attempts = 0;
+        for (; next < count && is_same_job(runs[first].job, runs[next].job); next++) {
+            const struct job *job = runs[next].job;
+            attempts += job->allocation.start != 0 && job->allocation.nodes != 0 && !job->before;
+            runs[next].attempt = attempts;
+        }
+        for (size_t i = first; i < next; i++)
+            runs[i].attempts = attempts;
+    }
+}
+
+static void free_digest(void *digest)
+{
+    if (digest)
+        digest_free(digest);
+}
+
+static bool attach_measurements(const struct lookup *lookup, struct run *run, GPtrArray *digests,
+                                GError **error)
+{
+    struct job *job = run->job;
+    if (job->step_count > 1)
+        qsort(job->steps, job->step_count, sizeof *job->steps, by_step_id);
+    if (run->stored) {
+        summaries_attach(run->stored, job);
+        return true;
+    }
+    g_autoptr(GError) fault = NULL;
+    struct digest *digest = digest_of(job, &fault);
+    g_ptr_array_add(digests, digest);
+    run->digest = digest;
+    if (digest)
+        digest_attach(digest, job, true);
+    if (!lookup->config->node.publish_watts)
+        job_forget_energy(job);
+    return !fault || FAIL(error, "job %u has a %s", job->id, fault->message);
 }
 
 static bool take_jobs(void *context, struct job *jobs, size_t count, GError **error)
@@ -114,8 +214,19 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
     if (lookup->db && !stored)
         return false;
     lookup->jobs_found = count;
+
+    g_autoptr(GPtrArray) digests = g_ptr_array_new_with_free_func(free_digest);
+    g_autoptr(GArray) rows = g_array_sized_new(false, false, sizeof(struct run), (guint)count);
+    struct run *runs = (struct run *)g_array_set_size(rows, (guint)count)->data;
+    for (size_t i = 0; i < count; i++) {
+        runs[i] = (struct run){&jobs[i], stored};
+        if (!attach_measurements(lookup, &runs[i], digests, error))
+            return false;
+    }
+    controller_charge(lookup->config, jobs, count);
+    count_attempts(runs, count);
     for (size_t i = 0; i < count; i++)
-        if (!add_steps(lookup, stored, &jobs[i], error))
+        if (!add_steps(lookup, &runs[i], error))
             return false;
     return true;
 }

@@ -16,7 +16,13 @@ static bool parse_grouping(const char *text, struct grouping *grouping)
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
         names[dimension] = dimensions[dimension].name;
 
-    g_auto(GStrv) words = g_strsplit_set(text, ":+", 2);
+    g_auto(GStrv) words = g_strsplit_set(text, ":+", 0);
+    if (g_strv_length(words) > G_N_ELEMENTS(grouping->by)) {
+        command_wrong_call("--by joins at most two groupings, and '%s' has %u; give two tables, as "
+                           "in %s:%s,%s:%s, or narrow one with -u, -A, --application or --month",
+                           text, g_strv_length(words), words[0], words[1], words[0], words[2]);
+        return false;
+    }
     for (grouping->count = 0; grouping->count == 0 || words[grouping->count]; grouping->count++) {
         int choice = command_choice("--by", words[0] ? words[grouping->count] : "", names);
         if (choice < 0)
@@ -45,7 +51,8 @@ static char *by_help(void)
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
         g_string_append_printf(help, "%s%s", dimension % 6 ? " " : "\n  ",
                                dimensions[dimension].name);
-    return g_string_free(g_string_append(help, "\nJoin two with a colon, as in application:month."),
+    return g_string_free(g_string_append(help, "\nA comma starts another table.\nA colon joins two "
+                                               "groupings, and no more, as in application:month."),
                          false);
 }
 
@@ -53,8 +60,11 @@ static bool make_report(struct report *report, struct selection *selection, GErr
 {
     g_autoptr(Tally) tally = tally_new(selection->rules.unit, report_facets(report));
     selection->by_month = report_facets(report) >> FACET_MONTH & 1;
-    if (!selection_open(selection, error) ||
-        !feed_usage(selection, (struct usage_sink){tally_add, tally}, error))
+    if (!selection_open(selection, error))
+        return false;
+    selection->labeller->accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!feed_usage(selection, (struct usage_sink){tally_add, tally}, error) ||
+        !tally_check_size(tally, error))
         return false;
 
     const struct config *config = selection->config;
@@ -69,7 +79,15 @@ static bool make_report(struct report *report, struct selection *selection, GErr
                                    config->report.co2_kg_per_kwh, config->report.currency};
     g_ptr_array_extend_and_steal(report->notes, g_steal_pointer(&selection->notes));
     report_fill(report, tally, selection->labeller);
-    return true;
+
+    size_t rows = 0;
+    for (guint i = 0; i < report->tables->len; i++)
+        rows += ((const struct table *)report->tables->pdata[i])->groups->len;
+    return rows <= MOST_ROWS ||
+           FAIL(error,
+                "the tables would be over the limit of %d rows; take a shorter period, or "
+                "fewer groupings",
+                MOST_ROWS);
 }
 
 int command_report(int argc, char **argv)

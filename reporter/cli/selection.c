@@ -179,6 +179,40 @@ void selection_add_note(struct selection *selection, const char *format, ...)
     va_end(arguments);
 }
 
+static void note_nothing_matched(struct selection *s)
+{
+    g_autofree char *scope = selection_scope(s);
+    g_autoptr(GString) note = g_string_new("Nothing matched: ");
+    const char *file = g_strcmp0(s->given.input, "-") == 0 ? "standard input" : s->given.input;
+    g_string_append_printf(note, "%s has no usage", file ? file : "Slurm's accounting");
+    if (scope)
+        g_string_append_printf(note, " of %s%s", s->given.application ? "application " : "", scope);
+    if (s->period.start > 0)
+        g_string_append_printf(note, " from %s", time_text(s->period.start, "%F %R").text);
+    if (s->period.end < INT64_MAX)
+        g_string_append_printf(note, " before %s", time_text(s->period.end, "%F %R").text);
+    selection_add_note(s, "%s.", note->str);
+}
+
+void selection_note_unmatched(struct selection *s, bool any)
+{
+    const struct {
+        const char *what;
+        char **words;
+    } lists[] = {
+        {"account", s->filter.accounts},
+        {"user", s->given.anonymise ? NULL : s->filter.users},
+        {"partition", s->filter.partitions},
+        {"QoS", s->filter.qos},
+    };
+    if (!any)
+        note_nothing_matched(s);
+    for (size_t i = 0; any && i < G_N_ELEMENTS(lists); i++)
+        for (char **word = lists[i].words; word && *word; word++)
+            if (!filter_has_matched(&s->filter, *word))
+                selection_add_note(s, "Nothing matched %s '%s'.", lists[i].what, *word);
+}
+
 void selection_say_notes(const GPtrArray *notes)
 {
     for (guint i = 0; i < notes->len; i++)

@@ -82,5 +82,8 @@ char *selection_scope(const struct selection *selection);
 
 void selection_add_note(struct selection *selection, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// After reading, says what in the options matched no job. `any` is whether there is a result.
+void selection_note_unmatched(struct selection *selection, bool any);
+
 // Prints the notes on standard error, for output that has no place for them.
 void selection_say_notes(const GPtrArray *notes);

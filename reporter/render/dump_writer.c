@@ -35,14 +35,15 @@ void dump_write_header(FILE *out)
     fputs("JobID,JobName,State,Start,End,ElapsedRaw,Suspended,NNodes,NCPUS,NGPUS,ConsumedEnergyRaw,"
           "ReqCPUFreq,"
           "User,Account,Partition,QOS,NodeCores,NodeGPUs,"
-          "NTasks,Executable,LostShare,StepJoules,NodeWatts,Simulated,DumpVersion\n",
+          "NTasks,Executable,LostShare,StepJoules,NodeWatts,Simulated,"
+          "StepSeconds,NodeList,JobIDRaw,PeriodStart,PeriodEnd,DumpVersion\n",
           out);
 }
 
 static void write_allocation(const struct allocation *allocation, int64_t now, FILE *out)
 {
     double length = (double)((allocation->end ? allocation->end : now) - allocation->start);
-    double suspended = CLAMP(allocation->suspended_seconds, 0, MAX(length, 0));
+    double suspended = suspended_seconds(allocation, now);
     dump_write_text(allocation->name, out);
     dump_write_text(allocation->state, out);
     write_time(allocation->start, out);
@@ -56,9 +57,38 @@ static void write_allocation(const struct allocation *allocation, int64_t now, F
     dump_write_text(allocation->cpu_frequency, out);
 }
 
+static void write_id(const struct job *job, FILE *out)
+{
+    if (job->label)
+        fputs(job->label, out);
+    else
+        fprintf(out, "%u", job->id);
+}
+
+static void write_step(const struct job *job, const struct job_step *step, int64_t now, FILE *out)
+{
+    struct step_label label = step_label(step->id, step->component);
+    write_id(job, out);
+    fprintf(out, ".%s", label.text);
+    write_allocation(&step->allocation, job->allocation.end ? job->allocation.end : now, out);
+    fputs(",,,,,,", out);
+    dump_write_number(step->tasks, out);
+    dump_write_text(step->measured.executable, out);
+    dump_write_number(step->measured.lost_share, out);
+    dump_write_number(step->measured.joules, out);
+    dump_write_number(step->measured.node_watts, out);
+    fputs(step->measured.simulated ? ",1" : ",", out);
+    dump_write_number(step->measured.seconds > 0 ? step->measured.seconds : NAN, out);
+    // It matters only for a step on some of its job's nodes.
+    bool listed = step->allocation.nodes < job->allocation.nodes && step->node_list &&
+                  strlen(step->node_list) < FIELD_MOST_BYTES;
+    dump_write_text(listed ? step->node_list : NULL, out);
+    fprintf(out, ",%u.%s,,,%d\n", job->id, label.text, DUMP_VERSION);
+}
+
 void dump_write_job(const struct job *job, int64_t now, FILE *out)
 {
-    fprintf(out, "%u", job->id);
+    write_id(job, out);
     write_allocation(&job->allocation, now, out);
     dump_write_text(job->user, out);
     dump_write_text(job->account, out);
@@ -66,20 +96,12 @@ void dump_write_job(const struct job *job, int64_t now, FILE *out)
     dump_write_text(job->qos, out);
     dump_write_number(job->shape.cores, out);
     dump_write_number(job->shape.gpus, out);
-    fprintf(out, ",,,,,,,%d\n", DUMP_VERSION);
+    fprintf(out, ",,,,,,,,,%u", job->id);
+    write_time(job->covered.start, out);
+    write_time(job->covered.end, out);
+    fprintf(out, ",%d\n", DUMP_VERSION);
 
-    for (size_t i = 0; i < job->step_count; i++) {
-        const struct job_step *step = &job->steps[i];
-        if (step->allocation.start == 0)
-            continue;
-        fprintf(out, "%u.%s", job->id, step_label(step->id, step->component).text);
-        write_allocation(&step->allocation, job->allocation.end ? job->allocation.end : now, out);
-        fputs(",,,,,,", out);
-        dump_write_number(step->tasks, out);
-        dump_write_text(step->measured.executable, out);
-        dump_write_number(step->measured.lost_share, out);
-        dump_write_number(step->measured.joules, out);
-        dump_write_number(step->measured.node_watts, out);
-        fprintf(out, ",%s,%d\n", step->measured.simulated ? "1" : "", DUMP_VERSION);
-    }
+    for (size_t i = 0; i < job->step_count; i++)
+        if (job->steps[i].allocation.start != 0)
+            write_step(job, &job->steps[i], now, out);
 }

@@ -73,8 +73,8 @@ EOF
     workviz dump -i dump >own.csv
     local options=(--by "application:month,user,cpufreq" --format json)
     same "$(workviz report -i dump "${options[@]}")" "$(workviz report -i own.csv "${options[@]}")"
-    sed -i '2s/1$/2/' own.csv
-    fails_with 1 "own.csv:2: a dump of version 2" workviz report -i own.csv
+    sed -i '2s/[0-9]*$/99/' own.csv
+    fails_with 1 "own.csv:2: a dump of version 99" workviz report -i own.csv
 }
 
 @test "names stay text in CSV, markdown, HTML, JSON and terminals" {

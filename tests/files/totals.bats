@@ -46,6 +46,7 @@ $header
 8_1|c|COMPLETED|2026-01-01T00:00:00|2026-01-01T01:00:00|3600|2|16|
 8_1.batch|batch|COMPLETED|2026-01-01T00:00:00|2026-01-01T01:00:00|3600|1|8|
 8_2|c|COMPLETED|2026-01-01T00:00:00|2026-01-01T01:00:00|3600|2|16|
+8_2.batch|batch|COMPLETED|2026-01-01T00:00:00|2026-01-01T01:00:00|3600|1|8|
 8_[3-9]|c|PENDING|Unknown|Unknown|0|2|16|
 9+0|d|COMPLETED|2026-01-01T00:00:00|2026-01-01T01:00:00|3600|4|32|
 9+0.0|gmx|COMPLETED|2026-01-01T00:00:00|2026-01-01T01:00:00|3600|4|32|
@@ -55,7 +56,7 @@ EOF
     local expected='(.rows | map_values(.node_hours)) == {GROMACS: 12, LAMMPS: 4, "No srun": 4} and .all.jobs == 8 and .rejected_rows == 0'
     report --by application,state <dump
     holds "$expected"
-    holds '[.tables[1].rows[].group] == ["COMPLETED", "CANCELLED"]'
+    holds '[.tables[1].rows[].group] == ["COMPLETED", "REQUEUED", "CANCELLED"]'
     report < <(cat dump dump)
     holds "$expected"
     holds '.notes | any(contains("repeat an earlier job"))'
@@ -71,7 +72,7 @@ $header
 1.1|gmx|COMPLETED|2026-01-01T00:15:00|2026-01-01T00:30:00|900|4|32|1440000
 EOF
     holds '(.rows | map_values(.node_hours)) == {"Outside steps": 2, LAMMPS: 1.5, GROMACS: 0.5}'
-    holds '.all | .node_hours == 4 and .steps == 2 and .jobs == 1 and .kwh == 0.8 and .energy_coverage_percent == 50'
+    holds '.all | .node_hours == 4 and .steps == 2 and .jobs == 1 and .kwh == 1.6 and .energy_coverage_percent == 100'
 }
 
 @test "suspended time is not usage" {
@@ -123,4 +124,22 @@ EOF
     holds "(.all.core_hours | is($hours)) and ([.rows[].core_hours] | add | is($hours)) and .rejected_rows == 0"
     report <"$data/sacct/slurm2sql_test-data1.csv"
     holds '.rejected_rows == 0 and .all.node_hours > 3.5'
+}
+
+@test "monthly dumps add up to the whole, reported one by one or joined" {
+    cat >dump <<EOF
+$header
+6_1|job|COMPLETED|2026-01-31T23:00:00|2026-03-01T02:00:00|2430000|2|16|
+6_1.0|lmp|COMPLETED|2026-01-31T23:00:00|2026-03-01T02:00:00|2430000|2|16|2430000000
+EOF
+    for case in 01=2 02=1344 03=4; do
+        workviz dump -i dump --month "2026-${case%=*}" >"${case%=*}.csv"
+        report <"${case%=*}.csv"
+        holds ".all | .node_hours == ${case#*=} and (.kwh | is(${case#*=} / 2))"
+    done
+    report < <(cat 01.csv 02.csv 03.csv 02.csv)
+    holds '.all.node_hours == 1350'
+    report < <(workviz dump -i 02.csv -S 2026-01-01 -E 2026-02-02)
+    holds '.all.node_hours == 48'
+    grep '^6_1\.0,lmp,' 02.csv
 }

@@ -2,38 +2,31 @@
 #include "reporter/analysis/usage/apportion.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "schema/order.h"
+#include "reporter/analysis/usage/catalog.h"
+#include "reporter/analysis/usage/sharing.h"
 
 // Rounding must not leave a row of time outside steps where there is none.
 #define LEAST_SECONDS 1e-6
-
-struct claim {
-    const struct job_step *step;
-    struct period when;
-    double running; // the part of that time in which it was not suspended
-    double wanted[UNIT_COUNT];
-    double granted[UNIT_COUNT]; // unit-seconds within the window, suspended time included
-};
-
-struct change {
-    int64_t time;
-    struct claim *claim;
-    int direction;
-};
 
 struct plan {
     const struct job *job;
     const struct apportion_rules *rules;
     struct usage_sink sink;
-    struct period when;
-    double running;
-    double capacity[UNIT_COUNT];
-    double idle_running[UNIT_COUNT]; // the part of the time outside steps that was not suspended
+    struct period period; // what is asked for, and the source covers
+    struct period life;
     struct claim *claims;
-    struct change *changes; // two for each claim, in order of time
     size_t claim_count;
+    struct period granted;   // the window for which the claims hold their grants
+    double idle[UNIT_COUNT]; // what they leave in it, suspended time included
+    double *whole_seconds;   // the node-seconds that each claim has in its whole life
+
+    // Slurm keeps how long a job and each step were suspended, but not when.
+    double step_scale[UNIT_COUNT];   // under 1 if the steps' rows lack a suspension of the job's
+    double idle_running[UNIT_COUNT]; // the part of the idle time that was not suspended
+    double spare[UNIT_COUNT];        // for each second: what the job ran and its steps did not
+
+    double rest_watts; // of a node, where no step has a reading
 };
 
 static double length(struct period period)
@@ -46,83 +39,127 @@ static struct period overlap(struct period a, struct period b)
     return (struct period){MAX(a.start, b.start), MIN(a.end, b.end)};
 }
 
-static double running_part(struct period when, double suspended_seconds)
+static double running_part(const struct plan *plan, const struct job *row)
 {
-    return suspended_seconds > 0 && length(when) > 0 ? MAX(1 - suspended_seconds / length(when), 0)
-                                                     : 1;
+    double seconds = length(job_row_life(row, plan->rules->now));
+    double suspended = suspended_seconds(&row->allocation, plan->rules->now);
+    return seconds > 0 ? MAX(1 - suspended / seconds, 0) : 1;
 }
 
-// Only what has one node can have part of a node.
-static double nodes_worth(const struct allocation *allocation, double cpus_per_node)
+// What the job had in a window while it was not suspended.
+static double job_amount(const struct plan *plan, struct period window, enum unit unit)
 {
-    double part = allocation->cpus / cpus_per_node;
-    return allocation->nodes == 1 && part > 0 && part < 1 ? part : allocation->nodes;
+    double amount = 0;
+    for (const struct job *row = plan->job; row; row = row->before)
+        amount += row_capacity(row, unit) * running_part(plan, row) *
+                  length(overlap(job_row_life(row, plan->rules->now), window));
+    return amount;
 }
 
-static struct claim claim_of(const struct plan *plan, const struct job_step *step)
+static void grant(struct plan *plan, struct period window)
 {
-    const struct allocation *whole = &plan->job->allocation;
-    const struct allocation *own = &step->allocation;
-    struct period when = {own->start, own->end ? MAX(own->end, own->start) : plan->when.end};
-    struct claim claim = {.step = step, .running = running_part(when, own->suspended_seconds)};
-    claim.when.start = CLAMP(when.start, plan->when.start, plan->when.end);
-    claim.when.end = CLAMP(when.end, claim.when.start, plan->when.end);
+    window = overlap(window, plan->life);
+    if (window.start == plan->granted.start && window.end == plan->granted.end)
+        return;
+    plan->granted = window;
+    memset(plan->idle, 0, sizeof plan->idle);
+    for (size_t i = 0; i < plan->claim_count; i++)
+        memset(plan->claims[i].granted, 0, sizeof plan->claims[i].granted);
 
-    double wanted[UNIT_COUNT] = {nodes_worth(own, whole->cpus / plan->capacity[UNIT_NODE]),
-                                 own->cpus, own->gpus};
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        double by_nodes = plan->capacity[unit] * own->nodes / whole->nodes;
-        claim.wanted[unit] = isnan(wanted[unit]) ? by_nodes : wanted[unit];
+    for (const struct job *row = plan->job; row; row = row->before) {
+        struct period part = overlap(job_row_life(row, plan->rules->now), window);
+        if (length(part) > 0)
+            sharing_grant(row, part, plan->claims, plan->claim_count);
+        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+            plan->idle[unit] += row_capacity(row, unit) * length(part);
     }
-    return claim;
-}
-
-static int by_time(const void *left, const void *right)
-{
-    const struct change *a = left;
-    const struct change *b = right;
-    return ORDER(a->time, b->time);
-}
-
-// Grants the claims within a window, and gives what is left of the allocation.
-static void sweep(struct plan *plan, struct period window, double idle[UNIT_COUNT])
-{
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        double capacity = plan->capacity[unit];
-        double demand = 0;
-        double served_seconds = 0; // what a claim of one unit has had so far
-        int64_t time = window.start;
-        idle[unit] = capacity * length(window);
-        for (size_t i = 0; i < plan->claim_count; i++)
-            plan->claims[i].granted[unit] = 0;
-
-        for (size_t i = 0; i < 2 * plan->claim_count; i++) {
-            const struct change *change = &plan->changes[i];
-            int64_t next = CLAMP(change->time, window.start, window.end);
-            served_seconds += (double)(next - time) * (demand > capacity ? capacity / demand : 1);
-            time = next;
-            double wanted = change->direction * change->claim->wanted[unit];
-            demand += wanted;
-            change->claim->granted[unit] -= wanted * served_seconds;
+        for (size_t i = 0; i < plan->claim_count; i++) {
+            double *granted = &plan->claims[i].granted[unit];
+            *granted = isnan(row_capacity(plan->job, unit)) ? NAN : *granted;
+            plan->idle[unit] -= *granted;
         }
-        for (size_t i = 0; i < plan->claim_count; i++)
-            idle[unit] -= plan->claims[i].granted[unit];
-        if (idle[unit] < LEAST_SECONDS)
-            idle[unit] = 0;
+        if (plan->idle[unit] < LEAST_SECONDS)
+            plan->idle[unit] = 0;
     }
 }
 
-// Slurm keeps how long a job and each step were suspended, but not when.
+static double amount_of(const struct plan *plan, const struct claim *claim, enum unit unit)
+{
+    return claim->granted[unit] * claim->running * plan->step_scale[unit];
+}
+
 static void place_suspension(struct plan *plan)
 {
-    double idle[UNIT_COUNT];
-    sweep(plan, plan->when, idle);
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        double rest = plan->capacity[unit] * length(plan->when) * plan->running;
+        double whole = job_amount(plan, plan->life, unit);
+        double used = 0;
         for (size_t i = 0; i < plan->claim_count; i++)
-            rest -= plan->claims[i].granted[unit] * plan->claims[i].running;
-        plan->idle_running[unit] = rest > LEAST_SECONDS && idle[unit] > 0 ? rest / idle[unit] : 0;
+            used += plan->claims[i].granted[unit] * plan->claims[i].running;
+        double rest = whole - used < LEAST_SECONDS ? 0 : whole - used;
+        plan->step_scale[unit] = used > whole + LEAST_SECONDS ? whole / used : 1;
+        plan->idle_running[unit] = plan->idle[unit] > 0 ? rest / plan->idle[unit] : 0;
+        plan->spare[unit] = plan->idle[unit] > 0 || rest == 0 ? 0 : rest / length(plan->life);
     }
+}
+
+static bool is_believable(const struct plan *plan, double watts)
+{
+    return watts > 0 && !(watts > plan->job->shape.max_watts) && isfinite(watts);
+}
+
+// Slurm's reading is of whole nodes, and goes on while the job is suspended.
+static double step_watts(const struct plan *plan, const struct claim *claim)
+{
+    const struct allocation *own = &claim->step->allocation;
+    if (claim->is_script) // its reading holds those of its steps
+        return NAN;
+    double watts = own->joules / (length(claim->when) * own->nodes);
+    double lent = claim->lender ? claim->lender->allocation.joules / length(plan->life) : NAN;
+    return is_believable(plan, watts) && is_believable(plan, lent)
+               ? (watts * own->nodes + lent) / claim->nodes
+               : watts;
+}
+
+// Without an extern step, Slurm's figure for a job is the sum of its steps', the script's included,
+// which counts some nodes twice and others not at all.
+static double job_watts(const struct plan *plan)
+{
+    const struct job *job = plan->job;
+    const struct job_step *external = job_find_step(job, STEP_EXTERN);
+    const struct job_step *script = job_script(job);
+    double sum = 0;
+    for (size_t i = 0; i < job->step_count; i++)
+        sum += fmax(job->steps[i].allocation.joules, 0);
+
+    double joules = job->allocation.joules;
+    if (external && !isnan(external->allocation.joules))
+        joules = external->allocation.joules;
+    else if (script && job->allocation.nodes == 1 && !isnan(script->allocation.joules))
+        joules = script->allocation.joules;
+    else if (fabs(joules - sum) <= 1e-3 * sum)
+        joules = NAN;
+    return job->before ? NAN : joules / (length(plan->life) * job->allocation.nodes);
+}
+
+// The job's energy that its steps do not account for goes to the time that has no reading.
+static void find_rest_watts(struct plan *plan)
+{
+    double watts = job_watts(plan);
+    double seconds = job_amount(plan, plan->life, UNIT_NODE);
+    double joules = is_believable(plan, watts) ? watts * seconds : NAN;
+    for (size_t i = 0; i < plan->claim_count; i++) {
+        const struct claim *claim = &plan->claims[i];
+        watts = step_watts(plan, claim);
+        double own = is_believable(plan, watts) ? watts * plan->whole_seconds[i]
+                                                : claim->step->measured.joules;
+        if (!isnan(own)) {
+            joules -= own;
+            seconds -= plan->whole_seconds[i];
+        }
+    }
+    bool known = seconds > LEAST_SECONDS && is_believable(plan, joules / seconds);
+    plan->rest_watts = known ? joules / seconds : NAN;
 }
 
 static struct usage row_of(const struct plan *plan, const struct allocation *allocation,
@@ -133,44 +170,71 @@ static struct usage row_of(const struct plan *plan, const struct allocation *all
         .kind = kind,
         .job_number = job->db_index,
         .job_id = job->id,
+        .job_label = job->label,
         .component = NO_COMPONENT,
         .name = allocation->name,
         .user = job->user,
         .account = job->account,
         .partition = job->partition,
         .qos = job->qos,
-        .state = allocation->state,
+        .state = job->allocation.state,
         .cpu_frequency = allocation->cpu_frequency,
         .nodes = allocation->nodes,
         .tasks = NAN,
         .cores = allocation->cpus,
         .gpus = allocation->gpus,
-        .whole_nodes = !(plan->capacity[UNIT_NODE] < allocation->nodes),
+        .whole_nodes = !(row_capacity(job, UNIT_NODE) < job->allocation.nodes),
         .joules = NAN,
         .node_watts = NAN,
         .lost_share = NAN,
     };
 }
 
+// `part` is how much of what was measured the row stands for.
 static void add_measurements(struct usage *row, const struct plan *plan,
-                             const struct measured *measured, double slurm_joules,
-                             double whole_seconds)
+                             const struct measured *measured, double slurm_watts, double part)
 {
     const struct node_shape *shape = &plan->job->shape;
     row->executable = measured->executable;
     row->lost_share = measured->lost_share;
+    row->pooled = measured->pooled;
     if (isnan(measured->joules)) {
-        usage_set_node_energy(row, slurm_joules, whole_seconds, shape, plan->rules->unit);
+        usage_set_node_energy(row, slurm_watts, shape, plan->rules->unit);
     } else if (measured->node_watts > shape->max_watts) {
         row->energy_rejected = true;
     } else {
-        row->joules = measured->joules * (whole_seconds > 0 ? row->seconds / whole_seconds : 1);
+        row->joules = measured->joules * part;
         row->node_watts = measured->node_watts;
         row->simulated = measured->simulated;
     }
 }
 
-static void emit(struct plan *plan, struct usage *row, struct period window)
+static struct usage row_of_claim(const struct plan *plan, const struct claim *claim,
+                                 struct period window)
+{
+    const struct job_step *step = claim->step;
+    struct usage row = row_of(plan, &step->allocation, USAGE_STEP);
+    double seconds = length(overlap(claim->when, window));
+    row.name = claim->is_script ? NO_SRUN : step_program(step, step->measured.executable);
+    row.state = step_state(plan->job, step);
+    row.step_id = step->id;
+    row.component = step->component;
+    row.tasks = claim->is_launcher ? NAN : step->tasks;
+    row.nodes = claim->nodes;
+    row.cores = claim->cpus;
+    row.gpus = claim->gpus;
+    row.whole_nodes &= !(row.nodes == 1 && claim->granted[UNIT_NODE] < seconds - LEAST_SECONDS);
+    row.seconds = seconds * claim->running;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        row.amounts[unit] = amount_of(plan, claim, unit);
+
+    double watts = step_watts(plan, claim);
+    add_measurements(&row, plan, &step->measured, isnan(watts) ? plan->rest_watts : watts,
+                     length(claim->when) > 0 ? seconds / length(claim->when) : 1);
+    return row;
+}
+
+static void emit(const struct plan *plan, struct usage *row, struct period window)
 {
     struct time_text month;
     if (plan->rules->by_month) {
@@ -181,6 +245,19 @@ static void emit(struct plan *plan, struct usage *row, struct period window)
     row->month = NULL;
 }
 
+static void emit_outside(const struct plan *plan, struct usage *row, struct period window)
+{
+    row->kind = USAGE_OUTSIDE;
+    row->name = row->executable = NULL;
+    row->counted = false;
+    row->seconds = row->amounts[UNIT_NODE] / row_capacity(plan->job, UNIT_NODE);
+    bool any = false;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        any |= row->amounts[unit] > LEAST_SECONDS;
+    if (any)
+        emit(plan, row, window);
+}
+
 // Something of no length belongs to the window that holds its start.
 static bool appears_in(struct period when, struct period window)
 {
@@ -189,128 +266,135 @@ static bool appears_in(struct period when, struct period window)
 
 static bool first_appears_in(const struct plan *plan, struct period when, struct period window)
 {
-    return MAX(when.start, plan->rules->period.start) >= window.start;
+    return MAX(when.start, plan->period.start) >= window.start;
 }
 
 static void emit_steps(struct plan *plan, struct period window)
 {
-    double idle[UNIT_COUNT];
-    sweep(plan, overlap(window, plan->when), idle);
+    grant(plan, window);
     for (size_t i = 0; i < plan->claim_count; i++) {
         const struct claim *claim = &plan->claims[i];
-        const struct job_step *step = claim->step;
         if (!appears_in(claim->when, window))
             continue;
-        struct usage row = row_of(plan, &step->allocation, USAGE_STEP);
+        struct usage row = row_of_claim(plan, claim, window);
         row.counted = first_appears_in(plan, claim->when, window);
-        row.step_id = step->id;
-        row.component = step->component;
-        row.tasks = step->tasks;
-        row.cores = claim->wanted[UNIT_CORE];
-        row.gpus = claim->wanted[UNIT_GPU];
-        row.whole_nodes = !(claim->wanted[UNIT_NODE] < row.nodes);
-        row.seconds = length(overlap(claim->when, window)) * claim->running;
-        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-            row.amounts[unit] = claim->granted[unit] * claim->running;
-        add_measurements(&row, plan, &step->measured, step->allocation.joules,
-                         length(claim->when) * claim->running);
-        emit(plan, &row, window);
+        // A script that ran no MPI program of its own only tells the energy between its steps.
+        (claim->is_script && isnan(row.lost_share) ? emit_outside : emit)(plan, &row, window);
     }
 
     struct usage row = row_of(plan, &plan->job->allocation, USAGE_OUTSIDE);
-    row.name = NULL;
-    bool any = false;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        row.amounts[unit] = idle[unit] * plan->idle_running[unit];
-        any |= row.amounts[unit] > 0;
-    }
-    row.seconds = row.amounts[UNIT_NODE] / plan->capacity[UNIT_NODE];
-    if (any)
-        emit(plan, &row, window);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        row.amounts[unit] =
+            plan->idle[unit] * plan->idle_running[unit] + plan->spare[unit] * length(plan->granted);
+    add_measurements(&row, plan, &nothing_measured, plan->rest_watts, 1);
+    emit_outside(plan, &row, window);
 }
 
-static void emit_whole_job(struct plan *plan, struct period window)
+static void emit_whole_job(const struct plan *plan, struct period window)
 {
     const struct job *job = plan->job;
-    const struct job_step *script = job_find_step(job, STEP_BATCH);
-    const struct job_step *external = job_find_step(job, STEP_EXTERN);
-    if (!script)
-        script = job_find_step(job, STEP_INTERACTIVE);
-
+    const struct job_step *script = job_script(job);
     struct usage row =
-        row_of(plan, &job->allocation, job->steps_unlisted ? USAGE_JOB : USAGE_SCRIPT);
-    row.counted = first_appears_in(plan, plan->when, window);
-    row.step_id = STEP_BATCH;
+        row_of(plan, &job->allocation, job_has_steps(job) ? USAGE_SCRIPT : USAGE_JOB);
+    row.counted = first_appears_in(plan, plan->life, window);
+    row.step_id = script ? script->id : STEP_BATCH;
     if (row.kind == USAGE_SCRIPT)
         row.name = NO_SRUN;
-    row.seconds = length(overlap(plan->when, window)) * plan->running;
+    row.seconds = length(overlap(plan->life, window)) * running_part(plan, job);
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        row.amounts[unit] = plan->capacity[unit] * row.seconds;
+        row.amounts[unit] = job_amount(plan, window, unit);
 
-    // A script's figures, and a job's that are only their sum, cover just the first node.
-    bool script_is_all = script && job->allocation.nodes == 1;
-    double joules = script_is_all ? script->allocation.joules : NAN;
-    if (external)
-        joules = external->allocation.joules;
-    else if (!script)
-        joules = job->allocation.joules;
-    add_measurements(&row, plan, script_is_all ? &script->measured : &nothing_measured, joules,
-                     length(plan->when) * plan->running);
+    // A script's figures cover just the first node.
+    bool script_is_all = script && job->allocation.nodes == 1 && !job->before;
+    double seconds = length(plan->life);
+    add_measurements(&row, plan, script_is_all ? &script->measured : &nothing_measured,
+                     job_watts(plan),
+                     seconds > 0 ? length(overlap(plan->life, window)) / seconds : 1);
     emit(plan, &row, window);
 }
 
-static void make_claims(struct plan *plan)
+static void plan_start(struct plan *plan, bool with_script)
 {
-    const struct job *job = plan->job;
-    plan->claims = g_new(struct claim, job->step_count);
-    plan->changes = g_new(struct change, 2 * job->step_count);
-    for (size_t i = 0; i < job->step_count; i++) {
-        const struct job_step *step = &job->steps[i];
-        if (step->id < 0 || step->allocation.start == 0 || step->allocation.nodes == 0 ||
-            g_strcmp0(step->allocation.name, TOP_STEP_NAME) == 0)
-            continue;
-        struct claim *claim = &plan->claims[plan->claim_count];
-        *claim = claim_of(plan, step);
-        plan->changes[2 * plan->claim_count] = (struct change){claim->when.start, claim, 1};
-        plan->changes[2 * plan->claim_count + 1] = (struct change){claim->when.end, claim, -1};
-        plan->claim_count++;
-    }
-    if (plan->claim_count > 1)
-        qsort(plan->changes, 2 * plan->claim_count, sizeof *plan->changes, by_time);
+    plan->life = job_life(plan->job, plan->rules->now);
+    plan->claims = claims_make(plan->job, plan->rules->now, with_script, &plan->claim_count);
+    if (plan->claim_count == 0)
+        return;
+    plan->whole_seconds = g_new(double, plan->claim_count);
+    grant(plan, plan->life);
+    place_suspension(plan);
+    for (size_t i = 0; i < plan->claim_count; i++)
+        plan->whole_seconds[i] = amount_of(plan, &plan->claims[i], UNIT_NODE);
+    find_rest_watts(plan);
+}
+
+static void plan_clear(struct plan *plan)
+{
+    g_free(plan->claims);
+    g_free(plan->whole_seconds);
+}
+
+static bool has_run(const struct job *job)
+{
+    return job->allocation.start != 0 && job->allocation.nodes != 0;
 }
 
 void apportion(const struct job *job, const struct apportion_rules *rules, struct usage_sink sink)
 {
-    const struct allocation *whole = &job->allocation;
-    struct period when = {whole->start, MAX(whole->end ? whole->end : rules->now, whole->start)};
-    if (whole->start == 0 || whole->nodes == 0)
+    if (!has_run(job))
         return;
-
-    struct plan plan = {
-        .job = job,
-        .rules = rules,
-        .sink = sink,
-        .when = when,
-        .running = running_part(when, whole->suspended_seconds),
-        .capacity = {nodes_worth(whole, job->shape.cores), whole->cpus, whole->gpus},
-        .idle_running = {1, 1, 1},
-    };
-    make_claims(&plan);
-    if (plan.running < 1)
-        place_suspension(&plan);
+    struct plan plan = {job, rules, sink, job_covered(job, rules->period)};
+    const struct job_step *script = job_script(job);
+    bool ran_mpi = script && !isnan(script->measured.lost_share);
+    plan_start(&plan, ran_mpi || (script && !isnan(script->measured.joules)));
+    bool is_whole = plan.claim_count == 0 ||
+                    (plan.claims[0].is_script && (!ran_mpi || job->allocation.nodes == 1));
 
     // The last window may hold only steps of no length, at the very end of the job.
-    for (int64_t start = MAX(when.start, rules->period.start);
-         start <= when.end && start < rules->period.end;) {
-        struct period window = {start, rules->period.end};
+    for (int64_t start = MAX(plan.life.start, plan.period.start);
+         start <= plan.life.end && start < plan.period.end;) {
+        struct period window = {start, plan.period.end};
         if (rules->by_month)
             window.end = MIN(window.end, month_around(start).end);
-        if (plan.claim_count > 0)
+        if (!is_whole)
             emit_steps(&plan, window);
-        else if (appears_in(when, window))
+        else if (appears_in(plan.life, window))
             emit_whole_job(&plan, window);
         start = window.end;
     }
-    g_free(plan.claims);
-    g_free(plan.changes);
+    plan_clear(&plan);
+}
+
+static void charge_steps(const struct job *job, int64_t now)
+{
+    struct plan plan = {job, &(struct apportion_rules){PERIOD_ALL, now}};
+    plan_start(&plan, true);
+    for (size_t i = 0; i < plan.claim_count; i++) {
+        const struct claim *claim = &plan.claims[i];
+        struct usage row = row_of_claim(&plan, claim, PERIOD_ALL);
+        // Where the size of the nodes is unknown, so is whether other jobs ran on them.
+        bool alone = row.amounts[UNIT_NODE] > row.nodes * row.seconds - LEAST_SECONDS &&
+                     job->allocation.cpus >= job->allocation.nodes * job->shape.cores;
+        ((struct job_step *)claim->step)->charge = (struct charge){
+            .known = true,
+            .nodes = claim->nodes,
+            .node_seconds = row.amounts[UNIT_NODE],
+            .seconds = row.seconds,
+            .start = claim->when.start,
+            .state = row.state,
+            .joules = row.joules,
+            .node_watts = row.node_watts,
+            .estimated = !alone || isnan(step_watts(&plan, claim)),
+        };
+    }
+    plan_clear(&plan);
+}
+
+void jobs_charge(struct job *jobs, size_t count, int64_t now)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && job_follows(&jobs[i + 1], &jobs[i]))
+            jobs[i + 1].before = &jobs[i];
+        else if (has_run(&jobs[i]))
+            charge_steps(&jobs[i], now);
+    }
 }

@@ -9,6 +9,7 @@ void filter_init(struct filter *filter)
     *filter = (struct filter){
         .parents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .matched = g_hash_table_new(NULL, NULL),
     };
 }
 
@@ -19,6 +20,7 @@ void filter_clear(struct filter *filter)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
     g_clear_pointer(&filter->parents, g_hash_table_unref);
+    g_clear_pointer(&filter->matched, g_hash_table_unref);
     g_clear_pointer(&filter->verdicts, g_hash_table_unref);
 }
 
@@ -42,13 +44,20 @@ static bool is_within(const char *account, const char *wanted)
            (!account[length] || account[length] == '-');
 }
 
-static bool descends_from_wanted(const struct filter *filter, const char *account)
+static bool descends_from(const struct filter *filter, const char *account, const char *wanted)
 {
     for (int i = 0; account && i < MOST_ANCESTORS;
          i++, account = g_hash_table_lookup(filter->parents, account))
-        for (char **wanted = filter->accounts; *wanted; wanted++)
-            if (is_within(account, *wanted))
-                return true;
+        if (is_within(account, wanted))
+            return true;
+    return false;
+}
+
+static bool descends_from_wanted(const struct filter *filter, const char *account)
+{
+    for (char **wanted = filter->accounts; *wanted; wanted++)
+        if (descends_from(filter, account, *wanted))
+            return true;
     return false;
 }
 
@@ -82,13 +91,32 @@ GPtrArray *filter_known_accounts(struct filter *filter)
     return accounts;
 }
 
+bool filter_has_matched(const struct filter *filter, const char *word)
+{
+    return g_hash_table_contains(filter->matched, word);
+}
+
+static void note_matches(struct filter *filter, char **list, const char *text)
+{
+    for (char **word = list; word && *word; word++)
+        if (!filter_has_matched(filter, *word) &&
+            (list == filter->accounts ? descends_from(filter, text, *word)
+                                      : g_ascii_strcasecmp(text, *word) == 0))
+            g_hash_table_add(filter->matched, *word);
+}
+
 bool filter_takes(struct filter *filter, const char *user, const char *account,
                   const char *partition, const char *qos)
 {
-    return (!filter->users ||
-            (user && g_strv_contains((const char *const *)filter->users, user))) &&
-           (!filter->partitions || is_listed(filter->partitions, partition)) &&
-           (!filter->qos || is_listed(filter->qos, qos)) && filter_takes_account(filter, account);
+    if ((filter->users && !(user && g_strv_contains((const char *const *)filter->users, user))) ||
+        (filter->partitions && !is_listed(filter->partitions, partition)) ||
+        (filter->qos && !is_listed(filter->qos, qos)) || !filter_takes_account(filter, account))
+        return false;
+    note_matches(filter, filter->accounts, account);
+    note_matches(filter, filter->users, user);
+    note_matches(filter, filter->partitions, partition);
+    note_matches(filter, filter->qos, qos);
+    return true;
 }
 
 bool filter_takes_state(const struct filter *filter, const char *state)

@@ -13,6 +13,7 @@ typedef struct filter {
     char **omitted_states;
     GHashTable *parents;  // the account above each, where the source knows it
     GHashTable *verdicts; // on the accounts met so far
+    GHashTable *matched;  // the words of the lists that a job taken so far has matched
 } Filter;
 
 void filter_init(struct filter *filter);
@@ -30,4 +31,7 @@ GPtrArray *filter_known_accounts(struct filter *filter);
 
 bool filter_takes(struct filter *filter, const char *user, const char *account,
                   const char *partition, const char *qos);
+// Whether a word of one of the lists has matched a job that was taken.
+bool filter_has_matched(const struct filter *filter, const char *word);
+
 bool filter_takes_state(const struct filter *filter, const char *state);

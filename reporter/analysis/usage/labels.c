@@ -26,6 +26,7 @@ void labeller_free(struct labeller *labeller)
 {
     catalog_free(labeller->catalog);
     g_clear_pointer(&labeller->areas, g_hash_table_unref);
+    g_clear_pointer(&labeller->accounts, g_hash_table_unref);
     g_hash_table_unref(labeller->unlisted_projects);
     g_hash_table_unref(labeller->aliases);
     g_hash_table_unref(labeller->known_areas);
@@ -65,11 +66,30 @@ const char *labeller_user(struct labeller *labeller, const char *user)
     return alias;
 }
 
+static const char *listed_area(const struct labeller *labeller, const char *name, size_t length)
+{
+    g_autofree char *key = g_ascii_strdown(name, (gssize)length);
+    return labeller->areas ? g_hash_table_lookup(labeller->areas, key) : NULL;
+}
+
+size_t labeller_project_length(const struct labeller *labeller, const char *account)
+{
+    size_t length = project_length(account);
+    while (labeller->accounts && account[length]) {
+        g_autofree char *start = g_strndup(account, length);
+        if (g_hash_table_contains(labeller->accounts, start) ||
+            listed_area(labeller, account, length))
+            break;
+        length += 1 + project_length(account + length + 1);
+    }
+    return length;
+}
+
 static const char *project_of(struct labeller *labeller, const char *account)
 {
     if (!account)
         return NULL;
-    g_autofree char *project = g_strndup(account, project_length(account));
+    g_autofree char *project = g_strndup(account, labeller_project_length(labeller, account));
     return g_string_chunk_insert_const(labeller->strings, project);
 }
 
@@ -80,11 +100,9 @@ static const char *area_of(struct labeller *labeller, const char *account)
         g_hash_table_lookup_extended(labeller->known_areas, account, NULL, &area))
         return area;
 
-    g_autofree char *key = g_ascii_strdown(account, -1);
-    area = g_hash_table_lookup(labeller->areas, key);
-    key[project_length(key)] = '\0';
+    area = (void *)listed_area(labeller, account, strlen(account));
     if (!area)
-        area = g_hash_table_lookup(labeller->areas, key);
+        area = (void *)listed_area(labeller, account, labeller_project_length(labeller, account));
     if (!area)
         g_hash_table_add(labeller->unlisted_projects, (char *)project_of(labeller, account));
     g_hash_table_insert(labeller->known_areas, g_strdup(account), area);

@@ -42,6 +42,7 @@ typedef struct labeller {
     struct catalog *catalog;
     GHashTable *areas; // by lower-case account or project; may be NULL
     bool anonymous;
+    GHashTable *accounts; // those known to exist, as keys; NULL for SCUA's rule on projects
     GHashTable *unlisted_projects; // those met that have no area
     GHashTable *aliases;
     GHashTable *known_areas;
@@ -61,6 +62,10 @@ const char *application_label(enum usage_kind kind, const struct application *ap
 
 // The user's name or, when anonymous, userN, numbered from 0 in order of asking.
 const char *labeller_user(struct labeller *labeller, const char *user);
+
+// An account's project is the shortest start of its name, up to a '-', that is itself an account
+// or in the project list; else its whole name.
+size_t labeller_project_length(const struct labeller *labeller, const char *account);
 
 // Adds the cell's labels: one, or in the motif dimension one or more.
 void labeller_label(struct labeller *labeller, const struct cell *cell, enum dimension dimension,

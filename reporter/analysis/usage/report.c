@@ -49,6 +49,11 @@ static void label(void *context, const struct cell *cell, unsigned dimension, GP
     labeller_label(labelling->labeller, cell, labelling->grouping->by[dimension], labels);
 }
 
+static size_t length_of_project(void *context, const char *account)
+{
+    return labeller_project_length(((const struct labelling *)context)->labeller, account);
+}
+
 struct ordering {
     const struct grouping *grouping;
     GHashTable *ranks; // of the first labels, by their largest group
@@ -119,6 +124,7 @@ void report_fill(struct report *report, struct tally *tally, struct labeller *la
         struct table *table =
             table_build(tally, &(struct table_plan){
                                    .label = label,
+                                   .project_length = length_of_project,
                                    .context = &(struct labelling){labeller, grouping},
                                    .dimensions = grouping->count,
                                    .measures = (1U << MEASURE_COUNT) - 1,

@@ -25,7 +25,7 @@ static void work_out_rightly(struct scua_row *row, const struct scua_rules *rule
         (usage->whole_nodes || rules->shared_nodes ? usage->nodes : part) * seconds;
     usage->amounts[UNIT_CORE] = usage->cores * seconds;
     usage->amounts[UNIT_GPU] = usage->gpus * seconds;
-    usage_set_node_energy(usage, row->joules, seconds, &rules->shape, UNIT_NODE);
+    usage_set_node_energy(usage, row->joules / (seconds * usage->nodes), &rules->shape, UNIT_NODE);
 }
 
 static bool work_out_as_scua(struct scua_row *row, const struct scua_rules *rules)
@@ -84,8 +84,8 @@ static bool make_row(const struct job *job, const struct allocation *allocation,
                 .cpu_frequency = allocation->cpu_frequency ? allocation->cpu_frequency : "Unknown",
                 .nodes = allocation->nodes,
                 .gpus = allocation->gpus,
-                .seconds =
-                    (double)(allocation->end - allocation->start) - allocation->suspended_seconds,
+                .seconds = (double)(allocation->end - allocation->start) -
+                           suspended_seconds(allocation, 0),
                 .lost_share = NAN,
             },
         .joules = allocation->joules,

@@ -78,7 +78,8 @@ static void assign_cells(struct builder *builder)
     size_t count = tally_cell_count(builder->tally);
     for (size_t i = 0; i < count; i++) {
         const struct cell *cell = tally_cell(builder->tally, i);
-        if (cell->whole_nodes || !builder->plan->whole_nodes_only)
+        if (builder->table->groups->len <= MOST_ROWS + 1 &&
+            (cell->whole_nodes || !builder->plan->whole_nodes_only))
             join_groups(builder, cell, (GPtrArray *[]){first, second});
         builder->starts[i + 1] = builder->members->len;
     }
@@ -98,6 +99,7 @@ static void count_once(struct builder *builder, struct numbering *met, size_t ce
 
 static void count_people(struct builder *builder)
 {
+    const struct table_plan *plan = builder->plan;
     struct numbering met = numbering_new();
     size_t count = 0;
     const struct cell_user *users = tally_users(builder->tally, &count);
@@ -106,9 +108,12 @@ static void count_people(struct builder *builder)
                    offsetof(struct group, users));
     for (size_t i = 0; i < tally_cell_count(builder->tally); i++) {
         const char *account = tally_cell(builder->tally, i)->facets[FACET_ACCOUNT];
-        if (account)
-            count_once(builder, &met, i, XXH3_64bits(account, project_length(account)),
-                       offsetof(struct group, projects));
+        if (!account)
+            continue;
+        size_t length = plan->project_length ? plan->project_length(plan->context, account)
+                                             : project_length(account);
+        count_once(builder, &met, i, XXH3_64bits(account, length),
+                   offsetof(struct group, projects));
     }
     numbering_clear(&met);
 }

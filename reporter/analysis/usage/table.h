@@ -4,6 +4,8 @@
 
 #include "reporter/analysis/usage/tally.h"
 
+enum { MOST_ROWS = 200 * 1000 }; // in all of a report's tables
+
 struct group {
     const char *labels[2]; // the second is NULL unless the table has two dimensions
     struct sums sums;
@@ -24,6 +26,8 @@ struct table_plan {
     // Adds the labels of the cell's groups in the table's first or second dimension. A cell with
     // none counts only in the overall row.
     void (*label)(void *context, const struct cell *cell, unsigned dimension, GPtrArray *labels);
+    // The length of an account's project; NULL for SCUA's rule.
+    size_t (*project_length)(void *context, const char *account);
     void *context;
     unsigned dimensions; // with none, there is only the overall row
     unsigned measures;   // a bit for each measure whose spread is wanted
@@ -36,5 +40,5 @@ struct table *table_build(struct tally *tally, const struct table_plan *plan);
 void table_free(void *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-// An account's project is its name up to the first '-'.
+// To SCUA, an account's project is its name up to the first '-'.
 size_t project_length(const char *account);

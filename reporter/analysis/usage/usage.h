@@ -8,12 +8,15 @@
 
 #define JOULES_PER_KWH 3.6e6
 
+// More than any node draws, so that only nonsense is left out unless the site sets a limit.
+#define DEFAULT_MAX_WATTS 20000
+
 enum unit { UNIT_NODE, UNIT_CORE, UNIT_GPU, UNIT_COUNT };
 
 enum usage_kind {
     USAGE_STEP,
     USAGE_SCRIPT,  // a job that ran no numbered step
-    USAGE_JOB,     // a job from a source that lists no steps
+    USAGE_JOB,     // a job of which the source has no step at all
     USAGE_OUTSIDE, // allocated time in which no step ran
 };
 
@@ -55,7 +58,7 @@ struct usage_sink {
     void *context;
 };
 
-// Sets the row's energy and power from a reading that covers `whole_seconds` of all its nodes. The
-// row takes the part that its node-seconds are of that or, when usage is in GPUs, its GPU-seconds.
-void usage_set_node_energy(struct usage *usage, double joules, double whole_seconds,
-                           const struct node_shape *shape, enum unit unit);
+// Sets the row's energy and power from the mean power of its whole nodes. The row takes the part of
+// them that its node-seconds are or, when usage is in GPUs, its GPU-seconds.
+void usage_set_node_energy(struct usage *usage, double watts, const struct node_shape *shape,
+                           enum unit unit);

@@ -49,9 +49,10 @@ void worst_add(void *context, struct usage *usage)
     if (!(amount * usage->lost_share > 0))
         return;
 
+    struct step_label label = step_label(usage->step_id, usage->component);
     struct lossy_step step = {
-        .id = g_strdup_printf("%u.%s", usage->job_id,
-                              step_label(usage->step_id, usage->component).text),
+        .id = usage->job_label ? g_strdup_printf("%s.%s", usage->job_label, label.text)
+                               : g_strdup_printf("%u.%s", usage->job_id, label.text),
         .name = worst->labeller->anonymous ? NULL : g_strdup(usage->name),
         .user = g_strdup(labeller_user(worst->labeller, usage->user)),
         .account = g_strdup(usage->account),

@@ -8,7 +8,10 @@
 #include "reporter/source/slurm/slurm_terms.h"
 #include "reporter/store/summaries.h"
 
-enum { STATE_SUSPENDED = 2, PROGRESS_ROWS = 1 << 16 };
+enum { STATE_RESIZING = 0x2000, PROGRESS_ROWS = 1 << 16 };
+
+// A step that runs in the period may belong to a row that a resize ended this long before.
+enum { RESIZED_BEFORE_SECONDS = 92 * DAY_SECONDS };
 
 // Jobs and steps have these, in this order.
 #define ALLOCATION_COLUMNS(table, name)                                                  \
@@ -16,11 +19,14 @@ enum { STATE_SUSPENDED = 2, PROGRESS_ROWS = 1 << 16 };
           ".time_suspended, " table ".nodes_alloc, " table ".tres_alloc"
 enum { AT_NAME, AT_STATE, AT_START, AT_END, AT_SUSPENDED, AT_NODES, AT_TRES, ALLOCATION_COUNT };
 
-#define COLUMNS                                                                          \
-    "j.job_db_inx, j.id_job, j.id_user, j.id_assoc, j.account, j.`partition`, "          \
-    "j.id_qos, " ALLOCATION_COLUMNS(                                                     \
-        "j", "job_name") ", s.id_step, s.step_het_comp, s.task_cnt, s.consumed_energy, " \
-                         "s.req_cpufreq, " ALLOCATION_COLUMNS("s", "step_name")
+#define JOB_COLUMNS                                                                       \
+    "j.job_db_inx, j.id_job, j.id_user, j.id_assoc, j.account, j.`partition`, j.id_qos, " \
+    "j.id_array_job, j.id_array_task, j.het_job_id, j.het_job_offset, "                   \
+    "j.time_submit, " ALLOCATION_COLUMNS("j", "job_name")
+// The nodes of a step matter only if it has some of its job's, and lists can be long.
+#define STEP_COLUMNS                                                             \
+    "s.id_step, s.step_het_comp, s.task_cnt, s.consumed_energy, s.req_cpufreq, " \
+    "IF(s.nodes_alloc < j.nodes_alloc, s.nodelist, NULL), " ALLOCATION_COLUMNS("s", "step_name")
 enum {
     AT_INDEX,
     AT_JOB_ID,
@@ -29,12 +35,18 @@ enum {
     AT_ACCOUNT,
     AT_PARTITION,
     AT_QOS,
+    AT_ARRAY_ID,
+    AT_ARRAY_TASK,
+    AT_LEADER_ID,
+    AT_OFFSET,
+    AT_SUBMIT,
     AT_JOB,
     AT_STEP_ID = AT_JOB + ALLOCATION_COUNT,
     AT_COMPONENT,
     AT_TASKS,
     AT_ENERGY,
     AT_FREQUENCY,
+    AT_NODE_LIST,
     AT_STEP,
 };
 
@@ -52,7 +64,7 @@ struct slurm_sql {
     char *prefix; // of the cluster's table names, with the opening quote
     struct lookup associations;
     struct lookup qos;
-    uint32_t gpu_tres;
+    struct gpu_tres gpus;
     GStringChunk *strings;
 };
 
@@ -100,13 +112,11 @@ static bool load_names(struct slurm_sql *sql, GError **error)
         !load_lookup(&sql->qos,
                      db_query(sql->db, error, "SELECT id, name FROM `%s`.qos_table", database)))
         return false;
-    g_autoptr(MYSQL_RES) gpu = db_query(
-        sql->db, error,
-        "SELECT IFNULL(MIN(id), 0) FROM `%s`.tres_table WHERE type = 'gres' AND name = 'gpu'",
-        database);
-    if (gpu)
-        sql->gpu_tres = (uint32_t)integer(mysql_fetch_row(gpu)[0]);
-    return gpu != NULL;
+    g_autoptr(MYSQL_RES) tres =
+        db_query(sql->db, error, "SELECT id, type, name FROM `%s`.tres_table", database);
+    for (MYSQL_ROW row; tres && (row = mysql_fetch_row(tres));)
+        gpu_tres_add(&sql->gpus, (uint32_t)integer(row[0]), row[1], row[2]);
+    return tres != NULL;
 }
 
 struct slurm_sql *slurm_sql_open(struct db *db, const struct config *config, GError **error)
@@ -128,6 +138,7 @@ void slurm_sql_close(struct slurm_sql *sql)
     clear_lookup(&sql->associations);
     clear_lookup(&sql->qos);
     g_string_chunk_free(sql->strings);
+    gpu_tres_clear(&sql->gpus);
     g_free(sql->prefix);
     g_free(sql);
 }
@@ -147,6 +158,7 @@ struct scan {
     struct slurm_sql *sql;
     const struct job_query *query;
     struct job_builder *builder;
+    GStringChunk *labels;
     int64_t now;
     size_t rows;
     uint32_t frequency; // the last one met, and its name
@@ -155,18 +167,15 @@ struct scan {
 
 static struct allocation allocation_of(const struct scan *scan, MYSQL_ROW columns)
 {
-    uint32_t state = (uint32_t)integer(columns[AT_STATE]);
-    int64_t suspended = integer(columns[AT_SUSPENDED]);
     return (struct allocation){
         .name = columns[AT_NAME],
-        .state = slurm_state_name(state),
+        .state = slurm_state_name((uint32_t)integer(columns[AT_STATE])),
         .start = integer(columns[AT_START]),
         .end = integer(columns[AT_END]),
-        // While it lasts, the column holds when it began, less the earlier ones.
-        .suspended_seconds = (double)(state == STATE_SUSPENDED ? scan->now - suspended : suspended),
+        .suspended_seconds = (double)integer(columns[AT_SUSPENDED]),
         .nodes = (double)integer(columns[AT_NODES]),
         .cpus = tres_count(columns[AT_TRES], TRES_CPU, NAN),
-        .gpus = scan->sql->gpu_tres ? tres_count(columns[AT_TRES], scan->sql->gpu_tres, 0) : NAN,
+        .gpus = gpu_tres_count(&scan->sql->gpus, columns[AT_TRES]),
     };
 }
 
@@ -184,6 +193,12 @@ static struct job job_of(const struct scan *scan, MYSQL_ROW row)
         .allocation = allocation_of(scan, row + AT_JOB),
         .shape = UNKNOWN_SHAPE,
     };
+    g_string_chunk_clear(scan->labels);
+    job.label = slurm_job_label(
+        (uint32_t)integer(row[AT_ARRAY_ID]), (uint32_t)integer(row[AT_ARRAY_TASK]),
+        (uint32_t)integer(row[AT_LEADER_ID]), (uint32_t)integer(row[AT_OFFSET]), scan->labels);
+    job.allocation.start =
+        slurm_row_start(integer(row[AT_SUBMIT]), job.allocation.start, job.allocation.end);
     job.allocation.joules = slurm_joules(tres_count(row[AT_JOB + AT_TRES], TRES_ENERGY, NAN));
     if (!job.user)
         job.user = user_name(job.uid);
@@ -203,6 +218,7 @@ static struct job_step step_of(struct scan *scan, MYSQL_ROW row)
     struct job_step step = {
         .id = (int32_t)integer(row[AT_STEP_ID]),
         .component = (uint32_t)integer(row[AT_COMPONENT]),
+        .node_list = row[AT_NODE_LIST],
         .tasks = (double)integer(row[AT_TASKS]),
         .allocation = allocation_of(scan, row + AT_STEP),
         .measured = nothing_measured,
@@ -272,11 +288,13 @@ static char *make_query(const struct slurm_sql *sql, const struct job_query *que
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text,
-                    "SELECT STRAIGHT_JOIN " COLUMNS " FROM %s_job_table` j "
+                    "SELECT STRAIGHT_JOIN " JOB_COLUMNS ", " STEP_COLUMNS " FROM %s_job_table` j "
                     "LEFT JOIN %s_step_table` s FORCE INDEX (PRIMARY) USING (job_db_inx) "
                     "WHERE j.time_start > 0 AND j.time_start < %" PRId64
-                    " AND (j.time_end = 0 OR j.time_end >= %" PRId64 ")",
-                    sql->prefix, sql->prefix, query->period.end, query->period.start);
+                    " AND (j.time_end = 0 OR j.time_end >= %" PRId64
+                    " OR (j.state = %d AND j.time_end >= %" PRId64 "))",
+                    sql->prefix, sql->prefix, query->period.end, query->period.start,
+                    STATE_RESIZING, query->period.start - RESIZED_BEFORE_SECONDS);
     const struct passwd *user = query->user ? getpwnam(query->user) : NULL;
     if (user)
         g_string_append_printf(text, " AND j.id_user = %u", user->pw_uid);
@@ -298,9 +316,10 @@ bool slurm_sql_scan(struct slurm_sql *sql, const struct job_query *query, struct
     g_autofree char *text = make_query(sql, query);
     struct window window = {second, sql->config->cluster, .sink = sink};
     g_auto(JobBuilder) builder = job_builder_new((struct job_sink){attach_summaries, &window});
-    struct scan scan = {sql, query, &builder, .now = time(NULL)};
+    struct scan scan = {sql, query, &builder, g_string_chunk_new(32), .now = time(NULL)};
     bool read =
         db_stream(sql->db, text, take_row, &scan, error) && job_builder_flush(&builder, error);
+    g_string_chunk_free(scan.labels);
     g_clear_pointer(&window.summaries, summaries_free);
     return read;
 }

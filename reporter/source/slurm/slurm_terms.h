@@ -10,6 +10,27 @@ enum { TRES_CPU = 1, TRES_ENERGY = 3, TRES_NODE = 4 };
 // The count under an id in a string such as "1=8,4=2"; `absent` if it has none.
 double tres_count(const char *tres, uint32_t id, double absent);
 
+// The ids under which a site accounts for GPUs: gres/gpu, and types such as gres/gpu:a100.
+typedef struct gpu_tres {
+    uint32_t any_type; // 0 if there is none
+    GArray *types;     // uint32_t; NULL if there are none
+} GpuTres;
+
+// Keeps the id of a TRES if it is one of them.
+void gpu_tres_add(struct gpu_tres *gpus, uint32_t id, const char *type, const char *name);
+void gpu_tres_clear(struct gpu_tres *gpus);
+
+// NaN if the site accounts for no GPUs.
+double gpu_tres_count(const struct gpu_tres *gpus, const char *tres);
+
+// After a resize, Slurm can give the job's new row the start of its first. The row's time of
+// submission is then that of the resize.
+int64_t slurm_row_start(int64_t submit, int64_t start, int64_t end);
+
+// As in 6_1 or 9+1, kept in `strings`; NULL for a job that is in no array and has no components.
+const char *slurm_job_label(uint32_t array_id, uint32_t array_task, uint32_t leader_id,
+                            uint32_t offset, GStringChunk *strings);
+
 // NaN for the values by which Slurm means that it has no reading.
 double slurm_joules(double reported);
 

@@ -7,6 +7,7 @@
 
 #include "reporter/source/slurm/slurm_terms.h"
 #include "reporter/source/slurm/slurmdb_private.h"
+#include "schema/order.h"
 
 // slurmdbd builds each reply in memory, so a period is asked for in slices of about this many
 // steps.
@@ -27,7 +28,8 @@ static bool read_names(struct slurmdb *slurm, GError **error)
     slurm->socket = prompt_socket_find(slurm_conf.accounting_storage_port);
     G_GNUC_UNUSED g_autoptr(Prompter) prompter = slurmdb_hurry(slurm);
     libslurm_enter();
-    g_autoptr(SlurmList) tres = slurmdb_tres_get(slurm->connection, &(slurmdb_tres_cond_t){0});
+    g_autoptr(SlurmList) tres =
+        slurmdb_tres_get(slurm->connection, &(slurmdb_tres_cond_t){.with_deleted = 1});
     g_autoptr(SlurmList) qos =
         tres ? slurmdb_qos_get(slurm->connection, &(slurmdb_qos_cond_t){QOS_WITH_DELETED}) : NULL;
     if (!libslurm_leave(qos != NULL, "slurmdbd", error))
@@ -35,8 +37,7 @@ static bool read_names(struct slurmdb *slurm, GError **error)
 
     g_autoptr(SlurmIterator) kinds = slurm_list_iterator_create(tres);
     for (const slurmdb_tres_rec_t *kind; (kind = slurm_list_next(kinds));)
-        if (g_strcmp0(kind->type, "gres") == 0 && g_strcmp0(kind->name, "gpu") == 0)
-            slurm->gpu_tres = kind->id;
+        gpu_tres_add(&slurm->gpus, kind->id, kind->type, kind->name);
     g_autoptr(SlurmIterator) levels = slurm_list_iterator_create(qos);
     for (const slurmdb_qos_rec_t *level; (level = slurm_list_next(levels));)
         g_hash_table_insert(slurm->qos_names, GUINT_TO_POINTER(level->id), g_strdup(level->name));
@@ -70,12 +71,8 @@ void slurmdb_close(struct slurmdb *slurm)
     libslurm_leave(true, NULL, NULL);
     slurm_list_destroy(slurm->clusters);
     g_hash_table_unref(slurm->qos_names);
+    gpu_tres_clear(&slurm->gpus);
     g_free(slurm);
-}
-
-static double gpus_in(const struct slurmdb *slurm, const char *tres)
-{
-    return slurm->gpu_tres ? tres_count(tres, slurm->gpu_tres, 0) : NAN;
 }
 
 static struct job_step step_of(const struct slurmdb *slurm, const slurmdb_step_rec_t *record,
@@ -97,7 +94,7 @@ static struct job_step step_of(const struct slurmdb *slurm, const slurmdb_step_r
                 .suspended_seconds = record->suspended,
                 .nodes = record->nnodes ? record->nnodes : tres_count(tres, TRES_NODE, NAN),
                 .cpus = tres_count(tres, TRES_CPU, NAN),
-                .gpus = gpus_in(slurm, tres),
+                .gpus = gpu_tres_count(&slurm->gpus, tres),
                 .joules = slurm_joules((double)record->stats.consumed_energy),
             },
         .measured = nothing_measured,
@@ -110,6 +107,8 @@ static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *r
     const char *tres = record->tres_alloc_str;
     struct job job = {
         .id = record->jobid,
+        .label = slurm_job_label(record->array_job_id, record->array_task_id, record->het_job_id,
+                                 record->het_job_offset, strings),
         .db_index = record->db_index,
         .leader_id = record->het_job_id ? record->het_job_id : record->jobid,
         .uid = record->uid,
@@ -124,12 +123,12 @@ static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *r
             {
                 .name = record->jobname,
                 .state = slurm_state_name(record->state),
-                .start = record->start,
+                .start = slurm_row_start(record->submit, record->start, record->end),
                 .end = record->end,
                 .suspended_seconds = record->suspended,
                 .nodes = record->alloc_nodes,
                 .cpus = tres_count(tres, TRES_CPU, NAN),
-                .gpus = gpus_in(slurm, tres),
+                .gpus = gpu_tres_count(&slurm->gpus, tres),
                 .joules = slurm_joules(tres_count(tres, TRES_ENERGY, NAN)),
             },
     };
@@ -159,6 +158,17 @@ static SlurmList *fetch(struct slurmdb *slurm, slurmdb_job_cond_t condition, GEr
     return records;
 }
 
+// A row that never started is a later attempt than any that did.
+static int by_id_and_time(const void *left, const void *right)
+{
+    const struct job *a = left;
+    const struct job *b = right;
+    if (a->id != b->id)
+        return ORDER(a->id, b->id);
+    int order = ORDER((uint64_t)a->allocation.start - 1, (uint64_t)b->allocation.start - 1);
+    return order ? order : ORDER(a->db_index, b->db_index);
+}
+
 // Passes on the records that `wanted` accepts; all of them if it is NULL.
 static bool deliver(const struct slurmdb *slurm, SlurmList *records,
                     bool (*wanted)(const slurmdb_job_rec_t *, void *), void *context,
@@ -174,6 +184,7 @@ static bool deliver(const struct slurmdb *slurm, SlurmList *records,
         struct job job = job_of(slurm, record, strings);
         g_array_append_val(jobs, job);
     }
+    g_array_sort(jobs, by_id_and_time);
     bool taken = sink.take(sink.context, (struct job *)jobs->data, jobs->len, error);
     g_string_chunk_free(strings);
     return taken;
@@ -220,23 +231,28 @@ bool slurmdb_select_rows(struct slurmdb *slurm, const GArray *selectors, struct 
     return records && deliver(slurm, records, NULL, NULL, sink, error);
 }
 
-// A reply holds only the steps within its slice, so jobs that cross an edge are asked for by id.
+// A reply holds only the steps within its slice, so jobs that cross an edge are asked for by id. So
+// are resized jobs, whose rows must come in order, those before the period included.
 struct scan {
     struct period period;
     struct period slice;
     size_t slice_steps;
     GArray *crossing;    // struct job_selector
     GHashTable *pending; // their database indexes
+    GHashTable *resized; // ids
 };
 
 static bool lies_in_slice(const slurmdb_job_rec_t *record, void *context)
 {
     struct scan *scan = context;
     scan->slice_steps += 1 + (record->steps ? (size_t)slurm_list_count(record->steps) : 0);
-    int64_t first_seen = MAX(record->start, scan->period.start);
-    if (record->start == 0 || first_seen < scan->slice.start || first_seen >= scan->slice.end)
+    int64_t start = slurm_row_start(record->submit, record->start, record->end);
+    int64_t first_seen = MAX(start, scan->period.start);
+    if (start == 0 || first_seen < scan->slice.start || first_seen >= scan->slice.end)
         return false;
-    if (record->start >= scan->slice.start && record->end != 0 && record->end < scan->slice.end)
+    bool resized = g_hash_table_contains(scan->resized, GUINT_TO_POINTER(record->jobid));
+    if (!resized && record->start >= scan->slice.start && record->end != 0 &&
+        record->end < scan->slice.end)
         return true;
 
     struct job_selector selector = job_selector(record->jobid);
@@ -245,9 +261,19 @@ static bool lies_in_slice(const slurmdb_job_rec_t *record, void *context)
     return false;
 }
 
+static void note_resized(struct scan *scan, SlurmList *records)
+{
+    g_autoptr(SlurmIterator) each = slurm_list_iterator_create(records);
+    for (const slurmdb_job_rec_t *record; (record = slurm_list_next(each));)
+        if (record->state & JOB_RESIZING)
+            g_hash_table_add(scan->resized, GUINT_TO_POINTER(record->jobid));
+}
+
 static bool is_pending(const slurmdb_job_rec_t *record, void *context)
 {
-    return g_hash_table_remove(((struct scan *)context)->pending, &record->db_index);
+    struct scan *scan = context;
+    return g_hash_table_remove(scan->pending, &record->db_index) ||
+           (record->state & JOB_RESIZING && record->end < scan->period.start);
 }
 
 static bool scan_crossing(struct slurmdb *slurm, struct scan *scan, struct job_sink sink,
@@ -283,7 +309,9 @@ bool slurmdb_scan(struct slurmdb *slurm, const struct job_query *query, struct j
     g_autoptr(GArray) crossing = g_array_new(false, false, sizeof(struct job_selector));
     g_autoptr(GHashTable) pending =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    struct scan scan = {.period = query->period, .crossing = crossing, .pending = pending};
+    g_autoptr(GHashTable) resized = g_hash_table_new(NULL, NULL);
+    struct scan scan = {query->period, .crossing = crossing, .pending = pending,
+                        .resized = resized};
     int64_t end = MIN(scan.period.end, time(NULL) + 1);
     int64_t longest = LONGEST_SLICE_SECONDS;
 
@@ -304,6 +332,7 @@ bool slurmdb_scan(struct slurmdb *slurm, const struct job_query *query, struct j
         }
         if (!records)
             return FAIL(error, "%s", fault->message);
+        note_resized(&scan, records);
         if (!deliver(slurm, records, lies_in_slice, &scan, sink, error))
             return false;
 

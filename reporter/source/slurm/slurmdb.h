@@ -26,8 +26,8 @@ static inline struct job_selector job_selector(uint32_t id)
     return (struct job_selector){id, NO_COMPONENT, NO_COMPONENT};
 }
 
-// Passes every run of the selected jobs to the sink in one batch, which may be empty. The id of an
-// array or a heterogeneous job selects all its members.
+// Passes every run of the selected jobs to the sink in one batch, in order of id and time. It may
+// be empty. The id of an array or a heterogeneous job selects all its members.
 bool slurmdb_select(struct slurmdb *slurm, const GArray *selectors, struct job_sink sink,
                     GError **error);
 

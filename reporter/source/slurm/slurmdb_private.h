@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reporter/source/slurm/libslurm.h"
+#include "reporter/source/slurm/slurm_terms.h"
 #include "reporter/source/slurm/slurmdb.h"
 
 struct slurmdb {
@@ -10,7 +11,7 @@ struct slurmdb {
     int socket; // -1 if it was not found
     SlurmList *clusters;
     GHashTable *qos_names; // by id
-    uint32_t gpu_tres;     // 0 if the site accounts for none
+    struct gpu_tres gpus;
 };
 
 // The step_list of a job condition.
