@@ -148,6 +148,7 @@ struct readings {
     int64_t stall_ns; // the site's setting; 0 if no workviz-node made the part
     GArray *lulls;    // struct lull: the longest, and one that lasted
     struct crowding crowding;
+    uint32_t node_share_ppm; // of the node, that the step's usage is on average; 0 if unknown
 };
 
 // Nothing is known.

@@ -13,7 +13,12 @@
 // Slurm's step ids, signed as in its database.
 enum { STEP_EXTERN = -4, STEP_BATCH = -5, STEP_INTERACTIVE = -6 };
 
-enum { TICKET_VERSION = 3, NODE_NAME_BYTES = 128, TICKET_MOST_GROUPS = 256 };
+enum {
+    TICKET_VERSION = 3,
+    NODE_NAME_BYTES = 128,
+    PARTITION_NAME_BYTES = 64,
+    TICKET_MOST_GROUPS = 256
+};
 
 struct ticket {
     uint64_t magic;
@@ -36,6 +41,12 @@ struct ticket {
     uint32_t probe;         // 1 for a probe of `workviz top`
     int32_t stepd_pid;      // slurmstepd, from which its processes descend
     uint32_t pid_namespace; // the inode of the one that has that id
+    // These are from the job's environment, and serve only what its own user sees.
+    uint32_t job_nodes;
+    uint32_t job_cpus;     // on its first node
+    uint32_t array_job_id; // 0 outside an array
+    uint32_t array_task;
+    char partition[PARTITION_NAME_BYTES];
     struct copy_order copy;
     uint32_t group_count;
     uint32_t groups[TICKET_MOST_GROUPS];

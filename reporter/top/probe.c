@@ -38,7 +38,7 @@ struct probe *probe_new(struct config *config, uint32_t job_id)
         config,
         job_id,
         reads_sensors,
-        meters_start(config, reads_sensors),
+        meters_start(config, reads_sensors, NULL),
         .boards = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, live_board_close),
     };
     return probe;

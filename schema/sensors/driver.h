@@ -5,8 +5,6 @@
 #include "schema/instant.h"
 #include "schema/sensors/sensor.h"
 
-enum { SENSOR_MOST_CHANNELS = 32 };
-
 // Channels do not overlap, so they add up.
 struct channel {
     char *path;
@@ -14,16 +12,6 @@ struct channel {
     bool gauge;     // it reads microwatts, not a count of microjoules
     uint64_t scale; // from its own unit to that
     uint64_t range; // where a counter wraps; 0 if it does not
-};
-
-struct sample {
-    int64_t read_ns;
-    int64_t at_ns;      // when the values were true
-    uint64_t stamp_us;  // that time on the wall clock, if the sensor gives it
-    uint64_t freshness; // a count of the sensor's updates, if it has one
-    uint64_t startup;   // changes when the sensor restarts
-    bool exact;         // `at_ns` is known, not guessed
-    uint64_t values[SENSOR_MOST_CHANNELS];
 };
 
 struct device {

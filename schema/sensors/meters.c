@@ -6,6 +6,7 @@
 #include "schema/sensors/sysfs.h"
 
 #define SEARCH_PERIOD_NS (60 * NS_PER_SECOND)
+#define MOST_EVEN_GAP_NS (2 * NS_PER_SECOND)
 #define RETRY_NS (NS_PER_SECOND / 4)
 #define MOST_STRETCHED_PERIOD_NS (10 * NS_PER_SECOND)
 #define LEAST_WINDOW_NS (NS_PER_SECOND / 2)
@@ -26,6 +27,7 @@ struct sensor_device {
     struct pace pace;
     struct sensor *sensor;
     int64_t next_search_ns;
+    struct sample resumed;
 };
 
 struct port_device {
@@ -69,6 +71,8 @@ static int64_t read_sensor(void *data, bool poked, GArray *readings)
         if (sysfs_passing_faults() != faults)
             return RETRY_NS;
         device->next_search_ns = clock_ns(CLOCK_MONOTONIC) + SEARCH_PERIOD_NS;
+        if (device->sensor)
+            sensor_resume(device->sensor, &device->resumed);
     }
     if (!device->sensor)
         return SEARCH_PERIOD_NS;
@@ -78,7 +82,12 @@ static int64_t read_sensor(void *data, bool poked, GArray *readings)
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(struct energy_span));
     sensor_read(device->sensor, poked, spans);
     for (guint i = 0; i < spans->len; i++) {
-        struct meter_reading reading = {facts, g_array_index(spans, struct energy_span, i)};
+        struct meter_reading reading = {facts, .span = g_array_index(spans, struct energy_span, i)};
+        reading.uneven =
+            reading.span.from_ns == device->resumed.at_ns &&
+            reading.span.to_ns - reading.span.from_ns > device->pace.sample_ns + MOST_EVEN_GAP_NS;
+        if (sensor_last(device->sensor).at_ns == reading.span.to_ns)
+            reading.until = sensor_last(device->sensor);
         g_array_append_val(readings, reading);
     }
     int64_t wait_ns = next_wait_ns(&device->pace, poked, cpu_ns);
@@ -111,7 +120,8 @@ static void close_ports(void *data)
     g_free(data);
 }
 
-struct meters *meters_start(const struct config *config, bool energy)
+struct meters *meters_start(const struct config *config, bool energy,
+                            const struct sample resumed[SENSOR_COUNT])
 {
     struct pace pace = {.sample_ns = (int64_t)(config->node.sample_seconds * 1e9)};
     struct meters *meters = g_new0(struct meters, 1);
@@ -121,6 +131,8 @@ struct meters *meters_start(const struct config *config, bool energy)
         struct sensor_device *device = g_new(struct sensor_device, 1);
         *device = (struct sensor_device){(enum sensor_id)id, g_strdup(config->node.sysfs_root),
                                          g_strdup(config->node.nvml_library), .pace = pace};
+        if (resumed)
+            device->resumed = resumed[id];
         meters->sensors[id] = poller_start(
             (struct polled){device, read_sensor, close_sensor, sizeof(struct meter_reading), NULL});
     }

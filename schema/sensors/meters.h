@@ -9,6 +9,8 @@
 struct meter_reading {
     struct sensor_facts facts;
     struct energy_span span;
+    bool uneven;         // too long to take the power as even: it is only for steps that outlast it
+    struct sample until; // at the span's end, if that is known
 };
 
 // What was read since the last harvest. An array with nothing in it is NULL.
@@ -26,8 +28,10 @@ struct power {
     bool simulated;
 };
 
-// Without `energy` it reads the ports alone. The configuration's paths must name this node.
-struct meters *meters_start(const struct config *config, bool energy);
+// Without `energy` it reads the ports alone. The configuration's paths must name this node. The
+// sensors go on from `resumed`, which may be NULL.
+struct meters *meters_start(const struct config *config, bool energy,
+                            const struct sample resumed[SENSOR_COUNT]);
 void meters_stop(struct meters *meters);
 
 // Asks for a whole reading of the ports now, and a sharp one of each sensor.

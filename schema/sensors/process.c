@@ -38,6 +38,51 @@ static bool read_stat(pid_t pid, uid_t uid, char *state, int64_t fields[STAT_STA
     return true;
 }
 
+uint32_t process_namespace(pid_t pid)
+{
+    struct stat status;
+    char path[64] = "/proc/self/ns/pid";
+    if (pid != 0)
+        snprintf(path, sizeof path, "/proc/%d/ns/pid", pid);
+    return stat(path, &status) == 0 ? (uint32_t)status.st_ino : 0;
+}
+
+// The last of the ids on the line "NSpid:" is that in the process's own namespace.
+static pid_t innermost_pid(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+    g_autofree char *text = sysfs_text(path);
+    char *line = text ? strstr(text, "\nNSpid:\t") : NULL;
+    if (!line)
+        return 0;
+    *strchrnul(line + 1, '\n') = '\0';
+    return (pid_t)strtol(strrchr(line, '\t'), NULL, 10);
+}
+
+void process_translate(struct glance *glances, size_t count)
+{
+    uint32_t own = process_namespace(0);
+    g_autoptr(GPtrArray) foreign = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        if (glances[i].head.pid_namespace != 0 && glances[i].head.pid_namespace != own)
+            g_ptr_array_add(foreign, &glances[i].head);
+    g_autoptr(GPtrArray) names = foreign->len > 0 ? sysfs_list("/proc") : NULL;
+    for (guint i = 0; foreign->len > 0 && i < names->len; i++) {
+        pid_t pid = (pid_t)strtol(names->pdata[i], NULL, 10);
+        uint32_t namespace = pid > 0 ? process_namespace(pid) : 0;
+        pid_t inner = namespace != 0 && namespace != own ? innermost_pid(pid) : 0;
+        for (guint j = foreign->len; inner && j-- > 0;) {
+            struct slot_head *head = foreign->pdata[j];
+            if (head->pid_namespace != namespace || head->pid != inner)
+                continue;
+            head->pid = pid;
+            g_ptr_array_remove_index_fast(foreign, j);
+        }
+    }
+    for (guint i = 0; i < foreign->len; i++)
+        ((struct slot_head *)foreign->pdata[i])->pid = 0;
+}
+
 bool process_read(const struct slot_head *head, const struct board_owner *owner,
                   struct process *process)
 {

@@ -18,8 +18,14 @@ struct process {
     uint32_t threads;
 };
 
-// The pid in a slot is its user's claim, and may belong to another namespace. So this is false
-// unless the process is that user's and began between the step and the rank's MPI_Init.
+// The inode of the PID namespace that a process is in, or for 0 this one; 0 if it cannot be read.
+uint32_t process_namespace(pid_t pid);
+
+// Ranks in a PID namespace of their own get the ids that they have in this one, or 0.
+void process_translate(struct glance *glances, size_t count);
+
+// The pid in a slot is its user's claim. So this is false unless the process is that user's and
+// began between the step and the rank's MPI_Init.
 bool process_read(const struct slot_head *head, const struct board_owner *owner,
                   struct process *process);
 

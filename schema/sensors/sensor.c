@@ -29,7 +29,6 @@ struct sensor {
     struct device device;
     bool has_gauge;
 
-    // A sample with a `read_ns` of 0 is none.
     struct sample first;   // since the sensor last restarted
     struct sample last;    // the last that was believed
     struct sample doubted; // a later one that was not: a glitch, or the first after a reset
@@ -153,6 +152,17 @@ static void restart_at(struct sensor *sensor, const struct sample *sample)
     sensor->first = sensor->last = *sample;
     sensor->doubted.read_ns = 0;
     sensor->unchanged_ns = 0;
+}
+
+struct sample sensor_last(const struct sensor *sensor)
+{
+    return sensor->last;
+}
+
+void sensor_resume(struct sensor *sensor, const struct sample *last)
+{
+    if (!sensor->has_gauge)
+        restart_at(sensor, last);
 }
 
 static bool was_frozen(const struct sensor *sensor)

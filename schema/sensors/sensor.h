@@ -6,7 +6,7 @@
 
 // In order of preference. GPUs add to whichever of the others leaves them out.
 enum sensor_id { SENSOR_CRAY, SENSOR_HWMON_METER, SENSOR_RAPL, SENSOR_HWMON_SOCKETS, SENSOR_NVML };
-enum { SENSOR_COUNT = SENSOR_NVML + 1 };
+enum { SENSOR_COUNT = SENSOR_NVML + 1, SENSOR_MOST_CHANNELS = 32 };
 
 struct sensor_site {
     const char *sysfs_root;
@@ -28,11 +28,27 @@ struct energy_span {
     double microjoules;
 };
 
+// What a sensor showed at one time. One with a `read_ns` of 0 is none.
+struct sample {
+    int64_t read_ns;
+    int64_t at_ns;      // when the values were true
+    uint64_t stamp_us;  // that time on the wall clock, if the sensor gives it
+    uint64_t freshness; // a count of the sensor's updates, if it has one
+    uint64_t startup;   // changes when the sensor restarts
+    bool exact;         // `at_ns` is known, not guessed
+    uint64_t values[SENSOR_MOST_CHANNELS];
+};
+
 // NULL if the node has no such sensor that can be read, or not the whole of it just now.
 struct sensor *sensor_open(enum sensor_id id, const struct sensor_site *site);
 void sensor_close(struct sensor *sensor);
 
 struct sensor_facts sensor_facts(const struct sensor *sensor);
+
+// Where the next span will begin, and a way to have it begin there in another process. A meter of
+// power cannot tell what was drawn meanwhile, and ignores that.
+struct sample sensor_last(const struct sensor *sensor);
+void sensor_resume(struct sensor *sensor, const struct sample *last);
 
 // Appends the spans since the last good reading. There is none for a time in which the sensor was
 // reset, stood still or may have wrapped unseen. A `sharp` reading takes up to a quarter of a

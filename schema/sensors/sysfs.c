@@ -8,13 +8,16 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "schema/file.h"
 #include "schema/order.h"
+
+enum { TEXT_MOST_BYTES = 1 << 20 };
 
 static _Thread_local unsigned passing_faults;
 
-static void note_fault(void)
+static void note_fault(int cause)
 {
-    passing_faults += errno == EMFILE || errno == ENFILE || errno == ENOMEM;
+    passing_faults += cause == EMFILE || cause == ENFILE || cause == ENOMEM;
 }
 
 unsigned sysfs_passing_faults(void)
@@ -30,13 +33,21 @@ struct sysfs_line sysfs_line(const char *folder, const char *file)
         return line;
     int fd = open(file ? path : folder, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
-        note_fault();
+        note_fault(errno);
         return line;
     }
     if (read(fd, line.text, sizeof line.text - 1) > 0)
         line.text[strcspn(line.text, "\r\n")] = '\0';
     close(fd);
     return line;
+}
+
+char *sysfs_text(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    char *text = file_read(path, TEXT_MOST_BYTES, NULL, &error);
+    note_fault(file_errno(error));
+    return text;
 }
 
 bool sysfs_parse(const char *line, uint64_t *number)
@@ -59,7 +70,7 @@ GPtrArray *sysfs_list(const char *folder)
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     DIR *entries = opendir(folder);
     if (!entries) {
-        note_fault();
+        note_fault(errno);
         return names;
     }
     for (const struct dirent *entry; (entry = readdir(entries));)

@@ -13,6 +13,9 @@ struct sysfs_line {
 // The first line of `folder`/`file`; empty if it cannot be read. `file` may be NULL.
 struct sysfs_line sysfs_line(const char *folder, const char *file);
 
+// All of a file, to be freed; NULL if it cannot be read.
+char *sysfs_text(const char *path);
+
 // The whole number that starts a line, which may go on after a space.
 bool sysfs_parse(const char *line, uint64_t *number);
 bool sysfs_number(const char *folder, const char *file, uint64_t *number);

@@ -275,6 +275,7 @@ static void scan_board(struct watch *watch, int board, int64_t now_ns, const int
     struct scan scan = {board, now_ns, .begun_ns = now_ns, .glances = glances, .slots = slots};
     struct signature before = watch->signature;
     read_slots(watch, &scan, gone_ns);
+    process_translate((struct glance *)glances->data, glances->len);
     if (scan.signature.calls != before.calls) {
         end_lull(watch, MAX(watch->moved_ns, watch->scanned_ns));
     } else if (scan.signature.live != before.live) {

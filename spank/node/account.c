@@ -74,15 +74,16 @@ static uint32_t deciwatts(double watts)
     return (uint32_t)MIN(10 * watts + 0.5, UINT32_MAX);
 }
 
-static void add_figures(struct account *account, int64_t length_ns, struct part_energy *energy)
+static void add_figures(struct account *account, int64_t length_ns, int64_t run_ns,
+                        struct part_energy *energy)
 {
     bool first = energy->covers == 0;
     widen_bins(account, length_ns);
     energy->covers |= account->facts.covers;
     energy->shared |= account->shared;
     energy->covered_ns = first ? account->covered_ns : MIN(energy->covered_ns, account->covered_ns);
-    energy->node_microjoules += over_whole(account, account->node_microjoules, length_ns);
-    energy->step_microjoules += over_whole(account, account->step_microjoules, length_ns);
+    energy->node_microjoules += over_whole(account, account->node_microjoules, run_ns);
+    energy->step_microjoules += over_whole(account, account->step_microjoules, run_ns);
     energy->bin_ns = account->bin_ns;
     energy->bin_count = (uint32_t)((length_ns + account->bin_ns - 1) / account->bin_ns);
     for (uint32_t i = 0; i < energy->bin_count; i++) {
@@ -92,14 +93,24 @@ static void add_figures(struct account *account, int64_t length_ns, struct part_
     }
 }
 
+static enum energy_lack find_lack(struct account *const accounts[SENSOR_COUNT], int64_t run_ns)
+{
+    int64_t shortest_ns = INT64_MAX;
+    for (int id = 0; id < SENSOR_COUNT; id++)
+        shortest_ns =
+            accounts[id] ? MIN(shortest_ns, accounts[id]->facts.shortest_ns) : shortest_ns;
+    return shortest_ns != INT64_MAX && run_ns < shortest_ns ? LACK_TIME : LACK_READINGS;
+}
+
 bool accounts_settle(struct account *const accounts[SENSOR_COUNT], int64_t length_ns,
-                     struct part_energy *energy)
+                     int64_t suspended_ns, struct part_energy *energy)
 {
     uint32_t covers[SENSOR_COUNT];
+    int64_t run_ns = length_ns - suspended_ns;
     *energy = (struct part_energy){.source = ""};
     for (int id = 0; id < SENSOR_COUNT; id++) {
-        covers[id] = is_usable(accounts[id], length_ns) ? accounts[id]->facts.covers : 0;
-        if (accounts[id] && length_ns >= accounts[id]->facts.shortest_ns)
+        covers[id] = is_usable(accounts[id], run_ns) ? accounts[id]->facts.covers : 0;
+        if (accounts[id] && run_ns >= accounts[id]->facts.shortest_ns)
             energy->covered_ns = MAX(energy->covered_ns, accounts[id]->covered_ns);
     }
     // Some boards have a meter that reads nonsense, such as less than the processors draw.
@@ -107,19 +118,21 @@ bool accounts_settle(struct account *const accounts[SENSOR_COUNT], int64_t lengt
         accounts[SENSOR_HWMON_METER]->node_microjoules < accounts[SENSOR_RAPL]->node_microjoules)
         covers[SENSOR_HWMON_METER] = 0;
     struct sensor_choice choice = meters_choose(covers);
-    if (choice.main < 0)
+    if (choice.main < 0) {
+        energy->lack = find_lack(accounts, run_ns);
         return false;
+    }
 
     struct account *main = accounts[choice.main];
     struct account *gpus = accounts[SENSOR_NVML];
     g_autofree char *source = g_strconcat(main->facts.name, choice.add_gpus ? "+nvml" : "", NULL);
     energy->source = g_intern_string(source);
-    add_figures(main, length_ns, energy);
+    add_figures(main, length_ns, run_ns, energy);
     if (choice.add_gpus)
-        add_figures(gpus, length_ns, energy);
+        add_figures(gpus, length_ns, run_ns, energy);
     if (covers[SENSOR_NVML])
-        energy->gpu_microjoules = over_whole(gpus, gpus->step_microjoules, length_ns);
-    double mean_watts = (double)energy->node_microjoules * 1e3 / (double)length_ns;
+        energy->gpu_microjoules = over_whole(gpus, gpus->step_microjoules, run_ns);
+    double mean_watts = (double)energy->node_microjoules * 1e3 / (double)run_ns;
     energy->peak_deciwatts =
         deciwatts(MAX(choice.add_gpus ? main->peak_with_gpus_watts : main->peak_watts, mean_watts));
     return true;

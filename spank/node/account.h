@@ -32,6 +32,7 @@ struct account *account_new(struct sensor_facts facts);
 void account_add(struct account *account, struct energy_span span, double share, double gpu_watts);
 
 // Fills in a step's figures from the best of its accounts, which may be NULL. One is usable if its
-// readings cover 99% of the step. False if none is.
+// readings cover 99% of the step. False if none is. `length_ns` is on the clock, and includes
+// `suspended_ns`, which the figures leave out.
 bool accounts_settle(struct account *const accounts[SENSOR_COUNT], int64_t length_ns,
-                     struct part_energy *energy);
+                     int64_t suspended_ns, struct part_energy *energy);

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/node/collector.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <unistd.h>
 
 #include "schema/clock.h"
+#include "schema/file.h"
 #include "schema/sensors/watts_file.h"
-#include "spank/node/step.h"
+#include "spank/node/checkpoint.h"
 
 // How long a step that has ended waits for a slow meter, and how often it looks.
 #define METER_PATIENCE_NS (2 * NS_PER_SECOND)
@@ -14,6 +17,14 @@
 // How long after its end, beyond two samples, a step may still have a share of a reading.
 #define RETIREMENT_SECONDS 20
 
+// How long readings wait for a ticket that cannot be read, whose step may have a share of them.
+#define TICKET_PATIENCE_NS (20 * NS_PER_SECOND)
+
+// A suspension is dated to a small part of the step so far, at a bounded part of a core.
+#define LEAST_GLANCE_GAP_NS (NS_PER_SECOND / 20)
+#define SUSPENDED_GLANCE_GAP_NS (NS_PER_SECOND / 10)
+enum { GLANCES_PER_AGE = 50, PERIODS_PER_GLANCE_TIME = 300 };
+
 struct collector {
     const struct config *config;
     struct spool *spool;
@@ -21,6 +32,11 @@ struct collector {
     struct port_reading ports; // the latest
     int watts_fd;
     bool awaiting_meters;
+    bool sensed;                        // false while the meters have found no sensor
+    int64_t settled_ns;                 // it is known which steps ran before this time
+    GArray *held[SENSOR_COUNT];         // struct meter_reading, that are not booked yet
+    struct sample booked[SENSOR_COUNT]; // the end of the last that was
+    double glance_seconds;
     GHashTable *steps; // by their ticket's file name
     GArray *retired;   // struct ledger_entry, of steps that have just gone
 };
@@ -30,20 +46,73 @@ static void free_step(void *step)
     step_free(step);
 }
 
+static void clear_retired(void *entry)
+{
+    g_array_unref(((struct ledger_entry *)entry)->suspensions);
+}
+
+// Where to put an error, such that only the first of a pass is kept.
+static GError **first(GError **error)
+{
+    return *error ? NULL : error;
+}
+
+// Keeps a pass's first error, and holds readings back for one that may pass.
+static void note_fault(struct collector *collector, GError *fault, int64_t now_ns, GError **error)
+{
+    if (file_errno(fault) != 0 && file_errno(fault) != ENOENT)
+        collector->settled_ns = MIN(collector->settled_ns, now_ns - TICKET_PATIENCE_NS);
+    if (fault)
+        g_propagate_error(first(error), fault);
+}
+
+// Says whether a step with a board has begun.
+static bool find_new_steps(struct collector *collector, int64_t now_ns, GError **error)
+{
+    const char *run_dir = collector->config->node.run_dir;
+    bool begun = false;
+    GError *fault = NULL;
+    DIR *files = opendir(run_dir);
+    if (!files) {
+        file_fail(&fault, run_dir, errno);
+        note_fault(collector, fault, now_ns, error);
+        return false;
+    }
+    for (const struct dirent *file; (file = readdir(files));) {
+        if (!g_str_has_suffix(file->d_name, TICKET_SUFFIX) ||
+            g_hash_table_contains(collector->steps, file->d_name))
+            continue;
+        struct step *step = step_open(collector->config, file->d_name, &fault);
+        note_fault(collector, g_steal_pointer(&fault), now_ns, error);
+        if (step)
+            g_hash_table_insert(collector->steps, g_strdup(file->d_name), step);
+        begun |= step && step_has_board(step);
+    }
+    closedir(files);
+    return begun;
+}
+
 struct collector *collector_new(const struct config *config, struct spool *spool, bool metered)
 {
-    bool published = metered && config->node.publish_watts;
-    if (!config->node.publish_watts)
-        watts_file_remove(config->node.run_dir);
     struct collector *collector = g_new(struct collector, 1);
     *collector = (struct collector){
         .config = config,
         .spool = spool,
-        .meters = metered ? meters_start(config, true) : NULL,
-        .watts_fd = published ? watts_file_create(config->node.run_dir) : -1,
+        .watts_fd = -1,
+        .sensed = !metered,
         .steps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_step),
         .retired = g_array_new(false, false, sizeof(struct ledger_entry)),
     };
+    g_array_set_clear_func(collector->retired, clear_retired);
+    for (int id = 0; id < SENSOR_COUNT; id++)
+        collector->held[id] = g_array_new(false, false, sizeof(struct meter_reading));
+    g_autoptr(GError) repeated = NULL; // by the first pass
+    find_new_steps(collector, 0, &repeated);
+    checkpoint_load(config->node.run_dir, collector->booked, collector->steps);
+    if (!config->node.publish_watts)
+        watts_file_remove(config->node.run_dir);
+    if (metered)
+        collector->meters = meters_start(config, true, collector->booked);
     return collector;
 }
 
@@ -55,75 +124,125 @@ void collector_free(struct collector *collector)
     }
     g_clear_pointer(&collector->meters, meters_stop);
     port_reading_clear(&collector->ports);
+    for (int id = 0; id < SENSOR_COUNT; id++)
+        g_array_unref(collector->held[id]);
     g_hash_table_unref(collector->steps);
     g_array_unref(collector->retired);
     g_free(collector);
 }
 
-// Where to put an error, such that only the first of a pass is kept.
-static GError **first(GError **error)
-{
-    return *error ? NULL : error;
-}
-
-// Says whether a step with a board has begun.
-static bool find_new_steps(struct collector *collector, GError **error)
-{
-    const char *run_dir = collector->config->node.run_dir;
-    bool begun = false;
-    g_autoptr(GDir) files = g_dir_open(run_dir, 0, error);
-    for (const char *file; files && (file = g_dir_read_name(files));) {
-        if (!g_str_has_suffix(file, TICKET_SUFFIX) || g_hash_table_contains(collector->steps, file))
-            continue;
-        struct step *step = step_open(collector->config, file, first(error));
-        if (step)
-            g_hash_table_insert(collector->steps, g_strdup(file), step);
-        begun |= step && step_has_board(step);
-    }
-    return begun;
-}
-
 // Says whether a step with a board has ended.
-static bool refresh_steps(struct collector *collector, const GList *steps, int64_t now_ns)
+static bool refresh_steps(struct collector *collector, const GList *steps, int64_t now_ns,
+                          GError **error)
 {
     bool ended = false;
     for (; steps; steps = steps->next) {
         struct step *step = steps->data;
+        GError *fault = NULL;
         if (step_ended(step))
             continue;
-        step_refresh(step, now_ns, &collector->ports);
+        step_refresh(step, now_ns, &collector->ports, &fault);
+        note_fault(collector, fault, now_ns, error);
         ended |= step_ended(step) && step_has_board(step);
     }
     return ended;
 }
 
-static void book_energy(struct collector *collector, const GList *steps,
-                        const struct harvest *harvest)
+void collector_glance(struct collector *collector)
 {
-    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    int64_t gap_ns = INT64_MAX;
+    g_autoptr(GPtrArray) running = g_ptr_array_new();
+    g_autoptr(GList) steps = g_hash_table_get_values(collector->steps);
+    for (const GList *item = steps; item; item = item->next) {
+        struct step *step = item->data;
+        if (step_ended(step))
+            continue;
+        g_ptr_array_add(running, &step->suspension);
+        if (step_has_board(step))
+            gap_ns = MIN(gap_ns, step->suspension.since_ns
+                                     ? SUSPENDED_GLANCE_GAP_NS
+                                     : MIN((now_ns - step->energy.from_ns) / GLANCES_PER_AGE,
+                                           SUSPENSION_MOST_GAP_NS));
+    }
+    // With no step to measure, nobody's figures depend on it.
+    if (gap_ns != INT64_MAX)
+        collector->settled_ns =
+            MIN(collector->settled_ns,
+                suspensions_look(running, collector->config->node.sysfs_root, now_ns));
+    int64_t cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+    collector->glance_seconds =
+        (double)MAX(MAX(gap_ns, LEAST_GLANCE_GAP_NS), PERIODS_PER_GLANCE_TIME * cost_ns) / 1e9;
+}
+
+double collector_glance_seconds(const struct collector *collector)
+{
+    return collector->glance_seconds;
+}
+
+static GPtrArray *ledger_entries(struct collector *collector, const GList *steps)
+{
+    GPtrArray *entries = g_ptr_array_new();
     for (; steps; steps = steps->next)
         g_ptr_array_add(entries, &((struct step *)steps->data)->energy);
     for (guint i = 0; i < collector->retired->len; i++)
         g_ptr_array_add(entries, &g_array_index(collector->retired, struct ledger_entry, i));
+    return entries;
+}
 
+// Says whether it booked anything.
+static bool book_energy(struct collector *collector, const GList *steps,
+                        const struct harvest *harvest)
+{
+    g_autoptr(GPtrArray) entries = ledger_entries(collector, steps);
+    bool any = false;
     double gpu_watts = meters_watts(collector->meters, SENSOR_NVML);
-    for (enum sensor_id id = 0; id <= SENSOR_NVML; id++)
-        for (guint i = 0; harvest->energy[id] && i < harvest->energy[id]->len; i++)
-            ledger_book(entries, id, &g_array_index(harvest->energy[id], struct meter_reading, i),
-                        gpu_watts);
+    for (enum sensor_id id = 0; id <= SENSOR_NVML; id++) {
+        GArray *held = collector->held[id];
+        if (harvest->energy[id])
+            g_array_append_vals(held, harvest->energy[id]->data, harvest->energy[id]->len);
+        collector->sensed |= held->len > 0;
+        guint count = 0;
+        for (; count < held->len; count++) {
+            const struct meter_reading *reading = &g_array_index(held, struct meter_reading, count);
+            if (reading->span.to_ns > collector->settled_ns)
+                break;
+            ledger_book(entries, id, reading, gpu_watts);
+            collector->booked[id] = reading->until;
+            any = true;
+        }
+        g_array_remove_range(held, 0, count);
+    }
+    return any;
 }
 
 static void share_readings(struct collector *collector, const GList *steps,
-                           const struct harvest *harvest)
+                           const struct harvest *harvest, GError **error)
 {
-    book_energy(collector, steps, harvest);
+    const struct config *config = collector->config;
+    bool booked = book_energy(collector, steps, harvest);
     for (guint i = 0; harvest->ports && i < harvest->ports->len; i++) {
         const struct port_reading *reading = &g_array_index(harvest->ports, struct port_reading, i);
         for (const GList *step = steps; step; step = step->next)
             step_note_ports(step->data, reading);
     }
+    if (booked || (harvest->ports && !collector->sensed))
+        checkpoint_save(config->node.run_dir, collector->booked, steps, first(error));
+    if (collector->watts_fd < 0 && config->node.publish_watts)
+        collector->watts_fd = watts_file_create(config->node.run_dir);
     if (collector->watts_fd >= 0)
         watts_file_write(collector->watts_fd, meters_power(collector->meters));
+}
+
+static bool is_unsettled(const struct collector *collector, const struct step *step)
+{
+    for (int id = 0; id < SENSOR_COUNT; id++)
+        if (collector->held[id]->len > 0 &&
+            g_array_index(collector->held[id], struct meter_reading, 0).span.from_ns <
+                step->energy.to_ns)
+            return true;
+    return step->energy.to_ns > collector->settled_ns;
 }
 
 static void forget_retired(struct collector *collector, int64_t now_ns)
@@ -138,7 +257,7 @@ static void forget_retired(struct collector *collector, int64_t now_ns)
 
 static bool spool_step(const struct collector *collector, struct step *step, GError **error)
 {
-    g_autoptr(GBytes) part = step_record(step, collector->config, error);
+    g_autoptr(GBytes) part = step_record(step, collector->config, collector->sensed, error);
     return part && spool_store(collector->spool, step->name, part, error);
 }
 
@@ -155,8 +274,9 @@ static unsigned finish_steps(struct collector *collector, int64_t answered_ns, i
         struct step *step = value;
         if (!step_ended(step))
             continue;
-        if (step_has_board(step) && answered_ns < step->energy.to_ns &&
-            now_ns - step->noticed_ns < METER_PATIENCE_NS) {
+        if (step_has_board(step) &&
+            (is_unsettled(collector, step) ||
+             (answered_ns < step->energy.to_ns && now_ns - step->noticed_ns < METER_PATIENCE_NS))) {
             collector->awaiting_meters = true;
             continue;
         }
@@ -164,6 +284,7 @@ static unsigned finish_steps(struct collector *collector, int64_t answered_ns, i
             continue;
         spooled += step_has_board(step);
         ledger_entry_clear(&step->energy);
+        g_array_ref(step->energy.suspensions);
         g_array_append_val(collector->retired, step->energy);
         step_remove_files(step);
         g_hash_table_iter_remove(&steps);
@@ -184,15 +305,20 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
                                                            harvest.ports->len - 1));
 
     int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-    bool begun = find_new_steps(collector, &fault);
+    collector->settled_ns = INT64_MAX;
+    bool begun = find_new_steps(collector, now_ns, &fault);
     if (begun && collector->meters)
         meters_poke(collector->meters);
     g_autoptr(GList) steps = g_hash_table_get_values(collector->steps);
-    if (refresh_steps(collector, steps, now_ns) && collector->meters)
+    if (refresh_steps(collector, steps, now_ns, &fault) && collector->meters)
         meters_poke(collector->meters);
-    if (collector->meters)
-        share_readings(collector, steps, &harvest);
+    if (collector->meters) {
+        collector_glance(collector);
+        share_readings(collector, steps, &harvest, &fault);
+    }
 
+    g_autoptr(GPtrArray) entries = ledger_entries(collector, steps);
+    ledger_count_held(entries, MIN(collector->settled_ns, clock_ns(CLOCK_MONOTONIC)));
     *spooled = finish_steps(collector, harvest.answered_ns, now_ns, &fault);
     forget_retired(collector, now_ns);
     harvest_clear(&harvest);

@@ -15,3 +15,7 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
 
 // How soon the next pass is due, unless a ticket changes first.
 double collector_due_seconds(const struct collector *collector);
+
+// Between passes: looks for jobs that were suspended or resumed; and how soon to look again.
+void collector_glance(struct collector *collector);
+double collector_glance_seconds(const struct collector *collector);

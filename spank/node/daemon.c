@@ -15,7 +15,7 @@
 #include "spank/node/shipper.h"
 #include "spank/node/sweep.h"
 
-enum { SWEEP_SECONDS = 60 };
+enum { SWEEP_SECONDS = 60, RETRY_MS = 100 };
 
 // Drains the events, and says whether any could mean that a step began or ended.
 static bool tickets_changed(int watcher)
@@ -32,12 +32,20 @@ static bool tickets_changed(int watcher)
 }
 
 // Sleeps until a ticket changes or the next pass is due. False once a signal says to stop.
-static bool sleep_until_due(int signals, int watcher, double seconds)
+static bool sleep_until_due(int signals, int watcher, struct collector *collector)
 {
+    double seconds = collector_due_seconds(collector);
     gint64 due_us = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
     for (gint64 left_us; (left_us = due_us - g_get_monotonic_time()) > 0;) {
         struct pollfd sources[] = {{signals, POLLIN, 0}, {watcher, POLLIN, 0}};
-        poll(sources, G_N_ELEMENTS(sources), (int)(left_us / 1000 + 1));
+        double glance_us = collector_glance_seconds(collector) * G_USEC_PER_SEC;
+        bool glancing = glance_us < (double)left_us;
+        int wait_ms = (int)((glancing ? (gint64)glance_us : left_us) / 1000 + 1);
+        int ready = poll(sources, G_N_ELEMENTS(sources), wait_ms);
+        if (ready < 0) // as when the limit on descriptors is below their number
+            g_usleep((gulong)MIN(wait_ms, RETRY_MS) * 1000);
+        if (ready == 0 && glancing)
+            collector_glance(collector);
         if (sources[0].revents)
             return false;
         if (sources[1].revents && tickets_changed(watcher))
@@ -69,7 +77,7 @@ static void serve(const struct config *config, int signals, int watcher)
         refusals = drops_read(config->node.run_dir).count;
         if (spooled > 0 || refusals != refusals_before)
             shipper_wake(shipper);
-    } while (sleep_until_due(signals, watcher, collector_due_seconds(collector)));
+    } while (sleep_until_due(signals, watcher, collector));
 
     g_free(last_fault);
     shipper_stop(shipper);

@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/node/ledger.h"
 
+// What the running steps of one job have between them.
+struct job_claim {
+    uint32_t job_id;
+    uint32_t cores;
+    int precedence; // the highest of its steps'
+    double cpus;    // of the steps that have that
+};
+
 void ledger_entry_clear(struct ledger_entry *entry)
 {
     for (int id = 0; id < SENSOR_COUNT; id++)
@@ -8,9 +16,21 @@ void ledger_entry_clear(struct ledger_entry *entry)
     entry->measured = false;
 }
 
-static bool runs_at(const struct ledger_entry *entry, int64_t time_ns)
+// Also lowers `next_ns` to the first time after `time_ns` at which the answer may change.
+static bool runs_at(const struct ledger_entry *entry, int64_t time_ns, int64_t *next_ns)
 {
-    return entry->from_ns <= time_ns && time_ns < entry->to_ns;
+    if (time_ns >= entry->to_ns)
+        return false;
+    bool runs = time_ns >= entry->from_ns;
+    *next_ns = MIN(*next_ns, runs ? entry->to_ns : entry->from_ns);
+    for (guint i = entry->suspensions ? entry->suspensions->len : 0; i-- > 0;) {
+        struct interval interval = g_array_index(entry->suspensions, struct interval, i);
+        if (interval.to_ns <= time_ns)
+            break;
+        runs &= time_ns < interval.from_ns;
+        *next_ns = MIN(*next_ns, time_ns < interval.from_ns ? interval.from_ns : interval.to_ns);
+    }
+    return runs;
 }
 
 static int precedence(const struct ledger_entry *entry)
@@ -18,30 +38,79 @@ static int precedence(const struct ledger_entry *entry)
     return entry->cpus == 0 ? 0 : entry->script ? 1 : 2;
 }
 
-static double weight_at(const struct ledger_entry *entry, const GPtrArray *entries, int64_t time_ns)
+static struct job_claim *claim_of(GArray *claims, uint32_t job_id)
 {
-    if (!runs_at(entry, time_ns))
-        return 0;
-    for (guint i = 0; precedence(entry) < 2 && i < entries->len; i++) {
-        const struct ledger_entry *other = entries->pdata[i];
-        if (other->job_id == entry->job_id && precedence(other) > precedence(entry) &&
-            runs_at(other, time_ns))
-            return 0;
-    }
-    return MAX(entry->cpus, 1);
+    for (guint i = 0; i < claims->len; i++)
+        if (g_array_index(claims, struct job_claim, i).job_id == job_id)
+            return &g_array_index(claims, struct job_claim, i);
+    struct job_claim added = {.job_id = job_id};
+    g_array_append_val(claims, added);
+    return &g_array_index(claims, struct job_claim, claims->len - 1);
 }
 
-// The first time after `from_ns` at which a step starts or ends; `to_ns` at the latest.
-static int64_t next_change(const GPtrArray *entries, int64_t from_ns, int64_t to_ns)
+static void add_claim(GArray *claims, const struct ledger_entry *entry)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const struct ledger_entry *entry = entries->pdata[i];
-        if (entry->from_ns > from_ns)
-            to_ns = MIN(to_ns, entry->from_ns);
-        if (entry->to_ns > from_ns)
-            to_ns = MIN(to_ns, entry->to_ns);
+    struct job_claim *claim = claim_of(claims, entry->job_id);
+    claim->cores = MAX(claim->cores, entry->job_cores);
+    if (precedence(entry) > claim->precedence) {
+        claim->precedence = precedence(entry);
+        claim->cpus = 0;
     }
-    return to_ns;
+    claim->cpus += precedence(entry) == claim->precedence ? MAX(entry->cpus, 1) : 0;
+}
+
+static double weight_of(const struct job_claim *claim)
+{
+    return claim->cores > 0 ? claim->cores : claim->cpus;
+}
+
+// A time in which the same steps run throughout.
+struct slice {
+    int64_t from_ns;
+    int64_t to_ns;
+    GPtrArray *running; // struct ledger_entry
+    GArray *claims;     // struct job_claim
+    double total_weight;
+};
+
+static struct slice slices_begin(int64_t from_ns)
+{
+    return (struct slice){from_ns, from_ns, g_ptr_array_new(),
+                          g_array_new(false, false, sizeof(struct job_claim)), 0};
+}
+
+// Moves on to the next slice. After the last, it frees what they used and is false.
+static bool slices_next(struct slice *slice, const GPtrArray *entries, int64_t until_ns)
+{
+    if (slice->to_ns >= until_ns) {
+        g_ptr_array_unref(slice->running);
+        g_array_unref(slice->claims);
+        return false;
+    }
+    *slice = (struct slice){slice->to_ns, until_ns, slice->running,
+                            g_array_set_size(slice->claims, 0), 0};
+    g_ptr_array_set_size(slice->running, 0);
+    for (guint i = 0; i < entries->len; i++) {
+        if (!runs_at(entries->pdata[i], slice->from_ns, &slice->to_ns))
+            continue;
+        g_ptr_array_add(slice->running, entries->pdata[i]);
+        add_claim(slice->claims, entries->pdata[i]);
+    }
+    for (guint i = 0; i < slice->claims->len; i++)
+        slice->total_weight += weight_of(&g_array_index(slice->claims, struct job_claim, i));
+    return true;
+}
+
+static double share_of_job(const struct slice *slice, const struct ledger_entry *entry)
+{
+    const struct job_claim *claim = claim_of(slice->claims, entry->job_id);
+    return precedence(entry) == claim->precedence ? MAX(entry->cpus, 1) / claim->cpus : 0;
+}
+
+static bool takes(const struct ledger_entry *entry, const struct meter_reading *reading)
+{
+    return entry->measured && (!reading->uneven || (entry->from_ns <= reading->span.from_ns &&
+                                                    reading->span.to_ns <= entry->to_ns));
 }
 
 void ledger_book(const GPtrArray *entries, enum sensor_id id, const struct meter_reading *reading,
@@ -49,22 +118,41 @@ void ledger_book(const GPtrArray *entries, enum sensor_id id, const struct meter
 {
     const struct energy_span *span = &reading->span;
     double microjoules_per_ns = span->microjoules / (double)(span->to_ns - span->from_ns);
-    for (int64_t at_ns = span->from_ns, next_ns; at_ns < span->to_ns; at_ns = next_ns) {
-        next_ns = next_change(entries, at_ns, span->to_ns);
-        double total_weight = 0;
-        for (guint i = 0; i < entries->len; i++)
-            total_weight += weight_at(entries->pdata[i], entries, at_ns);
-
-        for (guint i = 0; i < entries->len; i++) {
-            struct ledger_entry *entry = entries->pdata[i];
-            if (!entry->measured || !runs_at(entry, at_ns))
+    for (struct slice slice = slices_begin(span->from_ns);
+         slices_next(&slice, entries, span->to_ns);) {
+        for (guint i = 0; i < slice.running->len; i++) {
+            struct ledger_entry *entry = slice.running->pdata[i];
+            if (!takes(entry, reading))
                 continue;
             if (!entry->accounts[id])
                 entry->accounts[id] = account_new(reading->facts);
-            struct energy_span slice = {at_ns - entry->from_ns, next_ns - entry->from_ns,
-                                        microjoules_per_ns * (double)(next_ns - at_ns)};
-            account_add(entry->accounts[id], slice, weight_at(entry, entries, at_ns) / total_weight,
+            struct energy_span own = {slice.from_ns - entry->from_ns, slice.to_ns - entry->from_ns,
+                                      microjoules_per_ns * (double)(slice.to_ns - slice.from_ns)};
+            double job_share =
+                weight_of(claim_of(slice.claims, entry->job_id)) / slice.total_weight;
+            account_add(entry->accounts[id], own, job_share * share_of_job(&slice, entry),
                         gpu_watts);
         }
+    }
+}
+
+void ledger_count_held(const GPtrArray *entries, int64_t until_ns)
+{
+    int64_t from_ns = until_ns;
+    for (guint i = 0; i < entries->len; i++) {
+        const struct ledger_entry *entry = entries->pdata[i];
+        if (entry->measured && entry->held_until_ns < entry->to_ns)
+            from_ns = MIN(from_ns, MAX(entry->from_ns, entry->held_until_ns));
+    }
+    for (struct slice slice = slices_begin(from_ns); slices_next(&slice, entries, until_ns);) {
+        for (guint i = 0; i < slice.running->len; i++) {
+            struct ledger_entry *entry = slice.running->pdata[i];
+            int64_t new_ns = slice.to_ns - MAX(slice.from_ns, entry->held_until_ns);
+            entry->held_ns += new_ns > 0 ? (double)new_ns * share_of_job(&slice, entry) : 0;
+        }
+    }
+    for (guint i = 0; i < entries->len; i++) {
+        struct ledger_entry *entry = entries->pdata[i];
+        entry->held_until_ns = MAX(entry->held_until_ns, until_ns);
     }
 }

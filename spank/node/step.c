@@ -25,13 +25,16 @@ static bool read_ticket(const char *path, struct ticket *ticket, bool *abandoned
 {
     int fd = open_file(path);
     if (fd < 0)
-        return FAIL(error, "%s: %s", path, g_strerror(errno));
+        return file_fail(error, path, errno);
     *abandoned = flock(fd, LOCK_SH | LOCK_NB) == 0;
-    bool whole = pread(fd, ticket, sizeof *ticket, 0) == sizeof *ticket;
+    ssize_t size = pread(fd, ticket, sizeof *ticket, 0);
+    int cause = errno;
     close(fd);
 
-    if (!whole || ticket->magic != TICKET_MAGIC || ticket->version != TICKET_VERSION ||
-        ticket->slot_count > BOARD_MOST_SLOTS)
+    if (size < 0)
+        return file_fail(error, path, cause);
+    if (size != sizeof *ticket || ticket->magic != TICKET_MAGIC ||
+        ticket->version != TICKET_VERSION || ticket->slot_count > BOARD_MOST_SLOTS)
         return FAIL(error, "%s: not a ticket of version %d", path, TICKET_VERSION);
     return true;
 }
@@ -61,6 +64,14 @@ struct step *step_open(const struct config *config, const char *ticket_file, GEr
         .measured = step_has_board(step),
         .from_ns = ticket->opened_ns - ticket->clock_offset_ns,
         .to_ns = INT64_MAX,
+        .job_cores = ticket->job_cores,
+        .suspensions = g_array_new(false, false, sizeof(struct interval)),
+    };
+    step->suspension = (struct suspension){
+        .job_id = ticket->job_id,
+        .stepd = ticket->pid_namespace == process_namespace(0) ? ticket->stepd_pid : 0,
+        .looked_ns = step->energy.from_ns,
+        .intervals = step->energy.suspensions,
     };
     return step;
 }
@@ -73,6 +84,7 @@ void step_free(struct step *step)
     g_free(step->gone_ns);
     g_clear_pointer(&step->watch, watch_free);
     ledger_entry_clear(&step->energy);
+    g_clear_pointer(&step->energy.suspensions, g_array_unref);
     port_reading_clear(&step->first_ports);
     port_reading_clear(&step->last_ports);
     g_free(step);
@@ -114,12 +126,16 @@ static void watch_ranks(struct step *step, const struct port_reading *ports)
     close(fd);
 }
 
-void step_refresh(struct step *step, int64_t now_ns, const struct port_reading *ports)
+bool step_refresh(struct step *step, int64_t now_ns, const struct port_reading *ports,
+                  GError **error)
 {
-    struct ticket ticket;
+    g_autoptr(GError) fault = NULL;
+    struct ticket ticket = {0};
     bool abandoned = true;
-    if (read_ticket(step->ticket_path, &ticket, &abandoned, NULL) && ticket.closed_ns != 0) {
+    if (read_ticket(step->ticket_path, &ticket, &abandoned, &fault) && ticket.closed_ns != 0) {
         step->ticket = ticket;
+    } else if (file_errno(fault) != 0 && file_errno(fault) != ENOENT) {
+        return file_fail(error, step->ticket_path, file_errno(fault));
     } else if (abandoned) {
         step->cut_short = true;
         step->ticket.closed_ns = step->seen_ns;
@@ -127,10 +143,11 @@ void step_refresh(struct step *step, int64_t now_ns, const struct port_reading *
         step->seen_ns = MAX(step->seen_ns, now_ns + step->ticket.clock_offset_ns);
         if (step_has_board(step))
             watch_ranks(step, ports);
-        return;
+        return true;
     }
     step->noticed_ns = now_ns;
     step->energy.to_ns = step->ticket.closed_ns - step->ticket.clock_offset_ns;
+    return true;
 }
 
 // The kernel's estimate where a time daemon keeps one, else half the site's figure for the
@@ -163,13 +180,43 @@ static struct part *part_of_ticket(const struct ticket *ticket, const struct con
     return part;
 }
 
+// Returns how long they lasted.
+static int64_t add_suspensions(struct step *step, struct part *part)
+{
+    int64_t total_ns = suspension_finish(&step->suspension, step->energy.to_ns);
+    int64_t offset_ns = step->ticket.clock_offset_ns;
+    for (guint i = 0; i < step->suspension.intervals->len; i++) {
+        struct interval own = g_array_index(step->suspension.intervals, struct interval, i);
+        struct interval interval = {own.from_ns + offset_ns, own.to_ns + offset_ns};
+        if (interval.from_ns < interval.to_ns)
+            g_array_append_val(part->suspensions, interval);
+    }
+    return total_ns;
+}
+
+// A job holds whole nodes, unless it has only one.
+static uint32_t node_share_ppm(const struct step *step, const struct config *config, int64_t run_ns)
+{
+    const struct ticket *ticket = &step->ticket;
+    g_autofree char *partition = g_strndup(ticket->partition, sizeof ticket->partition);
+    double cores = config_shape(config, partition).cores;
+    if (isnan(cores))
+        cores = (double)sysconf(_SC_NPROCESSORS_ONLN);
+    double of_node =
+        ticket->job_nodes > 1 || ticket->node_count > 1 ? 1 : fmin(ticket->job_cpus / cores, 1);
+    double share = of_node * step->energy.held_ns / (double)MAX(run_ns, 1);
+    return of_node > 0 && run_ns > 0 ? (uint32_t)CLAMP(1e6 * share + 0.5, 1, 1e6) : 0;
+}
+
 // Ports count only if they were read soon after each end of the step.
 static void add_readings(struct step *step, const struct config *config, struct part *part)
 {
     const struct ledger_entry *entry = &step->energy;
     int64_t length_ns = entry->to_ns - entry->from_ns;
     int64_t most_late_ns = MAX(length_ns / 100, MIN(length_ns / 4, NS_PER_SECOND));
-    if (accounts_settle(entry->accounts, length_ns, &part->readings.energy))
+    int64_t suspended_ns = add_suspensions(step, part);
+    part->readings.node_share_ppm = node_share_ppm(step, config, length_ns - suspended_ns);
+    if (accounts_settle(entry->accounts, length_ns, suspended_ns, &part->readings.energy))
         part->readings.energy.simulated = config->node.simulated_sensors;
     if (step->first_ports.ports && step->first_ports.at_ns - entry->from_ns <= most_late_ns &&
         step->last_ports.ports && step->last_ports.at_ns - entry->to_ns <= most_late_ns)
@@ -194,15 +241,18 @@ static bool hand_to_user(struct step *step, const struct config *config, struct 
     return true;
 }
 
-GBytes *step_record(struct step *step, const struct config *config, GError **error)
+GBytes *step_record(struct step *step, const struct config *config, bool sensed, GError **error)
 {
     g_autoptr(Part) part = part_of_ticket(&step->ticket, config);
     part->cut_short = step->cut_short;
     add_readings(step, config, part);
+    if (!sensed && part->readings.energy.lack == LACK_READINGS &&
+        part->readings.energy.covered_ns == 0)
+        part->readings.energy.lack = LACK_SENSOR;
 
     int fd = open_file(step->board_path);
     if (fd < 0 && errno != ENOENT) {
-        error_set(error, "%s: %s", step->board_path, g_strerror(errno));
+        file_fail(error, step->board_path, errno);
         return NULL;
     }
     uint32_t claimed = board_claimed(fd);

@@ -6,6 +6,7 @@
 #include "schema/sensors/watch.h"
 #include "schema/ticket.h"
 #include "spank/node/ledger.h"
+#include "spank/node/suspension.h"
 
 struct step {
     char *name; // of its files, less their suffix
@@ -20,17 +21,21 @@ struct step {
     int64_t *gone_ns;     // for each slot, when its rank was first found dead, or 0
     int64_t noticed_ns;   // when it was found to have ended, on the monotonic clock
     struct watch *watch;
+    struct suspension suspension;
     struct ledger_entry energy;
     struct port_reading first_ports; // the first whole readings after its start and after its end
     struct port_reading last_ports;
 };
 
-// NULL, with an error, for a ticket that this program cannot read.
+// NULL, with an error, for a ticket that this program cannot read. The error has an errno if it may
+// do so later.
 struct step *step_open(const struct config *config, const char *ticket_file, GError **error);
 void step_free(struct step *step);
 
 // Looks at whether the step, and each of its ranks, has ended. `now_ns` is on the monotonic clock.
-void step_refresh(struct step *step, int64_t now_ns, const struct port_reading *ports);
+// False if its ticket cannot be read just now.
+bool step_refresh(struct step *step, int64_t now_ns, const struct port_reading *ports,
+                  GError **error);
 
 // Keeps a reading if it is the one for the step's start or end.
 void step_note_ports(struct step *step, const struct port_reading *reading);
@@ -38,7 +43,8 @@ void step_note_ports(struct step *step, const struct port_reading *reading);
 bool step_ended(const struct step *step);
 bool step_has_board(const struct step *step);
 
-// The encoded part of a step that has a board and has ended.
-GBytes *step_record(struct step *step, const struct config *config, GError **error);
+// The encoded part of a step that has a board and has ended. `sensed` is false if the node is
+// known to have no sensor.
+GBytes *step_record(struct step *step, const struct config *config, bool sensed, GError **error);
 
 void step_remove_files(const struct step *step);

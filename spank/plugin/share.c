@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/plugin/share.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "spank/plugin/environment.h"
 
 // How many numbers a list such as "0-3,8" has.
 static uint32_t count_listed(const char *list)
@@ -27,12 +30,23 @@ static bool is_probe(spank_t spank)
            strcmp(words[2], "--probe") == 0;
 }
 
+static uint32_t leading_number(spank_t spank, const char *variable)
+{
+    return (uint32_t)strtoul(environment_get(spank, variable), NULL, 10);
+}
+
 void share_note(spank_t spank, struct ticket *ticket)
 {
     char *cores = NULL;
     struct stat status;
     if (spank_get_item(spank, S_JOB_ALLOC_CORES, &cores) == ESPANK_SUCCESS)
         ticket->job_cores = count_listed(cores);
+    ticket->job_nodes = leading_number(spank, "SLURM_JOB_NUM_NODES");
+    ticket->job_cpus = leading_number(spank, "SLURM_JOB_CPUS_PER_NODE");
+    ticket->array_job_id = leading_number(spank, "SLURM_ARRAY_JOB_ID");
+    ticket->array_task = leading_number(spank, "SLURM_ARRAY_TASK_ID");
+    snprintf(ticket->partition, sizeof ticket->partition, "%s",
+             environment_get(spank, "SLURM_JOB_PARTITION"));
     ticket->probe = is_probe(spank);
     ticket->stepd_pid = getpid();
     ticket->pid_namespace = stat("/proc/self/ns/pid", &status) == 0 ? (uint32_t)status.st_ino : 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What decides a step's share of its node's energy.
+// What decides a step's share of its node and of the node's energy.
 #pragma once
 
 #include <slurm/spank.h>

@@ -64,7 +64,7 @@ restart_node() {
     done
     "$top/etc/sandbox" stop "$SANDBOX" "workviz-node-$1"
     "$top/etc/sandbox" start "$SANDBOX" "workviz-node-$1"
-    eventually test -s "$SANDBOX/run/$1/watts"
+    [[ $* == *publish_watts* ]] || eventually test -s "$SANDBOX/run/$1/watts"
 }
 
 teardown() {
@@ -73,6 +73,7 @@ teardown() {
     rm -rf "$SANDBOX"/var/n[12]/sys/class/{infiniband,powercap/intel-rapl:1}
     chmod 644 "$SANDBOX/var/n1/sys/cray/pm_counters/energy"
     for node in n1 n2; do
+        : >"$SANDBOX/run/$node/fault"
         ln -sfn /sys/class/net/lo "$SANDBOX/var/$node/sys/class/net/lo"
     done
     if [[ -f $conf.plain ]]; then

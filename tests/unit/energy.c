@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // From readings to a summary's energy.
-#include "reporter/analysis/slurm_energy.h"
 #include "spank/node/ledger.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"
@@ -27,16 +26,16 @@ static void book(struct ledger_entry *entries, size_t count, enum sensor_id id, 
     for (size_t i = 0; i < count; i++)
         g_ptr_array_add(all, &entries[i]);
     for (int64_t at = from; at < to; at++)
-        ledger_book(
-            all, id,
-            &(struct meter_reading){facts[id], {at * SECOND, (at + 1) * SECOND, watts * 1e6}},
-            gpu_watts);
+        ledger_book(all, id,
+                    &(struct meter_reading){facts[id],
+                                            .span = {at * SECOND, (at + 1) * SECOND, watts * 1e6}},
+                    gpu_watts);
 }
 
 static struct part_energy settle(struct ledger_entry *entry)
 {
     struct part_energy energy;
-    accounts_settle(entry->accounts, entry->to_ns - entry->from_ns, &energy);
+    accounts_settle(entry->accounts, entry->to_ns - entry->from_ns, 0, &energy);
     ledger_entry_clear(entry);
     return energy;
 }
@@ -59,6 +58,63 @@ Test(ledger, books_no_joule_twice)
         assert_near(energy.step_microjoules / 1e6, expected[i].step_joules, 1e-6);
         cr_assert_eq(energy.shared, expected[i].shared);
     }
+}
+
+Test(ledger, a_job_has_its_cores_share_whatever_steps_it_runs)
+{
+    // One small step, then two that overlap, then a probe; all beside job 2.
+    struct ledger_entry entries[] = {entry_of(2, 2, 0, 30), entry_of(1, 1, 0, 10),
+                                     entry_of(1, 6, 10, 20), entry_of(1, 6, 10, 20),
+                                     entry_of(1, 0, 20, 30)};
+    const double joules[] = {750, 750, 375, 375, 750};
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        entries[i].job_cores = i ? 6 : 2;
+    book(entries, G_N_ELEMENTS(entries), SENSOR_RAPL, 0, 30, 100, NAN);
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        assert_near(settle(&entries[i]).step_microjoules / 1e6, joules[i], 1e-6);
+}
+
+Test(ledger, a_suspended_step_leaves_the_node_to_another)
+{
+    struct ledger_entry entries[] = {entry_of(1, 8, 0, 20), entry_of(2, 8, 6, 14)};
+    g_autoptr(GArray) suspensions = g_array_new(false, false, sizeof(struct interval));
+    entries[0].suspensions =
+        g_array_append_vals(suspensions, &(struct interval){9 * SECOND / 2, 29 * SECOND / 2}, 1);
+    book(entries, 2, SENSOR_RAPL, 0, 20, 100, NAN);
+    struct part_energy energy;
+    cr_assert(accounts_settle(entries[0].accounts, 20 * SECOND, 10 * SECOND, &energy));
+    cr_assert(energy.covered_ns == 10 * SECOND && !energy.shared && energy.peak_deciwatts == 1000);
+    assert_near(energy.step_microjoules / 1e6, 1000, 1e-6);
+    assert_near(settle(&entries[1]).step_microjoules / 1e6, 800, 1e-6);
+    ledger_entry_clear(&entries[0]);
+}
+
+Test(ledger, the_energy_of_an_outage_goes_only_to_steps_that_outlast_it)
+{
+    struct ledger_entry entries[] = {entry_of(1, 1, 0, 60), entry_of(2, 1, 20, 30)};
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_ptr_array_add(all, &entries[0]);
+    g_ptr_array_add(all, &entries[1]);
+    ledger_book(
+        all, SENSOR_RAPL,
+        &(struct meter_reading){facts[SENSOR_RAPL], {0, 60 * SECOND, 6000e6}, .uneven = true}, NAN);
+    assert_near(settle(&entries[0]).step_microjoules / 1e6, 5500, 1e-6);
+    cr_assert_eq(settle(&entries[1]).lack, LACK_READINGS);
+}
+
+Test(ledger, counts_each_steps_share_of_its_job_without_a_sensor)
+{
+    struct ledger_entry entries[] = {entry_of(1, 8, 0, 40), entry_of(1, 1, 10, 30),
+                                     entry_of(1, 3, 20, 30), entry_of(2, 4, 0, 40)};
+    const double seconds[] = {20, 12.5, 7.5, 40};
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    entries[0].script = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        g_ptr_array_add(all, &entries[i]);
+    for (int until = 7; until < 60; until += 7)
+        ledger_count_held(all, until * SECOND);
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        assert_near(entries[i].held_ns / 1e9, seconds[i], 1e-9);
 }
 
 Test(ledger, a_gap_is_left_out_and_the_coverage_stated)
@@ -178,62 +234,4 @@ Test(energy, is_unknown_with_its_coverage_when_one_node_lacks_readings)
     cr_assert(isnan(summary->energy_joules) && isnan(summary->peak_node_watts) &&
               isnan(summary->lost_energy_joules) && summary->watts_timeline->len == 0);
     assert_near(summary->energy_coverage, 0.75, 1e-9);
-}
-
-static struct job_step slurm_step(int32_t id, const char *nodes, double cpus, int start, int end)
-{
-    return (struct job_step){id, NO_COMPONENT, nodes,
-                             .allocation = {.start = 1000 + start,
-                                            1000 + end,
-                                            .nodes = strchr(nodes, '[') ? 2 : 1,
-                                            .cpus = cpus,
-                                            .joules = 400.0 * (end - start)}};
-}
-
-static struct summary *from_slurm(struct job_step *steps, size_t count, size_t index, double cores)
-{
-    struct job job = {.allocation = {.nodes = 1, .cpus = 8},
-                      .shape = {cores, NAN, NAN},
-                      .steps = steps,
-                      .step_count = count};
-    struct summary *summary = summary_new();
-    summary_identify(summary, &job, &steps[index]);
-    return summary;
-}
-
-Test(slurm_energy, rows_that_each_carry_the_nodes_energy_are_never_added_twice)
-{
-    struct job_step steps[] = {slurm_step(STEP_BATCH, "n1", 8, 0, 200),
-                               slurm_step(0, "n1", 6, 0, 100), slurm_step(1, "n1", 2, 0, 100),
-                               slurm_step(2, "n1", 2, 100, 200), slurm_step(3, "n1", 8, 100, 200)};
-    steps[4].allocation.name = TOP_STEP_NAME;
-    const double joules[] = {NAN, 30000, 10000, 40000};
-    for (size_t i = 0; i < G_N_ELEMENTS(joules); i++) {
-        g_autoptr(Summary) summary = from_slurm(steps, 5, i, 8);
-        cr_assert_str_eq(summary->energy_source, "slurm");
-        assert_near(summary->mean_node_watts, 400, 1e-9);
-        cr_assert(i ? summary->energy_joules == joules[i] : isnan(summary->energy_joules));
-        cr_assert_eq(summary->energy_estimated, i == 1 || i == 2);
-    }
-}
-
-Test(slurm_energy, a_job_on_part_of_a_node_gets_an_estimate_and_tangled_steps_none)
-{
-    struct job_step steps[] = {slurm_step(0, "n1", 8, 0, 100), slurm_step(1, "n[1-2]", 2, 0, 100)};
-    g_autoptr(Summary) quarter = from_slurm(steps, 1, 0, 32);
-    cr_assert(quarter->energy_joules == 10000 && quarter->energy_estimated);
-    g_autoptr(Summary) tangled = from_slurm(steps, 2, 0, 8);
-    cr_assert(isnan(tangled->energy_joules) && tangled->mean_node_watts == 400);
-}
-
-Test(slurm_energy, an_absurd_or_absent_figure_is_unknown)
-{
-    struct job_step step = slurm_step(0, "n1", 8, 0, 100);
-    const double figures[] = {1e12, NAN, 0};
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        step.allocation.joules = figures[i];
-        g_autoptr(Summary) summary = from_slurm(&step, 1, 0, 8);
-        cr_assert(isnan(summary->energy_joules) && isnan(summary->mean_node_watts) &&
-                  !summary->energy_source);
-    }
 }

@@ -239,7 +239,7 @@ static void read_and_book(struct sensor *sensor, bool sharp)
     for (guint i = 0; i < spans->len; i++)
         ledger_book(entries, 0,
                     &(struct meter_reading){sensor_facts(sensor),
-                                            g_array_index(spans, struct energy_span, i)},
+                                            .span = g_array_index(spans, struct energy_span, i)},
                     NAN);
 }
 
@@ -262,7 +262,7 @@ static void assert_within_a_percent(enum sensor_id id, int64_t delay_ns, int64_t
         read_and_book(sensor, true);
     }
     struct part_energy energy;
-    cr_assert(accounts_settle(step.accounts, length_ns, &energy));
+    cr_assert(accounts_settle(step.accounts, length_ns, 0, &energy));
     double joules = true_joules(step.to_ns) - true_joules(step.from_ns);
     assert_near(energy.step_microjoules / 1e6, joules, joules / 100);
     cr_assert_leq(energy.peak_deciwatts, 4100, "a peak of %u", energy.peak_deciwatts);

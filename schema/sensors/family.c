@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schema/sensors/family.h"
+
+#include "schema/sensors/sysfs.h"
+
+enum { MOST_MEMBERS = 16 * 1024, MOST_GENERATIONS = 64 };
+
+static char *read_proc(pid_t pid, const char *file)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, file);
+    return sysfs_text(path);
+}
+
+// As ps shows it; 0 if the process has ended.
+static char state_letter(pid_t pid)
+{
+    g_autofree char *text = read_proc(pid, "stat");
+    const char *after_name = text ? strrchr(text, ')') : NULL;
+    if (!after_name || strlen(after_name) < strlen(") S"))
+        return 0;
+    if (after_name[2] != 'Z' && after_name[2] != 'X')
+        return after_name[2];
+    // Its first thread may have left the others at work.
+    g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
+    g_autoptr(GPtrArray) threads = sysfs_list(tasks);
+    return threads->len > 1 ? 'R' : 0;
+}
+
+// A line of /proc/PID/cgroup is "0::PATH" for version 2, and "N:freezer:PATH" for version 1.
+static bool is_frozen(pid_t pid, const char *sysfs_root)
+{
+    static const char *const kinds[][4] = {{":freezer:", "freezer", "freezer.state", "FROZEN"},
+                                           {"0::", "", "cgroup.events", "frozen 1"}};
+    g_autofree char *groups = read_proc(pid, "cgroup");
+    for (size_t i = 0; groups && i < G_N_ELEMENTS(kinds); i++) {
+        const char *line = strstr(groups, kinds[i][0]);
+        if (!line)
+            continue;
+        line += strlen(kinds[i][0]);
+        g_autofree char *path = g_strdup_printf("%s/fs/cgroup/%s%.*s/%s", sysfs_root, kinds[i][1],
+                                                (int)strcspn(line, "\n"), line, kinds[i][2]);
+        g_autofree char *state = sysfs_text(path);
+        if (state && strstr(state, kinds[i][3]))
+            return true;
+    }
+    return false;
+}
+
+enum family_state family_state(pid_t pid, const char *sysfs_root)
+{
+    char letter = state_letter(pid);
+    if (!letter)
+        return FAMILY_GONE;
+    return letter == 'T' || (letter != 'R' && is_frozen(pid, sysfs_root)) ? FAMILY_STOPPED
+                                                                          : FAMILY_RUNS;
+}
+
+// Each thread lists the children that it made.
+static void add_children(pid_t pid, GArray *pids)
+{
+    g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
+    g_autoptr(GPtrArray) threads = sysfs_list(tasks);
+    for (guint i = 0; i < threads->len; i++) {
+        g_autofree char *path = g_build_filename(tasks, threads->pdata[i], "children", NULL);
+        g_autofree char *list = sysfs_text(path);
+        char *at = list;
+        for (pid_t child; at && (child = (pid_t)strtol(at, &at, 10)) > 0;)
+            g_array_append_val(pids, child);
+    }
+}
+
+pid_t family_leaf(pid_t ancestor)
+{
+    pid_t leaf = 0;
+    g_autoptr(GArray) children = g_array_new(false, false, sizeof(pid_t));
+    for (int generation = 0; generation < MOST_GENERATIONS; generation++) {
+        add_children(leaf ? leaf : ancestor, g_array_set_size(children, 0));
+        guint i = 0;
+        while (i < children->len && !state_letter(g_array_index(children, pid_t, i)))
+            i++;
+        if (i == children->len)
+            break;
+        leaf = g_array_index(children, pid_t, i);
+    }
+    return leaf;
+}
+
+bool family_is_stopped(pid_t ancestor, const char *sysfs_root)
+{
+    g_autoptr(GArray) members = g_array_new(false, false, sizeof(pid_t));
+    add_children(ancestor, members);
+    for (guint i = 0; i < members->len; i++) {
+        pid_t pid = g_array_index(members, pid_t, i);
+        if (i == MOST_MEMBERS || family_state(pid, sysfs_root) == FAMILY_RUNS)
+            return false;
+        add_children(pid, members);
+    }
+    return true;
+}

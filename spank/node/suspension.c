@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/node/suspension.h"
+
+#include "schema/sensors/family.h"
+#include "schema/sensors/sysfs.h"
+
+// From SIGTSTP until the last process must have stopped.
+#define STOPPING_NS (7 * NS_PER_SECOND / 2)
+#define RECHECK_NS (2 * NS_PER_SECOND)
+
+static struct interval *last_interval(const struct suspension *step)
+{
+    guint count = step->intervals->len;
+    return count ? &g_array_index(step->intervals, struct interval, count - 1) : NULL;
+}
+
+bool suspension_lasts(const struct suspension *step)
+{
+    return last_interval(step) && last_interval(step)->to_ns == INT64_MAX;
+}
+
+static void resume(struct suspension *step, int64_t at_ns)
+{
+    if (suspension_lasts(step))
+        last_interval(step)->to_ns = MAX(at_ns, last_interval(step)->from_ns);
+}
+
+static void suspend(struct suspension *step, int64_t now_ns)
+{
+    const struct interval *last = last_interval(step);
+    if (suspension_lasts(step) || step->intervals->len == PART_MOST_SUSPENSIONS)
+        return;
+    int64_t from_ns = MAX(step->since_ns, now_ns - STOPPING_NS);
+    struct interval interval = {MAX(from_ns, last ? last->to_ns : 0), INT64_MAX};
+    g_array_append_val(step->intervals, interval);
+}
+
+// A change is dated half way between the looks before and after it.
+static void look_at_witness(struct suspension *step, const char *sysfs_root, int64_t now_ns)
+{
+    unsigned faults = sysfs_passing_faults();
+    enum family_state state = step->witness ? family_state(step->witness, sysfs_root) : FAMILY_GONE;
+    pid_t witness = step->witness;
+    if (state == FAMILY_GONE && step->stepd) {
+        witness = family_leaf(step->stepd);
+        state = witness ? family_state(witness, sysfs_root) : FAMILY_GONE;
+    }
+    if (sysfs_passing_faults() != faults)
+        return;
+    int64_t changed_ns = now_ns - MIN(now_ns - step->looked_ns, SUSPENSION_MOST_GAP_NS) / 2;
+    step->witness = state == FAMILY_GONE ? 0 : witness;
+    step->looked_ns = now_ns;
+    if (state != FAMILY_STOPPED) {
+        step->since_ns = 0;
+        resume(step, changed_ns);
+    } else if (step->since_ns == 0) {
+        step->since_ns = changed_ns;
+    }
+}
+
+static bool job_is_stopped(const GPtrArray *steps, uint32_t job_id, const char *sysfs_root)
+{
+    for (int thorough = 0; thorough < 2; thorough++) {
+        for (guint i = 0; i < steps->len; i++) {
+            const struct suspension *step = steps->pdata[i];
+            if (step->job_id == job_id &&
+                (thorough ? !family_is_stopped(step->stepd, sysfs_root)
+                          : !step->stepd || (step->witness && !step->since_ns)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void judge_job(const GPtrArray *steps, uint32_t job_id, const char *sysfs_root,
+                      int64_t now_ns)
+{
+    unsigned faults = sysfs_passing_faults();
+    bool stopped = job_is_stopped(steps, job_id, sysfs_root);
+    for (guint i = 0; i < steps->len && sysfs_passing_faults() == faults; i++) {
+        struct suspension *step = steps->pdata[i];
+        if (step->job_id != job_id || !step->since_ns)
+            continue;
+        step->checked_ns = now_ns;
+        (stopped ? suspend : resume)(step, now_ns);
+    }
+}
+
+int64_t suspensions_look(const GPtrArray *steps, const char *sysfs_root, int64_t now_ns)
+{
+    int64_t settled_ns = INT64_MAX;
+    for (guint i = 0; i < steps->len; i++)
+        look_at_witness(steps->pdata[i], sysfs_root, now_ns);
+    for (guint i = 0; i < steps->len; i++) {
+        const struct suspension *step = steps->pdata[i];
+        bool stopping = !suspension_lasts(step) && now_ns - step->since_ns < STOPPING_NS;
+        if (step->since_ns && now_ns - step->checked_ns > (stopping ? 0 : RECHECK_NS))
+            judge_job(steps, step->job_id, sysfs_root, now_ns);
+        if (step->since_ns && stopping && !suspension_lasts(step))
+            settled_ns = MIN(settled_ns, step->since_ns);
+    }
+    return settled_ns;
+}
+
+int64_t suspension_finish(struct suspension *step, int64_t ended_ns)
+{
+    int64_t total_ns = 0;
+    for (guint i = 0; i < step->intervals->len; i++) {
+        struct interval *interval = &g_array_index(step->intervals, struct interval, i);
+        *interval =
+            (struct interval){MIN(interval->from_ns, ended_ns), MIN(interval->to_ns, ended_ns)};
+        total_ns += interval->to_ns - interval->from_ns;
+    }
+    return total_ns;
+}
