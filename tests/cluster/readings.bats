@@ -12,10 +12,10 @@ load readings
     workviz show copy | grep 'simulated rapl: processors and memory only'
 }
 
-@test "the energy of lost time is that of its seconds" {
+@test "the energy of lost time is its share of the step's" {
     build_troubled
     measure -N2 -n4 troubled late 2
-    step_holds '.lost_seconds > 1 and (.lost_energy_joules / .lost_seconds | near(700))'
+    step_holds '.lost_seconds > 1 and (.lost_energy_joules / .lost_share / .elapsed_seconds | near(700))'
     step_holds '.energy_source == "pm_counters+rapl" and .energy_covers == "cpu+memory,node"'
 }
 
@@ -50,7 +50,7 @@ load readings
 @test "a counter that restarts during a step leaves its energy unknown" {
     measure -w n1 sh -c "sleep 0.7; echo \$RANDOM\$\$ >$SANDBOX/var/n1/sys/cray/pm_counters/startup; sleep 2"
     step_holds '.energy_joules == null and .mean_node_watts == null and .energy_coverage < 0.9'
-    workviz show copy | grep 'Energy: unknown; readings cover'
+    workviz show copy | grep 'Energy: unknown, as the sensors gave too few readings'
 }
 
 @test "without a sensor's figure, Slurm's is shared out, and an absurd one left out" {

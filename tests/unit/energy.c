@@ -219,7 +219,7 @@ Test(energy, a_summary_has_mean_peak_timeline_and_the_energy_of_lost_time)
     assert_near(summary->energy_joules, 10000, 0.01);
     assert_near(summary->mean_node_watts, 250, 0.01);
     assert_near(summary->peak_node_watts, 400, 0.01);
-    assert_near(summary->lost_energy_joules, 2000, 50);
+    assert_near(summary->lost_energy_joules, 3750, 50);
     assert_near(summary->energy_coverage, 1, 0);
     cr_assert_str_eq(summary->energy_covers, "cpu+memory");
     cr_assert_eq(summary->watts_timeline->len, SUMMARY_SLICES);
