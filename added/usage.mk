@@ -5,5 +5,6 @@ reporter_sources += \
 	reporter/analysis/usage/sharing.c reporter/analysis/usage/sharing.h \
 	reporter/source/resized.c reporter/source/resized.h
 if WITH_SLURM
-reporter_sources += reporter/source/slurm/controller.c reporter/source/slurm/controller.h
+reporter_sources += reporter/source/slurm/controller.c reporter/source/slurm/controller.h \
+	reporter/store/charges.c reporter/store/charges.h
 endif

@@ -77,14 +77,19 @@ static const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+const struct launcher_daemon launcher_daemons[] = {
+    {"orted", LAUNCHER_OPEN_MPI},        {"prted", LAUNCHER_OPEN_MPI},
+    {"hydra_pmi_proxy", LAUNCHER_HYDRA}, {"hydra_bstrap_proxy", LAUNCHER_HYDRA},
+    {"pmi_proxy", LAUNCHER_HYDRA},       {NULL, LAUNCHER_NONE},
+};
+
 enum launcher step_launcher(const struct job_step *step)
 {
-    static const char *const open_mpi[] = {"orted", "prted", NULL};
-    static const char *const hydra[] = {"hydra_pmi_proxy", "hydra_bstrap_proxy", "pmi_proxy", NULL};
     const char *name = step->allocation.name ? base_name(step->allocation.name) : "";
-    if (g_strv_contains(open_mpi, name))
-        return LAUNCHER_OPEN_MPI;
-    return g_strv_contains(hydra, name) ? LAUNCHER_HYDRA : LAUNCHER_NONE;
+    const struct launcher_daemon *daemon = launcher_daemons;
+    while (daemon->name && (daemon->name[0] != name[0] || strcmp(daemon->name, name) != 0))
+        daemon++;
+    return daemon->launcher;
 }
 
 const char *step_program(const struct job_step *step, const char *executable)

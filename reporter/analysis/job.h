@@ -131,6 +131,14 @@ double suspended_seconds(const struct allocation *allocation, int64_t now);
 
 enum launcher { LAUNCHER_NONE, LAUNCHER_OPEN_MPI, LAUNCHER_HYDRA };
 
+struct launcher_daemon {
+    const char *name;
+    enum launcher launcher;
+};
+
+// A NULL name ends it.
+extern const struct launcher_daemon launcher_daemons[];
+
 // Whose mpirun started the step, to run its daemons in.
 enum launcher step_launcher(const struct job_step *step);
 

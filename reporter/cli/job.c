@@ -116,6 +116,9 @@ static void add_accounting(struct summary *summary, const struct run *run,
         summary->nodes = charge->nodes;
     if (isnan(summary->energy_joules))
         slurm_energy_fill(summary, run->job, step);
+    if (!isnan(summary->energy_joules))
+        summary->energy_reason = NULL;
+    summary->lost_energy_joules = summary->energy_joules * summary->lost_share;
 }
 
 static bool is_asked_for(const struct lookup *lookup, const struct job_step *step)

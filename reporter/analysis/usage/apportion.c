@@ -290,7 +290,7 @@ static void emit_steps(struct plan *plan, struct period window)
     emit_outside(plan, &row, window);
 }
 
-static void emit_whole_job(const struct plan *plan, struct period window)
+static struct usage row_of_whole_job(const struct plan *plan, struct period window)
 {
     const struct job *job = plan->job;
     const struct job_step *script = job_script(job);
@@ -310,7 +310,7 @@ static void emit_whole_job(const struct plan *plan, struct period window)
     add_measurements(&row, plan, script_is_all ? &script->measured : &nothing_measured,
                      job_watts(plan),
                      seconds > 0 ? length(overlap(plan->life, window)) / seconds : 1);
-    emit(plan, &row, window);
+    return row;
 }
 
 static void plan_start(struct plan *plan, bool with_script)
@@ -355,10 +355,12 @@ void apportion(const struct job *job, const struct apportion_rules *rules, struc
         struct period window = {start, plan.period.end};
         if (rules->by_month)
             window.end = MIN(window.end, month_around(start).end);
-        if (!is_whole)
+        if (!is_whole) {
             emit_steps(&plan, window);
-        else if (appears_in(plan.life, window))
-            emit_whole_job(&plan, window);
+        } else if (appears_in(plan.life, window)) {
+            struct usage row = row_of_whole_job(&plan, window);
+            emit(&plan, &row, window);
+        }
         start = window.end;
     }
     plan_clear(&plan);
@@ -370,13 +372,15 @@ static void charge_steps(const struct job *job, int64_t now)
     plan_start(&plan, true);
     for (size_t i = 0; i < plan.claim_count; i++) {
         const struct claim *claim = &plan.claims[i];
-        struct usage row = row_of_claim(&plan, claim, PERIOD_ALL);
+        bool is_whole = plan.claims[0].is_script && !(claim->step->measured.seconds > 0);
+        struct usage row =
+            is_whole ? row_of_whole_job(&plan, PERIOD_ALL) : row_of_claim(&plan, claim, PERIOD_ALL);
         // Where the size of the nodes is unknown, so is whether other jobs ran on them.
         bool alone = row.amounts[UNIT_NODE] > row.nodes * row.seconds - LEAST_SECONDS &&
                      job->allocation.cpus >= job->allocation.nodes * job->shape.cores;
         ((struct job_step *)claim->step)->charge = (struct charge){
             .known = true,
-            .nodes = claim->nodes,
+            .nodes = row.nodes,
             .node_seconds = row.amounts[UNIT_NODE],
             .seconds = row.seconds,
             .start = claim->when.start,

@@ -52,6 +52,19 @@ static bool has_work_to_watch(const struct job *job)
     return job->before != NULL;
 }
 
+// Open MPI's mpirun starts the first node's ranks itself, within the script. Where all the ranks
+// are there, they are the script's.
+static bool has_first_node_too(const struct allocation *whole, const struct job_step *step,
+                               const struct job_step *script)
+{
+    if (step_launcher(step) != LAUNCHER_OPEN_MPI || !(step->allocation.nodes < whole->nodes))
+        return false;
+    bool has_no_ranks = step->measured.seconds > 0 && !step->measured.executable &&
+                        isnan(step->measured.lost_share);
+    return !script || (!(has_no_ranks && !isnan(script->measured.lost_share)) &&
+                       (!step->node_list || g_strcmp0(step->node_list, script->node_list) != 0));
+}
+
 static struct claim claim_of(const struct job *row, const struct job_step *step, bool resized,
                              const struct job_step *script)
 {
@@ -67,9 +80,7 @@ static struct claim claim_of(const struct job *row, const struct job_step *step,
         .is_launcher = step_launcher(step) != LAUNCHER_NONE,
         .end_unknown = resized && (own->end == 0 || g_strcmp0(own->state, RESIZING) == 0),
     };
-    // Open MPI's mpirun starts the first node's ranks itself, within the script.
-    if (step_launcher(step) == LAUNCHER_OPEN_MPI && own->nodes < whole->nodes && script &&
-        (!step->node_list || g_strcmp0(step->node_list, script->node_list) != 0)) {
+    if (has_first_node_too(whole, step, script)) {
         claim.lender = script;
         claim.nodes++;
     }
