@@ -219,12 +219,22 @@ static void code_time_off_cpu(struct codec *codec, void *data)
     }
 }
 
+static void code_node_share(struct codec *codec, void *data)
+{
+    codec_u32(codec, &((struct part *)data)->readings.node_share_ppm, 1000 * 1000);
+}
+
+static void code_array_task(struct codec *codec, void *data)
+{
+    struct part *part = data;
+    codec_u32(codec, &part->array_job_id, UINT32_MAX);
+    codec_u32(codec, &part->array_task, UINT32_MAX);
+}
+
 // A new figure gets a new section, and the version stays.
 static const struct section sections[] = {
-    {1, code_obstacles},
-    {2, code_suspensions},
-    {3, code_energy_lack},
-    {4, code_time_off_cpu},
+    {1, code_obstacles},    {2, code_suspensions}, {3, code_energy_lack},
+    {4, code_time_off_cpu}, {5, code_node_share},  {6, code_array_task},
 };
 
 static void code_part(struct codec *codec, void *data)

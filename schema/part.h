@@ -86,6 +86,8 @@ struct part {
     const char *cluster;
     const char *node;
     uint32_t job_id;
+    uint32_t array_job_id; // 0 outside an array
+    uint32_t array_task;
     int32_t step_id;
     uint32_t uid;
     uint32_t gid;

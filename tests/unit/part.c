@@ -18,12 +18,16 @@ static struct part *random_part(GRand *random, int64_t length_ns)
     part->step_id = g_rand_int_range(random, -6, 1000);
     part->uid = g_rand_int(random);
     part->gid = g_rand_int(random);
+    part->array_job_id = g_rand_int(random);
+    part->array_task = g_rand_int(random);
+    part->readings.node_share_ppm = 250000;
     part->cpus = g_rand_int(random);
     part->cut_short = g_rand_boolean(random);
     part->unrecorded_ranks = g_rand_int(random);
     part->readings.energy = (struct part_energy){
         "rapl", g_rand_boolean(random), g_rand_boolean(random), UINT64_MAX - g_rand_int(random),
         .step_microjoules = g_rand_int(random)};
+    part->readings.energy.lack = LACK_LAST;
     struct piece *piece = &g_array_index(part->pieces, struct piece, 0);
     piece->left_out = g_rand_int(random);
     g_array_append_vals(piece->kernels, &(struct part_call){"force", g_rand_int(random), 7}, 1);
@@ -32,7 +36,6 @@ static struct part *random_part(GRand *random, int64_t length_ns)
     g_array_index(piece->ranks, struct part_rank, 0).paused_ns = 5;
     g_array_index(piece->ranks, struct part_rank, 0).suspended_ns = 6;
     g_array_index(piece->ranks, struct part_rank, 1).queued_ns = 7;
-    part->readings.energy.lack = LACK_LAST;
     strcpy(part->obstacles.names[OBSTACLE_STATIC], "not UTF-8: \xff");
     g_array_append_vals(part->suspensions, ((struct interval[]){{1, 5}, {5, length_ns}}), 2);
     schedule_clear(&schedule);
@@ -120,6 +123,9 @@ static void assert_same_part(const struct part *a, const struct part *b)
     SAME(node_count);
     SAME(task_count);
     SAME(cpus);
+    SAME(array_job_id);
+    SAME(array_task);
+    SAME(readings.node_share_ppm);
     SAME(opened_ns);
     SAME(closed_ns);
     SAME(clock_error_ns);
