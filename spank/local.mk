@@ -31,6 +31,7 @@ libworkviz_shim_la_SOURCES = \
 	schema/marks.c \
 	schema/obstacle_note.c \
 	schema/program.c \
+	spank/shim/addresses.c spank/shim/addresses.h \
 	spank/shim/bind.c \
 	spank/shim/claim.c spank/shim/claim.h \
 	spank/shim/counter.c spank/shim/counter.h \

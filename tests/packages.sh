@@ -3,4 +3,5 @@
 # The Debian packages that the tests need, beyond those of the build and the sandbox.
 test_packages=(bats binutils bsdutils chromium g++ gfortran hpcc lammps lammps-examples
     libtrilinos-kokkos-dev man-db musl-tools openssl python3-mpi4py quantum-espresso quantum-espresso-data
-    tmux ucx-utils xz-utils)
+    time tmux ucx-utils xz-utils)
+[[ $(uname -m) != x86_64 ]] || test_packages+=(libc6-i386)

@@ -3,6 +3,8 @@
 // exports no MPI name, so every call still ends where the dynamic linker would have sent it, and a
 // program that probes for MPI finds only what is really there.
 #include "schema/board_file.h"
+#include "spank/shim/addresses.h"
+#include "spank/shim/escape.h"
 #include "spank/shim/kokkos_offer.h"
 #include "spank/shim/objects.h"
 #include "spank/shim/symbol.h"
@@ -13,6 +15,7 @@ static struct {
     unsigned long long loads_seen;
     size_t initial_count; // objects loaded with the program, whose order is their lookup order
     bool met_mpi;
+    bool program_looks_up; // it may hold a PMPI_ function's address against another
     atomic_flag busy;
 } binding = {.busy = ATOMIC_FLAG_INIT};
 
@@ -38,7 +41,7 @@ static bool count_definition(const struct object *object, void *context)
 // Where a call through this import ends; 0 if nowhere, or if only the linker can tell.
 static uintptr_t target_of(const struct object *object, const struct import *import)
 {
-    if (!import->lazy || !object_holds(object, *import->entry))
+    if (import->kind != IMPORT_CALL || !object_holds(object, *import->entry))
         return *import->entry;
 
     struct definitions found = {.name = import->name};
@@ -46,42 +49,80 @@ static uintptr_t target_of(const struct object *object, const struct import *imp
     return found.count == 1 || !found.any_late ? found.first : 0;
 }
 
-static bool reaches_for_mpi(const struct object *object, const struct import *import)
+static bool is_named(const struct object *object, const struct import *import, void *name)
 {
     (void)object;
+    return strcmp(import->name, name) == 0;
+}
+
+static bool reaches_for_mpi(const struct object *object, const struct import *import, void *unused)
+{
+    (void)unused;
     return strncmp(import->name, "PMPI_", 5) == 0 || strncmp(import->name, "pmpi_", 5) == 0 ||
-           strncmp(import->name, "ompi_", 5) == 0 || strcmp(import->name, "dlsym") == 0;
+           strncmp(import->name, "ompi_", 5) == 0 || is_named(object, import, "dlsym");
+}
+
+static bool is_mpi(const struct object *object)
+{
+    return object_lookup(object, "PMPI_Init") || object_lookup(object, "pmpi_init_") ||
+           object_lookup(object, "pmpi_init_f08_");
 }
 
 // An MPI library, a binding to one or a tool in front of one, as opposed to a serial stub.
-static bool leads_to_mpi(uintptr_t target)
+static bool leads_to_mpi(const struct object *owner)
 {
+    return !object_holds(owner, (uintptr_t)&binding) &&
+           (is_mpi(owner) || object_find_import(owner, reaches_for_mpi, NULL));
+}
+
+static void bind_call(const struct object *object, const struct import *import,
+                      struct symbol symbol)
+{
+    // MPI's calls to itself are not the program's. Nor are those of a tool in a library, which is
+    // measured from above; but a tool inside the program has callers that import nothing.
+    if (symbol.profiling && (is_mpi(object) || (import->kind == IMPORT_CALL &&
+                                                address_publish(object, import->name + 1, symbol))))
+        return;
+
     struct object owner;
-    return objects_owner(target, &owner) && !object_holds(&owner, (uintptr_t)&binding) &&
-           (object_lookup(&owner, "PMPI_Init") || object_lookup(&owner, "pmpi_init_") ||
-            object_find_import(&owner, reaches_for_mpi));
-}
-
-static bool is_dlopen(const struct object *object, const struct import *import)
-{
-    (void)object;
-    return strcmp(import->name, "dlopen") == 0;
-}
-
-static bool bind_import(const struct object *object, const struct import *import)
-{
-    if (strcmp(import->name, "getenv") == 0 && object_find_import(object, is_dlopen))
-        object_redirect(object, import, (uintptr_t)kokkos_getenv);
-
-    struct symbol symbol;
-    if (!symbol_parse(import->name, &symbol))
-        return false;
-
     uintptr_t target = target_of(object, import);
-    function wrapper =
-        target && leads_to_mpi(target) ? wrapper_for(symbol, (function)target) : NULL;
+    if (!objects_owner(target, &owner) || !leads_to_mpi(&owner))
+        return;
+    if (import->kind != IMPORT_CALL) {
+        address_replace(object, import, &owner, symbol);
+        return;
+    }
+    function wrapper = wrapper_for(symbol, (function)target);
     if (wrapper)
         object_redirect(object, import, (uintptr_t)wrapper);
+}
+
+// The addresses of these stay as they are in variables, which a program is likelier to compare.
+static void bind_libc_call(const struct object *object, const struct import *import)
+{
+    function stand_in = NULL;
+    if (is_named(object, import, "getenv") && object_find_import(object, is_named, "dlopen"))
+        stand_in = (function)kokkos_getenv;
+    uintptr_t jump = escape_knows(import->name) ? target_of(object, import) : 0;
+    if (jump)
+        stand_in = escape_wrapper_for(import->name, (function)jump);
+    if (stand_in)
+        object_redirect(object, import, (uintptr_t)stand_in);
+}
+
+static bool bind_import(const struct object *object, const struct import *import, void *calls_mpi)
+{
+    struct symbol symbol;
+    if (import->kind == IMPORT_COPY)
+        return false;
+    if (symbol_parse(import->name, &symbol)) {
+        *(bool *)calls_mpi = true;
+        bind_call(object, import, symbol);
+        return false;
+    }
+    address_bind_dladdr(object, import);
+    if (import->kind != IMPORT_POINTER)
+        bind_libc_call(object, import);
     return false;
 }
 
@@ -98,9 +139,31 @@ static bool count_object(const struct object *object, void *context)
 
 static bool bind_object(const struct object *object, void *first_new)
 {
-    if (object->index >= *(size_t *)first_new)
-        object_find_import(object, bind_import);
+    if (object->index < *(size_t *)first_new)
+        return false;
+    bool calls_mpi = false;
+    object_find_import(object, bind_import, &calls_mpi);
+    if (object->index == 0 || (calls_mpi && !is_mpi(object)))
+        binding.program_looks_up |= object_find_import(object, is_named, "dlsym");
     return false;
+}
+
+static bool publish_object(const struct object *object, void *first_new)
+{
+    if (object->index >= *(size_t *)first_new && object_lookup(object, "PMPI_Init"))
+        address_publish_all(object, binding.program_looks_up);
+    return false;
+}
+
+// Imports come first, so that they are sure of a wrapper.
+static void bind_from(size_t first_new)
+{
+    bool looked_up = binding.program_looks_up;
+    address_publish_dladdr();
+    objects_find(bind_object, &first_new);
+    if (binding.program_looks_up != looked_up)
+        first_new = 0;
+    objects_find(publish_object, &first_new);
 }
 
 __attribute__((constructor)) static void bind_new_objects(void)
@@ -120,7 +183,7 @@ __attribute__((constructor)) static void bind_new_objects(void)
         binding.loads_seen = census.loads;
         binding.met_mpi = objects_lookup("PMPI_Init") && board_variable_before(environ, NULL);
         if (binding.met_mpi)
-            objects_find(bind_object, &first_new);
+            bind_from(first_new);
     }
     errno = saved_errno;
     atomic_flag_clear(&binding.busy);
@@ -136,8 +199,8 @@ __attribute__((visibility("default"))) void __gmon_start__(void)
     bind_new_objects();
 }
 
-// AddressSanitizer otherwise refuses to start behind a preloaded library. ASAN_OPTIONS is read
-// after this, and so stays the user's.
+// For a program that was handed the shim unseen: AddressSanitizer otherwise refuses to start behind
+// a preloaded library. ASAN_OPTIONS is read after this, and so stays the user's.
 __attribute__((visibility("default"))) const char *__asan_default_options(void)
 {
     return "verify_asan_link_order=0";

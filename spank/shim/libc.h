@@ -21,4 +21,4 @@ function libc_next(enum libc_function which);
 const char *libc_shim_file(void);
 
 // The definition that follows the shim's own.
-#define NEXT(name) ((__typeof__(&name))libc_next(LIBC_##name))
+#define NEXT(name) ((__typeof__(&(name)))libc_next(LIBC_##name))

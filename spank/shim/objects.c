@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/shim/objects.h"
 
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
-enum { RELOCATION_PLT = R_X86_64_JUMP_SLOT, RELOCATION_GOT = R_X86_64_GLOB_DAT };
+#define RELOCATION(x86_64, aarch64) R_X86_64_##x86_64
 #elif defined(__aarch64__)
-enum { RELOCATION_PLT = R_AARCH64_JUMP_SLOT, RELOCATION_GOT = R_AARCH64_GLOB_DAT };
+#define RELOCATION(x86_64, aarch64) R_AARCH64_##aarch64
 #else
 #error "the shim supports x86-64 and AArch64"
 #endif
@@ -222,6 +224,32 @@ uintptr_t object_lookup_superseded(const struct object *object, const char *name
     return symbol ? object->base + symbol->st_value : 0;
 }
 
+static uint32_t symbol_count(const struct object *object)
+{
+    const uint32_t *table = object->gnu_hash;
+    if (!table)
+        return object->sysv_hash ? object->sysv_hash[1] : 0;
+    const uint32_t *buckets = table + 4 + 2 * (size_t)table[2];
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < table[0]; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    while (last != 0 && !(buckets[table[0] + last - table[1]] & 1))
+        last++;
+    return last + 1;
+}
+
+const char *object_name_at(const struct object *object, uintptr_t one, uintptr_t other)
+{
+    uint32_t count = symbol_count(object);
+    for (uint32_t i = 1; i < count; i++) {
+        const ElfW(Sym) *symbol = &object->symbols[i];
+        uintptr_t address = object->base + symbol->st_value;
+        if (symbol->st_shndx != SHN_UNDEF && (address == one || address == other))
+            return object->strings + symbol->st_name;
+    }
+    return NULL;
+}
+
 struct search {
     const char *name;
     uintptr_t address;
@@ -256,42 +284,83 @@ bool objects_owner(uintptr_t address, struct object *owner)
     return objects_find(owns_address, &(struct search){.address = address, .owner = owner});
 }
 
+static bool kind_of(const ElfW(Rela) * relocation, enum import_kind *kind)
+{
+    switch (ELF64_R_TYPE(relocation->r_info)) {
+    case RELOCATION(JUMP_SLOT, JUMP_SLOT):
+        *kind = IMPORT_CALL;
+        return true;
+    case RELOCATION(GLOB_DAT, GLOB_DAT):
+        *kind = IMPORT_ADDRESS;
+        return true;
+    case RELOCATION(64, ABS64):
+        *kind = IMPORT_POINTER;
+        return relocation->r_addend == 0 && relocation->r_offset % sizeof(uintptr_t) == 0;
+    case RELOCATION(COPY, COPY):
+        *kind = IMPORT_COPY;
+        return true;
+    default:
+        return false;
+    }
+}
+
 bool object_find_import(const struct object *object,
-                        bool (*visit)(const struct object *, const struct import *))
+                        bool (*visit)(const struct object *, const struct import *, void *),
+                        void *context)
 {
     for (size_t table = 0; table < 2; table++) {
         for (size_t i = 0; i < object->relocations[table].count; i++) {
             const ElfW(Rela) *relocation = &object->relocations[table].begin[i];
-            uint64_t type = ELF64_R_TYPE(relocation->r_info);
-            if (type != RELOCATION_PLT && type != RELOCATION_GOT)
+            enum import_kind kind;
+            if (!kind_of(relocation, &kind))
                 continue;
-            struct import import = {
-                .name = object->strings + object->symbols[ELF64_R_SYM(relocation->r_info)].st_name,
-                .entry = (uintptr_t *)(object->base + relocation->r_offset),
-                .lazy = type == RELOCATION_PLT,
-            };
-            if (visit(object, &import))
+            const ElfW(Sym) *symbol = &object->symbols[ELF64_R_SYM(relocation->r_info)];
+            struct import import = {object->strings + symbol->st_name,
+                                    (uintptr_t *)(object->base + relocation->r_offset), kind,
+                                    symbol->st_size};
+            if (visit(object, &import, context))
                 return true;
         }
     }
     return false;
 }
 
+// Has the kernel add nothing to a word, which fails where a store would crash.
+static bool is_writable(uintptr_t *word)
+{
+    return syscall(SYS_futex, word, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
+                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)) >= 0;
+}
+
+static bool overwrite(const struct object *object, uintptr_t *word, uintptr_t value)
+{
+    uintptr_t page_bytes = (uintptr_t)getpagesize();
+    uintptr_t page = (uintptr_t)word & ~(page_bytes - 1);
+    const ElfW(Phdr) *loaded = segment_holding(object, PT_LOAD, (uintptr_t)word);
+    if (!loaded)
+        return false;
+
+    // The linker protects only the pages that end within the RELRO segment, and GOTCHA counts on
+    // those that it has opened to stay so.
+    bool locked =
+        !(loaded->p_flags & PF_W) ||
+        (segment_holding(object, PT_GNU_RELRO, page + page_bytes - 1) && !is_writable(word));
+    int protection = PROT_READ | (loaded->p_flags & PF_X ? PROT_EXEC : 0);
+    if (locked && mprotect((void *)page, page_bytes, protection | PROT_WRITE) != 0)
+        return false;
+    __atomic_store_n(word, value, __ATOMIC_RELEASE);
+    if (locked)
+        mprotect((void *)page, page_bytes, protection);
+    return true;
+}
+
 bool object_redirect(const struct object *object, const struct import *import, uintptr_t target)
 {
-    uintptr_t address = (uintptr_t)import->entry;
-    uintptr_t page_bytes = (uintptr_t)getpagesize();
-    uintptr_t page = address & ~(page_bytes - 1);
+    return overwrite(object, import->entry, target);
+}
 
-    const ElfW(Phdr) *loaded = segment_holding(object, PT_LOAD, address);
-    if (!loaded || !(loaded->p_flags & PF_W))
-        return false;
-    // The linker protects only the pages that end within the RELRO segment.
-    bool read_only = segment_holding(object, PT_GNU_RELRO, page + page_bytes - 1) != NULL;
-    if (read_only && mprotect((void *)page, page_bytes, PROT_READ | PROT_WRITE) != 0)
-        return false;
-    __atomic_store_n(import->entry, target, __ATOMIC_RELEASE);
-    if (read_only)
-        mprotect((void *)page, page_bytes, PROT_READ);
-    return true;
+bool object_redefine(const struct object *object, const char *name, uintptr_t address)
+{
+    const ElfW(Sym) *symbol = definition(object, name, false);
+    return symbol && overwrite(object, (uintptr_t *)&symbol->st_value, address - object->base);
 }

@@ -10,11 +10,19 @@
 
 typedef void (*function)(void);
 
-// Where the dynamic linker stores the address of a function that an object calls.
+enum import_kind {
+    IMPORT_CALL,    // only jumped through; the linker may not have filled it yet
+    IMPORT_ADDRESS, // called through, or read as the function's address
+    IMPORT_POINTER, // a variable's initial value
+    IMPORT_COPY,    // the executable's own copy of a library's variable
+};
+
+// Where the dynamic linker stores what an object takes from another.
 struct import {
     const char *name;
     uintptr_t *entry;
-    bool lazy; // the linker may not have filled it yet
+    enum import_kind kind;
+    size_t bytes; // of a copy
 };
 
 struct object {
@@ -50,6 +58,9 @@ uintptr_t object_lookup(const struct object *object, const char *name);
 // The same for a version of it that is not the default one.
 uintptr_t object_lookup_superseded(const struct object *object, const char *name);
 
+// The first name that the object defines at either of two addresses; NULL for none.
+const char *object_name_at(const struct object *object, uintptr_t one, uintptr_t other);
+
 bool object_holds(const struct object *object, uintptr_t address);
 
 // Whether a text occurs in the segment that holds `neighbour`.
@@ -62,7 +73,12 @@ void object_build_id(const struct object *object, char text[BUILD_ID_BYTES]);
 
 // Visits the object's imports until `visit` returns true, and says whether it did.
 bool object_find_import(const struct object *object,
-                        bool (*visit)(const struct object *, const struct import *));
+                        bool (*visit)(const struct object *, const struct import *, void *),
+                        void *context);
 
 // Points an import elsewhere, even where the linker has made it read-only.
 bool object_redirect(const struct object *object, const struct import *import, uintptr_t target);
+
+// Has all later searches for one of the object's definitions find another address: those of the
+// dynamic linker, of dlsym, and of tools that read symbol tables.
+bool object_redefine(const struct object *object, const char *name, uintptr_t address);

@@ -7,8 +7,9 @@
 struct symbol {
     enum call call;
     bool fortran;
+    bool profiling; // PMPI_Send, and not MPI_Send
 };
 
 // Knows MPI_Send and MPI_Send_c from C, and from Fortran mpi_send or MPI_SEND with the suffixes
-// that compilers and the mpi_f08 module add. False for any other name.
+// that compilers and the mpi_f08 module add; each also with a P in front. False for any other name.
 bool symbol_parse(const char *name, struct symbol *symbol);
