@@ -38,7 +38,9 @@ static enum obstacle obstacle_in(const struct program *program)
         return OBSTACLE_STATIC;
     if (program->kind == PROGRAM_DYNAMIC && !program->uses_glibc)
         return OBSTACLE_OTHER_LIBC;
-    return program->sanitized ? OBSTACLE_SANITIZER : OBSTACLE_NONE;
+    if (program->sanitized)
+        return OBSTACLE_SANITIZER;
+    return program->in_go && !program->uses_mpi ? OBSTACLE_GO : OBSTACLE_NONE;
 }
 
 static const char *word_at(const struct start *start, int index)
@@ -54,8 +56,8 @@ static bool changes_root(const char *name)
     return list_holds(KNOWN_LAUNCHERS "," MOUNTERS ",chroot", name);
 }
 
-// A static program would pass the shim on unseen, to anything. It gets it only where its words show
-// that it is to start an MPI program, as those of valgrind or of a static launcher do.
+// A static or Go program would pass the shim on unseen, to anything. It gets it only where its
+// words show that it is to start an MPI program, as valgrind's do.
 static bool starts_mpi(const struct start *start)
 {
     const char *search_path = environment_value(start->environment, "PATH");
@@ -99,7 +101,8 @@ static enum obstacle obstacle_behind(const struct start *start, struct program p
         program = program_read(AT_FDCWD, loaded_by_loader(start));
     }
     enum obstacle obstacle = obstacle_in(&program);
-    return obstacle == OBSTACLE_STATIC && starts_mpi(start) ? OBSTACLE_NONE : obstacle;
+    bool starts_unseen = obstacle == OBSTACLE_STATIC || obstacle == OBSTACLE_GO;
+    return starts_unseen && starts_mpi(start) ? OBSTACLE_NONE : obstacle;
 }
 
 static bool is_readable(const char *entry, size_t length)
@@ -119,6 +122,11 @@ struct hindrance handover_judge(const struct start *start, const char *shim_file
     const char *list = environment_value(start->environment, PRELOAD_VARIABLE);
     size_t length = 0;
     const char *entry = list ? preload_find(list, shim_file, &length) : NULL;
+    // It would list the shim among a program's libraries, and runs none.
+    if (strcmp(name, "ldd") == 0 ||
+        environment_value(start->environment, "LD_TRACE_LOADED_OBJECTS"))
+        return (struct hindrance){.withholds = entry != NULL};
+
     struct program program = start->searches ? look_up(start->path, start->search_path)
                                              : program_read(start->folder, start->path);
 

@@ -43,6 +43,8 @@ static const char *const sentences[OBSTACLE_COUNT] = {
     [OBSTACLE_NEW_MOUNTS] =
         "can set up a chroot or container that hides workviz's files, and no MPI "
         "program was seen under it; run the program outside to have it measured",
+    [OBSTACLE_GO] = "is written in Go, so the programs that it starts are not seen; start the MPI "
+                    "program without it to have it measured",
 };
 
 void obstacles_read(int board, struct obstacles *obstacles)

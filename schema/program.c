@@ -136,6 +136,15 @@ static void read_libraries(struct file *file, const Elf64_Ehdr *header, const El
     }
 }
 
+static bool has_go_note(struct file *file, const Elf64_Phdr *segment)
+{
+    static const char type_and_name[8] = "\4\0\0\0Go"; // of its build id
+    char notes[256];
+    size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
+    file_get(file, segment->p_offset, notes, size);
+    return memmem(notes, size, type_and_name, sizeof type_and_name) != NULL;
+}
+
 static void read_elf(struct file *file, struct program *program)
 {
     Elf64_Ehdr header;
@@ -153,6 +162,8 @@ static void read_elf(struct file *file, struct program *program)
         Elf64_Phdr segment = segment_at(file, &header, i);
         if (segment.p_type == PT_DYNAMIC)
             dynamic = segment;
+        if (segment.p_type == PT_NOTE)
+            program->in_go |= has_go_note(file, &segment);
         if (segment.p_type == PT_INTERP) {
             char loader[128];
             file_get_text(file, segment.p_offset, loader, sizeof loader);

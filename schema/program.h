@@ -24,6 +24,7 @@ struct program {
     bool uses_glibc;
     bool uses_mpi;
     bool sanitized;
+    bool in_go;                          // which starts programs without libc
     char interpreter[INTERPRETER_BYTES]; // a script's
 };
 

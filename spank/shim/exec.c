@@ -165,7 +165,10 @@ static const char *withhold_from_shell(void)
     char others[strlen(list) + 1];
     memmove(others, list, sizeof others);
     preload_remove(others, libc_shim_file());
-    setenv(PRELOAD_VARIABLE, others, 1);
+    if (others[0])
+        setenv(PRELOAD_VARIABLE, others, 1);
+    else
+        unsetenv(PRELOAD_VARIABLE);
     return list;
 }
 
