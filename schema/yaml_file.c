@@ -34,7 +34,7 @@ static bool explain(const yaml_parser_t *parser, const char *path, const char *t
 static const char *problem_with_word(const char *word)
 {
     if (g_str_has_prefix(word, "\u00a0") || g_str_has_prefix(word, "-\u00a0") ||
-        g_str_has_suffix(word, "\u00a0") || strstr(word, ":\u00a0"))
+        g_str_has_suffix(word, "\u00a0") || strstr(word, ":\u00a0") || strstr(word, " \u00a0"))
         return "a no-break space; YAML needs plain spaces";
     if (g_str_has_prefix(word, "\u201c") || g_str_has_prefix(word, "\u2018"))
         return "a curly quote; YAML needs straight ones";
@@ -71,17 +71,27 @@ static const char *problem_with_token(const yaml_token_t *token, struct shape *s
     }
 }
 
+static bool check_token(const yaml_token_t *token, struct shape *shape, const char *path,
+                        GError **error)
+{
+    const char *problem = problem_with_token(token, shape);
+    return !problem || FAIL(error, "%s:%zu: %s", path, token->start_mark.line + 1, problem);
+}
+
 static bool check_tokens(yaml_parser_t *parser, const char *path, const char *text, GError **error)
 {
     struct shape shape = {0};
     for (yaml_token_t token; yaml_parser_scan(parser, &token);) {
-        const char *problem = problem_with_token(&token, &shape);
-        size_t line = token.start_mark.line + 1;
+        bool sound = check_token(&token, &shape, path, error);
         bool last = token.type == YAML_STREAM_END_TOKEN;
         yaml_token_delete(&token);
-        if (problem || last)
-            return !problem || FAIL(error, "%s:%zu: %s", path, line, problem);
+        if (!sound || last)
+            return sound;
     }
+    // The cause may be in a word that libyaml held back, as it might have been a key.
+    for (const yaml_token_t *token = parser->tokens.head; token < parser->tokens.tail; token++)
+        if (!check_token(token, &shape, path, error))
+            return false;
     return explain(parser, path, text, error);
 }
 

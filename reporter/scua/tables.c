@@ -132,6 +132,10 @@ static bool save_sheet(struct sheet sheet, enum grid_form form, GError **error)
 static bool write_kind(struct scua_groups *groups, const struct kind *kind, GError **error)
 {
     g_autoptr(Table) table = scua_table(groups, kind->dimension, kind->measure);
+    if (table->groups->len > MOST_ROWS)
+        return FAIL(error,
+                    "the table by %s would be over the limit of %d rows; take a shorter period",
+                    kind->key, MOST_ROWS);
     for (int weighted = 1; weighted >= 0; weighted--) {
         struct sheet sheet = {groups, kind, table, weighted, GRID_MARKDOWN};
         printf("\n## %s by %s: quartiles by %s\n\n",

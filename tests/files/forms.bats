@@ -41,8 +41,8 @@ setup() {
 }
 
 @test "SCUA's dump" {
-    saves+=("sed 1d" "sed '1s/.*/a,b,c,d,e,f,g,h,i,j,k,l,m/'" "sed 's/,256,/,256.0,/'" "tr , ';' | sed 's/;3600;/;3600,0;/'")
-    each_save 99 dump.csv workviz report -i dump.csv --by application,user --cores-per-node 128 --format json
+    saves+=("sed 2s/COMPLETED/Completed./" "sed 1d" "sed '1s/.*/a,b,c,d,e,f,g,h,i,j,k,l,m/'" "sed 's/,256,/,256.0,/'" "tr , ';' | sed 's/;3600;/;3600,0;/'")
+    each_save 99 dump.csv workviz report -i dump.csv --by application,user,state --cores-per-node 128 --format json
 }
 
 @test "sacct's dump, with any delimiter" {
@@ -124,6 +124,8 @@ setup() {
         run -1 workviz report -i - <<<"JobID;NNodes;Elapsed"$'\n'"48;2;${case%=*}"
         [[ $output == *"input:2: row rejected: '${case%=*}'"*"${case#*=}"* ]]
     done
+    report <<<$'JobID;NNodes;Elapsed\n48;2;1'
+    grep 'input:2: Elapsed is taken for seconds' stderr
 }
 
 @test "bytes that are not text are named by line" {
@@ -140,6 +142,7 @@ setup() {
     { echo 'JobID|JobName|ElapsedRaw|NNodes' && seq -f '%g|€€€€€€€€€€|3600|1' 9000 && printf '9001|\xe9|3600|1\n'; } >dump
     report <dump
     holds '.all.node_hours == 9001'
+    same "workviz: standard input:9002: bytes that are not text; save the file as UTF-8" "$(<stderr)"
 }
 
 @test "labels that differ only in letter case or blanks make one row" {
@@ -156,7 +159,7 @@ setup() {
     # shellcheck disable=SC2016 # a fence
     for case in 'Mine:\n\tmatch: lmp=2: found a tab' 'Mine:\n\xc2\xa0\xc2\xa0match: lmp=2: a no-break space' \
         'Mine:\n  match:\xc2\xa0lmp=2: a no-break space' '```yaml\nMine: {match: lmp}\n```=1: a backquote' \
-        'Mine:\n  match: “lmp”=2: a curly quote'; do
+        'Mine:\n  match: “lmp”=2: a curly quote' 'Mine:\n  match: lmp\n  language:\xc2\xa0C\n  motifs: Grid=3: a no-break space'; do
         printf '%b\n' "${case%=*}" >site.yaml
         fails_with 1 "site.yaml:${case#*=}" workviz classify --catalog site.yaml lmp
     done
@@ -192,4 +195,18 @@ setup() {
     steps lmp,u,e05,1,128,3600, "$(printf 'x%.0s' {1..4097}),u,e05,1,128,3600,"
     report <dump.csv
     grep 'input:3: .*over the limit of 4096 bytes' stderr
+}
+
+@test "an empty file says so, whatever the options" {
+    run -0 --separate-stderr workviz report -i /dev/null --month 2026-01 -r standard
+    [[ $stderr == *"/dev/null:1: the file is empty"* ]]
+}
+
+# bats test_tags=slow
+@test "more users than a table can have are refused within 2 GB, and fit where no table lists them" {
+    { echo 'JobID|JobName|User|Account|ElapsedRaw|NNodes' && seq 400000 | sed 's/.*/&|n&|u&|a&|3600|1/'; } >dump
+    ulimit -Sv 2000000 # too little for the sanitizers
+    fails_with 1 "over the limit of 200000 rows" "$top/build/workviz" report -i dump --by user --format json
+    json=$("$top/build/workviz" report -i dump --format json)
+    holds '.tables[0].overall.users == 400000'
 }

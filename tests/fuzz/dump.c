@@ -34,6 +34,13 @@ static void complain(void *context, const char *message)
     g_assert(message[0]);
 }
 
+static const char *lacks_nothing(void *context, const struct dump_file *dump)
+{
+    (void)context;
+    (void)dump;
+    return NULL;
+}
+
 static void show_progress(double done)
 {
     (void)done;
@@ -47,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GError) error = NULL;
     g_autoptr(DumpFile) dump = dump_file_open(path, NULL, NULL, &error);
     struct dump_handlers handlers = {{take_jobs, NULL}, take_row, complain, NULL,
-                                     show_progress,     true,     complain, NULL};
+                                     show_progress,     true,     complain, lacks_nothing};
     bool read = dump && dump_file_read(dump, handlers, &error);
     g_assert(read == !error);
     close(fd);

@@ -68,8 +68,8 @@ static bool read_definition(struct catalog *catalog, const char *path, bool as_s
     char **values = definition.values;
     for (enum key key = KEY_NAME; key <= KEY_PATTERN; key++)
         if (!values[key] || !values[key][0])
-            return FAIL(error, "%s:%zu: the file ends without a '%s'", path, lines_number(lines),
-                        key_names[key]);
+            return FAIL(error, "%s:%zu: the file ends without a '%s'", path,
+                        MAX(lines_number(lines), 1), key_names[key]);
 
     g_autofree char *origin = g_strdup_printf("%s:%zu", path, definition.pattern_line);
     struct application *application = catalog_add(catalog, values[KEY_NAME], origin);

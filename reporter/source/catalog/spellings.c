@@ -10,10 +10,9 @@ GHashTable *spellings_new(void)
 
 static char *with_plain_blanks(const char *label)
 {
-    g_autofree char *composed = g_utf8_normalize(label, -1, G_NORMALIZE_NFC);
     GString *plain = g_string_new(NULL);
     bool after_blank = true;
-    for (const char *at = composed; *at; at = g_utf8_next_char(at)) {
+    for (const char *at = label; *at; at = g_utf8_next_char(at)) {
         bool blank = g_unichar_isspace(g_utf8_get_char(at));
         if (!blank || !after_blank)
             g_string_append_unichar(plain, blank ? ' ' : g_utf8_get_char(at));
@@ -26,7 +25,10 @@ const char *spelling_of(GHashTable *spellings, const char *label)
 {
     g_autofree char *valid = g_utf8_make_valid(label, -1);
     g_autofree char *plain = with_plain_blanks(valid);
-    g_autofree char *key = g_utf8_casefold(plain, -1);
+    g_autofree char *folded = g_utf8_casefold(plain, -1);
+    g_autofree char *key = g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
+    if (g_str_has_suffix(key, "."))
+        key[strlen(key) - 1] = '\0';
     if (!g_hash_table_contains(spellings, key))
         g_hash_table_insert(spellings, g_strdup(key), g_steal_pointer(&plain));
     return g_hash_table_lookup(spellings, key);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Gives one spelling to labels that differ only in letter case or in their blanks, so that they
-// make one row of a table.
+// Gives one spelling to labels that differ only in letter case, blanks or a final point, so that
+// they make one row of a table.
 #pragma once
 
 #include <glib.h>

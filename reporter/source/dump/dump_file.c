@@ -76,12 +76,6 @@ void dump_file_reject_short(struct dump_file *dump, size_t line, size_t count)
                      count, dump->layout.field_count);
 }
 
-static void warn(const struct dump_file *dump, const char *message)
-{
-    if (dump->handlers.warn)
-        dump->handlers.warn(dump->handlers.context, message);
-}
-
 void dump_file_warn(struct dump_file *dump, size_t line, const char *format, ...)
 {
     if (++dump->warnings > MOST_WARNINGS)
@@ -91,7 +85,7 @@ void dump_file_warn(struct dump_file *dump, size_t line, const char *format, ...
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *message = g_strdup_printf("%s:%zu: %s", lines_path(dump->lines), line, cause);
-    warn(dump, message);
+    dump->handlers.warn(dump->handlers.context, message);
 }
 
 // Nearly every row shows at once that it is no header.
@@ -117,25 +111,48 @@ static bool change_layout(struct dump_file *dump, const struct dump_layout *layo
                     path, line);
     take_layout(dump, layout, 0);
     const char *lacking = dump_layout_lacks(layout);
-    if (!lacking && dump->handlers.lacking)
+    if (!lacking)
         lacking = dump->handlers.lacking(dump->handlers.context, dump);
     return !lacking ||
            FAIL(error, "%s:%zu: the dump that starts here needs %s", path, line, lacking);
 }
 
+static char *join_fields(const struct dump_file *dump, const struct record *record, size_t first)
+{
+    GString *line = g_string_new(NULL);
+    for (size_t i = first; i < MIN(record->count, RECORD_MOST_FIELDS); i++)
+        g_string_append(g_string_append(line, i > first ? dump->layout.delimiter : ""),
+                        record->fields[i]);
+    return g_string_free(line, false);
+}
+
+// The rows after such a header would be read by the one before.
+static bool check_no_header_within(const struct dump_file *dump, const struct record *record,
+                                   GError **error)
+{
+    size_t first = record->count;
+    while (first > 0 && !g_ascii_isdigit(record->fields[first - 1][0]))
+        first--;
+    g_autofree char *rest = join_fields(dump, record, first);
+    struct dump_layout layout = {0};
+    return !dump_layout_of_header(&layout, rest, dump->layout.delimiter) ||
+           FAIL(error,
+                "%s:%zu: a header starts within this line; the dump before it is cut off, or lacks "
+                "its last line end",
+                lines_path(dump->lines), record->line);
+}
+
 // Dumps are often joined end to end. Once this is true, the record is no more.
 static bool take_header(struct dump_file *dump, const struct record *record, GError **error)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(record->count, RECORD_MOST_FIELDS); i++)
-        g_string_append(g_string_append(line, i ? dump->layout.delimiter : ""), record->fields[i]);
-    if (g_strcmp0(line->str, dump->header) == 0)
+    g_autofree char *line = join_fields(dump, record, 0);
+    if (g_strcmp0(line, dump->header) == 0)
         return true;
     struct dump_layout layout = {0};
-    if (!dump_layout_of_header(&layout, line->str, dump->given_delimiter))
+    if (!dump_layout_of_header(&layout, line, dump->given_delimiter))
         return false;
     g_free(dump->header);
-    dump->header = g_strdup(line->str);
+    dump->header = g_strdup(line);
     layout.quoting |= dump->layout.quoting && strcmp(layout.delimiter, dump->layout.delimiter) == 0;
     if (!dump->columns_given)
         change_layout(dump, &layout, record->line, error);
@@ -165,9 +182,20 @@ static bool check_version(struct dump_file *dump, const struct record *record, G
 {
     double version = NAN;
     parse_number(layout_field(&dump->layout, record->fields, COLUMN_VERSION), &version);
+    // A spreadsheet's row of totals adds up the versions too.
     return !(version > DUMP_VERSION) ||
+           !g_ascii_isdigit(layout_field(&dump->layout, record->fields, COLUMN_JOB)[0]) ||
            FAIL(error, "%s:%zu: a dump of version %.0f; this workviz reads up to %d",
                 lines_path(dump->lines), record->line, version, DUMP_VERSION);
+}
+
+static bool check_record(struct dump_file *dump, const struct record *record, GError **error)
+{
+    if (G_UNLIKELY(record->count != dump->layout.field_count) &&
+        !check_no_header_within(dump, record, error))
+        return false;
+    return !layout_has(&dump->layout, COLUMN_VERSION) || record->count < dump->layout.field_count ||
+           check_version(dump, record, error);
 }
 
 struct record *dump_file_next(struct dump_file *dump, GError **error)
@@ -188,8 +216,7 @@ struct record *dump_file_next(struct dump_file *dump, GError **error)
             dump_file_reject(dump, record->line, "it holds a NUL byte");
         else if (record->count > RECORD_MOST_FIELDS)
             dump_file_reject(dump, record->line, "over the limit of %d fields", RECORD_MOST_FIELDS);
-        else if (!layout_has(layout, COLUMN_VERSION) || record->count != layout->field_count ||
-                 check_version(dump, record, error))
+        else if (check_record(dump, record, error))
             return record;
     }
     return NULL;
@@ -205,7 +232,7 @@ bool dump_file_read(struct dump_file *dump, struct dump_handlers handlers, GErro
     // Users choose their jobs' names, so one such name must neither stop a report nor hide a job.
     g_autoptr(GError) not_text = NULL;
     if (!lines_check_text(dump->lines, &not_text))
-        warn(dump, not_text->message);
+        handlers.warn(handlers.context, not_text->message);
     return read && (dump->rows == 0 || dump->rejected_rows < dump->rows ||
                     FAIL(error, "%s: every row was rejected", lines_path(dump->lines)));
 }

@@ -158,10 +158,8 @@ bool dump_file_read_jobs(struct dump_file *dump, GError **error)
 
     struct sacct_row row;
     for (size_t line; !fault && (line = sacct_rows_next(rows, &row, &fault));) {
-        if (row.length_unclear && !row.never_ran)
-            dump_file_warn(dump, line,
-                           "a time here occurs twice, as the clocks go back; add the column "
-                           "ElapsedRaw to tell which is meant");
+        if (row.doubt && !row.never_ran)
+            dump_file_warn(dump, line, "%s", row.doubt);
         if (check_ids(&reader, &row, line, &fault))
             (row.is_step ? add_step : start_job)(&reader, &row, line, &fault);
     }

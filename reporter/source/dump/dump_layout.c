@@ -54,6 +54,8 @@ static size_t place_columns(struct dump_layout *layout, char *const *headings, s
         known += layout_has(layout, column);
     }
     layout->of_scua = g_hash_table_contains(places, "exename") || layout_has(layout, COLUMN_STEP);
+    layout->elapsed_by_clock =
+        g_hash_table_contains(places, "elapsed") && !g_hash_table_contains(places, "elapsedraw");
     layout->exact_numbers =
         strcmp(layout->delimiter, ",") == 0 &&
         (layout_has(layout, COLUMN_VERSION) || layout_has(layout, COLUMN_NODE_SECONDS));
@@ -159,7 +161,8 @@ bool dump_layout_of_header(struct dump_layout *layout, const char *line, const c
 {
     bool may_be = strcasestr(line, "elapsed") || strcasestr(line, "runtime") ||
                   strcasestr(line, "start") || strcasestr(line, "job");
-    return may_be && !is_command(line) && read_header(layout, line, delimiter) > 2;
+    size_t known = may_be && !is_command(line) ? read_header(layout, line, delimiter) : 0;
+    return known > 2 || (known == 2 && !dump_layout_lacks(layout));
 }
 
 // The delimiter that cuts the most lines into `count` fields. Returns how many it does.
@@ -271,8 +274,7 @@ static bool explain_no_header(const struct lines *lines, char **preview, GError 
                     "run sacct again with -P",
                     lines_path(lines), layout.header_line);
     return FAIL(
-        error,
-        "%s:1: found no header; give what sacct -P prints, or name the columns with --columns",
+        error, "%s:1: found no header; give what sacct -P prints, or give --columns or --delimiter",
         lines_path(lines));
 }
 

@@ -55,7 +55,7 @@ enum column {
         COLUMN_COUNT
 };
 
-enum { DUMP_VERSION = 1, LAYOUT_MOST_TEXTS = 16, FIELD_MOST_BYTES = 4096 };
+enum { DUMP_VERSION = 2, LAYOUT_MOST_TEXTS = 16, FIELD_MOST_BYTES = 4096 };
 
 // A field in which users can write the delimiter, or a line end.
 struct free_text {
@@ -71,8 +71,9 @@ struct dump_layout {
     int places[COLUMN_COUNT];                  // each column's field; -1 if the dump lacks it
     struct free_text texts[LAYOUT_MOST_TEXTS]; // from left to right
     size_t text_count;
-    bool of_scua;       // rows are steps on their own, not jobs followed by their steps
-    bool exact_numbers; // as workviz writes them, so that 1.234 is no more than it seems
+    bool of_scua;          // rows are steps on their own, not jobs followed by their steps
+    bool elapsed_by_clock; // the column is Elapsed, which sacct writes as HH:MM:SS
+    bool exact_numbers;    // as workviz writes them, so that 1.234 is no more than it seems
 };
 
 // `columns`, separated by commas, and `delimiter` may be NULL, to be found from the first lines.

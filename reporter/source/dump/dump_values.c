@@ -151,6 +151,24 @@ double gres_gpu_count(const char *gres)
     return MAX(counts[0], counts[1]);
 }
 
+const char *state_word(const char *text)
+{
+    static const char *const words[] = {"COMPLETED",     "CANCELLED", "FAILED",   "TIMEOUT",
+                                        "OUT_OF_MEMORY", "NODE_FAIL", "RUNNING",  "PENDING",
+                                        "SUSPENDED",     "PREEMPTED", "REQUEUED", "RESIZING",
+                                        "DEADLINE",      "BOOT_FAIL"};
+    if (G_LIKELY(strcmp(text, words[0]) == 0))
+        return words[0];
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_toupper(text[0]) != words[i][0])
+            continue;
+        size_t length = strlen(words[i]);
+        if (g_ascii_strncasecmp(text, words[i], length) == 0 && !g_ascii_isalpha(text[length]))
+            return words[i];
+    }
+    return text_or_null(text);
+}
+
 const char *without_formula_guard(const char *text)
 {
     const char *first = text + strspn(text, " '");

@@ -75,13 +75,8 @@ static inline const char *text_or_null(const char *text)
     return text[0] ? text : NULL;
 }
 
-// Leaves the user out of "CANCELLED by 1234".
-static inline const char *state_word(const char *text)
-{
-    return text[0] == 'C' && text[1] == 'A' && g_str_has_prefix(text, "CANCELLED")
-               ? "CANCELLED"
-               : text_or_null(text);
-}
+// Slurm's word for a state, whatever its case or what follows it, as in "CANCELLED by 1234".
+const char *state_word(const char *text);
 
 // Undoes what text_csv puts before a formula.
 const char *without_formula_guard(const char *text);

@@ -9,6 +9,8 @@
 // Ten years, which keeps every time within the calendar's reach.
 #define LONGEST_SECONDS 3.2e8
 
+enum { MOST_LIKELY_DAYS = 31 };
+
 struct reader {
     const struct dump_layout *layout;
     char *const *fields;
@@ -105,6 +107,19 @@ int64_t sacct_row_leeway(const struct sacct_row *row)
                : 0;
 }
 
+static const char *doubt_about(const struct reader *reader, double elapsed)
+{
+    if (isnan(elapsed) &&
+        leeway_of(text_of(reader, COLUMN_START)) + leeway_of(text_of(reader, COLUMN_END)) > 0)
+        return "a time here occurs twice, as the clocks go back; add the column ElapsedRaw to tell "
+               "which is meant";
+    if (reader->layout->elapsed_by_clock && elapsed > 0 && elapsed <= MOST_LIKELY_DAYS &&
+        !strchr(text_of(reader, COLUMN_ELAPSED), ':'))
+        return "Elapsed is taken for seconds, but a spreadsheet saves a time in days; keep the "
+               "column as text, or use ElapsedRaw";
+    return NULL;
+}
+
 // The elapsed time has the last word on length: it is true whatever zone the dates are in.
 static void read_times(struct reader *reader, struct sacct_row *row)
 {
@@ -121,8 +136,7 @@ static void read_times(struct reader *reader, struct sacct_row *row)
     int64_t length = isnan(elapsed) ? 0 : llround(elapsed + suspended);
     row->start_text = text_of(reader, COLUMN_START);
     row->end_text = text_of(reader, COLUMN_END);
-    row->length_unclear =
-        isnan(elapsed) && leeway_of(row->start_text) + leeway_of(row->end_text) > 0;
+    row->doubt = doubt_about(reader, elapsed);
 
     if (!layout_has(reader->layout, COLUMN_START))
         start = end ? MAX(end - length, UNDATED_START) : UNDATED_START;
@@ -212,10 +226,7 @@ static uint16_t trait_of(const char *text)
 
 static bool state_is_among(const char *state, const char *const *states)
 {
-    for (; state && *states; states++)
-        if (g_ascii_strcasecmp(state, *states) == 0)
-            return true;
-    return false;
+    return state && g_strv_contains(states, state);
 }
 
 static bool is_running(const struct reader *reader, const struct sacct_row *row)

@@ -19,8 +19,8 @@ struct sacct_row {
     bool is_step;
     bool never_ran;
     bool is_running;
-    bool length_unclear; // it has only its dates to go by, and one of them occurs twice
-    uint64_t job_key;    // equal for a job and its steps; 0 in a dump without ids
+    const char *doubt; // why its length may be wrong; NULL if there is no reason
+    uint64_t job_key;  // equal for a job and its steps; 0 in a dump without ids
     struct run_identity run;
     const char *start_text;
     const char *end_text;
