@@ -17,6 +17,8 @@ struct energy_total {
     GStringChunk *sources;
     __uint128_t covered_ns;
     __uint128_t node_ns;
+    uint64_t lent_microjoules; // a script's, to its steps
+    uint64_t lent_gpu_microjoules;
     uint32_t node_count;
     uint32_t lacks; // a bit for each enum energy_lack of the nodes that have no figure
 };
@@ -66,6 +68,58 @@ void energy_total_add(struct energy_total *total, const struct part *part)
     } else {
         total->lacks |= 1U << energy->lack;
     }
+}
+
+// From its bins, or else over its whole time.
+static double watts_during(const struct node_energy *node, double mean_watts, struct interval when)
+{
+    const struct part_energy *energy = &node->energy;
+    double deciwatt_ns = 0;
+    double all_ns = 0;
+    int64_t from_ns = node->opened_ns;
+    for (uint32_t bin = 0; bin < energy->bin_count && from_ns < when.to_ns; bin++) {
+        int64_t ns = MIN(from_ns + energy->bin_ns, when.to_ns) - MAX(from_ns, when.from_ns);
+        if (ns > 0 && energy->deciwatts[bin]) {
+            deciwatt_ns += (double)energy->deciwatts[bin] * (double)ns;
+            all_ns += (double)ns;
+        }
+        from_ns += energy->bin_ns;
+    }
+    return all_ns > 0 ? deciwatt_ns / all_ns / 10 : mean_watts;
+}
+
+static uint64_t part_of(uint64_t microjoules, double part)
+{
+    return part < 1 ? (uint64_t)((double)microjoules * part) : microjoules;
+}
+
+void energy_total_borrow(struct energy_total *total, struct energy_total *script,
+                         struct interval when, double weight)
+{
+    int64_t length_ns = (int64_t)(total->node_ns / total->node_count++);
+    total->node_ns += (uint64_t)length_ns;
+    total->lacks |= script->lacks;
+    if (script->nodes->len == 0)
+        return;
+
+    struct node_energy node = g_array_index(script->nodes, struct node_energy, 0);
+    struct part_energy *energy = &node.energy;
+    double mean_watts = (double)energy->node_microjoules * 1e3 / (double)script->node_ns;
+    double watts = watts_during(&node, mean_watts, when);
+    double part = watts / mean_watts * (double)length_ns / (double)script->node_ns;
+    energy->source = g_string_chunk_insert_const(total->sources, energy->source);
+    energy->node_microjoules = part_of(energy->node_microjoules, part);
+    energy->step_microjoules = part_of(energy->step_microjoules, part * weight);
+    energy->gpu_microjoules = part_of(energy->gpu_microjoules, part * weight);
+    energy->peak_deciwatts = energy->deciwatts[0] = (uint32_t)fmin(10 * watts, UINT32_MAX);
+    energy->bin_count = MIN(energy->bin_count, 1);
+    energy->bin_ns = when.to_ns - when.from_ns;
+    node.opened_ns = when.from_ns;
+    node.closed_ns = when.to_ns;
+    g_array_append_val(total->nodes, node);
+    total->covered_ns += script->covered_ns * (uint64_t)length_ns / script->node_ns;
+    script->lent_microjoules += energy->step_microjoules;
+    script->lent_gpu_microjoules += energy->gpu_microjoules;
 }
 
 static void add_once(GPtrArray *texts, const char *text)
@@ -134,13 +188,13 @@ static void slice_node(const struct node_energy *node, const GArray *suspensions
 }
 
 // A node's mean watts in each slice, or NaN. The caller frees them.
-static double *slice_watts(const struct energy_total *total, const GArray *suspensions, int64_t from_ns, int64_t to_ns,
-                           size_t count)
+static double *slice_watts(const struct energy_total *total, const GArray *suspensions,
+                           int64_t from_ns, int64_t to_ns, size_t count)
 {
     g_autofree struct power_slice *slices = g_new0(struct power_slice, count);
     for (guint i = 0; i < total->nodes->len; i++)
-        slice_node(&g_array_index(total->nodes, struct node_energy, i), suspensions, from_ns,
-                   to_ns, slices, count);
+        slice_node(&g_array_index(total->nodes, struct node_energy, i), suspensions, from_ns, to_ns,
+                   slices, count);
     double *watts = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         watts[i] = slices[i].ns ? (double)slices[i].deciwatt_ns / (double)slices[i].ns / 10 : NAN;
@@ -189,6 +243,8 @@ void energy_total_report(const struct energy_total *total, struct summary *summa
         all_have_bins &= energy->bin_count > 0;
         peak_deciwatts = MAX(peak_deciwatts, energy->peak_deciwatts);
     }
+    step_microjoules -= MIN(total->lent_microjoules, step_microjoules);
+    gpu_microjoules -= MIN(total->lent_gpu_microjoules, gpu_microjoules);
     report_sources(total, summary);
     summary->energy_joules = (double)step_microjoules / 1e6;
     summary->mean_node_watts = (double)node_microjoules * 1e3 / (double)total->node_ns;

@@ -21,7 +21,12 @@ enum { ALL_INSTANTS = 512 * MARK_COUNT, RUNS_MOST_BYTES = 256 * 1024 * 1024 };
 struct step_total {
     struct merge_step *step;
     GHashTable *node_indexes;
+    GHashTable *node_names;
     uint32_t node_count;
+    uint32_t borrowed_nodes; // from its script
+    uint64_t share_ppm;      // of nodes, that its usage is; summed over them
+    bool lacks_share;
+    double lent_seconds; // the node-seconds of a script that are its steps'
     uint32_t task_count;
     uint64_t unrecorded_ranks;
     bool cut_short;
@@ -76,6 +81,9 @@ static void add_totals(struct step_total *total, const struct part *part)
 {
     struct node_traffic traffic;
     total->node_count = MAX(total->node_count, part->node_count);
+    g_hash_table_add(total->node_names, g_strdup(part->node));
+    total->share_ppm += part->readings.node_share_ppm;
+    total->lacks_share |= part->readings.node_share_ppm == 0;
     total->task_count = MAX(total->task_count, part->task_count);
     total->unrecorded_ranks += part->unrecorded_ranks;
     total->cut_short |= part->cut_short;
@@ -238,6 +246,53 @@ static int by_id(const void *left, const void *right)
     return ORDER(a->id, b->id);
 }
 
+// Slurm counts whole seconds, and so does usage.
+static double usage_seconds(const struct step_total *total)
+{
+    int64_t suspended_ns =
+        total->closed_ns - suspensions_cut(total->suspensions, total->closed_ns) -
+        (total->opened_ns - suspensions_cut(total->suspensions, total->opened_ns));
+    int64_t seconds = total->closed_ns / NS_PER_SECOND - total->opened_ns / NS_PER_SECOND;
+    return fmax((double)seconds - round((double)suspended_ns / 1e9), 0);
+}
+
+static double mean_share(const struct step_total *total)
+{
+    return total->lacks_share
+               ? 1
+               : (double)total->share_ppm / 1e6 / g_hash_table_size(total->node_indexes);
+}
+
+// Open MPI's mpirun leaves the script's node out of its step, and starts the ranks there itself.
+static void lend_node(struct step_total *script, struct step_total *home)
+{
+    g_autoptr(GList) names = g_hash_table_get_keys(script->node_names);
+    if (script->step->step_id >= 0 || home->step->step_id < 0 || home->borrowed_nodes > 0 ||
+        g_hash_table_contains(home->node_names, names->data))
+        return;
+    home->borrowed_nodes = 1;
+    script->lent_seconds += mean_share(home) * usage_seconds(home);
+    energy_total_borrow(home->energy, script->energy,
+                        (struct interval){home->opened_ns, home->closed_ns},
+                        mean_share(home) / mean_share(script));
+}
+
+static void lend_nodes(struct step_total *total)
+{
+    g_autoptr(GList) runs = g_hash_table_get_keys(total->runs);
+    for (const GList *item = runs; item; item = item->next)
+        lend_node(total, ((struct merged_run *)item->data)->home);
+}
+
+static void report_usage(const struct step_total *total)
+{
+    double nodes = total->node_count + total->borrowed_nodes;
+    if (!total->lacks_share && !total->cut_short)
+        total->step->summary->node_hours =
+            fmax(nodes * mean_share(total) * usage_seconds(total) - total->lent_seconds, 0) / 3600;
+    total->step->summary->nodes = nodes;
+}
+
 // Moves the step's span to the clock of its runs, whose ranks in other steps may widen it.
 static void report_span(struct step_total *total, const GPtrArray *runs)
 {
@@ -256,7 +311,6 @@ static void report_span(struct step_total *total, const GPtrArray *runs)
 
     int64_t start_time = (real_opened_ns - (opened_ns - total->opened_ns)) / NS_PER_SECOND;
     summary->start_time = (double)start_time;
-    summary->nodes = total->node_count;
     if (total->cut_short)
         return;
     summary->elapsed_seconds = (double)(total->closed_ns - total->opened_ns) / 1e9;
@@ -280,6 +334,7 @@ static void summarise(struct step_total *total, bool too_large)
             other_home = merged->home;
     }
 
+    report_usage(total);
     report_span(total, runs);
     network_report(summary, total->nodes_with_ports >= total->node_count && !total->cut_short);
     if (runs->len > 0)
@@ -350,6 +405,8 @@ static bool merge_totals(struct merge *merge, struct step_total *totals, size_t 
         return false;
 
     for (size_t i = 0; i < count; i++)
+        lend_nodes(&totals[i]);
+    for (size_t i = 0; i < count; i++)
         summarise(&totals[i], is_too_large(merge));
     return true;
 }
@@ -370,6 +427,7 @@ bool merge_steps(struct merge_step **steps, size_t count, struct part_loader loa
         totals[i] = (struct step_total){
             .step = steps[i],
             .node_indexes = g_hash_table_new(NULL, NULL),
+            .node_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
             .opened_ns = INT64_MAX,
             .stops = suspension_total_new(),
             .energy = energy_total_new(),
@@ -382,6 +440,7 @@ bool merge_steps(struct merge_step **steps, size_t count, struct part_loader loa
 
     for (size_t i = 0; i < count; i++) {
         g_hash_table_unref(totals[i].node_indexes);
+        g_hash_table_unref(totals[i].node_names);
         suspension_total_clear(&totals[i].stops);
         g_clear_pointer(&totals[i].suspensions, g_array_unref);
         energy_total_free(totals[i].energy);
