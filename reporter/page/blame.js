@@ -53,7 +53,7 @@ function blameCard(view, { id, title, help, others, whole, shown }) {
     fill(body,
       lost > 0 ? shareList(view, zoomed ? shown(detail) : whole, lost,
         summary.deadlock_seconds ? `${others}, or none: all were stuck in MPI` : others)
-        : el("p", { class: "note" }, zoomed ? "No time was lost in this period." : "No time was lost."),
+        : el("p", { class: "note" }, `No rank was seen to hold up half of the ranks or more${zoomed ? " in this period" : ""}.`),
       !detail && !view.isWhole && el("p", { class: "note" }, "For the whole step: a summary does not hold blame over time."));
   });
   return card(id, title, help, body);

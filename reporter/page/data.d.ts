@@ -6,6 +6,7 @@ type Maybe = number | null;
 /** The fields of `--format json` that the page reads. */
 interface Summary {
   status: string;
+  reason: string | null;
   ranks: Maybe;
   nodes: Maybe;
   runs: Maybe;
@@ -23,6 +24,7 @@ interface Summary {
   load_balance: Maybe;
   communication_efficiency: Maybe;
   parallel_efficiency: Maybe;
+  energy_reason: string | null;
   energy_simulated: boolean;
   culprits: { rank: number; node: string | null; seconds: number }[];
   places: { name: string | null; seconds: number }[];

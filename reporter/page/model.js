@@ -173,7 +173,8 @@ export function whyNoDetail({ source, summary }) {
     return "A summary does not hold this. Run with `srun --workviz`, then give `workviz show --html FILE` the folder that it writes.";
   if (summary.status !== "complete" && source === "caliper")
     return "This needs every rank's trace. Give them all, or add `--subset`.";
-  if (summary.status !== "complete")
-    return "This needs a part from every node of a step that ran an MPI program. Give `workviz show` the whole folder.";
+  if (summary.reason?.endsWith("nodes reported"))
+    return "This needs a part from every node. Give `workviz show` the whole folder.";
+  if (summary.status !== "complete") return "This needs a step whose ranks were all measured.";
   return "A page details only the steps that lost the most. Add `--job JOBID.STEP` for this one.";
 }

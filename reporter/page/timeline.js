@@ -121,7 +121,7 @@ function efficiencies(view) {
 
 /** @param {View} view */
 function power(view) {
-  const { source, summary: { watts_timeline: values, energy_simulated: simulated } } = view.step;
+  const { source, summary: { watts_timeline: values, energy_simulated: simulated, energy_reason: reason } } = view.step;
   const most = Math.max(0, ...values.map((value) => value ?? 0));
   const round = 10 ** Math.floor(Math.log10(most));
   const name = `${simulated ? "simulated power" : "power"} of a node`;
@@ -136,6 +136,7 @@ function power(view) {
       })
       : lacking(source === "caliper"
         ? "Caliper traces hold no power. Run with `srun --workviz` on nodes with RAPL or Cray counters."
+        : reason ? `Power over time is unknown, as ${reason}.`
         : "Power over time was not recorded. It needs `srun --workviz` on nodes with RAPL or Cray counters."));
 }
 

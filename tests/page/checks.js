@@ -150,7 +150,7 @@ const checks = {
     await fitsItsWidth(page);
 
     await choose(1);
-    await reads(page, "#verdict", /Well balanced|Little imbalance/);
+    await reads(page, "#verdict", /Much of the time all ranks wait in MPI/);
     await reads(page, "#rank .lacking", /srun --workviz=trace/);
     await choose(2);
     await reads(page, "#verdict", /Partial, so lost time is unknown: 1 of 2 nodes reported/);
@@ -158,6 +158,9 @@ const checks = {
       await reads(page, `#${view} .lacking`, /a part from every node/);
     await choose(3);
     await shows(["verdict", "ranks", "places", "calls"]);
+    await reads(page, "#verdict", /stuck in MPI.*hidden\\u202e\\u009b\\u2028/);
+    await reads(page, "#ranks", /all were stuck in MPI/);
+    assert.doesNotMatch(await text(page, "body"), /[\u202e\u009b\u2028]/);
     for (const view of ["map", "groups"]) await reads(page, `#${view} .lacking`, /A summary does not hold this\. Run with srun --workviz/);
     between((await painted(page, "#power canvas", "region")).share, 0.003, 0.05);
     between((await painted(page, "#timeline canvas", "lost")).share, 0.04, 0.12);
