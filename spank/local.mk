@@ -25,6 +25,7 @@ workviz_la_LDFLAGS = $(module_ldflags) -Wl,--version-script=$(srcdir)/spank/plug
 
 shimdir = $(pkglibdir)
 shim_LTLIBRARIES = libworkviz-shim.la libworkviz-kokkos.la
+# Files with large variables come last, so that those which every process touches share a page.
 libworkviz_shim_la_SOURCES = \
 	schema/calls.c \
 	schema/handover.c \
@@ -36,21 +37,21 @@ libworkviz_shim_la_SOURCES = \
 	spank/shim/claim.c spank/shim/claim.h \
 	spank/shim/counter.c spank/shim/counter.h \
 	spank/shim/exec.c \
-	spank/shim/kokkos_offer.c spank/shim/kokkos_offer.h \
 	spank/shim/launch.c spank/shim/launch.h \
 	spank/shim/libc.c spank/shim/libc.h \
 	spank/shim/life.c spank/shim/life.h \
 	spank/shim/measured.h \
 	spank/shim/objects.c spank/shim/objects.h \
-	spank/shim/places.c spank/shim/places.h \
 	spank/shim/polling.c spank/shim/polling.h \
 	spank/shim/recorder.c spank/shim/recorder.h \
-	spank/shim/regions.c spank/shim/regions.h \
 	spank/shim/stretch.c spank/shim/stretch.h \
 	spank/shim/symbol.c spank/shim/symbol.h \
 	spank/shim/tracer.c spank/shim/tracer.h \
 	spank/shim/unfortified.h \
 	spank/shim/world.c spank/shim/world.h \
+	spank/shim/kokkos_offer.c spank/shim/kokkos_offer.h \
+	spank/shim/places.c spank/shim/places.h \
+	spank/shim/regions.c spank/shim/regions.h \
 	spank/shim/wrappers.c spank/shim/wrappers.h
 
 libworkviz_shim_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -include spank/shim/unfortified.h

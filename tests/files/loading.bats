@@ -169,10 +169,17 @@ mpi.${prefix}_Init(None, None), mpi.${prefix}_Barrier(0x44000000), mpi.${prefix}
 }
 
 @test "a tool that rewrites imports too, as Caliper does, and the shim both see every call" {
-    mpicc.mpich -D_GNU_SOURCE -Wl,-z,now -o rewriter "$workloads/rewriter.c"
-    mpicc.mpich -xc -shared -fPIC -o late.so - <<<'#include <dlfcn.h>
-        int MPI_Init(int *, char ***); void *look(void) { return dlsym(0, "") ?: MPI_Init; }'
-    unchanged 0 ./rewriter ./late.so
+    mpicc.mpich -D_GNU_SOURCE -Wl,-z,lazy -o rewriter "$workloads/rewriter.c"
+    unchanged 0 ./rewriter
     [[ $output == "the tool saw 3 calls" ]]
     counted 4
+
+    # GOTCHA unprotects a table of imports once, and writes to it after each dlopen.
+    cc -xc -Wl,-z,relro,-z,now -o opener - <<<'extern volatile char _DYNAMIC[];
+        char *getenv(const char *); void *dlopen(); int mprotect(), getpagesize();
+        int main(void) {
+            mprotect((long)_DYNAMIC & -getpagesize(), 1L, 3);
+            if (getenv("ABSENT") || !dlopen("libmpich.so.12", 1)) return 1;
+            _DYNAMIC[0] = _DYNAMIC[0]; }'
+    unchanged 0 ./opener
 }

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Holds a tool that gets at MPI as GOTCHA does for Caliper: it takes a function from the library's
-// symbol table, unprotects the program's imports once, and overwrites them whenever it likes.
-// Usage: rewriter LIBRARY-TO-LOAD. Link it with -z now.
-#include <dlfcn.h>
+// symbol table, and overwrites the program's import of it.
 #include <link.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static int (*next_barrier)(MPI_Comm);
 static int (*next_finalize)(void);
@@ -53,12 +49,6 @@ static void **import(const struct link_map *map, const char *name)
     return (void **)(map->l_addr + relocation->r_offset);
 }
 
-static void unprotect(void **entry)
-{
-    size_t page_bytes = (size_t)getpagesize();
-    mprotect((void *)((size_t)entry / page_bytes * page_bytes), page_bytes, PROT_READ | PROT_WRITE);
-}
-
 int main(int argc, char **argv)
 {
     struct link_map *program = _r_debug.r_map;
@@ -67,15 +57,10 @@ int main(int argc, char **argv)
         mpi = mpi->l_next;
     next_barrier = exported(mpi, "MPI_Barrier");
     next_finalize = exported(mpi, "MPI_Finalize");
-    unprotect(import(program, "MPI_Barrier"));
-    unprotect(import(program, "MPI_Finalize"));
     *import(program, "MPI_Barrier") = tool_barrier;
 
     MPI_Init(&argc, &argv);
     MPI_Barrier(MPI_COMM_WORLD);
-    if (!dlopen(argv[1], RTLD_NOW))
-        return 1;
-    *import(program, "MPI_Barrier") = tool_barrier;
     *import(program, "MPI_Finalize") = tool_finalize;
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
