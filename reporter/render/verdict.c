@@ -23,7 +23,8 @@ static char *title_of(const struct summary *summary)
     if (label)
         g_string_printf(title, "Step %s", label);
     if (summary->attempts > 1)
-        g_string_append_printf(title, ", attempt %.0f of %.0f", summary->attempt, summary->attempts);
+        g_string_append_printf(title, ", attempt %.0f of %.0f", summary->attempt,
+                               summary->attempts);
     if (summary->name)
         g_string_append_printf(title, "%s%s", title->len ? ": " : "", summary->name);
     if (!isnan(summary->ranks))
