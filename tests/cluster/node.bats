@@ -34,27 +34,33 @@ node_pid() {
     step_holds '.energy_joules / .elapsed_seconds | near(100)'
 }
 
+is_stopped() {
+    [[ $(ps -o stat= -p "$1") == T* ]]
+}
+
 @test "a suspended job has no energy meanwhile, and the job that runs then has it all" {
-    local suspended_at suspended_seconds
-    job=$(sbatch --parsable -w n1 -n2 -o /dev/null --workviz --wrap \
-        'srun sh -c "touch began; until test -e end; do sleep 0.1; done"')
-    eventually test -e began
+    local task began_at suspended_at resumed_at run_seconds
+    # shellcheck disable=SC2016 # for the task
+    job=$(sbatch --parsable -w n1 -n1 -o /dev/null --workviz --wrap \
+        'srun bash -c "echo \$\$ \$EPOCHREALTIME >began; until test -e end; do sleep 0.1; done; echo \$EPOCHREALTIME >ended"')
+    eventually test -s began
+    read -r task began_at <began
     sleep 1
     scontrol suspend "$job"
-    eventually bash -c "! pgrep -r S,R -f '^sh -c touch began; until test -e end' -a | cut -d' ' -f1 |
-        xargs -I@ readlink /proc/@/cwd | grep -x $PWD"
+    eventually is_stopped "$task"
     suspended_at=$EPOCHREALTIME
     measure -w n1 -n1 -c2 sleep 2
     step_holds '(.energy_estimated | not) and (.energy_joules / .elapsed_seconds | near(400))'
+    resumed_at=$EPOCHREALTIME
     scontrol resume "$job"
-    suspended_seconds=$(jq -n "$EPOCHREALTIME - $suspended_at")
     sleep 1
     touch end
 
     show --wait 30 "$job.0"
-    step_holds '.energy_coverage > 0.99 and (.mean_node_watts | near(400))'
-    step_holds ".energy_joules / 400 < $(jq -n "$EPOCHREALTIME - $(stat -c %.3Y began) - $suspended_seconds + 1")"
-    step_holds '.energy_joules / .elapsed_seconds | near(400)'
+    step_holds '.energy_coverage > 0.99 and (.energy_joules / .elapsed_seconds | near(400))'
+    # Without the suspension, give or take how long the step took to start and end.
+    run_seconds=$(jq -n "$(cat ended) - $began_at - ($resumed_at - $suspended_at)")
+    step_holds ".elapsed_seconds - $run_seconds | fabs < 0.6 * ($resumed_at - $suspended_at)"
 }
 
 @test "a step's energy outlasts a workviz-node that is killed, and then has no descriptors" {
