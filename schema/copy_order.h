@@ -26,8 +26,8 @@ struct folder_identity {
 };
 
 struct copy_order {
-    // Of its folder among the copies: workviz-JOB.STEP, then -PID if that srun moves it. Empty for
-    // no copy.
+    // Of its folder among the copies: workviz-JOB.STEP, then -PID if that srun moves it, then
+    // @ARRAY_TASK in an array. Empty for no copy.
     char name[COPY_NAME_BYTES];
     char copies[COPIES_PATH_BYTES]; // empty for COPIES_IN_HOME
     char folder[COPY_PATH_BYTES];   // where it belongs in the end; empty if among the copies

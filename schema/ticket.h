@@ -41,11 +41,11 @@ struct ticket {
     uint32_t probe;         // 1 for a probe of `workviz top`
     int32_t stepd_pid;      // slurmstepd, from which its processes descend
     uint32_t pid_namespace; // the inode of the one that has that id
+    uint32_t array_job_id;  // only in the batch step of an array's task; else 0
+    uint32_t array_task;
     // These are from the job's environment, and serve only what its own user sees.
     uint32_t job_nodes;
-    uint32_t job_cpus;     // on its first node
-    uint32_t array_job_id; // 0 outside an array
-    uint32_t array_task;
+    uint32_t job_cpus; // on its first node
     char partition[PARTITION_NAME_BYTES];
     struct copy_order copy;
     uint32_t group_count;

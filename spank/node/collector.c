@@ -131,6 +131,20 @@ void collector_free(struct collector *collector)
     g_free(collector);
 }
 
+static void name_array_tasks(const GList *steps)
+{
+    for (const GList *script = steps; script; script = script->next) {
+        const struct ticket *ticket = &((const struct step *)script->data)->ticket;
+        for (const GList *item = steps; ticket->array_job_id && item; item = item->next) {
+            struct step *step = item->data;
+            if (step->ticket.job_id != ticket->job_id)
+                continue;
+            step->array_job_id = ticket->array_job_id;
+            step->array_task = ticket->array_task;
+        }
+    }
+}
+
 // Says whether a step with a board has ended.
 static bool refresh_steps(struct collector *collector, const GList *steps, int64_t now_ns,
                           GError **error)
@@ -310,6 +324,7 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
     if (begun && collector->meters)
         meters_poke(collector->meters);
     g_autoptr(GList) steps = g_hash_table_get_values(collector->steps);
+    name_array_tasks(steps);
     if (refresh_steps(collector, steps, now_ns, &fault) && collector->meters)
         meters_poke(collector->meters);
     if (collector->meters) {

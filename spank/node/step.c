@@ -245,6 +245,8 @@ GBytes *step_record(struct step *step, const struct config *config, bool sensed,
 {
     g_autoptr(Part) part = part_of_ticket(&step->ticket, config);
     part->cut_short = step->cut_short;
+    part->array_job_id = step->array_job_id;
+    part->array_task = step->array_task;
     add_readings(step, config, part);
     if (!sensed && part->readings.energy.lack == LACK_READINGS &&
         part->readings.energy.covered_ns == 0)

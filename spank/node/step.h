@@ -13,6 +13,8 @@ struct step {
     char *ticket_path;
     char *board_path;
     struct ticket ticket;
+    uint32_t array_job_id; // from its job's batch step, if that is on this node
+    uint32_t array_task;
     bool cut_short;
     bool copied; // for its user
     unsigned copy_failures;

@@ -108,16 +108,8 @@ static void name_step(spank_t spank, uint32_t job_id, int32_t step_id, char name
                  step_id == STEP_BATCH ? "batch" : "interactive");
 }
 
-bool copy_read_order(spank_t spank, uint32_t job_id, int32_t step_id, struct copy_order *order)
+static void address_to_srun(struct copy_order *order, uint32_t pid)
 {
-    *order = (struct copy_order){0};
-    if (options_want_no_copy())
-        return false;
-    uint32_t pid = read_announcement(environment_get(spank, DIRECTORY_VARIABLE), order);
-    name_step(spank, job_id, step_id, order->name);
-    if (order->awaited_seconds == 0)
-        return true;
-
     size_t used = strlen(order->folder);
     size_t room = sizeof order->folder - used;
     if (!options.output[0] &&
@@ -126,6 +118,24 @@ bool copy_read_order(spank_t spank, uint32_t job_id, int32_t step_id, struct cop
     // Clusters that share a home folder use the same job ids.
     used = strlen(order->name);
     snprintf(order->name + used, sizeof order->name - used, "-%" PRIu32, pid);
+}
+
+bool copy_read_order(spank_t spank, uint32_t job_id, int32_t step_id, struct copy_order *order)
+{
+    *order = (struct copy_order){0};
+    if (options_want_no_copy())
+        return false;
+    uint32_t pid = read_announcement(environment_get(spank, DIRECTORY_VARIABLE), order);
+    name_step(spank, job_id, step_id, order->name);
+    if (order->awaited_seconds > 0)
+        address_to_srun(order, pid);
+
+    unsigned array_id = 0;
+    unsigned task = 0;
+    size_t used = strlen(order->name);
+    if (settings_number(environment_get(spank, "SLURM_ARRAY_JOB_ID"), UINT32_MAX, &array_id) &&
+        settings_number(environment_get(spank, "SLURM_ARRAY_TASK_ID"), UINT32_MAX, &task))
+        snprintf(order->name + used, sizeof order->name - used, "@%u_%u", array_id, task);
     return true;
 }
 

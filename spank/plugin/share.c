@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/plugin/share.h"
 
+#include <slurm/slurm.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,8 +44,13 @@ void share_note(spank_t spank, struct ticket *ticket)
         ticket->job_cores = count_listed(cores);
     ticket->job_nodes = leading_number(spank, "SLURM_JOB_NUM_NODES");
     ticket->job_cpus = leading_number(spank, "SLURM_JOB_CPUS_PER_NODE");
-    ticket->array_job_id = leading_number(spank, "SLURM_ARRAY_JOB_ID");
-    ticket->array_task = leading_number(spank, "SLURM_ARRAY_TASK_ID");
+    // A job submitted from an array's task inherits its variables, which Slurm takes for other
+    // steps.
+    if (ticket->step_id == STEP_BATCH &&
+        (spank_get_item(spank, S_JOB_ARRAY_ID, &ticket->array_job_id) ||
+         spank_get_item(spank, S_JOB_ARRAY_TASK_ID, &ticket->array_task) ||
+         ticket->array_task >= NO_VAL))
+        ticket->array_job_id = 0;
     snprintf(ticket->partition, sizeof ticket->partition, "%s",
              environment_get(spank, "SLURM_JOB_PARTITION"));
     ticket->probe = is_probe(spank);

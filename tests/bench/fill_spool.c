@@ -101,12 +101,13 @@ int main(int argc, char **argv)
     uint32_t count = (uint32_t)g_ascii_strtoull(argv[5], NULL, 10);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct part *variants[VARIANTS];
-    for (int i = 0; i < VARIANTS; i++)
+    const uint32_t made = MIN(VARIANTS, 2 + count / 100); // each takes a while
+    for (uint32_t i = 0; i < made; i++)
         variants[i] = made_up_part(start_ns, one_run ? count : 1, !one_run || i == 0, random);
 
     for (uint32_t i = 0; i < count; i++) {
         // Of a large run, only the middle node has the straggler.
-        struct part *part = variants[one_run && i == count / 2 ? 0 : 1 + i % (VARIANTS - 1)];
+        struct part *part = variants[one_run && i == count / 2 ? 0 : 1 + i % (made - 1)];
         char node[16];
         g_snprintf(node, sizeof node, "c%u", i);
         part->job_id = job_id + (one_run ? 0 : i / 2);
@@ -118,7 +119,7 @@ int main(int argc, char **argv)
             g_array_index(ranks, struct part_rank, rank).rank = part->node_index * RANKS + rank;
         spool_part(argv[1], part);
     }
-    for (int i = 0; i < VARIANTS; i++)
+    for (uint32_t i = 0; i < made; i++)
         part_free(variants[i]);
     return 0;
 }

@@ -23,7 +23,7 @@ load helpers
 
 @test "a script that tidies up after each srun works, and its steps are found by their job" {
     mkdir work && cd work
-    batch --workviz --export=NONE -n2 -o ../batch.out <<X
+    batch --workviz --export=NONE --array=7 -n2 -o ../batch.out <<X
 source $SANDBOX/env
 set -e
 for run in 1 2; do
@@ -39,8 +39,8 @@ X
     [[ $(cat ../batch.out) == "done" && $(find . -mindepth 1 | sort | xargs) == "./log.1 ./log.2" ]]
     show "$job"
     holds '[.steps[] | select(.ranks == 2) | [.step_id, .status]] == [["0", "complete"], ["1", "complete"]]'
-    show "$job.1"
-    holds '[.steps[].step_id] == ["1"]'
+    show "${job}_7.1"
+    holds "[.steps[] | [.job_label, .step_id]] == [[\"${job}_7\", \"1\"]]"
     fails_with 1 "has no copy of it" workviz show "$job.2"
 }
 

@@ -70,6 +70,8 @@ static struct copied_part *remember(const char *path, const struct part *part)
         .cluster = g_intern_string(part->cluster),
         .node = g_intern_string(part->node),
         .job_id = part->job_id,
+        .array_job_id = part->array_job_id,
+        .array_task = part->array_task,
         .step_id = part->step_id,
         .node_index = part->node_index,
         .node_count = part->node_count,

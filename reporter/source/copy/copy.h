@@ -11,6 +11,8 @@ struct copied_part {
     const char *cluster; // interned, as is the node
     const char *node;
     uint32_t job_id;
+    uint32_t array_job_id;
+    uint32_t array_task;
     int32_t step_id;
     uint32_t node_index;
     uint32_t node_count;

@@ -79,13 +79,15 @@ static GRegex *names_of_job(const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
     const char *job = g_str_has_prefix(name, COPY_PREFIX) ? name + strlen(COPY_PREFIX) : path;
-    if (!g_regex_match_simple("^[0-9]+(\\.([0-9]+|batch|interactive|\\*))?$", job,
+    if (!g_regex_match_simple("^[0-9]+(_[0-9]+)?(\\.([0-9]+|batch|interactive|\\*))?$", job,
                               G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
         return NULL;
     int digits = (int)strcspn(job, ".");
     const char *step = job[digits] && job[digits + 1] != '*' ? job + digits + 1 : "[0-9a-z]+";
     g_autofree char *pattern =
-        g_strdup_printf("^" COPY_PREFIX "%.*s\\.%s(-[0-9]+)?$", digits, job, step);
+        strchr(job, '_')
+            ? g_strdup_printf("^" COPY_PREFIX "[0-9]+\\.%s(-[0-9]+)?@%.*s$", step, digits, job)
+            : g_strdup_printf("^" COPY_PREFIX "%.*s\\.%s([-@].*)?$", digits, job, step);
     return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 }
 

@@ -19,8 +19,16 @@ struct merging {
     GError *error;
 };
 
-static void identify(struct summary *summary, const struct copied_part *part)
+static void identify(struct summary *summary, const GPtrArray *parts)
 {
+    const struct copied_part *part = parts->pdata[0];
+    for (guint i = 0; i < parts->len; i++) {
+        const struct copied_part *other = parts->pdata[i];
+        g_autofree char *label =
+            other->array_job_id ? g_strdup_printf("%u_%u", other->array_job_id, other->array_task)
+                                : NULL;
+        summary->job_label = label ? summary_text(summary, label) : summary->job_label;
+    }
     if (part->job_id != 0) {
         summary->job_id = part->job_id;
         summary->step_id = summary_text(summary, step_label(part->step_id, NO_COMPONENT).text);
@@ -83,7 +91,7 @@ static bool merge_family(const GPtrArray *steps, const GPtrArray *portraits, gui
         }
         g_clear_pointer(kept, summary_free);
         *kept = merging->merge.summary;
-        identify(*kept, merging->merge.parts->pdata[0]);
+        identify(*kept, merging->merge.parts);
     }
     return merged;
 }
