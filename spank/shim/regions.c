@@ -17,7 +17,7 @@ static struct open_region {
     bool kernel;
 } stack[MOST_DEPTH];
 
-static inline void begin(const char *name, bool kernel)
+ALWAYS_INLINE void begin(const char *name, bool kernel)
 {
     if (UNLIKELY(measured.depth >= MOST_DEPTH)) {
         measured.depth++;
@@ -39,7 +39,7 @@ static inline void begin(const char *name, bool kernel)
     stretch_change_region(now, STATE_FIRST_REGION + index);
 }
 
-static inline void end(bool kernel)
+ALWAYS_INLINE void end(bool kernel)
 {
     // Its beginning may have come before MPI_Init.
     if (UNLIKELY(measured.depth == 0))
@@ -64,24 +64,33 @@ static inline void end(bool kernel)
     stretch_change_region(now, open->outer);
 }
 
+COLD static void change_among_threads(bool begins, const char *name, bool kernel)
+{
+    if (!threads_hold())
+        return;
+    begins ? begin(name, kernel) : end(kernel);
+    threads_release();
+}
+
 // Only the owner's regions are followed.
-#define WITH_SLOT(action)                        \
-    do {                                         \
-        if (UNLIKELY(!(gate & GATE_OWNER)))      \
-            break;                               \
-        bool alone = begin_alone();              \
-        if (UNLIKELY(!alone) && !threads_hold()) \
-            break;                               \
-        action;                                  \
-        alone ? end_alone() : threads_release(); \
-    } while (0)
+ALWAYS_INLINE void change(bool begins, const char *name, bool kernel)
+{
+    if (UNLIKELY(!(gate & GATE_OWNER)))
+        return;
+    if (!begin_alone()) {
+        change_among_threads(begins, name, kernel);
+        return;
+    }
+    begins ? begin(name, kernel) : end(kernel);
+    end_alone();
+}
 
 void workviz_region_begin(const char *name, bool kernel)
 {
-    WITH_SLOT(begin(name, kernel));
+    change(true, name, kernel);
 }
 
 void workviz_region_end(bool kernel)
 {
-    WITH_SLOT(end(kernel));
+    change(false, NULL, kernel);
 }

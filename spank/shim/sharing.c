@@ -12,6 +12,11 @@ enum { STORES_ARRIVE_NS = 200 * 1000 };
 
 static const struct thread *_Atomic holder;
 
+struct checkpoint {
+    struct stretch stretch;
+    uint64_t waited_ticks;
+};
+
 static struct {
     const struct thread *_Atomic lead;
     atomic_uint waiters;
@@ -22,9 +27,9 @@ static struct {
     bool waiting;
     uint64_t from_ticks;
     unsigned place;
-    // What the lead's next call goes back to, if it finds others waiting.
-    struct stretch work;
-    uint64_t waited_ticks;
+    struct checkpoint lead_work; // the stretch of work that followed the lead's last call
+    struct checkpoint last_work; // and the one before the wait in progress
+    bool interrupted;            // the lead's work has been, by waits of next to no length
 } rank;
 
 // A holder that a signal handler keeps must cost the other threads no more than one delay.
@@ -53,12 +58,23 @@ void sharing_unlock(void)
     atomic_store_explicit(&holder, NULL, memory_order_release);
 }
 
-static void remember_work(void)
+static void remember(struct checkpoint *work)
 {
-    if (slot_state(measured.slot) == STATE_WAITING)
+    if (slot_state(measured.slot) != STATE_WAITING)
+        *work = (struct checkpoint){stretch_present(), measured.slot->threads_ticks};
+}
+
+static uint64_t waited_since(struct checkpoint work)
+{
+    return measured.slot->threads_ticks - work.waited_ticks;
+}
+
+static void take_back_waits(struct checkpoint work)
+{
+    if (slot_state(measured.slot) != STATE_WAITING && waited_since(work) == 0)
         return;
-    rank.work = stretch_present();
-    rank.waited_ticks = measured.slot->threads_ticks;
+    stretch_go_back(work.stretch);
+    measured.slot->threads_ticks = work.waited_ticks;
 }
 
 // The owner marks itself busy without a fence, which would slow every program's calls. So that mark
@@ -74,7 +90,8 @@ static bool share(void)
         return false;
     measured.slot->polling_since_ns = 0;
     measured.slot->empty_poll_ticks = 0;
-    remember_work();
+    remember(&rank.lead_work);
+    rank.last_work = rank.lead_work;
     rank.shared = true;
     return true;
 }
@@ -83,7 +100,7 @@ static void show_wait(enum call call)
 {
     struct slot *slot = measured.slot;
     if (slot_state(slot) == STATE_WORKING) {
-        remember_work();
+        remember(&rank.last_work);
         stretch_change_at(rank.from_ticks, rank.place, STATE_WAITING);
     }
     slot->call = (uint16_t)call;
@@ -107,31 +124,39 @@ bool sharing_leads(const struct thread *thread)
     return thread->owner || rank.lead == thread;
 }
 
-// The lead, or the owner who takes its place, shows that it has been at work.
-static void lead_calls(const struct thread *thread, uint64_t now)
+// The lead, or a thread that takes its place, makes a call while the others wait.
+static void overlap(const struct thread *thread, uint64_t now)
 {
-    struct slot *slot = measured.slot;
-    if (rank.lead != thread) {
-        rank.lead = thread;
-        rank.lead_overlaps = false;
-    }
-    rank.lead_waits = false;
-    if (!rank.waiting)
-        return;
-
+    bool again = rank.lead == thread && rank.lead_overlaps;
+    take_back_waits(again ? rank.lead_work : rank.last_work);
     rank.lead_overlaps = true;
+    rank.lead_waits = false;
     rank.from_ticks = now;
-    if (slot_state(slot) == STATE_WAITING || slot->threads_ticks != rank.waited_ticks) {
-        stretch_go_back(rank.work);
-        slot->threads_ticks = rank.waited_ticks;
-    }
+}
+
+// A thread that sends a heartbeat would cut up the lead's work, and give it its own call site.
+// Just once, such waits are more likely those of a late rank whose lead has handed the work over.
+static void ignore_interruptions(uint64_t now)
+{
+    uint64_t waited = waited_since(rank.lead_work);
+    if (waited == 0 || waited * 100 > now - (rank.lead_work.stretch.since >> 2))
+        return;
+    if (rank.interrupted)
+        take_back_waits(rank.lead_work);
+    rank.interrupted = true;
+}
+
+// A listener makes none of these.
+static bool is_leading_call(enum call call)
+{
+    return call_group(call) == GROUP_COLLECTIVE || call_group(call) == GROUP_COLLECTIVE_IO ||
+           call == CALL_Sendrecv || call == CALL_Sendrecv_replace || call == CALL_Waitall;
 }
 
 static bool takes_lead(const struct thread *thread, enum call call)
 {
-    bool collective =
-        call_group(call) == GROUP_COLLECTIVE || call_group(call) == GROUP_COLLECTIVE_IO;
-    return sharing_leads(thread) || (collective && !rank.lead_waits && !rank.lead_overlaps);
+    return sharing_leads(thread) ||
+           (is_leading_call(call) && !rank.lead_waits && !rank.lead_overlaps);
 }
 
 void sharing_begin_wait(struct thread *thread, enum call call, const void *site, uint64_t now)
@@ -140,7 +165,13 @@ void sharing_begin_wait(struct thread *thread, enum call call, const void *site,
         return;
     bool leads = share() && takes_lead(thread, call);
     if (leads) {
-        lead_calls(thread, now);
+        if (rank.waiting)
+            overlap(thread, now);
+        else if (rank.lead == thread)
+            ignore_interruptions(now);
+        else
+            rank.lead_overlaps = false;
+        rank.lead = thread;
         rank.lead_waits = true;
     }
     if (leads || !rank.waiting) {
@@ -171,8 +202,9 @@ void sharing_end_wait(struct thread *thread, uint64_t at)
         rank.from_ticks = at;
         rank.place = STATE_WORKING;
     }
+    remember(&rank.last_work);
     if (leads)
-        remember_work();
+        remember(&rank.lead_work);
     sharing_unlock();
 }
 
@@ -194,10 +226,10 @@ bool sharing_hold(const struct thread *thread)
     }
     if (sharing_leads(thread) && rank.waiting) {
         uint64_t now = counter_ticks();
-        bool waited = measured.slot->threads_ticks != rank.waited_ticks;
-        lead_calls(thread, now);
-        // Or each later call would mark the whole stretch again.
-        if (waited && slot_state(measured.slot) == STATE_WORKING)
+        uint64_t since = measured.slot->since;
+        overlap(thread, now);
+        rank.lead = thread;
+        if (measured.slot->since != since) // or each later call would mark it all again
             stretch_change_at(now, STATE_WORKING, STATE_WORKING);
     }
     return true;
@@ -205,7 +237,8 @@ bool sharing_hold(const struct thread *thread)
 
 void sharing_release(void)
 {
-    remember_work();
+    remember(&rank.lead_work);
+    remember(&rank.last_work);
     sharing_unlock();
 }
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The state of a rank in which several threads wait.
 //
-// One thread leads: the one that initialised MPI, or else the last to begin a collective call. The
-// rank waits while any thread does. But if the lead makes a call while only others wait, it was at
-// work, and their waits were those of listeners: they are taken back.
+// One thread leads: the one that initialised MPI, or else the last to begin a collective call or an
+// exchange. The rank waits while any thread does. But if the lead makes a call while only others
+// wait, it was at work, and their waits were those of listeners: they are taken back.
 #pragma once
 
 #include "spank/shim/measured.h"

@@ -1,21 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # One shim for every language and MPI, under workviz run. $WORKVIZ_TEST_MPIS may name the prefixes
-# of further MPIs, with spaces between; "PREFIX:abi" takes an MPICH's library for the standard ABI.
+# of other MPIs, with spaces between; "PREFIX:abi" takes an MPICH's library for the standard ABI.
 load helpers
 load calls
 load delays
+: "${WORKVIZ_TEST_MPIS=}"
+
+# Open MPI 5 takes the loopback interface only where there is no other.
+on_loopback=(unshare -rn sh -c 'ip link set lo up && exec "$@"' -)
 
 # each_mpi FUNCTION: calls it with $cc, $fortran and $mpirun set for each MPI.
 each_mpi() {
     local mpi prefix
-    for mpi in openmpi mpich ${WORKVIZ_TEST_MPIS-}; do
+    for mpi in ${WORKVIZ_TEST_MPIS:-openmpi mpich}; do
         echo "with $mpi"
         prefix=${mpi%:abi}
         cc=("mpicc.$mpi") fortran=("mpif90.$mpi") mpirun=("mpirun.$mpi")
-        [[ $mpi != /* ]] || cc=("$prefix/bin/mpicc" "-Wl,-rpath,$prefix/lib") fortran=("$prefix/bin/mpif90" "-Wl,-rpath,$prefix/lib") mpirun=("$prefix/bin/mpirun")
+        [[ $mpi != /* ]] || cc=("$prefix/bin/mpicc" "-Wl,-rpath,$prefix/lib") fortran=("$prefix/bin/mpif90" "-Wl,-rpath,$prefix/lib") mpirun=("${on_loopback[@]}" "$prefix/bin/mpirun")
         [[ $mpi != *:abi ]] || cc+=(-mpi-abi) fortran=()
         [[ $mpi != /* ]] || unset OMPI_MCA_osc # Open MPI 5 has no pt2pt
-        "$1"
+        MPICH_CC=cc MPICH_FC=${FC:-gfortran} OMPI_CC=cc OMPI_FC=${FC:-gfortran} "$1"
     done
 }
 
@@ -28,6 +32,7 @@ finds_rank_1() {
     step_holds ".culprits[0] | .rank == 1 and (.seconds | near(${delays[1]}))"
 }
 
+# bats test_tags=each-mpi
 @test "C, with each call counted once" {
     in_c() {
         "${cc[@]}" -o program "$workloads/imbalanced.c"
@@ -36,6 +41,7 @@ finds_rank_1() {
     each_mpi in_c
 }
 
+# bats test_tags=each-mpi
 @test "Fortran's mpif.h, use mpi and use mpi_f08, with each call counted once" {
     in_fortran() {
         ((${#fortran[@]})) || return 0
@@ -61,6 +67,7 @@ X
     done
 }
 
+# bats test_tags=each-mpi
 @test "large-count, persistent and partitioned calls and Sessions, in each MPI that has them" {
     ways_run=0
     in_mpi_4() {
@@ -74,14 +81,37 @@ X
         done
     }
     each_mpi in_mpi_4
-    ((ways_run >= 3))
+    ((ways_run >= (${#WORKVIZ_TEST_MPIS} ? 1 : 3)))
 }
 
+# bats test_tags=each-mpi
 @test "the table has each call that an MPI exports and that is not local, with its arguments" {
     in_table() {
         table_fits "${cc[@]}"
     }
     each_mpi in_table
+}
+
+@test "an MPI is known by its ABI whatever it calls itself, or else is named as the reason" {
+    cc -xc -shared -fPIC -o renamed.so - <<'X'
+#include <stdio.h>
+int PMPI_Get_library_version(char *text, int *length) { *length = sprintf(text, "Vendor MPI 7\nBuilt today"); return 0; }
+X
+    measure_here mpirun.mpich -n 1 sh -c "LD_PRELOAD=\$LD_PRELOAD:$PWD/renamed.so imbalanced-mpich once 0 0"
+    step_holds '.status == "complete" and .ranks == 1'
+
+    # Simulated: it aborts if it is asked about a handle.
+    cc -xc -shared -fPIC -o libvendor.so - <<'X'
+#include <stdlib.h>
+int PMPI_Init(void) { return 0; }
+int MPI_Init(void) { return 0; }
+int PMPI_Initialized(int *flag) { *flag = 1; return 0; }
+int PMPI_Comm_rank(void) { abort(); }
+int PMPI_Get_library_version(char *text, int *length) { *length = __builtin_sprintf(text, "Vendor MPI 7\nBuilt today"); return 0; }
+X
+    cc -o program -xc - -xnone "$PWD/libvendor.so" <<<'int MPI_Init(void); int main(void) { return MPI_Init(); }'
+    measure_here ./program
+    step_holds 'unknown("lost_seconds") and (.reason | startswith("Vendor MPI 7 is an MPI whose ABI"))'
 }
 
 @test "workviz run exits as its command does, and keeps the user's preloads" {

@@ -56,6 +56,18 @@ teardown_file() {
     [[ $output == *"n1 has dropped 3 boards"* && $output == *"n1 has dropped 3 parts"* ]]
 }
 
+@test "ranks that find their board full, or whose board is of another release, leave a partial step" {
+    cat >poke <<'X'
+board=$(env | sed -n 's/^WORKVIZ_BOARD_[0-9]*=//p')
+printf "$2" | dd of="$board" bs=1 seek="$1" conv=notrunc status=none
+X
+    local ranks='mpirun.mpich -n 1 imbalanced-mpich once 0 0'
+    measure_here -- sh -c "sh poke 25 '\177' && $ranks" # the count of claimed slots
+    step_holds 'unknown("lost_seconds") and (.reason | startswith("imbalanced-mpich found no room"))'
+    measure_here -- sh -c "$ranks && sh poke 8 '\2'" # the version
+    step_holds '.status == "partial" and unknown("lost_seconds")'
+}
+
 @test "what crashes leave behind is swept, and a running step's files are not" {
     local run_dir=$SANDBOX/run/n1 spool=$SANDBOX/var/n1/spool
     service stop workviz-node-n1
@@ -90,19 +102,8 @@ teardown_file() {
 }
 
 @test "one merge clears a backlog of several batches, with every job's digest" {
-    local start=1740787200 first=950001 last=950520
-    sql "SET sql_mode = ''; USE slurm_acct_db;
-        INSERT INTO sandbox_job_table (job_db_inx, id_job, id_user, state, time_submit, time_eligible, time_start,
-            time_end, nodes_alloc, nodelist, tres_alloc, het_job_offset)
-        SELECT seq, seq, 0, 3, $start, $start, $start, $start + 600, 1, 'n1', '1=128,4=1', 4294967294
-        FROM $(numbers "$first" "$last");
-        INSERT INTO sandbox_step_table (job_db_inx, id_step, state, time_start, time_end, nodes_alloc, nodelist, tres_alloc)
-        SELECT job_db_inx, seq, 3, time_start, time_end, 1, 'n1', tres_alloc
-        FROM sandbox_job_table JOIN $(numbers 0 1) WHERE id_job >= $first"
-    mkdir spool
-    "$top/build/fill-spool" spool "$start" steps "$first" 1040
-    workviz-node --once --node n1 --config "$(conf_with "s|_dir:.*|_dir: $PWD/spool|")"
-
+    local first=950001
+    planted_parts "$first" 520
     workviz merge
     sql_gives "SELECT COUNT(*) FROM summary WHERE job_id >= $first AND status = 'complete' AND settled" 1040
     sql_gives "SELECT COUNT(*) FROM part WHERE job_id >= $first" 0

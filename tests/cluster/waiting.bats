@@ -43,20 +43,33 @@ threads=$BATS_FILE_TMPDIR/threads
     step_holds '.load_balance < 0.7 and (.places | any(.function == "exchange") and any(.function == "meet"))'
     measure_here --trace -- mpirun.mpich -n 2 "$threads-mpich" paused 0.8
     finds_delay 1
-    step_holds '.paused_seconds > 0.1 and (.calls[] | select(.name == "MPI_Barrier").count == 2 * 6)'
+    step_holds '.paused_seconds > 0.05 and (.calls[] | select(.name == "MPI_Barrier").count == 2 * 11)'
 }
 
-@test "a thread that only listens does not make its rank wait" {
-    for way in listener poller; do
+@test "a thread that only listens, or sends a heartbeat, does not make its rank wait" {
+    for way in listener poller heartbeat; do
         OMPI_MCA_osc=sm measure_here mpirun.openmpi -n 2 "$threads" "$way" 1
         finds_delay 1
     done
+    step_holds '.places[0].function == "meet"'
 }
 
 @test "calls of several threads at once are each counted, and later waits are seen" {
     measure_here mpirun.mpich -n 2 "$threads-mpich" crowd 1
     finds_delay 1
     step_holds '.calls[] | select(.name == "MPI_Recv").count == 2 * 4 * 20000'
+}
+
+@test "a wait ends when an error handler leaves it by longjmp or an exception" {
+    mpicxx.openmpi -O1 -pthread -DOMPI_SKIP_MPICXX -o escapes "$workloads/escapes.cpp"
+    measure_here mpirun.openmpi -n 2 ./escapes 0.2
+    finds_delay 1
+    step_holds '.mpi_calls == 2 * 10 and .unfinished_ranks == 0'
+}
+
+@test "a step whose ranks spawn others is partial, and says why" {
+    measure_here mpirun.openmpi -n 1 "$ways" spawn 0
+    step_holds '.status == "partial" and unknown("lost_seconds") and (.reason | contains("MPI_Comm_spawn"))'
 }
 
 @test "time paused by MPI_Pcontrol is neither work nor lost" {

@@ -75,3 +75,19 @@ Test(marks, of_kernels_reach_to_the_ends_of_their_whole_stretch)
         }
     }
 }
+
+Test(marks, that_are_erased_can_be_made_again_and_earlier_ones_stay)
+{
+    static struct marks marks;
+    int64_t middle = SIMULATION_START_NS + NS_PER_SECOND;
+    int64_t end = middle + NS_PER_SECOND;
+    marks_start(&marks, SIMULATION_START_NS);
+    marks_fill(&marks, STATE_PAUSED, SIMULATION_START_NS, end);
+    marks_erase_from(&marks, middle);
+    marks_fill(&marks, STATE_WORKING, middle, end);
+
+    unsigned level = marks_level(&marks);
+    for (int64_t cell = cell_from(level, SIMULATION_START_NS); cell < cell_from(level, end); cell++)
+        cr_assert_eq(mark_state(marks_at(&marks, cell)),
+                     instant_of(level, cell) < middle ? STATE_PAUSED : STATE_WORKING);
+}

@@ -10,7 +10,7 @@
 
 #include "work_log.h"
 
-enum { ROUNDS = 5, CROWD = 4, CROWD_CALLS = 20000, REQUEST = 1 };
+enum { ROUNDS = 10, CROWD = 4, CROWD_CALLS = 20000, REQUEST = 1 };
 
 static int rank;
 static double seconds;
@@ -63,6 +63,7 @@ static void *meet_polling(void *unused)
 // Each round is another thread's, and one is the first thread's.
 static void turns(void)
 {
+    seconds *= 2; // in half the rounds
     pthread_join(start(exchange), NULL);
     pthread_join(start(meet), NULL);
     meet(NULL);
@@ -119,6 +120,21 @@ static void poller(void)
     pthread_join(thread, NULL);
 }
 
+static void *beat(void *unused)
+{
+    for (; !ending; usleep(20000))
+        MPI_Send(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+    return unused;
+}
+
+static void heartbeat(void)
+{
+    pthread_t thread = start(beat);
+    meet_often(NULL);
+    ending = true;
+    pthread_join(thread, NULL);
+}
+
 static void *pause_once(void *unused)
 {
     MPI_Pcontrol(0);
@@ -157,9 +173,9 @@ static const struct {
     void (*run)(void);
     int level;
 } ways[] = {
-    {"turns", turns, MPI_THREAD_SERIALIZED},     {"paused", paused, MPI_THREAD_SERIALIZED},
-    {"listener", listener, MPI_THREAD_MULTIPLE}, {"poller", poller, MPI_THREAD_MULTIPLE},
-    {"crowd", crowd, MPI_THREAD_MULTIPLE},
+    {"turns", turns, MPI_THREAD_SERIALIZED},       {"paused", paused, MPI_THREAD_SERIALIZED},
+    {"listener", listener, MPI_THREAD_MULTIPLE},   {"poller", poller, MPI_THREAD_MULTIPLE},
+    {"heartbeat", heartbeat, MPI_THREAD_MULTIPLE}, {"crowd", crowd, MPI_THREAD_MULTIPLE},
 };
 
 int main(int argc, char **argv)

@@ -136,7 +136,7 @@ static void io(void)
         WAITING(call); \
     } while (0)
 
-// Late for seven calls, each of which MPICH cannot finish alone.
+// Late for seven calls.
 static void collective_io(void)
 {
     MPI_Status status;
