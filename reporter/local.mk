@@ -111,6 +111,7 @@ reporter_slurm_sources = \
 	reporter/store/parts.c reporter/store/parts.h \
 	reporter/store/password.c reporter/store/password.h \
 	reporter/store/purge.c reporter/store/purge.h \
+	reporter/store/recount.c reporter/store/recount.h \
 	reporter/store/slurm_rights.c reporter/store/slurm_rights.h \
 	reporter/store/summaries.c reporter/store/summaries.h
 

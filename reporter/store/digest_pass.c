@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "reporter/analysis/digest/digest.h"
+#include "reporter/source/slurm/controller.h"
 #include "reporter/store/comment_field.h"
 #include "reporter/store/summaries.h"
 
@@ -24,6 +25,7 @@ struct listing {
     GHashTable *stale; // those of them that are old, and that Slurm has not shown
     GArray *ended;     // struct job_selector
     GString *done;     // the rows to strike off, as SQL
+    bool shared;       // other tools write AdminComment
     bool undone;       // the jobs last written were rolled back
 };
 
@@ -87,7 +89,7 @@ static bool write_digest(struct listing *listing, struct job *job, GPtrArray *wr
         digest_write(job, (struct summary_loader){load_summary, listing}, error);
     if (!text)
         return false;
-    struct comments comments = comments_for(job, text, listing->pass->shared);
+    struct comments comments = comments_for(job, text, listing->shared);
     if (!comments.admin && !comments.system)
         return true;
     g_ptr_array_add(written, job);
@@ -128,16 +130,21 @@ static bool write_digests(void *context, struct job *jobs, size_t count, GError 
     g_autoptr(Summaries) summaries =
         summaries_fetch(listing->pass->db, listing->pass->config->cluster,
                         (const struct job *)due->data, due->len, steps <= FETCHED_WHOLE, error);
+    if (!summaries)
+        return false;
+    // The copies share their steps with the jobs.
+    for (guint i = 0; i < due->len; i++)
+        summaries_attach(summaries, &g_array_index(due, struct job, i));
+    controller_charge(listing->pass->config, jobs, count);
     listing->whole = steps <= FETCHED_WHOLE ? summaries : NULL;
     g_autoptr(GPtrArray) written = g_ptr_array_new();
-    for (guint i = 0; summaries && i < due->len && !listing->pass->denied; i++) {
+    for (guint i = 0; i < due->len && !listing->pass->denied; i++) {
         struct job *job = &g_array_index(due, struct job, i);
-        summaries_attach(summaries, job);
         if (write_digest(listing, job, written,
                          *listing->pass->trouble ? NULL : listing->pass->trouble))
             strike_off(listing, job->id, job->db_index);
     }
-    if (!summaries || !commit_unless_raced(listing, written, error))
+    if (!commit_unless_raced(listing, written, error))
         return false;
     for (guint i = 0; !listing->undone && i < due->len; i++)
         g_hash_table_remove(listing->due, &g_array_index(due, struct job, i).db_index);
@@ -160,12 +167,13 @@ static bool find_ended(void *context, struct job *jobs, size_t count, GError **e
 static bool prepare_to_write(struct listing *listing, GError **error)
 {
     struct digest_pass *pass = listing->pass;
-    if (pass->witness || listing->ended->len == 0)
+    if (listing->ended->len == 0)
         return true;
     uint32_t last_id =
         g_array_index(listing->ended, struct job_selector, listing->ended->len - 1).id;
-    pass->witness = slurmdb_open(pass->config->cluster, error);
-    return pass->witness && comments_are_shared(listing->slurm, last_id, &pass->shared, error);
+    if (!pass->witness)
+        pass->witness = slurmdb_open(pass->config->cluster, error);
+    return pass->witness && comments_are_shared(listing->slurm, last_id, &listing->shared, error);
 }
 
 static bool write_ended(struct listing *listing, GError **error)
@@ -205,7 +213,8 @@ static bool take_rows(struct digest_pass *pass, struct slurmdb *slurm, MYSQL_RES
                                 GUINT_TO_POINTER(pass->last_id));
     }
     g_autoptr(GString) done = g_string_new(NULL);
-    struct listing *listing = &(struct listing){pass, slurm, NULL, due, stale, ended, done, false};
+    struct listing *listing =
+        &(struct listing){pass, slurm, NULL, due, stale, ended, done, false, false};
     if (!slurmdb_select_rows(listing->slurm, selectors, (struct job_sink){find_ended, listing},
                              error))
         return false;

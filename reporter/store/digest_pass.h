@@ -19,7 +19,6 @@ struct digest_pass {
     uint64_t last_index;
     bool denied;
     struct slurmdb *witness; // a second connection, once there is something to write
-    bool shared;             // other tools write AdminComment
 };
 
 void digest_pass_clear(struct digest_pass *pass);

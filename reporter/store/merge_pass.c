@@ -4,6 +4,8 @@
 #include <mysqld_error.h>
 
 #include "reporter/source/slurm/admin_comment.h"
+#include "reporter/source/slurm/controller.h"
+#include "reporter/store/charges.h"
 #include "reporter/store/digest_pass.h"
 #include "reporter/store/match.h"
 #include "reporter/store/merge_crew.h"
@@ -102,8 +104,6 @@ static void write_digests_until(struct batch *batch, uint64_t limit)
 static bool merge_batch(void *context, struct job *jobs, size_t count, GError **error)
 {
     struct batch *batch = context;
-    for (size_t i = 0; i < count; i++)
-        jobs[i].shape = config_shape(batch->config, jobs[i].partition);
     g_auto(Matching) matching = match_parts(batch->config, batch->parts, jobs, count);
     batch->met_stub |= matching.met_stub;
 
@@ -112,12 +112,17 @@ static bool merge_batch(void *context, struct job *jobs, size_t count, GError **
         summaries_fetch(batch->db, batch->config->cluster, jobs, count, false, error);
     if (!existing)
         return false;
+    for (size_t i = 0; i < count; i++)
+        summaries_attach(existing, &jobs[i]);
+    controller_charge(batch->config, jobs, count);
     leave_unmatched(batch, matching.unmatched);
     group_steps(batch, existing, matching.steps, runs);
     if (!merge_crew_start(batch->crew, runs, error))
         return false;
     write_digests_until(batch, batch->first_job_id);
-    return merge_crew_finish(batch->crew, &batch->report->counts, batch->report->failures, error);
+    return merge_crew_finish(batch->crew, &batch->report->counts, batch->report->failures, error) &&
+           (runs->len == 0 ||
+            charges_revise(batch->db, batch->config->cluster, jobs, count, error));
 }
 
 // A row's lock, held until the connection ends. Galera and Percona's clusters refuse GET_LOCK.

@@ -6,6 +6,8 @@
 
 #include "reporter/embed.h"
 #include "reporter/store/accounts.h"
+#include "reporter/store/charges.h"
+#include "reporter/store/recount.h"
 #include "reporter/store/slurm_rights.h"
 
 EMBED_TEXT(migration_001, "schema/migrations/001_parts_and_summaries.sql");
@@ -77,6 +79,7 @@ static bool run_template(struct db *db, const struct config *config, const char 
     g_string_replace(sql, "{slurm}", config->database.slurm_name, 0);
     g_string_replace(sql, "{cluster_text}", db_quote(db, config->cluster), 0);
     g_string_replace(sql, "{cluster}", cluster->str, 0);
+    charges_fill_views(db, config, sql);
     return db_run(db, error, "%s", sql->str);
 }
 
@@ -85,7 +88,8 @@ static bool apply(struct db *db, unsigned version, GError **error)
     g_autoptr(GError) fault = NULL;
     if (!db_run(db, &fault, "%s", migrations[version - 1]) && db_error_code(db) != ER_DUP_FIELDNAME)
         return FAIL(error, "%s", fault->message);
-    return db_run(db, error, "INSERT IGNORE INTO migration (version) VALUES (%u)", version);
+    return (version != 3 || recount_deadlocks(db, error)) &&
+           db_run(db, error, "INSERT IGNORE INTO migration (version) VALUES (%u)", version);
 }
 
 static bool migrate_schema(struct db *db, const struct config *config, struct migration *done,

@@ -36,7 +36,8 @@ server_state() {
 }
 
 as_in_schema_2() {
-    sql "USE trial; DROP TABLE cluster_account, merge_lock; DELETE FROM migration WHERE version > 2"
+    sql "USE trial; DROP TABLE cluster_account, merge_lock; ALTER TABLE summary DROP node_seconds;
+         DELETE FROM migration WHERE version > 2"
 }
 
 @test "the read account has only the columns that reports use, even if it had whole tables" {

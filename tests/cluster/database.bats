@@ -95,16 +95,17 @@ examples_in() {
 }
 
 @test "a dump is whole when its reader pauses for longer than the server would wait" {
-    planted_job 900002 v02 20000 "$(date -d 2025-05-01 +%s)"
-    sql "UPDATE slurm_acct_db.sandbox_step_table SET step_name = REPEAT('x', 200) WHERE job_db_inx = 900002"
-    planted_job 900001 v02 2000 "$(date -d 2025-05-01 +%s)"
+    planted_job 900002 v02 5000 "$(date -d 2025-05-01 +%s)"
+    # Long names, so that the server has more to send than the socket and the pipe hold.
+    sql "UPDATE slurm_acct_db.sandbox_step_table SET step_name = REPEAT('x', 1000) WHERE job_db_inx = 900002"
+    planted_job 900001 v02 500 "$(date -d 2025-05-01 +%s)"
     local dump=(workviz dump --source sql --month 2025-05 -A v02)
     "${dump[@]}" >prompt.csv
     sql "SET GLOBAL net_write_timeout = 1, GLOBAL wait_timeout = 1"
     "${dump[@]}" 2>said | { read -r -N 1 first && sleep 2.5 && printf %s "$first" && cat; } >paused.csv
     sql "SET GLOBAL net_write_timeout = DEFAULT, GLOBAL wait_timeout = DEFAULT"
     cat said
-    (($(wc -l <paused.csv) > 22000))
+    (($(wc -l <paused.csv) > 5500))
     cmp prompt.csv paused.csv
 }
 
@@ -137,6 +138,17 @@ examples_in() {
     sql "DROP USER tls_node@127.0.0.1, tls_merge@127.0.0.1, tls_read@127.0.0.1"
 }
 
+@test "migrating counts the deadlocks that 0.3 stored as no loss" {
+    sql "SET sql_mode = ''; CREATE DATABASE hung; USE hung; $(cat "$fixtures/schema-2.sql")
+        UPDATE summary SET lost_seconds = 0, lost_share = 0, detail = JSON_OBJECT('status', 'complete', 'ranks', 4,
+            'elapsed_seconds', 1000, 'communication_seconds', 900, 'lost_seconds', 0, 'lost_fraction', 0,
+            'lost_share', 0, 'lost_rank_seconds', 0, 'findings', JSON_ARRAY(JSON_OBJECT('kind', 'stall', 'text',
+            'No rank completed an MPI call in the last 10 min before the ranks were ended.')))"
+    workviz db migrate --config "$(conf_with 's/^database:/&\n  name: hung/')"
+    sql_gives "SELECT lost_seconds, lost_share, lost_rank_seconds FROM hung.summary JOIN hung.digest_due
+               USING (job_db_inx); DROP DATABASE hung" $'600\t0.6\t2400'
+}
+
 @test "a database of each earlier schema is refused until it is migrated, and then read whole" {
     local dump
     for dump in "$fixtures"/schema-*.sql; do
@@ -153,10 +165,12 @@ examples_in() {
         workviz db migrate
         workviz merge
         json=$(jq -s . <(sql "SELECT detail FROM earlier.summary" | sed 's/\\\\/\\/g') <(workviz job 900001 --format json))
-        # Places are named anew when they are shown.
+        # Places are named anew when they are shown, and Slurm's row gives the name, nodes and usage.
         # shellcheck disable=SC2016 # jq's variables
-        holds '.[1].steps[0] as $read | .[0] | length > 30 and (del(.places, .findings) | . as $stored | $read | contains($stored))
+        holds '.[1].steps[0] as $read | .[0] | length > 30 and (del(.places, .findings, .name, .nodes, .node_hours, .lost_node_hours, .lost_energy_joules)
+            | . as $stored | $read | contains($stored))
             and $read.places[0].seconds == .places[0].seconds'
+        holds '.[1].steps[0] | .lost_energy_joules / (.energy_joules * .lost_share) | is(1)'
 
         sql "UPDATE earlier.summary SET detail_version = 99"
         fails_with 1 "summary of version 99" workviz job 900001

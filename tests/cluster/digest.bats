@@ -34,8 +34,11 @@ EOF
     eventually digests_written "$plain" 4
 }
 
-teardown_file() {
+teardown() {
     unplant_jobs
+}
+
+teardown_file() {
     sed -i '/^PrivateData/d' "$SANDBOX/etc/slurmdbd.conf"
     service stop slurmdbd
     service start slurmdbd
@@ -43,7 +46,7 @@ teardown_file() {
 
 # Makes $plain's digest due again, with this as its comment.
 due_again() {
-    sql "UPDATE slurm_acct_db.sandbox_job_table SET admin_comment = '$1' WHERE id_job = $plain;
+    sql "UPDATE slurm_acct_db.sandbox_job_table SET admin_comment = '$1', system_comment = NULL WHERE id_job = $plain;
          INSERT INTO digest_due (cluster, job_id, job_db_inx)
          SELECT cluster, job_id, job_db_inx FROM summary WHERE job_id = $plain"
 }
@@ -58,7 +61,7 @@ due_again() {
         | .[0][$key] / .[1][$key] - 1 | fabs] | max < 1e-3'
     holds '.[0].places != [] and .[1].places == []'
     run -0 as "$alice" workviz job "$plain"
-    [[ $output == *Lost*"rank 2"* && $output != *"(null)"* ]]
+    [[ $output == *[Ll]ost*"rank 2"* && $output != *"(null)"* ]]
 }
 
 @test "another tool's text, siblings and the derived exit code are left alone" {
@@ -83,6 +86,57 @@ due_again() {
     [[ $(comment_of "$plain") == "$digest" ]]
 }
 
+# comments_are FIRST LAST TEXT: the start of each job's two comments.
+comments_are() {
+    sql_gives "SELECT GROUP_CONCAT(LEFT(IFNULL(admin_comment, ''), 7), '/', LEFT(IFNULL(system_comment, ''), 7)
+         ORDER BY id_job SEPARATOR ' ') FROM slurm_acct_db.sandbox_job_table WHERE id_job BETWEEN $1 AND $2" "$3"
+}
+
+@test "text that another tool stores between the merge's read and its write is kept" {
+    planted_parts 910001 3
+    hold_locks "UPDATE slurm_acct_db.sandbox_job_table SET admin_comment = 'JS1:new' WHERE job_db_inx = 910002"
+    workviz merge 3>&- &
+    local merge=$!
+    eventually sql_gives "SELECT COUNT(*) FROM information_schema.processlist
+                          WHERE info LIKE 'update%admin_comment%job_db_inx=910002%'" 1
+    let_go
+    wait "$merge"
+    comments_are 910001 910003 "workviz/ JS1:new/workviz workviz/"
+    json=$(workviz job 910002.0 --format json --config "$(conf_with '/^  read:/d')")
+    step_holds '.status == "complete" and .ranks == 128'
+}
+
+@test "where another tool fills AdminComment, digests leave it empty, and users get figures or the reason" {
+    planted_parts 910001 5
+    sql "UPDATE slurm_acct_db.sandbox_job_table SET admin_comment = 'JS1:old' WHERE id_job IN (910001, 910002);
+         UPDATE slurm_acct_db.sandbox_job_table SET system_comment = 'a fault' WHERE id_job IN (910002, 910003)"
+    workviz merge
+    sacctmgr -i modify job jobid=910005 set AdminComment=js1:new
+    comments_are 910001 910005 "JS1:old/workviz JS1:old/a fault /a fault /workviz js1:new/workviz"
+    sql_gives "SELECT COUNT(*) FROM digest_due WHERE job_id > 900000" 0
+
+    export WORKVIZ_CONF
+    WORKVIZ_CONF=$(conf_with '/^  read:/d')
+    json=$(workviz job 910005.0 --format json)
+    step_holds '.status == "complete" and .lost_share > 0'
+    json=$(workviz job 910002.0 --format json)
+    step_holds 'unknown("lost_share") and (.reason | contains("another tool"))'
+    json=$(workviz report --month 2025-03 --format json)
+    holds '.tables[0].overall.measured_percent | is(60)'
+}
+
+@test "without node.publish_watts a digest has no energy, and the summary has" {
+    due_again ""
+    workviz merge --config "$(conf_with 's/^node:/&\n  publish_watts: false/')"
+    # Read as by a user whose own configuration hides nothing.
+    json=$(workviz job "$plain" --format json --config "$(conf_with '/^  read:/d')")
+    step_holds '.lost_seconds > 0 and unknown("energy_joules") and unknown("mean_node_watts")'
+    json=$(workviz job "$plain" --format json)
+    step_holds '.energy_joules > 0 and .mean_node_watts > 0'
+    due_again ""
+    workviz merge
+}
+
 @test "a job of 10,000 steps stays under the cap, and its account's table is the same as staff's" {
     needs_users
     planted_job 900001 d02 10000 "$(date -d 2025-05-01 +%s)"
@@ -99,10 +153,11 @@ due_again() {
         # shellcheck disable=SC2016 # jq's variable
         holds 'map(.tables[0].rows[0]) | .[0].group == .[1].group and .[0].lost_node_hours > 0 and
             ([("lost_node_hours", "lost_percent", "measured_percent") as $key | .[0][$key] / .[1][$key] - 1 | fabs] | max < 1e-4)'
+        holds 'map(.tables[0].rows[0].lost_kwh) | .[1] == null or (.[0] / .[1] | within(1; 1e-3))'
         holds '.[1].notes | any(contains("digests"))'
     done
     json=$(as "$alice" workviz job 900001.5000 --format json)
-    step_holds '.status == "partial" and .lost_seconds == null and (.reason | contains("worst steps"))'
+    step_holds '.status == "partial" and unknown("lost_seconds") and (.reason | contains("worst steps"))'
     json=$(as "$alice" workviz worst --month 2025-05 -n 1000 --format json)
     holds '.steps | length > 5 and all(.lost_percent | near(49.5))'
 }
@@ -115,7 +170,7 @@ due_again() {
     service start slurmdbd
     due_again ""
     workviz merge
-    [[ -z $(comment_of "$plain") ]]
+    comments_are "$plain" "$plain" /
     sql_gives "SELECT COUNT(*) FROM digest_due" 0
 
     due_again ""

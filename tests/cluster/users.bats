@@ -24,7 +24,7 @@ peak_kib() {
 
 @test "a user can neither read nor alter another's board, ticket, part, copy or summary" {
     # shellcheck disable=SC2016 # for the script
-    job=$(submit "$alice" -A u01 -n2 <<<'srun --workviz-output=copy imbalanced fixed 1 0.2; echo "$board" >board; sleep 60')
+    job=$(submit "$alice" -A u01 -n2 <<<'srun --workviz-wait=30 --workviz-output=copy imbalanced fixed 1 0.2; echo "$board" >board; sleep 60')
     eventually test -s board
     eventually compgen -G 'copy/*.part'
     local board path
@@ -46,6 +46,7 @@ peak_kib() {
         fails_with 1 "password: Permission denied" as "$bob" workviz $command
     done
     run -1 as "$bob" sacctmgr -i modify job "jobid=$job" set AdminComment=workviz:1
+    run -1 as "$alice" sacctmgr -i modify job "jobid=$job" set SystemComment=workviz:1
 }
 
 @test "a record goes to the job and account that ran it, whatever its user's variables say" {
@@ -94,11 +95,11 @@ EOF
     )
     summarise 8
     json=$(jq '.steps | map({ key: .name, value: . }) | from_entries' <<<"$json")
-    holds '[.noise, .ones, .cut, .empty] | all(.status != "complete" and .reason != null and .lost_seconds == null)'
+    holds '[.noise, .ones, .cut, .empty] | all(.status != "complete" and .reason != null and unknown("lost_seconds"))'
     holds '[.grown, .closed, .sound] | all(.status == "complete")'
     [[ $(cat "$SANDBOX/run/workviz-node-n1.pid") == "$node" ]]
     (($(peak_kib "$node") - before < 16 * 1024))
-    eventually bash -c "! ls $SANDBOX/run/n1/$job.*"
+    eventually bash -c "cd $SANDBOX/run/n1 && ! compgen -G '$job.*'"
 }
 
 @test "a link in the output folder gains nothing" {
@@ -108,22 +109,23 @@ EOF
     chown "$alice" hers
     as "$bob" ln -s private to-root
     as "$bob" ln -s hers to-her
-    as "$bob" mkdir own
     # The last step puts a link where its part is about to be written.
     job=$(submit "$bob" -A u02 <<'EOF'
-srun --workviz-output=to-root imbalanced fixed 0 0
-srun --workviz-output=to-her imbalanced fixed 0 0
-srun --workviz-output=own sh -c 'imbalanced fixed 0 0
+srun --workviz-wait=30 --workviz-output=to-root imbalanced fixed 0 0
+srun --workviz-wait=30 --workviz-output=to-her imbalanced fixed 0 0
+srun sh -c 'imbalanced fixed 0 0
     opened=$(env | sed -n "s/^WORKVIZ_BOARD_[0-9]*=.*\.\([0-9]*\)\.board$/\1/p")
-    ln -s "$PWD/private/file" "$(ls -d own/*/ own | tail -n 1)/n1.$SLURM_JOB_ID.$opened.part"'
+    own=$WORKVIZ_COPIES/workviz-$SLURM_JOB_ID.2
+    mkdir "$own" && ln -s "$PWD/private/file" "$own/n1.$SLURM_JOB_ID.$opened.part"'
 EOF
     )
     summarise 4
-    eventually bash -c 'find own -type f -name "*.part" | grep .'
-    [[ -z $(find own -type l) ]]
-    [[ $(find own -name '*.part' -printf '%u %m') == "$bob 600" ]]
+    local own=$WORKVIZ_COPIES/workviz-$job.2
+    eventually bash -c "find $own -type f -name '*.part' | grep ."
+    [[ $(find "$own" -mindepth 1 -printf '%y %u %m') == "f $bob 600" ]]
     [[ $(find private hers -mindepth 1) == private/file && $(cat private/file) == untouched ]]
-    eventually grep "no copy of job $job .*Permission denied" "$SANDBOX/log/workviz-node-n1.log"
+    grep "to-root.*Permission denied" "$bob.out"
+    grep "to-her.*Permission denied" "$bob.out"
 }
 
 @test "no password is in a log, a command line or an environment" {

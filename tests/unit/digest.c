@@ -18,6 +18,8 @@ static struct summary *load(void *loads, const struct job *job, const struct job
     summary->mpi_calls = 123456789012345;
     summary->energy_joules = 2.5e11;
     summary->energy_estimated = true;
+    summary->load_balance = 0.571;
+    summary->deadlock_seconds = 3600;
     return summary;
 }
 
@@ -31,6 +33,7 @@ static struct job job_of_steps(size_t count, double chance, size_t stride)
         *step = (struct job_step){(int32_t)i, NO_COMPONENT, .measured = nothing_measured};
         step->allocation =
             (struct allocation){.start = 1, .end = g_rand_int_range(random, 2, 99), .cpus = 8};
+        step->charge.node_seconds = (double)(step->allocation.end - step->allocation.start);
         step->measured.summarised = true;
         if (i % stride == 0 && g_rand_double(random) < chance)
             step->measured.lost_share = g_rand_double(random);
@@ -102,6 +105,21 @@ Test(digest, keeps_large_numbers_and_leaves_unknown_ones_unknown)
     cr_assert_eq(summary->energy_joules, 2.5e11);
     cr_assert(summary->energy_estimated && !summary->energy_simulated);
     cr_assert(isnan(summary->mean_node_watts) && summary->culprits->len == 0);
+    cr_assert_eq(summary->load_balance, 0.571);
+    cr_assert_eq(summary->deadlock_seconds, 3600);
+    cr_assert(isnan(summary->parallel_efficiency) && isnan(summary->cpu_wait_seconds));
+    g_free(job.steps);
+}
+
+Test(digest, ignores_numbers_after_those_that_it_knows)
+{
+    struct job job = job_of_steps(1, 1, 1);
+    job.row.admin_comment = "JS1:H4sIAAAA";
+    job.row.system_comment = "workviz:1 0=0,4,2,1,0.4,0,0,56,,,0,2,1,0.6,0.5,0,0.25,7,,8";
+    g_autoptr(Digest) digest = digest_of(&job, NULL);
+    cr_assert(digest && !digest_is_crowded_out(&job));
+    g_autoptr(Summary) summary = digest_summary(digest, &job, job.steps);
+    cr_assert_eq(summary->cpu_wait_seconds, 0.25);
     g_free(job.steps);
 }
 

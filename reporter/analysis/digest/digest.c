@@ -72,6 +72,8 @@ static bool read_step(const char **text, struct digest *digest)
     memcpy(step.label.text, label, length);
     for (int i = 0; i < DIGEST_NUMBERS; i++)
         step.numbers[i] = i == 0 || skip(text, ",") ? read_number(text) : NAN;
+    while (skip(text, ","))
+        read_number(text);
     g_array_append_val(digest->listed, step);
     return step.numbers[DIGEST_AT_status] <= STATUS_NOT_MEASURED &&
            step.numbers[DIGEST_AT_flags] <= (DIGEST_SIMULATED | DIGEST_ESTIMATED);
@@ -170,10 +172,11 @@ static void fill_summary(struct summary *summary, const double *numbers)
     summary->reason = reasons[summary->status];
 #define X(member, format) summary->member = numbers[DIGEST_AT_##member];
     DIGEST_FIELDS(X)
+    DIGEST_LATER_FIELDS(X)
 #undef X
     summary->lost_fraction = summary->lost_seconds / summary->elapsed_seconds;
     summary->lost_rank_seconds = summary->lost_share * summary->ranks * summary->elapsed_seconds;
-    summary->lost_energy_joules = summary->lost_share * summary->energy_joules;
+    summary->energy_reason = "the job's digest does not give it";
     summary->energy_simulated = (int)numbers[DIGEST_AT_flags] & DIGEST_SIMULATED;
     summary->energy_estimated = (int)numbers[DIGEST_AT_flags] & DIGEST_ESTIMATED;
     struct culprit culprit = {.rank = numbers[DIGEST_AT_culprit_rank],

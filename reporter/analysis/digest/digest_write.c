@@ -7,13 +7,10 @@
 // What is kept for the pool when not every step can be listed, and for its name and share.
 enum { POOL_BYTES = 256, POOL_HEAD_BYTES = 24 };
 
-// In CPU-seconds by Slurm's account, as reports weigh it. A step shorter than Slurm's second still
-// needs a weight.
+// As reports weigh it. A step shorter than Slurm's second still needs a weight.
 static double usage_of(const struct job_step *step)
 {
-    const struct allocation *own = &step->allocation;
-    double seconds = (double)(own->end - own->start) - own->suspended_seconds;
-    return MAX(seconds, 1e-6) * (own->cpus > 0 ? own->cpus : 1);
+    return fmax(step->charge.node_seconds, 1e-6);
 }
 
 static double mean_share(const struct job_step *const *steps, guint count)
@@ -62,14 +59,16 @@ static void append_step(GString *text, const struct job_step *step, const struct
                            summary->status);
 #define X(member, format) append_number(text, format, summary->member);
     DIGEST_FIELDS(X)
-#undef X
     append_number(text, "%.0f",
                   summary->energy_simulated * DIGEST_SIMULATED +
                       summary->energy_estimated * DIGEST_ESTIMATED);
-    if (summary->culprits->len > 0) {
-        append_number(text, "%.0f", g_array_index(summary->culprits, struct culprit, 0).rank);
-        append_number(text, "%.4g", g_array_index(summary->culprits, struct culprit, 0).seconds);
-    }
+    const struct culprit *culprit = (const struct culprit *)summary->culprits->data;
+    append_number(text, "%.0f", summary->culprits->len > 0 ? culprit->rank : NAN);
+    append_number(text, "%.4g", summary->culprits->len > 0 ? culprit->seconds : NAN);
+    DIGEST_LATER_FIELDS(X)
+#undef X
+    while (text->str[text->len - 1] == ',')
+        g_string_truncate(text, text->len - 1);
 }
 
 // The longest evenly spaced range at the start of `count` steps, which are in order of id.
