@@ -168,7 +168,7 @@ examples_in() {
         # Places are named anew when they are shown, and Slurm's row gives the name, nodes and usage.
         # shellcheck disable=SC2016 # jq's variables
         holds '.[1].steps[0] as $read | .[0] | length > 30 and (del(.places, .findings, .name, .nodes, .node_hours, .lost_node_hours, .lost_energy_joules)
-            | . as $stored | $read | contains($stored))
+            | map_values(values) as $stored | $read | contains($stored))
             and $read.places[0].seconds == .places[0].seconds'
         holds '.[1].steps[0] | .lost_energy_joules / (.energy_joules * .lost_share) | is(1)'
 
