@@ -11,7 +11,7 @@ database:
   # socket: /run/mysqld/mysqld.sock   # example; used when the host is localhost
   # name: workviz
   # slurm_name: slurm_acct_db         # StorageLoc of slurmdbd.conf, if it is on this server
-  # timeout_seconds: 10
+  # timeout_seconds: 10               # for the server, and for a lock that the merge meets
   # require_tls: false                # true verifies the server, and makes the accounts need TLS
   # tls_ca: /etc/workviz/ca.pem       # example; implies require_tls. Else the system's authorities
   # retention_days: 730               # example; `workviz db purge` deletes what is older

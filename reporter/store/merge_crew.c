@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/store/merge_crew.h"
 
+#include <mysqld_error.h>
 #include <stdatomic.h>
 
 #include "reporter/store/migrate.h"
@@ -8,12 +9,17 @@
 // The host is slurmdbd's, so few. A thread is not worth its connection for less than a few jobs.
 enum { MOST_HANDS = 4, LEAST_JOBS_EACH = 4 };
 
+// So many jobs in a row mean that a whole table is locked, perhaps by a backup that in turn waits
+// for the merge's own lock.
+enum { MOST_JOBS_LOCKED = 5 };
+
 struct hand {
     struct merge_crew *crew;
     struct db *db;
     GThread *thread;
     struct merge_counts counts;
     GArray *failures;
+    unsigned jobs_locked; // in a row
     GError *error;
 };
 
@@ -79,7 +85,14 @@ static bool merge_at_once(struct hand *hand, GPtrArray *job, GPtrArray *taken, G
 static void merge_alone(struct hand *hand, GPtrArray *job)
 {
     g_autoptr(GError) fault = NULL;
-    if (merge_at_once(hand, job, NULL, &fault) || !hand->db)
+    bool merged = merge_at_once(hand, job, NULL, &fault);
+    if (hand->error)
+        return;
+    bool locked = !merged && db_error_code(hand->db) == ER_LOCK_WAIT_TIMEOUT;
+    hand->jobs_locked = locked ? hand->jobs_locked + 1 : 0;
+    if (hand->jobs_locked == MOST_JOBS_LOCKED)
+        hand->error = g_steal_pointer(&fault);
+    if (!fault)
         return;
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     for (guint i = 0; i < job->len; i++)
@@ -91,11 +104,11 @@ static void *work(void *data)
 {
     struct hand *hand = data;
     mysql_thread_init();
-    for (GPtrArray *first; hand->db && (first = take_job(hand->crew));) {
+    for (GPtrArray *first; !hand->error && (first = take_job(hand->crew));) {
         g_autoptr(GPtrArray) taken = g_ptr_array_new();
         g_ptr_array_add(taken, first);
         if (!merge_at_once(hand, first, taken, NULL))
-            for (guint i = 0; hand->db && i < taken->len; i++)
+            for (guint i = 0; !hand->error && i < taken->len; i++)
                 merge_alone(hand, taken->pdata[i]);
     }
     mysql_thread_end();

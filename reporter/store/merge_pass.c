@@ -136,7 +136,7 @@ static struct db *take_lock(const struct config *config, GError **error)
         "INSERT INTO merge_lock VALUES (?) ON DUPLICATE KEY UPDATE cluster = cluster";
     const struct db_value cluster = db_text(config->cluster);
     g_autoptr(GError) fault = NULL;
-    if (db_run(db, &fault, "SET SESSION innodb_lock_wait_timeout = %d", LOCK_WAIT_SECONDS) &&
+    if (store_wait_for_locks(db, LOCK_WAIT_SECONDS, &fault) &&
         db_execute(db, claim, &cluster, 1, &fault) && db_run(db, &fault, "START TRANSACTION") &&
         db_execute(db, claim, &cluster, 1, &fault))
         return g_steal_pointer(&db);

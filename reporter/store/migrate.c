@@ -32,6 +32,12 @@ static bool read_version(struct db *db, const struct config *config, unsigned *v
                 config->database.name, *version, (unsigned)SCHEMA_VERSION);
 }
 
+bool store_wait_for_locks(struct db *db, unsigned seconds, GError **error)
+{
+    return db_run(db, error, "SET SESSION innodb_lock_wait_timeout = %u, lock_wait_timeout = %u",
+                  seconds, seconds);
+}
+
 struct db *store_connect(const struct config *config, enum db_role role, GError **error)
 {
     g_autoptr(Db) db = db_connect(config, role, error);
@@ -47,8 +53,7 @@ struct db *store_connect(const struct config *config, enum db_role role, GError 
     // has locked must not hold up the other jobs for long.
     if (role == DB_MERGE &&
         !(db_run(db, error, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED") &&
-          db_run(db, error, "SET SESSION innodb_lock_wait_timeout = %u",
-                 config->database.timeout_seconds)))
+          store_wait_for_locks(db, config->database.timeout_seconds, error)))
         return NULL;
     return g_steal_pointer(&db);
 }

@@ -21,5 +21,8 @@ bool migrate(const struct config *config, bool change_shared, struct migration *
 // Connects, and refuses a schema that is older or newer than this program's.
 struct db *store_connect(const struct config *config, enum db_role role, GError **error);
 
+// Sets how long the connection waits for a row or a table that is locked.
+bool store_wait_for_locks(struct db *db, unsigned seconds, GError **error);
+
 // Whether this user holds the read account's password. Those who do not have only the digests.
 bool store_is_readable(const struct config *config);

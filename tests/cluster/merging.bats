@@ -42,6 +42,16 @@ merged_jobs() {
     merged_jobs 5
 }
 
+@test "a table that is locked ends the merge soon, and the next one does the work" {
+    planted_parts 920001 40
+    hold_locks "LOCK TABLES digest_due READ"
+    run -1 workviz merge --config "$(conf_with 's/^database:/&\n  timeout_seconds: 1/')"
+    let_go
+    [[ ${lines[-1]} == *"Lock wait timeout"* && ${lines[-1]} != *job* ]]
+    workviz merge
+    merged_jobs 40
+}
+
 @test "parts that were set aside can be tried again" {
     planted_parts 920001 1
     sql "UPDATE slurm_acct_db.sandbox_step_table SET nodelist = 'n2' WHERE job_db_inx = 920001;
