@@ -92,7 +92,9 @@ static void judge(const struct summary *summary, struct verdict *verdict)
         {lost >= NOTABLE, uneven >= LARGE ? GRADE_POOR : GRADE_FAIR,
          headline_of_loss(summary, false)},
         {summary_has_finding(summary, "stall"), GRADE_FAIR, STALLED},
-        {summary_has_finding(summary, "oversubscribed"), GRADE_FAIR, "Short of CPUs."},
+        {summary_has_finding(summary, "oversubscribed"), GRADE_FAIR,
+         uneven >= NOTABLE ? "Short of CPUs, and uneven: some ranks work much less than others."
+                           : "Short of CPUs."},
         {summary_has_finding(summary, "unmeasured"), GRADE_UNKNOWN,
          "Little was seen to be lost, but a program in the step could not be measured."},
         {summary->ranks == 1, GRADE_GOOD, "One rank, with no other to wait for."},
@@ -157,7 +159,8 @@ static void add_figures(const struct summary *summary, GPtrArray *lines)
                  100 * summary->lost_share, hours);
     else if (!isnan(summary->lost_share))
         add_line(lines, "That waiting took %.1f%% of its ranks' time.", 100 * summary->lost_share);
-    if (cost_of_uneven_load(summary) >= NOTABLE + summary->lost_share)
+    double in_runs = fmin(summary_run_seconds(summary) / summary->elapsed_seconds, 1);
+    if (cost_of_uneven_load(summary) * in_runs >= NOTABLE + summary->lost_share)
         add_line(lines, "On average a rank worked %.0f%% as long as the busiest one.",
                  100 * summary->load_balance);
     if (summary->calls_left_out)

@@ -25,11 +25,20 @@ fixtures=$top/tests/fixtures
 
 @test "parts of version 2, and traces of version 1" {
     json=$(workviz show "$fixtures/part-2" --format json)
+    holds '.steps[0] | unknown("suspended_seconds")'
     holds '.steps[0] | .status == "complete" and .ranks == 4 and .mpi_calls == 56 and .culprits[0].rank == 2'
     holds '.steps[0] | (.lost_seconds | is(1.311980328)) and (.energy_joules | is(1743.681184))'
     cp "$fixtures"/part-2/* "$fixtures"/trace-1/* .
     json=$(workviz show . --format perfetto)
     holds '[.traceEvents[] | select(.name == "MPI_Allreduce")] | length == 48'
+}
+
+@test "parts of version 3, of an array task that was suspended and met an obstacle" {
+    json=$(workviz show "$fixtures/part-3" --format json)
+    holds '.steps[0] | .status == "complete" and .job_label == "1_7" and (.node_hours | is(10 / 3600))'
+    holds '.steps[0] | (.suspended_seconds | is(4.122019535)) and (.elapsed_seconds | is(4.515713128))'
+    holds '.steps[0] | (.lost_seconds | is(2.13265797)) and (.cpu_wait_seconds | is(0.06846733509))'
+    holds '.steps[0].findings[1] | .kind == "unmeasured" and (.text | test("sleep .*LD_PRELOAD"))'
 }
 
 @test "a dump of version 1; a newer one is refused by name" {

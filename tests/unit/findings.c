@@ -236,14 +236,15 @@ Test(findings, a_deadlock_that_a_suspension_splits_is_one_stall)
     make_parts(10, -1, 0);
     for (int node = 0; node < 2; node++) {
         struct lull lulls[] = {
-            {AT(61), AT(100), .lasted = true, .waiting = 2, .waiter.place = LULL_NO_PLACE},
+            {AT(61), AT(100), .lasted = true, .waiting = 2,
+             .waiter = {0, LULL_NO_PLACE, {PROCESS_STOPPED}}},
             {AT(10), AT(39), .waiting = 2, .waiter.place = LULL_NO_PLACE},
         };
         kill_ranks(node, RANK_ENDED_WAITING, 10);
         g_array_append_vals(parts[node]->readings.lulls, lulls, 2);
         g_array_append_vals(parts[node]->suspensions, &(struct interval){AT(40), AT(60)}, 1);
     }
-    assert_finds(2, "stall: .* in the last 70 s before");
+    assert_finds(2, "stall: .* in the last 70 s before(?!.*stopped)");
 }
 
 // A board of two ranks, which the watch looks at each second.

@@ -174,6 +174,11 @@ Test(verdict, writing_a_file_together_is_not_blamed_on_messages)
     assert_says("all ranks are in MPI-IO.*look at the file system", "messages");
 }
 
+static void crowd(struct part *part)
+{
+    part->readings.crowding = (struct crowding){7, 2, 2, .queued_percent = 40};
+}
+
 Test(verdict, heeds_load_balance)
 {
     const char *praise = "well balanced|little (time|imbalance)";
@@ -183,6 +188,12 @@ Test(verdict, heeds_load_balance)
     schedule = schedule_new(6, 2);
     repeat(0x1, SECOND, MILLISECOND);
     assert_says("Unevenly loaded", praise);
+
+    alter = crowd;
+    schedule = schedule_new(7, 1);
+    repeat(0x7, SECOND, MILLISECOND);
+    assert_says("Short of CPUs, and uneven", praise);
+    alter = NULL;
 
     // The margin is 1 ms.
     schedule = schedule_new(4, 2);

@@ -28,6 +28,21 @@ GArray *stall_nodes_new(void)
     return nodes;
 }
 
+// A rank that was found stopped may only have been suspended.
+static void cut_lull(struct lull *lull, const GArray *suspensions)
+{
+    int64_t real_ns = lull->to_ns - lull->from_ns;
+    lull->from_ns = suspensions_cut(suspensions, lull->from_ns);
+    lull->to_ns = suspensions_cut(suspensions, lull->to_ns);
+    if (lull->to_ns - lull->from_ns == real_ns)
+        return;
+    for (uint32_t i = 0; i <= lull->named_count; i++) {
+        struct cpu_use *cpu = i < lull->named_count ? &lull->named[i].cpu : &lull->waiter.cpu;
+        if (cpu->state == PROCESS_STOPPED)
+            *cpu = (struct cpu_use){0};
+    }
+}
+
 GArray *stall_nodes_cut(const GArray *nodes, const GArray *suspensions)
 {
     GArray *cut = stall_nodes_new();
@@ -35,11 +50,8 @@ GArray *stall_nodes_cut(const GArray *nodes, const GArray *suspensions)
         struct node_lulls node = g_array_index(nodes, struct node_lulls, i);
         node.ready_ns = suspensions_cut(suspensions, node.ready_ns);
         node.lulls = g_array_copy(node.lulls);
-        for (guint j = 0; j < node.lulls->len; j++) {
-            struct lull *lull = &g_array_index(node.lulls, struct lull, j);
-            lull->from_ns = suspensions_cut(suspensions, lull->from_ns);
-            lull->to_ns = suspensions_cut(suspensions, lull->to_ns);
-        }
+        for (guint j = 0; j < node.lulls->len; j++)
+            cut_lull(&g_array_index(node.lulls, struct lull, j), suspensions);
         g_array_append_val(cut, node);
     }
     return cut;
