@@ -4,7 +4,10 @@
 const char *reason_of_obstacles(struct summary *summary, const struct obstacles *obstacles)
 {
     char text[OBSTACLE_TEXT_BYTES];
-    for (unsigned obstacle = OBSTACLE_NONE + 1; obstacle < OBSTACLE_ROOM; obstacle++) {
+    // A newer node may have noted one that has no name here.
+    enum obstacle foremost = obstacles_foremost(obstacles);
+    for (unsigned obstacle = foremost ? foremost : OBSTACLE_COUNT; obstacle < OBSTACLE_ROOM;
+         obstacle++) {
         if (obstacles->names[obstacle][0]) {
             obstacle_describe(obstacle, obstacles->names[obstacle], text);
             return summary_text(summary, text);
