@@ -34,8 +34,9 @@ static const char *const sentences[OBSTACLE_COUNT] = {
                                      "the WORKVIZ_ variables to have it measured",
     [OBSTACLE_OTHER_ROOT] = "could not reach workviz's library, as in a chroot or a container; run "
                             "it outside to have it measured",
-    [OBSTACLE_UNSEEN_INIT] = "has MPI loaded and was not seen to call MPI_Init; if it did, link it "
-                             "with a shared MPI library to have it measured",
+    [OBSTACLE_UNSEEN_INIT] =
+        "started MPI by a way that workviz cannot follow; link it with a shared "
+        "MPI library to have it measured",
     [OBSTACLE_STATIC] = "is linked statically, so neither its MPI calls nor the programs that it "
                         "starts are seen; link it dynamically to have it measured",
     [OBSTACLE_PRIVILEGED] = "is set-user-ID or set-group-ID, so no library can be preloaded in it "
@@ -60,10 +61,14 @@ void obstacles_read(int board, struct obstacles *obstacles)
 
 enum obstacle obstacles_foremost(const struct obstacles *obstacles)
 {
-    for (enum obstacle obstacle = OBSTACLE_NONE + 1; obstacle < OBSTACLE_COUNT; obstacle++)
-        if (obstacles->names[obstacle][0])
+    enum obstacle first = OBSTACLE_NONE;
+    for (enum obstacle obstacle = OBSTACLE_NONE + 1; obstacle < OBSTACLE_COUNT; obstacle++) {
+        if (obstacles->names[obstacle][0] && obstacle_hides_ranks(obstacle))
             return obstacle;
-    return OBSTACLE_NONE;
+        if (obstacles->names[obstacle][0] && !first)
+            first = obstacle;
+    }
+    return first;
 }
 
 void obstacle_describe(enum obstacle obstacle, const char *name, char text[OBSTACLE_TEXT_BYTES])

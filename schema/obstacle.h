@@ -8,11 +8,9 @@
 // Boards and parts hold these numbers: add new ones at the end.
 enum obstacle {
     OBSTACLE_NONE,
-    // An MPI process ran and was not measured.
     OBSTACLE_UNKNOWN_MPI, // named by the MPI, not the program
     OBSTACLE_SPAWNED,
     OBSTACLE_NO_SLOT,
-    // A program ran out of the shim's sight. It may have started no MPI.
     OBSTACLE_CONTAINER,
     OBSTACLE_SKIPPED,
     OBSTACLE_SANITIZER,
@@ -56,10 +54,11 @@ void obstacle_note_here(enum obstacle obstacle, const char *name);
 void obstacles_read(int board, struct obstacles *obstacles);
 
 // Whether it proves that ranks are missing, so that a step with other, measured ranks is partial.
-// The rest explain only a step that has no ranks, or is known to lack some.
+// The rest are met by programs that may have started no MPI.
 static inline bool obstacle_hides_ranks(enum obstacle obstacle)
 {
-    return obstacle >= OBSTACLE_UNKNOWN_MPI && obstacle <= OBSTACLE_NO_SLOT;
+    return obstacle == OBSTACLE_UNKNOWN_MPI || obstacle == OBSTACLE_SPAWNED ||
+           obstacle == OBSTACLE_NO_SLOT || obstacle == OBSTACLE_UNSEEN_INIT;
 }
 
 // The one that best explains missing ranks.

@@ -27,7 +27,7 @@ needs_namespaces() {
     local exports=(__asan_default_options __gmon_start__ chroot exec{l,le,lp,v,ve,veat,vp,vpe} fexecve
         popen posix_spawn{,p} system workviz_region_{begin,end})
     [[ $(LC_ALL=C nm -Dj --defined-only "$shim" | xargs) == "${exports[*]}" ]]
-    [[ $(objdump -T "$shim" "${shim%shim.so}kokkos.so" | grep -o 'GLIBC_[0-9.]*' | sort -u) == \
+    [[ $(objdump -T "$shim" "${shim%shim.so}kokkos.so" | grep -v __stack_chk | grep -o 'GLIBC_[0-9.]*' | sort -u) == \
         "$(objdump -T /usr/lib/*-linux-gnu/libc.so.6 | grep -o 'GLIBC_[0-9][0-9.]*' | sort -V | sed -n 1p)" ]]
 
     run -5 --separate-stderr "$top/build/workviz" run --quiet -- ./starter raw ./musl
@@ -152,7 +152,7 @@ needs_namespaces() {
     done
 }
 
-@test "a program that defines MPI's functions itself, or finds them by dlsym, is measured" {
+@test "a program that defines MPI's functions itself, or finds them by dlsym, is measured or named" {
     mpicc.mpich -xc -o own - <<<'#include <mpi.h>
         int MPI_Init(int *count, char ***words) { return PMPI_Init(count, words); }
         int MPI_Barrier(MPI_Comm all) { return PMPI_Barrier(all); }
@@ -166,6 +166,15 @@ mpi = ctypes.CDLL('libmpich.so.12')
 mpi.${prefix}_Init(None, None), mpi.${prefix}_Barrier(0x44000000), mpi.${prefix}_Finalize()"
         counted 3
     done
+
+    # Built for gprof, a program keeps to itself the hook by which the shim learns of a dlopen.
+    cc -xc -pg -rdynamic -o hidden - <<<'void *dlopen(), *dlsym(); int main(void) {
+        void *mpi = dlopen("libmpich.so.12", 0x101);
+        ((int (*)())dlsym(mpi, "MPI_Init"))(0L, 0L); return ((int (*)())dlsym(mpi, "MPI_Finalize"))(); }'
+    unchanged 0 ./hidden
+    because "hidden started MPI by a way that workviz cannot follow"
+    unchanged 0 sh -c './app; ./hidden'
+    holds '.steps[0] | .status == "partial" and (.reason | contains("hidden started MPI"))'
 }
 
 @test "a tool that rewrites imports too, as Caliper does, and the shim both see every call" {
