@@ -21,6 +21,27 @@ rows() {
             holds "(.rows | map_values(.node_hours)) == {LAMMPS: 8, GROMACS: ${case#*=}} and .all.jobs == 1"
         done
     done
+    rows "$header" '40|j|4|@00:00:00|@02:00:00|02:00:00|RESIZING' '40|j|1|@00:00:00|@05:00:00|05:00:00|COMPLETED' >shrunk
+    report < <(cat early shrunk)
+    holds '.all.node_hours == 11'
+}
+
+@test "a job has the steps of each month's dump, as sacct lists only those of the time asked for" {
+    local header='JobID|JobName|NNodes|Start|End'
+    local crossing='1|j|1|2026-01-31T22:00:00|2026-02-01T03:00:00' queued='2|j|1|2026-02-01T01:00:00|2026-02-01T02:00:00'
+    # short FIRST MONTH: more jobs than are held at once, with no length.
+    short() {
+        seq "$1" $(($1 + 1500)) | awk -v month="$2" '{ time = sprintf("2026-%s-%02dT00:00:00", month, 2 + NR / 60)
+            print $1 "|j|1|" time "|" time; print $1 ".0|hostname|1|" time "|" time }'
+    }
+    { rows "$header" "$crossing" '1.0|lmp|1|2026-01-31T22:00:00|2026-01-31T23:00:00' "$queued" && short 1000 01; } >jan
+    { rows "$header" "$crossing" '1.1|gmx|1|2026-02-01T00:00:00|2026-02-01T03:00:00' "$queued" "${queued/|j/.0|vasp_std}" && short 3000 02; } >feb
+    sed 1d feb >bare
+    for order in 'jan feb' 'feb jan' 'jan bare' 'jan jan feb feb'; do
+        # shellcheck disable=SC2086 # several files
+        report < <(cat $order)
+        holds '(.rows | map_values(.node_hours | select(. > 0))) == {LAMMPS: 1, GROMACS: 3, VASP: 1, "Outside steps": 1} and .all.jobs == 3004'
+    done
 }
 
 @test "each joined dump is read by its own header" {

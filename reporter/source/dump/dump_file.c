@@ -146,11 +146,14 @@ static bool check_no_header_within(const struct dump_file *dump, const struct re
 static bool take_header(struct dump_file *dump, const struct record *record, GError **error)
 {
     g_autofree char *line = join_fields(dump, record, 0);
-    if (g_strcmp0(line, dump->header) == 0)
+    if (g_strcmp0(line, dump->header) == 0) {
+        dump->joined_headers++;
         return true;
+    }
     struct dump_layout layout = {0};
     if (!dump_layout_of_header(&layout, line, dump->given_delimiter))
         return false;
+    dump->joined_headers++;
     g_free(dump->header);
     dump->header = g_strdup(line);
     layout.quoting |= dump->layout.quoting && strcmp(layout.delimiter, dump->layout.delimiter) == 0;

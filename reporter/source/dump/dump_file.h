@@ -29,6 +29,7 @@ typedef struct dump_file {
     struct dump_handlers handlers;
     size_t rows;
     size_t rejected_rows;
+    size_t joined_headers;
     size_t warnings;
     size_t repeated_rows; // of jobs that the dump has already given
     bool lists_steps;

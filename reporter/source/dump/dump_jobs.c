@@ -13,7 +13,8 @@ struct reader {
     struct dump_file *dump;
     struct job_runs *runs;
     struct job_builder *builder; // of the last job row or lone step; NULL if that is left out
-    GHashTable *job_rows;        // the job keys of the job rows so far
+    GHashTable *job_rows;        // the job keys of the job rows so far,
+    GArray *more_job_rows;       // but for these: most dumps never need them looked up
     GHashTable *lone_steps;      // the job keys of steps that had no job row before them
     uint64_t job_key;            // of the last job row or lone step
     enum { JOB_LISTED, JOB_NEVER_RAN, JOB_ABSENT } job_state;
@@ -35,23 +36,34 @@ static bool start_job(struct reader *reader, struct sacct_row *row, size_t line,
                          row->job.id);
         return true;
     }
-    g_hash_table_add(reader->job_rows, GSIZE_TO_POINTER(row->job_key));
+    g_array_append_val(reader->more_job_rows, row->job_key);
     reader->job_state = JOB_LISTED;
     reader->job_has_no_length = allocation->end == allocation->start;
     reader->last_step = (struct period){allocation->start, allocation->start};
     row->job.db_index = line;
     row->job.steps_unlisted = !reader->dump->lists_steps;
+    row->is_windowed = allocation->start != UNDATED_START &&
+                       !layout_has(&reader->dump->layout, COLUMN_VERSION) &&
+                       reader->dump->lists_steps;
+    sacct_row_identify(row, &reader->dump->layout);
     return job_runs_start(reader->runs, row, &reader->builder, error);
 }
 
 // Without dates, steps are laid end to end, as far as their job has room.
-static void place_undated(const struct reader *reader, struct allocation *step)
+static bool place_undated(void *dump, struct job *job, size_t count, GError **error)
 {
-    int64_t job_end = reader->builder->job.allocation.end;
-    int64_t length = step->end - step->start;
-    int64_t cursor = reader->last_step.end < job_end ? reader->last_step.end : UNDATED_START;
-    step->start = CLAMP(job_end - length, UNDATED_START, cursor);
-    step->end = step->start + length;
+    int64_t cursor = UNDATED_START;
+    for (size_t i = 0; i < job->step_count; i++) {
+        struct allocation *step = &job->steps[i].allocation;
+        if (job->steps[i].id < 0 || step->start != UNDATED_START)
+            continue;
+        int64_t length = step->end - step->start;
+        step->start = CLAMP(job->allocation.end - length, UNDATED_START, cursor);
+        step->end = step->start + length;
+        cursor = step->end < job->allocation.end ? step->end : UNDATED_START;
+    }
+    struct job_sink sink = ((struct dump_file *)dump)->handlers.jobs;
+    return sink.take(sink.context, job, count, error);
 }
 
 // A step wholly within the hour that occurs twice is placed by the one before it.
@@ -83,15 +95,22 @@ static void fit_job_to(struct reader *reader, const struct allocation *step, siz
                        overrun, job->id);
 }
 
+static bool has_had_job_row(struct reader *reader, uint64_t job_key)
+{
+    for (guint i = 0; i < reader->more_job_rows->len; i++)
+        g_hash_table_add(reader->job_rows,
+                         GSIZE_TO_POINTER(g_array_index(reader->more_job_rows, uint64_t, i)));
+    g_array_set_size(reader->more_job_rows, 0);
+    return g_hash_table_contains(reader->job_rows, GSIZE_TO_POINTER(job_key));
+}
+
 // A step with no job row, as in a filtered dump, is taken for a job of its own size.
 static bool add_lone_step(struct reader *reader, struct sacct_row *row, size_t line, GError **error)
 {
     bool follows_its_job = row->job_key == reader->job_key && reader->job_state == JOB_NEVER_RAN;
     if (follows_its_job && row->step.id < 0)
         return true;
-    if (row->step.id < 0 ||
-        (!follows_its_job &&
-         g_hash_table_contains(reader->job_rows, GSIZE_TO_POINTER(row->job_key)))) {
+    if (row->step.id < 0 || (!follows_its_job && has_had_job_row(reader, row->job_key))) {
         dump_file_reject(reader->dump, line, "a step of job %u that does not follow the job's row",
                          row->job.id);
         return true;
@@ -102,6 +121,7 @@ static bool add_lone_step(struct reader *reader, struct sacct_row *row, size_t l
     }
     row->job.db_index = row->job_key;
     reader->job_key = row->job_key;
+    sacct_row_identify(row, &reader->dump->layout);
     if (!job_runs_start(reader->runs, row, &reader->builder, error))
         return false;
     if (reader->builder)
@@ -119,8 +139,6 @@ static bool add_step(struct reader *reader, struct sacct_row *row, size_t line, 
         return true;
     if (step->start != UNDATED_START)
         place_dated(reader, row);
-    else if (row->step.id >= 0)
-        place_undated(reader, step);
     if (row->step.id >= 0)
         reader->last_step = (struct period){step->start, step->end};
     fit_job_to(reader, step, line);
@@ -151,13 +169,19 @@ bool dump_file_read_jobs(struct dump_file *dump, GError **error)
 {
     g_autoptr(GError) fault = NULL;
     g_autoptr(SacctRows) rows = sacct_rows_new(dump);
-    g_autoptr(JobRuns) runs = job_runs_new(dump->handlers.jobs);
+    g_autoptr(JobRuns) runs = job_runs_new((struct job_sink){place_undated, dump});
     g_autoptr(GHashTable) job_rows = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) more_job_rows = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(GHashTable) lone_steps = g_hash_table_new(NULL, NULL);
-    struct reader reader = {dump, runs, NULL, job_rows, lone_steps, .job_state = JOB_ABSENT};
+    struct reader reader = {
+        dump, runs, NULL, job_rows, more_job_rows, lone_steps, .job_state = JOB_ABSENT};
 
     struct sacct_row row;
+    size_t joined_headers = 0;
     for (size_t line; !fault && (line = sacct_rows_next(rows, &row, &fault));) {
+        if (joined_headers < dump->joined_headers)
+            job_runs_next_dump(runs);
+        joined_headers = dump->joined_headers;
         if (row.doubt && !row.never_ran)
             dump_file_warn(dump, line, "%s", row.doubt);
         if (check_ids(&reader, &row, line, &fault))

@@ -63,6 +63,8 @@ bool parse_scaled(const char *text, double step, double *value)
 
 bool parse_duration(const char *text, double *seconds)
 {
+    if (parse_digits(text, seconds))
+        return true;
     if (!strchr(text, ':'))
         return parse_number(text, seconds) && !(*seconds < 0) && !(fmod(*seconds, 1) > 0);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Passes on each run of a job once, however often joined dumps give it. One that has ended is
-// passed on at once. One that is still running, or of which a dump stands for only a part, is held
-// back to the end, as more may come.
+// Passes on each run of a job once, however often joined dumps give it: in its latest state, and
+// with all its steps. A run is held back for as long as another dump could add to it.
 #pragma once
 
 #include "reporter/source/dump/sacct_row.h"
@@ -13,9 +12,12 @@ struct job_runs *job_runs_new(struct job_sink sink);
 void job_runs_free(struct job_runs *runs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobRuns, job_runs_free)
 
-// Sets `*builder` to where the job's steps go, or to NULL if it is known in this or a later state.
+// Sets `*builder` to where the job's steps go until the next call, or to NULL if all are known.
 bool job_runs_start(struct job_runs *runs, const struct sacct_row *row,
                     struct job_builder **builder, GError **error);
+
+// To be called where another dump is joined on.
+void job_runs_next_dump(struct job_runs *runs);
 
 bool job_runs_finish(struct job_runs *runs, GError **error);
 

@@ -38,7 +38,7 @@ static void reject(struct reader *reader, enum column column, const char *fault)
     }
 }
 
-static double number_of(struct reader *reader, enum column column, double step)
+static double odd_number_of(struct reader *reader, enum column column, double step)
 {
     double value = NAN;
     const char *text = text_of(reader, column);
@@ -47,6 +47,13 @@ static double number_of(struct reader *reader, enum column column, double step)
             : !(reader->layout->exact_numbers && parse_exact_number(text, &value)))
         reject(reader, column, number_fault(text, "is not a number"));
     return value;
+}
+
+static inline double number_of(struct reader *reader, enum column column, double step)
+{
+    double value = NAN;
+    return parse_digits(text_of(reader, column), &value) ? value
+                                                         : odd_number_of(reader, column, step);
 }
 
 static double count_of(struct reader *reader, enum column column, const char *tres_name)
@@ -80,7 +87,8 @@ static double duration_of(struct reader *reader, enum column column, double most
 static int64_t time_of(struct reader *reader, enum column column, int64_t not_before)
 {
     int64_t time = 0;
-    if (!parse_moment(text_of(reader, column), not_before, &time))
+    if (layout_has(reader->layout, column) &&
+        !parse_moment(text_of(reader, column), not_before, &time))
         reject(reader, column, "is not a time such as 2026-11-30T23:00:00");
     return time;
 }
@@ -176,7 +184,7 @@ static void read_step_id(struct reader *reader, enum column column, const char *
 {
     static const int32_t named[] = {STEP_BATCH, STEP_EXTERN, STEP_INTERACTIVE};
     step->component = NO_COMPONENT;
-    for (size_t i = 0; i < G_N_ELEMENTS(named); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(named) && !g_ascii_isdigit(text[0]); i++) {
         step->id = named[i];
         if (g_ascii_strcasecmp(text, step_label(step->id, NO_COMPONENT).text) == 0)
             return;
@@ -260,6 +268,13 @@ static struct run_identity identify(const struct reader *reader, const struct sa
     return run;
 }
 
+void sacct_row_identify(struct sacct_row *row, const struct dump_layout *layout)
+{
+    const struct reader reader = {layout, .fields = row->fields};
+    row->is_running = is_running(&reader, row);
+    row->run = identify(&reader, row);
+}
+
 const char *sacct_row_parse(const struct dump_layout *layout, char *const *fields,
                             struct sacct_row *row, const char **fault)
 {
@@ -294,8 +309,7 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
     read_times(&reader, row);
     row->job.covered = (struct period){time_of(&reader, COLUMN_PERIOD_START, 0),
                                        time_of(&reader, COLUMN_PERIOD_END, 0)};
-    row->is_running = is_running(&reader, row);
-    row->run = identify(&reader, row);
+    row->fields = fields;
     row->step.allocation = row->job.allocation;
     row->never_ran = row->job.allocation.start == 0 || row->job.allocation.nodes == 0 ||
                      strcmp(text_of(&reader, COLUMN_NODE_LIST), "None assigned") == 0 ||

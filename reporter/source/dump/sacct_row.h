@@ -19,9 +19,11 @@ struct sacct_row {
     bool is_step;
     bool never_ran;
     bool is_running;
+    bool is_windowed;  // a job of which sacct may have listed only some steps
     const char *doubt; // why its length may be wrong; NULL if there is no reason
     uint64_t job_key;  // equal for a job and its steps; 0 in a dump without ids
     struct run_identity run;
+    char *const *fields;
     const char *start_text;
     const char *end_text;
     struct job job; // of a step's row too, as far as it says
@@ -35,6 +37,9 @@ enum { UNDATED_START = 1 };
 // the rest of a sentence about it.
 const char *sacct_row_parse(const struct dump_layout *layout, char *const *fields,
                             struct sacct_row *row, const char **fault);
+
+// Fills in `run` and `is_running`, which most steps do not need.
+void sacct_row_identify(struct sacct_row *row, const struct dump_layout *layout);
 
 // The seconds by which the row may be later than it was read to be, as the clocks went back.
 int64_t sacct_row_leeway(const struct sacct_row *row);
