@@ -214,7 +214,7 @@ Test(part, skips_sections_that_it_does_not_know_and_refuses_broken_ones)
     assert_same_part(plain, later);
     cr_assert_null(with_more(bytes, "\100\4new", 5), "longer than the part");
     cr_assert_null(with_more(bytes, "\100", 1), "with no length");
-    cr_assert_null(with_more(bytes, "\2\1\0", 3), "given twice");
+    cr_assert_null(with_more(bytes, "\2\1\0", 3), "out of order");
 }
 
 Test(part, with_nonsense_under_a_good_checksum_is_refused_or_merges_safely)

@@ -74,6 +74,8 @@ static struct phases find_phases(const struct summary *summary, const GPtrArray 
             for (next = first; next < run->instant_count && run->tallies[next].workers == 1 &&
                                run_class_at(run, next) == MOMENT_LOST;)
                 next++;
+            if (next == first)
+                continue;
             double seconds = run_weight(run) * (double)(next - first) * run_instant_seconds(run);
             if (recurring ? seconds < LEAST_RECURRING_SHARE * summary_run_seconds(summary)
                           : !finding_matters(summary, seconds))
