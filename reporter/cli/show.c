@@ -202,9 +202,10 @@ static int deliver(struct request request, const char *name, struct presentation
     }
 
     g_autoptr(GPtrArray) steps = copy_steps(copy, (struct step_choice){0});
-    request.discarded = has_usual_name(folder, name) && !copy_is_worthwhile(steps);
+    bool usual = has_usual_name(folder, name);
+    request.discarded = usual && !copy_is_worthwhile(steps);
     if (!request.discarded && kept && g_file_test(kept, G_FILE_TEST_IS_DIR) &&
-        !delivery_move(kept, folder, &error))
+        !delivery_move(kept, folder, !usual, &error))
         command_say("cannot write %s; your copy stays in %s", error->message, kept);
     list_folders(folder, kept, paths);
     request.wait_seconds = -1;

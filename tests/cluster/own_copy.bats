@@ -97,6 +97,10 @@ EOF
     step_holds '.status == "complete"'
     eventually grep "no copy of job $job for its user: /proc/" "$SANDBOX"/log/workviz-node-n?.log
 
+    mkdir gone
+    run -0 env -C gone srun --workviz --workviz-wait=30 sh -c "rmdir $PWD/gone; cd /; imbalanced fixed 0 0"
+    [[ $output == *"your copy stays in"* && ! -e gone ]]
+
     # As where the nodes have no home folders.
     WORKVIZ_COPIES=/proc/y measure -N2 -n2 imbalanced fixed 0 0
     step_holds '.status == "complete"'

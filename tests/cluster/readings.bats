@@ -57,14 +57,16 @@ load readings
     batch -w n1 -n8 <<<'srun --exact -n6 true; srun --exact -n2 true; srun -n1 true'
     eventually accounting_is_complete
     # The sandbox has no energy plugin, so these stand in for one's: two steps side by side, then one.
-    sql "UPDATE slurm_acct_db.sandbox_job_table SET time_start = time_start - 20 WHERE id_job = $job;
+    sql "UPDATE slurm_acct_db.sandbox_job_table SET time_start = time_start - 20, time_submit = time_submit - 20
+         WHERE id_job = $job;
          UPDATE slurm_acct_db.sandbox_step_table s JOIN slurm_acct_db.sandbox_job_table j USING (job_db_inx)
          SET s.time_start = j.time_start + IF(id_step = 2, 10, 0), s.time_end = j.time_start + IF(id_step = 2, 20, 10),
              consumed_energy = IF(id_step = 2, 1e12, 4000) WHERE id_job = $job"
     json=$(workviz job "$job" --format json)
     sql "DELETE s FROM slurm_acct_db.sandbox_step_table s JOIN slurm_acct_db.sandbox_job_table j
          USING (job_db_inx) WHERE id_job = $job AND id_step >= 0;
-         UPDATE slurm_acct_db.sandbox_job_table SET time_start = time_start + 20 WHERE id_job = $job"
+         UPDATE slurm_acct_db.sandbox_job_table SET time_start = time_start + 20, time_submit = time_submit + 20
+         WHERE id_job = $job"
     holds '[.steps[:2][].energy_joules] | sort == [1000, 3000]'
     holds '.steps[:2] | all(.energy_source == "slurm" and .energy_estimated and .mean_node_watts == 400)'
     holds '.steps[2] | .step_id == "2" and .energy_joules == null and .mean_node_watts == null'

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "schema/file.h"
@@ -25,9 +26,9 @@ static bool move_file(const char *from, const char *to, GError **error)
 }
 
 // Parts go first, in case there is not room for all.
-bool delivery_move(const char *from, const char *to, GError **error)
+bool delivery_move(const char *from, const char *to, bool parents, GError **error)
 {
-    if (g_mkdir_with_parents(to, 0700) != 0)
+    if (parents ? g_mkdir_with_parents(to, 0700) != 0 : mkdir(to, 0700) != 0 && errno != EEXIST)
         return file_fail(error, to, errno);
     g_autoptr(GPtrArray) names = sysfs_list(from);
     for (int parts = 1; parts >= 0; parts--) {

@@ -4,9 +4,9 @@
 
 #include "schema/error.h"
 
-// Moves the files into another folder, which it makes, and removes the first. After a failure each
-// file is in one or the other.
-bool delivery_move(const char *from, const char *to, GError **error);
+// Moves the files into another folder, and removes the first. It makes that folder, and with
+// `parents` those above it. After a failure each file is in one or the other.
+bool delivery_move(const char *from, const char *to, bool parents, GError **error);
 
 // Removes a folder with its parts. One that has other files stays.
 void delivery_discard(const char *folder);
