@@ -20,6 +20,11 @@
 // How long readings wait for a ticket that cannot be read, whose step may have a share of them.
 #define TICKET_PATIENCE_NS (20 * NS_PER_SECOND)
 
+// Counters bridge the time since the last checkpoint, which matters little while no step comes or
+// goes.
+#define MOST_CHECKPOINT_GAP_NS (10 * NS_PER_SECOND)
+enum { CHECKPOINTS_PER_QUIET_TIME = 4 };
+
 // A suspension is dated to a small part of the step so far, at a bounded part of a core.
 #define LEAST_GLANCE_GAP_NS (NS_PER_SECOND / 20)
 #define SUSPENDED_GLANCE_GAP_NS (NS_PER_SECOND / 10)
@@ -37,6 +42,8 @@ struct collector {
     GArray *held[SENSOR_COUNT];         // struct meter_reading, that are not booked yet
     struct sample booked[SENSOR_COUNT]; // the end of the last that was
     double glance_seconds;
+    int64_t changed_ns; // a step last came, went or was stopped
+    int64_t saved_ns;
     GHashTable *steps; // by their ticket's file name
     GArray *retired;   // struct ledger_entry, of steps that have just gone
 };
@@ -86,6 +93,7 @@ static bool find_new_steps(struct collector *collector, int64_t now_ns, GError *
         note_fault(collector, g_steal_pointer(&fault), now_ns, error);
         if (step)
             g_hash_table_insert(collector->steps, g_strdup(file->d_name), step);
+        collector->changed_ns = step ? now_ns : collector->changed_ns;
         begun |= step && step_has_board(step);
     }
     closedir(files);
@@ -118,6 +126,9 @@ struct collector *collector_new(const struct config *config, struct spool *spool
 
 void collector_free(struct collector *collector)
 {
+    g_autoptr(GList) steps = g_hash_table_get_values(collector->steps);
+    if (collector->meters)
+        checkpoint_save(collector->config->node.run_dir, collector->booked, steps, NULL);
     if (collector->watts_fd >= 0) {
         watts_file_remove(collector->config->node.run_dir);
         close(collector->watts_fd);
@@ -174,6 +185,7 @@ void collector_glance(struct collector *collector)
         if (step_ended(step))
             continue;
         g_ptr_array_add(running, &step->suspension);
+        collector->changed_ns = step->suspension.since_ns ? now_ns : collector->changed_ns;
         if (step_has_board(step))
             gap_ns = MIN(gap_ns, step->suspension.since_ns
                                      ? SUSPENDED_GLANCE_GAP_NS
@@ -231,6 +243,16 @@ static bool book_energy(struct collector *collector, const GList *steps,
     return any;
 }
 
+static void save_if_due(struct collector *collector, const GList *steps, GError **error)
+{
+    int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    int64_t gap_ns =
+        MIN((now_ns - collector->changed_ns) / CHECKPOINTS_PER_QUIET_TIME, MOST_CHECKPOINT_GAP_NS);
+    if (now_ns - collector->saved_ns >= gap_ns &&
+        checkpoint_save(collector->config->node.run_dir, collector->booked, steps, error))
+        collector->saved_ns = now_ns;
+}
+
 static void share_readings(struct collector *collector, const GList *steps,
                            const struct harvest *harvest, GError **error)
 {
@@ -242,7 +264,7 @@ static void share_readings(struct collector *collector, const GList *steps,
             step_note_ports(step->data, reading);
     }
     if (booked || (harvest->ports && !collector->sensed))
-        checkpoint_save(config->node.run_dir, collector->booked, steps, first(error));
+        save_if_due(collector, steps, first(error));
     if (collector->watts_fd < 0 && config->node.publish_watts)
         collector->watts_fd = watts_file_create(config->node.run_dir);
     if (collector->watts_fd >= 0)
@@ -301,6 +323,7 @@ static unsigned finish_steps(struct collector *collector, int64_t answered_ns, i
         g_array_ref(step->energy.suspensions);
         g_array_append_val(collector->retired, step->energy);
         step_remove_files(step);
+        collector->changed_ns = now_ns;
         g_hash_table_iter_remove(&steps);
     }
     return spooled;

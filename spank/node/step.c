@@ -39,6 +39,11 @@ static bool read_ticket(const char *path, struct ticket *ticket, bool *abandoned
     return true;
 }
 
+static struct board_owner owner_of(const struct ticket *ticket)
+{
+    return (struct board_owner){ticket->uid, ticket->opened_ns, ticket->clock_offset_ns};
+}
+
 struct step *step_open(const struct config *config, const char *ticket_file, GError **error)
 {
     const char *run_dir = config->node.run_dir;
@@ -54,9 +59,8 @@ struct step *step_open(const struct config *config, const char *ticket_file, GEr
     }
     step->seen_ns = ticket->opened_ns;
     step->gone_ns = g_new0(int64_t, ticket->slot_count);
-    step->watch =
-        watch_new((struct board_owner){ticket->uid, ticket->opened_ns, ticket->clock_offset_ns},
-                  ticket->slot_count, MAX((int64_t)(config->node.stall_seconds * 1e9), 1));
+    step->watch = watch_new(owner_of(ticket), ticket->slot_count,
+                            MAX((int64_t)(config->node.stall_seconds * 1e9), 1));
     step->energy = (struct ledger_entry){
         .job_id = ticket->job_id,
         .cpus = ticket->probe ? 0 : MAX(ticket->cpus, 1),
@@ -110,6 +114,26 @@ void step_note_ports(struct step *step, const struct port_reading *reading)
         port_reading_set(&step->last_ports, reading);
 }
 
+// A suspension begins when the ranks stop, two seconds before mpirun does.
+static void choose_witness(struct step *step, int board)
+{
+    struct suspension *suspension = &step->suspension;
+    if (suspension->witness_is_rank || suspension->since_ns || !suspension->stepd)
+        return;
+    uint32_t slot = MIN(board_claimed(board), step->ticket.slot_count);
+    while (slot > 0 && step->gone_ns[slot - 1])
+        slot--;
+    struct glance glance;
+    struct board_owner owner = owner_of(&step->ticket);
+    if (slot == 0 || !glance_take(board, slot - 1, step->seen_ns, &glance))
+        return;
+    process_translate(&glance, 1);
+    if (!process_read(&glance.head, &owner, &(struct process){0}))
+        return;
+    suspension->witness = glance.head.pid;
+    suspension->witness_is_rank = true;
+}
+
 static void watch_ranks(struct step *step, const struct port_reading *ports)
 {
     int fd = open_file(step->board_path);
@@ -122,6 +146,7 @@ static void watch_ranks(struct step *step, const struct port_reading *ports)
         step->roll_call_ns = step->seen_ns + MIN(seconds, MOST_SECONDS) * NS_PER_SECOND;
         board_note_gone(fd, step->ticket.slot_count, step->seen_ns, step->gone_ns);
     }
+    choose_witness(step, fd);
     watch_look(step->watch, fd, step->seen_ns, step->gone_ns, ports);
     close(fd);
 }

@@ -6,6 +6,8 @@
 
 // From SIGTSTP until the last process must have stopped.
 #define STOPPING_NS (7 * NS_PER_SECOND / 2)
+#define LEAST_CHOICE_LIFE_NS (NS_PER_SECOND / 8)
+#define MOST_CHOICE_LIFE_NS (30 * NS_PER_SECOND)
 #define RECHECK_NS (2 * NS_PER_SECOND)
 
 static struct interval *last_interval(const struct suspension *step)
@@ -39,11 +41,17 @@ static void suspend(struct suspension *step, int64_t now_ns)
 static void look_at_witness(struct suspension *step, const char *sysfs_root, int64_t now_ns)
 {
     unsigned faults = sysfs_passing_faults();
-    enum family_state state = step->witness ? family_state(step->witness, sysfs_root) : FAMILY_GONE;
     pid_t witness = step->witness;
+    bool stale = !step->witness_is_rank && !step->since_ns &&
+                 now_ns - step->chosen_ns > step->choice_life_ns;
+    enum family_state state = witness && !stale ? family_state(witness, sysfs_root) : FAMILY_GONE;
     if (state == FAMILY_GONE && step->stepd) {
         witness = family_leaf(step->stepd);
         state = witness ? family_state(witness, sysfs_root) : FAMILY_GONE;
+        step->witness_is_rank = false;
+        step->chosen_ns = now_ns;
+        step->choice_life_ns =
+            CLAMP(2 * step->choice_life_ns, LEAST_CHOICE_LIFE_NS, MOST_CHOICE_LIFE_NS);
     }
     if (sysfs_passing_faults() != faults)
         return;

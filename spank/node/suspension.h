@@ -15,6 +15,9 @@ struct suspension {
     uint32_t job_id;
     pid_t stepd; // 0 if its processes cannot be found
     pid_t witness;
+    bool witness_is_rank; // else it is chosen anew ever more rarely, as a launcher stops late
+    int64_t chosen_ns;
+    int64_t choice_life_ns;
     int64_t looked_ns;
     int64_t since_ns;   // when the witness stopped; 0 while it runs
     int64_t checked_ns; // when all of the job's processes were last looked at

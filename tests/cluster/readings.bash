@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # What the tests of energy, network, findings and top share.
 
-load helpers
+load ../cluster/helpers
 
 build_troubled() {
     mpicc.openmpi -D_GNU_SOURCE -O1 -g -rdynamic -pthread -o "$BATS_FILE_TMPDIR/troubled" \
