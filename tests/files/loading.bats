@@ -173,7 +173,7 @@ mpi.${prefix}_Init(None, None), mpi.${prefix}_Barrier(0x44000000), mpi.${prefix}
         ((int (*)())dlsym(mpi, "MPI_Init"))(0L, 0L); return ((int (*)())dlsym(mpi, "MPI_Finalize"))(); }'
     unchanged 0 ./hidden
     because "hidden started MPI by a way that workviz cannot follow"
-    unchanged 0 sh -c './app; ./hidden'
+    unchanged 0 sh -c 'env -i true; ./app; ./hidden'
     holds '.steps[0] | .status == "partial" and (.reason | contains("hidden started MPI"))'
 }
 
