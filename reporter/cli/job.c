@@ -12,6 +12,8 @@
 #include "reporter/store/summaries.h"
 #include "schema/order.h"
 
+enum { ALL_ATTEMPTS = INT_MIN };
+
 struct lookup {
     const char *step; // NULL for all
     const struct config *config;
@@ -273,11 +275,32 @@ GPtrArray *job_summaries(const char *text, const char *config_path, GError **err
     return NULL;
 }
 
+// A job that was never requeued has just its first attempt.
+static bool keep_attempt(GPtrArray *summaries, const char *job, int attempt, GError **error)
+{
+    double most = 1;
+    for (guint i = summaries->len; i-- > 0;) {
+        const struct summary *summary = summaries->pdata[i];
+        most = fmax(most, summary->attempts);
+        if (fmax(summary->attempt, 1) != attempt)
+            g_ptr_array_remove_index(summaries, i);
+    }
+    if (attempt > most)
+        return FAIL(error, "job %s has %.0f attempt%s", job, most, most > 1 ? "s" : "");
+    return summaries->len > 0 || FAIL(error, "attempt %d has no step %s", attempt, job);
+}
+
 int command_job(int argc, char **argv)
 {
     g_autofree char *config_path = NULL;
     g_auto(Presentation) presentation = {0};
-    const GOptionEntry options[] = {CONFIG_OPTION(&config_path), {0}};
+    int attempt = ALL_ATTEMPTS;
+    const GOptionEntry options[] = {
+        {"attempt", 0, 0, G_OPTION_ARG_INT, &attempt, "Only this run of a requeued job, from 1",
+         "N"},
+        CONFIG_OPTION(&config_path),
+        {0},
+    };
     if (!command_parse((struct syntax){"JOBID[.STEP]", "Show where a job's steps lost their time.",
                                        options, present_options(&presentation)},
                        &argc, argv) ||
@@ -286,12 +309,15 @@ int command_job(int argc, char **argv)
 
     if (argc != 2 || !job_is_named(argv[1]))
         return command_wrong_call("give one job, such as 1234, 1234.0, 1234_7 or 1234.batch");
+    if (attempt < 1 && attempt != ALL_ATTEMPTS)
+        return command_wrong_call("--attempt counts from 1");
 
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) summaries = job_summaries(argv[1], config_path, &error);
-    if (!summaries)
+    if (!summaries ||
+        (attempt != ALL_ATTEMPTS && !keep_attempt(summaries, argv[1], attempt, &error)))
         return command_failed(error);
     if (summaries->len == 0)
-        command_say("job %s has run no step", argv[1]);
+        command_say("job %s has run no step, or Slurm has purged its steps", argv[1]);
     return present_summaries(&presentation, summaries);
 }

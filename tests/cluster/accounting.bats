@@ -6,6 +6,10 @@ spooled() {
     compgen -G "$SANDBOX/var/$1/spool/$job.*.part"
 }
 
+spool_is_empty() {
+    ! spooled "$1"
+}
+
 parts_of_job() {
     [[ $(sql "SELECT COUNT(*) FROM part WHERE job_id = $job AND state = '$1'") == "$2" ]]
 }
@@ -35,7 +39,7 @@ parts_of_job() {
     "$top/etc/sandbox" start "$SANDBOX" mysql
     summarise
     step_holds '.status == "complete"'
-    run ! spooled n1
+    eventually spool_is_empty n1
 
     # A part that is sent again changes nothing, however late.
     cp sent.part "$SANDBOX/var/n1/spool/again.part"
@@ -51,11 +55,12 @@ parts_of_job() {
     srun --workviz --workviz-wait=0 -N2 -n4 imbalanced fixed 1 0.3
     job=$(last_job)
     eventually parts_of_job new 1
-    run ! has_summaries "$job" 1
+    workviz merge
+    sql_gives "SELECT COUNT(*) FROM summary WHERE job_id = $job" 0
 
     WORKVIZ_CONF=$(conf_with '' 'merge: { deadline_seconds: 0 }') summarise
     step_holds '.status == "partial" and .reason == "1 of 2 nodes reported"'
-    step_holds '.lost_seconds == null and .energy_joules == null'
+    step_holds 'unknown("lost_seconds") and unknown("energy_joules")'
 
     "$top/etc/sandbox" start "$SANDBOX" workviz-node-n2
     eventually parts_of_job new 1
@@ -104,18 +109,19 @@ parts_of_job() {
 }
 
 @test "each database account can do its job and no more" {
-    local table
-    for table in $(sql "SELECT CONCAT(table_schema, '.', table_name) FROM information_schema.tables
-                        WHERE table_schema = 'workviz' OR table_name LIKE 'sandbox_job%'"); do
+    local table tables case
+    tables=$(sql "SELECT CONCAT(table_schema, '.', table_name) FROM information_schema.tables
+                  WHERE table_schema = 'workviz' OR table_name LIKE 'sandbox_job%'")
+    [[ $tables == *summary* && $tables == *job_table* ]]
+    for table in $tables; do
         run -1 as_account node "SELECT 1 FROM $table"
         [[ $output == *denied* ]]
     done
-    run ! as_account node 'DELETE FROM part'
-    run ! as_account node "UPDATE part SET state = 'aside'"
-    run ! as_account read 'SELECT body FROM part'
-    run ! as_account merge 'DROP TABLE summary'
-    run ! as_account read 'DELETE FROM summary'
-    [[ $output == *denied* ]]
+    for case in 'node DELETE FROM part' "node UPDATE part SET state = 'aside'" 'read SELECT body FROM part' \
+        'merge DROP TABLE summary' 'read DELETE FROM summary'; do
+        run -1 as_account "${case%% *}" "${case#* }"
+        [[ $output == *denied* ]]
+    done
     as_account read 'SELECT COUNT(*) FROM summary'
 }
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Usage tables from Slurm's accounting, joined with the summaries.
-load helpers
+load site
 
 setup_file() {
     sacctmgr -i add account r01,r02 >/dev/null
@@ -37,7 +37,7 @@ report() {
 @test "what was not measured is unknown, not zero" {
     json=$(report -A r02 --format json)
     holds '.tables[0].rows[0] | .group == "WRF" and .measured_percent == 0 and .node_hours > 0'
-    holds '.tables[0].rows[0] | [.lost_percent, .lost_node_hours, .lost_kwh, .kwh] | all(. == null)'
+    holds '.tables[0].rows[0] | unknown("lost_percent", "lost_node_hours", "lost_kwh", "kwh")'
 }
 
 @test "markdown has tables of size, power and lost time, and says that watts are simulated" {
@@ -58,7 +58,65 @@ report() {
     json=$(workviz report --month 2020-01 --format json)
     holds '.tables[0] | .rows == [] and .overall.steps == 0'
     json=$(report -u daemon --format json)
-    holds '.tables[0].rows == []'
+    holds '.tables[0].rows == [] and (.notes | any(startswith("Nothing matched") and contains("user daemon")))'
     json=$(report -u "$(id -un)" --format json)
     holds '.tables[0].overall.steps >= 2'
+}
+
+@test "before the merge has run, job says so, to staff and to users" {
+    srun --workviz --workviz-wait=0 -w n1 true
+    job=$(last_job)
+    eventually accounting_is_complete
+    eventually sql_gives "SELECT COUNT(*) FROM part WHERE job_id = $job" 1
+    json=$(workviz job "$job" --format json)
+    step_holds '.reason | startswith("it is not merged yet")'
+    json=$(workviz job "$job" --format json --config "$(conf_with '/^  read:/d')")
+    step_holds '.reason | contains("not merged yet")'
+    summarise
+    step_holds '.reason | contains("merged") | not'
+}
+
+# plant ID JOB-VALUES [STEP-VALUES...]: rows in Slurm's tables, whose times count from @t.
+plant() {
+    local step steps=
+    for step in "${@:3}"; do
+        steps+="INSERT INTO sandbox_step_table (job_db_inx, id_step, step_name, state, time_start, time_end,
+            time_suspended, nodes_alloc, tres_alloc) VALUES ($1, $step);"
+    done
+    sql "SET sql_mode = '', @t = $(date -d 2025-04-02 +%s); USE slurm_acct_db;
+        INSERT INTO sandbox_job_table (job_db_inx, id_job, account, \`partition\`, time_submit, time_eligible, time_start,
+            job_name, state, time_end, time_suspended, nodes_alloc, tres_alloc)
+        VALUES ($1, $1, 'r$1', 'standard', @t, @t, @t, $2); $steps"
+}
+
+@test "rows that Slurm leaves in odd states are right in reports and in the views" {
+    # A step that ended while suspended; two on part of a node; mpirun's of a newer Slurm.
+    plant 900001 "'job', 3, @t + 7200, 3600, 1, '1=8'" "0, 'lmp', 4, @t, @t + 5400, @t + 3600, 1, '1=8'"
+    plant 900002 "'job', 3, @t + 3600, 0, 1, '1=4'" "-5, 'batch', 3, @t, @t + 3600, 0, 1, '1=4'" \
+        "0, 'lmp', 3, @t, @t + 1800, 0, 1, '1=3'" "1, 'gmx', 3, @t, @t + 1800, 0, 1, '1=1'"
+    plant 900003 "'job', 3, @t + 7200, 0, 2, '1=16'" "0, 'prted', 3, @t, @t + 3600, 0, 1, '1=16'" \
+        "1, 'prted', 3, @t, @t + 7200, 0, 1, '1=16'"
+    local case step source
+    for case in 900001.0=1 900002.0=0.1875 900002.1=0.0625 900003.0=2 900003.1=2; do
+        step=${case%=*}
+        json=$(workviz job "$step" --format json)
+        step_holds ".node_hours | is(${case#*=})"
+        json=$(as_account read "SELECT node_hours FROM sandbox_steps WHERE job_id = ${step%.*} AND id_step = ${step#*.}")
+        holds "is(${case#*=})"
+    done
+
+    # A runaway job, and one whose steps are purged.
+    plant 900004 "'job', 1, 0, 0, 1, '1=8'" "0, 'wrf.exe', 1, @t, 0, 0, 1, '1=8'"
+    plant 900005 "'vasp_std', 3, @t + 3600, 0, 2, '1=16'"
+    job=$(sbatch --parsable -o /dev/null -n1 --wrap 'sleep 100')
+    eventually sql_gives "SELECT COUNT(*) FROM slurm_acct_db.sandbox_job_table WHERE id_job = $job AND time_start > 0" 1
+    for source in sql slurmdb; do
+        json=$(workviz report -S 2025-04-02 -E 2025-04-03 --source "$source" --format json)
+        holds '.tables[0].rows | map({ key: .group, value: .node_hours }) | from_entries |
+            .LAMMPS == 1.1875 and .WRF == 24 and .VASP == 2 and .["MPI launcher"] == 4'
+        holds '.notes | any(contains("purged"))'
+        json=$(workviz report -S "$(date -d '-1 hour' +%FT%T)" --source "$source" --format json)
+        holds '.notes | any(test("^Runaway jobs.*: 900004\\. "))'
+    done
+    unplant_jobs
 }

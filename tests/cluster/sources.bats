@@ -8,10 +8,13 @@ running() {
     grep -q started "$1"
 }
 
+step_runs() {
+    compgen -G "$SANDBOX/run/n?/$job.0.*ticket" && sleep 1
+}
+
 # An idle controller does not notice that a requeued job's delay is over.
 restarted() {
     running twice.out && return
-    sleep 2
     scontrol update JobId="$job" StartTime=now
     false
 }
@@ -28,16 +31,18 @@ setup_file() {
     # With PMIx, Slurm 22.05's srun can hang at the end of a heterogeneous job.
     timeout -k 5 60 srun --mpi=none -A s01 -n1 -J nemo sleep 1 : -A s01 -n2 -J xios sleep 1
 
-    job=$(sbatch --parsable -A s01 -n2 -o twice.out --wrap 'echo started; srun --workviz -J wrf.exe sleep 8')
+    job=$(sbatch --parsable -A s01 -n2 -o twice.out --wrap 'echo started; srun --workviz -J wrf.exe sh -c "until [ -e resumed ]; do sleep 0.1; done; sleep 1"')
     eventually running twice.out
-    sleep 1
+    eventually step_runs
     scontrol requeue "$job"
     rm twice.out
     eventually restarted
-    sleep 1
+    eventually step_runs
     scontrol suspend "$job"
     sleep 2
     scontrol resume "$job"
+    touch resumed
+    export resumed=$EPOCHSECONDS
     eventually job_ended "$job"
     eventually accounting_is_complete
     eventually has_summaries "$job" 2
@@ -49,29 +54,34 @@ setup() {
 }
 
 report() {
-    workviz report -A s01 --by "$by" --format json "${period[@]}" "$@" | jq .tables
+    workviz report -A s01 --by "$by" --format json "${period[@]}" "$@" >report.json && jq .tables report.json
 }
 
-without_summaries() {
-    jq 'del(.. | objects | .[keys[] | select(test("lost|measured|kwh|energy|watts"))])'
+# agree FILTER OPTION...: with these options, the report is the same in what the filter keeps.
+agree() {
+    report >usual.json
+    report "${@:2}" >other.json
+    json=$(jq -s "map($1)" usual.json other.json)
+    holds '.[0][0].overall.node_hours > 0'
+    diff <(jq '.[0]' <<<"$json") <(jq '.[1]' <<<"$json")
 }
+
+without_summaries='del(.. | objects | .[keys[] | select(test("lost|measured|kwh|energy|watts"))])'
 
 @test "the API, SQL and workviz's dump agree, on the whole period and on a slice of it" {
     workviz dump -A s01 "${period[@]}" >own.csv
     for _ in whole slice; do
-        report --source sql >sql.json
-        diff sql.json <(report --source slurmdb)
-        diff sql.json <(report -i own.csv -A s01,sub)
-        period=(-S "$(date -d "${period[1]} 3 seconds" +%FT%T)" -E "$(date -d "${period[1]} 12 seconds" +%FT%T)")
+        agree . --source sql
+        agree . --source slurmdb
+        agree . -i own.csv -A s01,sub
+        period=(-S "$(date -d "${period[1]} 3 seconds" +%FT%T)" -E "$(date -d "@$resumed" +%FT%T)")
     done
-    json=$(cat sql.json)
-    holds '.[0].overall.node_hours > 0'
 }
 
 @test "sacct's own output gives the same usage" {
     sacct -aDP -A s01,sub,s01-x "${period[@]}" \
         -o JobID,JobName,User,Account,Partition,QOS,State,Start,End,ElapsedRaw,NNodes,NCPUS,ReqCPUFreq >sacct.txt
-    diff <(report | without_summaries) <(report -i sacct.txt -A s01,sub | without_summaries)
+    agree "$without_summaries" -i sacct.txt -A s01,sub
 }
 
 @test "the total is the allocations' CPU time, with sub-accounts, requeues and suspension" {
@@ -110,15 +120,15 @@ without_summaries() {
 }
 
 @test "node sizes come from Slurm where the configuration has none" {
-    diff <(report) <(report --config "$(conf_with '/^partitions/d')")
-    run -1 diff <(report) <(report --cores-per-node 16)
+    agree . --config "$(conf_with '/^partitions/d')"
+    report --cores-per-node 16 >other.json
+    run -1 diff usual.json other.json
 }
 
 @test "without the database's password, a report comes through the API and the digests" {
     json=$(workviz report -A s01 "${period[@]}" --format json --config "$(conf_with '/^  read:/d')")
     holds '(.notes | any(contains("comes from the digests"))) and .tables[0].overall.measured_percent > 0'
-    diff <(report | without_summaries | jq '.[1:]') \
-        <(report --config "$(conf_with '/^  read:/d')" | without_summaries | jq '.[1:]')
+    agree "$without_summaries | .[1:]" --config "$(conf_with '/^  read:/d')"
 }
 
 @test "each run of a requeued job has its own digest" {
@@ -133,7 +143,8 @@ without_summaries() {
     holds '.[0].rows == []'
     json=$(workviz worst -A s01 "${period[@]}" --format json)
     holds ".steps[0].name == \"it's|a,\\\"name\\\"\""
-    workviz job "$(jq -r '.steps[0].step' <<<"$json")" | grep 'rank 1 on n1'
+    run -0 workviz job "$(jq -r '.steps[0].step' <<<"$json")"
+    [[ $output == *"rank 1 on n1"* ]]
 }
 
 @test "scua keeps a dump from which scua.py makes the same tables" {

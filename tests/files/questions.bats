@@ -25,7 +25,7 @@ EOF
 @test "a measured step too short for Slurm's clock leaves its job's loss unknown" {
     echo '3.1|vasp_gam|||||COMPLETED|2026-02-06T00:30:00|0|2|16|||0.5' >>dump
     report -S 2026-02-06 <dump
-    holds '.all | .node_hours == 2 and .measured_percent == 0 and .lost_node_hours == null'
+    holds '.all | .node_hours == 2 and .measured_percent == 0 and unknown("lost_node_hours")'
 }
 
 @test "filters narrow it" {
@@ -72,7 +72,8 @@ EOF
     sed -i 's/|ada|/|=ada,"x"|/' dump
     workviz dump -i dump >own.csv
     local options=(--by "application:month,user,cpufreq" --format json)
-    same "$(workviz report -i dump "${options[@]}")" "$(workviz report -i own.csv "${options[@]}")"
+    workviz report -i dump "${options[@]}" >first.json
+    workviz report -i own.csv "${options[@]}" | diff first.json -
     sed -i '2s/[0-9]*$/99/' own.csv
     fails_with 1 "own.csv:2: a dump of version 99" workviz report -i own.csv
 }
@@ -100,7 +101,8 @@ EOF
     steps lmp,u,e05,1,128,3600,
     local slow='{ sleep 1.2; cat dump.csv; yes 1,lmp,u,e05,1,128,3600,COMPLETED,,,,2G,0 | head -n 70000; } | workviz report -i - >/dev/null'
     [[ $(script -qec "$slow" /dev/null </dev/null) == *"Reading, "* ]]
-    [[ $(sh -c "$slow" 2>&1) != *Reading* ]]
+    run -0 sh -c "$slow"
+    [[ $output != *Reading* ]]
 }
 
 @test "the catalog has over 150 applications, each with a motif and a language" {

@@ -97,12 +97,15 @@ usage() {
     done
 }
 
-@test "what a node drew while a job was suspended is not the job's" {
-    report <<EOF
-JobID|JobName|Start|End|ElapsedRaw|NNodes|ConsumedEnergyRaw
-1|job|2026-03-02T00:00:00|2026-03-02T03:00:00|3600|1|5400000
-1.0|lmp|2026-03-02T00:00:00|2026-03-02T03:00:00|3600|1|5400000
+@test "what a node drew while a job was suspended is not the job's, though its GPUs are" {
+    cat >dump <<EOF
+JobID|JobName|Start|End|ElapsedRaw|NNodes|NGPUS|ConsumedEnergyRaw
+1|job|2026-03-02T00:00:00|2026-03-02T03:00:00|3600|1|2|5400000
+1.0|lmp|2026-03-02T00:00:00|2026-03-02T03:00:00|3600|1|2|5400000
 EOF
+    report --unit gpu-hours <dump
+    usage gpu_hours '{LAMMPS: 2, "Outside steps": 4}'
+    report <dump
     usage node_hours '{LAMMPS: 1}'
     holds '.all | (.kwh | is(0.5)) and .node_watts_median == 500'
 }

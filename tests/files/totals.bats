@@ -105,7 +105,7 @@ JobID|Partition|Elapsed|AllocTRES|ConsumedEnergyRaw
 2|gpu|01:00:00|cpu=16,gres/gpu=1,gres/gpu:a100=1,node=1|7200000
 EOF
     report --config workviz.yaml --by partition <dump
-    holds '.rows.cpu | .node_hours == 0.125 and .kwh == null and .cost == 0.25 and .co2_kg == null'
+    holds '.rows.cpu | .node_hours == 0.125 and unknown("kwh") and .cost == 0.25 and unknown("co2_kg")'
     holds '.rows.gpu | .node_hours == 0.5 and .kwh == 1 and .energy_cost == 0.25 and .co2_kg == 0.5'
     report --config workviz.yaml --by partition --unit gpu-hours <dump
     holds '.rows.gpu | .gpu_hours == 1 and .kwh == 0.5 and (has("cost") | not)'

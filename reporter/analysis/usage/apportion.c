@@ -46,12 +46,12 @@ static double running_part(const struct plan *plan, const struct job *row)
     return seconds > 0 ? MAX(1 - suspended / seconds, 0) : 1;
 }
 
-// What the job had in a window while it was not suspended.
+// What the job had in a window. While it is suspended it keeps only its GPUs, as sreport has it.
 static double job_amount(const struct plan *plan, struct period window, enum unit unit)
 {
     double amount = 0;
     for (const struct job *row = plan->job; row; row = row->before)
-        amount += row_capacity(row, unit) * running_part(plan, row) *
+        amount += row_capacity(row, unit) * (unit == UNIT_GPU ? 1 : running_part(plan, row)) *
                   length(overlap(job_row_life(row, plan->rules->now), window));
     return amount;
 }

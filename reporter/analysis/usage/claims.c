@@ -140,20 +140,17 @@ static void find_ends(struct claim *claims, size_t count, struct period life)
 // A step whose start is lost is taken to follow the one before it, unless it was measured.
 static void find_starts(struct claim *claims, size_t count, struct period life)
 {
-    struct period last = {life.start, life.start};
+    int64_t last_end = life.start;
     for (struct claim *claim = claims; claim < claims + count; claim++) {
         struct period *when = &claim->when;
-        // Ids are given out in order of time.
-        bool lost = when->start == 0 || (when->start == life.start && last.start > life.start &&
-                                         claim->step->component == NO_COMPONENT);
-        if (lost && !claim->is_script) {
+        if (when->start == 0) {
             int64_t length = measured_length(claim, life.end);
-            when->start = last.end <= when->end ? last.end : last.start;
+            when->start = last_end <= when->end ? last_end : claim->step->allocation.start;
             // Slurm's whole seconds must not make an overlap, or a gap.
             if (length > 0 && ABS(when->end - length - when->start) > 1)
                 when->start = MAX(when->end - length, life.start);
         }
-        last = *when;
+        last_end = when->end;
     }
 }
 
