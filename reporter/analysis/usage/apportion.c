@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "reporter/analysis/usage/catalog.h"
 #include "reporter/analysis/usage/sharing.h"
 
 // Rounding must not leave a row of time outside steps where there is none.
@@ -19,7 +18,6 @@ struct plan {
     size_t claim_count;
     struct period granted;   // the window for which the claims hold their grants
     double idle[UNIT_COUNT]; // what they leave in it, suspended time included
-    double *whole_seconds;   // the node-seconds that each claim has in its whole life
 
     // Slurm keeps how long a job and each step were suspended, but not when.
     double step_scale[UNIT_COUNT];   // under 1 if the steps' rows lack a suspension of the job's
@@ -146,20 +144,24 @@ static double job_watts(const struct plan *plan)
 static void find_rest_watts(struct plan *plan)
 {
     double watts = job_watts(plan);
+    plan->rest_watts = NAN;
+    if (!is_believable(plan, watts))
+        return;
     double seconds = job_amount(plan, plan->life, UNIT_NODE);
-    double joules = is_believable(plan, watts) ? watts * seconds : NAN;
+    double joules = watts * seconds;
     for (size_t i = 0; i < plan->claim_count; i++) {
         const struct claim *claim = &plan->claims[i];
+        double own_seconds = amount_of(plan, claim, UNIT_NODE);
         watts = step_watts(plan, claim);
-        double own = is_believable(plan, watts) ? watts * plan->whole_seconds[i]
-                                                : claim->step->measured.joules;
+        double own =
+            is_believable(plan, watts) ? watts * own_seconds : claim->step->measured.joules;
         if (!isnan(own)) {
             joules -= own;
-            seconds -= plan->whole_seconds[i];
+            seconds -= own_seconds;
         }
     }
-    bool known = seconds > LEAST_SECONDS && is_believable(plan, joules / seconds);
-    plan->rest_watts = known ? joules / seconds : NAN;
+    if (seconds > LEAST_SECONDS && is_believable(plan, joules / seconds))
+        plan->rest_watts = joules / seconds;
 }
 
 static struct usage row_of(const struct plan *plan, const struct allocation *allocation,
@@ -319,18 +321,9 @@ static void plan_start(struct plan *plan, bool with_script)
     plan->claims = claims_make(plan->job, plan->rules->now, with_script, &plan->claim_count);
     if (plan->claim_count == 0)
         return;
-    plan->whole_seconds = g_new(double, plan->claim_count);
     grant(plan, plan->life);
     place_suspension(plan);
-    for (size_t i = 0; i < plan->claim_count; i++)
-        plan->whole_seconds[i] = amount_of(plan, &plan->claims[i], UNIT_NODE);
     find_rest_watts(plan);
-}
-
-static void plan_clear(struct plan *plan)
-{
-    g_free(plan->claims);
-    g_free(plan->whole_seconds);
 }
 
 static bool has_run(const struct job *job)
@@ -363,7 +356,7 @@ void apportion(const struct job *job, const struct apportion_rules *rules, struc
         }
         start = window.end;
     }
-    plan_clear(&plan);
+    g_free(plan.claims);
 }
 
 static void charge_steps(const struct job *job, int64_t now)
@@ -390,7 +383,7 @@ static void charge_steps(const struct job *job, int64_t now)
             .estimated = !alone || isnan(step_watts(&plan, claim)),
         };
     }
-    plan_clear(&plan);
+    g_free(plan.claims);
 }
 
 void jobs_charge(struct job *jobs, size_t count, int64_t now)

@@ -80,7 +80,7 @@ static struct claim claim_of(const struct job *row, const struct job_step *step,
         .is_launcher = step_launcher(step) != LAUNCHER_NONE,
         .end_unknown = resized && (own->end == 0 || g_strcmp0(own->state, RESIZING) == 0),
     };
-    if (has_first_node_too(whole, step, script)) {
+    if (claim.is_launcher && has_first_node_too(whole, step, script)) {
         claim.lender = script;
         claim.nodes++;
     }
@@ -183,7 +183,11 @@ struct claim *claims_make(const struct job *job, int64_t now, bool with_script, 
     }
     if (*count == 0)
         return claims;
-    qsort(claims, *count, sizeof *claims, by_id);
+    size_t in_order = 1;
+    while (in_order < *count && by_id(&claims[in_order - 1], &claims[in_order]) <= 0)
+        in_order++;
+    if (in_order < *count)
+        qsort(claims, *count, sizeof *claims, by_id);
 
     struct period life = job_life(job, now);
     find_ends(claims, *count, life);

@@ -169,10 +169,35 @@ static void share_gpus(const struct tenancy *tenancy, double script_part)
     share_pool(tenancy, (struct pool){.size[UNIT_GPU] = gpus, .least_demand = gpus}, script_part);
 }
 
+// As in most jobs: one step at a time, on nodes that are alike.
+static bool take_turns(const struct allocation *whole, const struct claim *claims, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (claims[i].is_script || (i > 0 && claims[i].when.start < claims[i - 1].when.end) ||
+            !(claims[i].cpus * whole->nodes <= whole->cpus * claims[i].nodes))
+            return false;
+    return true;
+}
+
+static void grant_alone(const struct job *row, struct period window, struct claim *claim)
+{
+    const struct allocation *whole = &row->allocation;
+    int64_t length = MIN(claim->when.end, window.end) - MAX(claim->when.start, window.start);
+    double seconds = (double)MAX(length, 0);
+    double node_seconds = MIN(claim->nodes, whole->nodes) * seconds;
+    claim->granted[UNIT_NODE] += node_seconds * (row_capacity(row, UNIT_NODE) / whole->nodes);
+    claim->granted[UNIT_CORE] += node_seconds * (whole->cpus / whole->nodes);
+    claim->granted[UNIT_GPU] += seconds * MIN(claim->gpus, whole->gpus);
+}
+
 void sharing_grant(const struct job *row, struct period window, struct claim *claims, size_t count)
 {
-    if (count == 0)
+    if (take_turns(&row->allocation, claims, count)) {
+        for (size_t i = 0; i < count; i++)
+            grant_alone(row, window, &claims[i]);
         return;
+    }
+
     struct tenant *tenants = g_new(struct tenant, count);
     struct change *changes = g_new(struct change, 2 * count);
     struct tenancy tenancy = {row, window, tenants, changes, 0};
