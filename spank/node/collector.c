@@ -26,9 +26,8 @@
 enum { CHECKPOINTS_PER_QUIET_TIME = 4 };
 
 // A suspension is dated to a small part of the step so far, at a bounded part of a core.
-#define LEAST_GLANCE_GAP_NS (NS_PER_SECOND / 20)
-#define SUSPENDED_GLANCE_GAP_NS (NS_PER_SECOND / 10)
-enum { GLANCES_PER_AGE = 50, PERIODS_PER_GLANCE_TIME = 300 };
+#define LEAST_GLANCE_GAP_NS (NS_PER_SECOND / 10)
+enum { GLANCES_PER_AGE = 25, PERIODS_PER_GLANCE_TIME = 300 };
 
 struct collector {
     const struct config *config;
@@ -188,7 +187,7 @@ void collector_glance(struct collector *collector)
         collector->changed_ns = step->suspension.since_ns ? now_ns : collector->changed_ns;
         if (step_has_board(step))
             gap_ns = MIN(gap_ns, step->suspension.since_ns
-                                     ? SUSPENDED_GLANCE_GAP_NS
+                                     ? LEAST_GLANCE_GAP_NS
                                      : MIN((now_ns - step->energy.from_ns) / GLANCES_PER_AGE,
                                            SUSPENSION_MOST_GAP_NS));
     }
