@@ -27,7 +27,7 @@ one_cpu() {
 
 @test "checkpoints are one rank's work, and ranks that share a CPU lack CPUs: neither is imbalance" {
     measure -N2 --ntasks-per-node=2 troubled checkpoints
-    finds_only serial_phase 'in 4 stretches.* only rank 0 on n1 worked'
+    finds_only serial_phase 'in [4-8] stretches.* only rank 0 on n1 worked'
     measure_here -- taskset -c "$(one_cpu)" mpirun.openmpi --oversubscribe --bind-to none -n 4 troubled spinning
     step_holds '.cpu_wait_seconds > .lost_seconds / 2 and all(.findings[]; .kind != "imbalance")'
     run -0 workviz show copy

@@ -121,6 +121,11 @@ Test(verdict, checkpoints_are_not_called_imbalance)
                     "imbalanc|straggler|less work|binding");
     }
     schedule = schedule_new(4, 2);
+    for (unsigned round = 1; round <= 100; round++)
+        add_round(round == 10 ? 2 : round % 25 == 0, SECOND, (round == 10 ? 4 : 21) * SECOND, 0);
+    assert_says("in 4 stretches, the first 28 s into the run, only rank 0", "straggler");
+
+    schedule = schedule_new(4, 2);
     repeat(1, SECOND, 2 * SECOND);
     assert_says("Badly imbalanced.*waited for rank 0 .*Why is not measured.*\\[straggler]$",
                 "less work|binding");

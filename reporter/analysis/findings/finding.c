@@ -15,9 +15,14 @@ void finding_add(struct summary *summary, const char *kind, GString *text, const
     g_string_free(text, true);
 }
 
+double finding_least_seconds(const struct summary *summary)
+{
+    return fmax(LEAST_SECONDS, LEAST_SHARE * summary_run_seconds(summary));
+}
+
 bool finding_matters(const struct summary *summary, double seconds)
 {
-    return seconds >= LEAST_SECONDS && seconds >= LEAST_SHARE * summary_run_seconds(summary);
+    return seconds >= finding_least_seconds(summary);
 }
 
 bool finding_lacked_cpus(const struct summary *summary)

@@ -10,7 +10,8 @@
 // Appends a finding, and frees its text. `site` is the one that the text names, or NULL.
 void finding_add(struct summary *summary, const char *kind, GString *text, const struct site *site);
 
-// Whether so much time is worth a finding.
+// The least time that is worth a finding, and whether a time is.
+double finding_least_seconds(const struct summary *summary);
 bool finding_matters(const struct summary *summary, double seconds);
 
 // Whether waits for a CPU could explain half of the lost time in which some rank worked.

@@ -59,13 +59,12 @@ static const struct site *tell_place(struct summary *summary, GString *text, dou
 struct phases {
     unsigned count;
     double seconds;
+    double longest_seconds;
     double first_at_seconds; // from the end of its run's start-up
 };
 
-// The unbroken stretches in which one rank worked and all others waited: those that matter alone,
-// or else all that could be recurring.
-static struct phases find_phases(const struct summary *summary, const GPtrArray *runs,
-                                 bool recurring)
+// The unbroken stretches of at least this length in which one rank worked and all others waited.
+static struct phases find_phases(const GPtrArray *runs, double least_seconds)
 {
     struct phases phases = {0};
     for (guint i = 0; i < runs->len; i++) {
@@ -77,12 +76,12 @@ static struct phases find_phases(const struct summary *summary, const GPtrArray 
             if (next == first)
                 continue;
             double seconds = run_weight(run) * (double)(next - first) * run_instant_seconds(run);
-            if (recurring ? seconds < LEAST_RECURRING_SHARE * summary_run_seconds(summary)
-                          : !finding_matters(summary, seconds))
+            if (seconds < least_seconds)
                 continue;
             if (phases.count++ == 0)
                 phases.first_at_seconds = (double)first * run_instant_seconds(run);
             phases.seconds += seconds;
+            phases.longest_seconds = MAX(phases.longest_seconds, seconds);
         }
     }
     return phases;
@@ -102,10 +101,15 @@ static double collectives_of_a_rank(const struct summary *summary)
 static struct phases find_serial_phases(const struct summary *summary, const GPtrArray *runs)
 {
     double blamed = culprit_at(summary, 0)->seconds;
-    struct phases phases = find_phases(summary, runs, true);
+    double least_seconds = LEAST_RECURRING_SHARE * summary_run_seconds(summary);
+    struct phases phases = find_phases(runs, least_seconds);
+    if (phases.count == 0)
+        return phases;
+    // Much shorter ones are more likely another rank's jitter.
+    phases = find_phases(runs, MAX(least_seconds, phases.longest_seconds / 4));
     if (!finding_matters(summary, phases.seconds) || phases.seconds < GROUP_SHARE * blamed ||
         phases.count * LEAST_MEETINGS_A_PHASE > collectives_of_a_rank(summary)) {
-        phases = find_phases(summary, runs, false);
+        phases = find_phases(runs, finding_least_seconds(summary));
         if (phases.count > MOST_SERIAL_PHASES)
             return (struct phases){0};
     }
