@@ -40,7 +40,7 @@ bool sharing_lock(const struct thread *thread)
     for (;;) {
         const struct thread *other = NULL;
         if (atomic_compare_exchange_strong(&holder, &other, thread)) {
-            stuck = false;
+            atomic_store_explicit(&stuck, false, memory_order_relaxed);
             return true;
         }
         int64_t now_ns = counter_now_ns();
@@ -171,7 +171,7 @@ void sharing_begin_wait(struct thread *thread, enum call call, const void *site,
             ignore_interruptions(now);
         else
             rank.lead_overlaps = false;
-        rank.lead = thread;
+        atomic_store_explicit(&rank.lead, thread, memory_order_relaxed);
         rank.lead_waits = true;
     }
     if (leads || !rank.waiting) {
@@ -228,7 +228,7 @@ bool sharing_hold(const struct thread *thread)
         uint64_t now = counter_ticks();
         uint64_t since = measured.slot->since;
         overlap(thread, now);
-        rank.lead = thread;
+        atomic_store_explicit(&rank.lead, thread, memory_order_relaxed);
         if (measured.slot->since != since) // or each later call would mark it all again
             stretch_change_at(now, STATE_WORKING, STATE_WORKING);
     }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The same calls through the shim and, by their PMPI names, past it.
 #include <mpi.h>
+#include <pthread.h>
 
 #include "pace.h"
 
@@ -21,6 +22,13 @@
 LOOPS(plain, PMPI)
 LOOPS(measured, MPI) // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
 
+static void *wait_once(void *unused)
+{
+    measured_barrier(1);
+    return unused;
+}
+
+// With an argument, a second thread waits first.
 int main(int argc, char **argv)
 {
     const struct loop loops[] = {
@@ -28,7 +36,11 @@ int main(int argc, char **argv)
         {"barrier", measured_barrier}, {"plain_irecv", plain_irecv},
         {"irecv", measured_irecv},
     };
-    MPI_Init(&argc, &argv);
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, argc > 1 ? MPI_THREAD_SERIALIZED : MPI_THREAD_SINGLE, &provided);
+    pthread_t thread;
+    if (argc > 1 && pthread_create(&thread, NULL, wait_once, NULL) == 0)
+        pthread_join(thread, NULL);
     pace(loops, sizeof loops / sizeof *loops, 5000);
     return MPI_Finalize();
 }

@@ -24,13 +24,18 @@ must_count() {
     rm -r parts
 }
 
-mpicc.openmpi -O2 -o call-cost "$bench/call-cost.c"
+mpicc.openmpi -O2 -pthread -o call-cost "$bench/call-cost.c"
 figures "${measured[@]}" ./call-cost
 must_count '.mpi_calls == 2 + 2 * 1001 * 5000'
 printf 'Two counter reads: %s ns. MPI_Barrier: %s, with the shim %s. MPI_Irecv: %s, with it %s.\n' \
     "${ns[reads]}" "${ns[plain_barrier]}" "${ns[barrier]}" "${ns[plain_irecv]}" "${ns[irecv]}"
 verdict "Added to a blocking call, over two reads" "(${ns[barrier]} - ${ns[plain_barrier]}) / ${ns[reads]}" "<=" 1.3
 verdict "Added to a short non-blocking call, over two reads" "(${ns[irecv]} - ${ns[plain_irecv]}) / ${ns[reads]}" "<" 1
+
+added="(${ns[barrier]} - ${ns[plain_barrier]})"
+figures "${measured[@]}" ./call-cost threads
+must_count '.mpi_calls == 3 + 2 * 1001 * 5000'
+printf 'Once a second thread has waited: MPI_Barrier %s ns, MPI_Irecv %s.\n' "${ns[barrier]}" "${ns[irecv]}"
 
 mpicxx.openmpi -O2 -isystem /usr/include/trilinos -o kernel-cost "$bench/kernel-cost.cpp" -ltrilinos_kokkoscore
 figures "${measured[@]}" ./kernel-cost
@@ -83,4 +88,4 @@ done
 calls=$("$build/workviz" show parts --format json | jq '.steps[-1].mpi_calls')
 printf 'LAMMPS on two ranks: %.3f s, and %.3f s under workviz run, with %d calls.\n' "$(median plain)" "$(median with)" "$calls"
 verdict "LAMMPS on two ranks: its calls' added cost, in percent" \
-    "100 * $calls / 2 * (${ns[barrier]} - ${ns[plain_barrier]}) / 1e9 / $(median plain)" "<" 0.5
+    "100 * $calls / 2 * $added / 1e9 / $(median plain)" "<" 0.5

@@ -1,5 +1,5 @@
 ! SPDX-License-Identifier: GPL-2.0-or-later
-! Rank 1 of two is a second late, through the binding that BINDING picks. Each rank makes three calls.
+! Rank 1 of two is half a second late, through the binding that BINDING picks. Each rank makes three calls.
 program late
 #if BINDING == 2
     use mpi_f08
@@ -10,6 +10,11 @@ program late
 #if BINDING == 0
     include 'mpif.h'
 #endif
+    interface
+        integer function usleep(microseconds) bind(C)
+            integer, value :: microseconds
+        end function
+    end interface
     integer :: rank, total, error
     double precision :: begun, ready, arrived
 
@@ -17,7 +22,7 @@ program late
     call MPI_Init(error)
     ready = now()
     call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
-    if (rank == 1) call sleep(1)
+    if (rank == 1) error = usleep(500000)
     arrived = now()
     call MPI_Allreduce(rank, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)
     if (rank == 0) print '(I0)', total
