@@ -8,7 +8,9 @@
 #include "reporter/render/summary_text.h"
 #include "reporter/render/text.h"
 #include "reporter/render/verdict.h"
+#include "reporter/source/copy/inputs.h"
 #include "reporter/source/symbols.h"
+#include "schema/copy_order.h"
 
 GOptionGroup *present_options(struct presentation *presentation)
 {
@@ -110,12 +112,25 @@ static void free_frame(void *portrait)
     portrait_free(portrait);
 }
 
+// Nothing else tells the user of `sbatch --workviz` that there is one.
+static void point_to_own_copy(const struct summary *summary)
+{
+    g_auto(Inputs) inputs = {0};
+    g_autofree char *folders = g_strdup_printf(COPY_PREFIX "%.0f.*", summary->job_id);
+    if (inputs_find(&inputs, (const char *[]){folders, NULL}, NULL) &&
+        inputs.paths[INPUT_PART]->len > 0)
+        printf("\nMore, from your own copy: workviz show %.0f [--html FILE]\n", summary->job_id);
+}
+
 int present_summaries(const struct presentation *presentation, const GPtrArray *summaries)
 {
     g_autoptr(GPtrArray) portraits = g_ptr_array_new_with_free_func(free_frame);
     for (guint i = 0; i < summaries->len; i++)
         g_ptr_array_add(portraits, portrait_new(summaries->pdata[i]));
-    return present_portraits(presentation, portraits);
+    int status = present_portraits(presentation, portraits);
+    if (status == EXIT_SUCCESS && presentation->format == FORMAT_TEXT && summaries->len > 0)
+        point_to_own_copy(summaries->pdata[0]);
+    return status;
 }
 
 void present_clear(struct presentation *presentation)

@@ -42,6 +42,7 @@ X
     show "${job}_7.1"
     holds "[.steps[] | [.job_label, .step_id]] == [[\"${job}_7\", \"1\"]]"
     fails_with 1 "has no copy of it" workviz show "$job.2"
+    eventually bash -c "workviz job $job | grep 'your own copy: workviz show $job '"
 }
 
 @test "a step with nothing to show leaves no folder" {
