@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The same calls through the shim and, by their PMPI names, past it.
+// The same calls through the shim and past it.
 #include <mpi.h>
 #include <pthread.h>
 
 #include "pace.h"
+
+// From a library that shim.sh builds.
+extern __typeof__(PMPI_Barrier) *direct_Barrier;
+extern __typeof__(PMPI_Irecv) *direct_Irecv;
 
 #define LOOPS(name, prefix)                                                               \
     static void name##_barrier(int count)                                                 \
@@ -19,7 +23,7 @@
     }
 
 // A receive from nobody holds no request to wait for.
-LOOPS(plain, PMPI)
+LOOPS(plain, direct)
 LOOPS(measured, MPI) // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
 
 static void *wait_once(void *unused)

@@ -24,7 +24,10 @@ must_count() {
     rm -r parts
 }
 
-mpicc.openmpi -O2 -pthread -o call-cost "$bench/call-cost.c"
+# The shim measures a program's PMPI calls too, but not those of what looks like MPI's own binding.
+mpicc.openmpi -xc -shared -fPIC -include mpi.h -o direct.so - <<<'void pmpi_init_(void) {}
+    void *direct_Barrier = PMPI_Barrier, *direct_Irecv = PMPI_Irecv;'
+mpicc.openmpi -O2 -pthread -o call-cost "$bench/call-cost.c" "$PWD/direct.so"
 figures "${measured[@]}" ./call-cost
 must_count '.mpi_calls == 2 + 2 * 1001 * 5000'
 printf 'Two counter reads: %s ns. MPI_Barrier: %s, with the shim %s. MPI_Irecv: %s, with it %s.\n' \
