@@ -95,10 +95,10 @@ examples_in() {
 }
 
 @test "a dump is whole when its reader pauses for longer than the server would wait" {
+    planted_job 900001 v02 500 "$(date -d 2025-05-01 +%s)"
     planted_job 900002 v02 5000 "$(date -d 2025-05-01 +%s)"
     # Long names, so that the server has more to send than the socket and the pipe hold.
-    sql "UPDATE slurm_acct_db.sandbox_step_table SET step_name = REPEAT('x', 1000) WHERE job_db_inx = 900002"
-    planted_job 900001 v02 500 "$(date -d 2025-05-01 +%s)"
+    sql "UPDATE slurm_acct_db.sandbox_step_table SET step_name = REPEAT('x', 1000) WHERE job_db_inx IN (900001, 900002)"
     local dump=(workviz dump --source sql --month 2025-05 -A v02)
     "${dump[@]}" >prompt.csv
     sql "SET GLOBAL net_write_timeout = 1, GLOBAL wait_timeout = 1"

@@ -31,21 +31,39 @@ spare_ports() {
 @test "Connector/C 3.4 connects without TLS, and with it verifies the server" {
     export LD_LIBRARY_PATH
     LD_LIBRARY_PATH=$(conda_prefix connector 'mariadb-connector-c=3.4')/lib/mariadb
+    # conda-forge builds it with DEFAULT_SSL_VERIFY_SERVER_CERT=OFF. This puts MariaDB's own default back.
+    cc -shared -fPIC -o verifying.so -I"${LD_LIBRARY_PATH%/lib/mariadb}/include/mariadb" -x c - <<'EOF'
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <mysql.h>
+MYSQL *mysql_init(MYSQL *mysql)
+{
+    mysql = ((MYSQL *(*)(MYSQL *))dlsym(RTLD_NEXT, "mysql_init"))(mysql);
+    mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &(my_bool){1});
+    return mysql;
+}
+EOF
+    workviz() {
+        LD_PRELOAD=$PWD/verifying.so command workviz "$@"
+    }
     workviz --version | grep 'client 3\.4\.'
-    sed -E "s/^  host:.*/  host: 127.0.0.1/; s/^  admin: \{/& host: localhost,/
+    # It would trust 127.0.0.1 by that name, and takes this one for a remote host.
+    sed -E "s/^  host:.*/  host: 127.1/; s/^  admin: \{/& host: localhost,/
         s/^  (node|merge|read): .*/  \1: { user: tcp_\1, password_file: \1, from: 127.0.0.1 }/" \
         "$SANDBOX/etc/workviz.yaml" >plain.yaml
     workviz db migrate --config plain.yaml
     workviz merge --config plain.yaml
 
     certificates server stranger
-    sed 's/^database:/&\n  tls_ca: server.pem/' plain.yaml >tls.yaml
+    sed 's/^database:/&\n  tls_ca: server.pem/; s/host: 127.1/host: 127.0.0.1/' plain.yaml >tls.yaml
     fails_with 1 "@(TLS|SSL)" workviz merge --config tls.yaml
     restart_with "ssl_cert=$PWD/server.pem" "ssl_key=$PWD/server.key"
     workviz merge --config plain.yaml
     workviz merge --config tls.yaml
     sed s/server.pem/stranger.pem/ tls.yaml >stranger.yaml
     fails_with 1 "@(TLS|SSL)" workviz merge --config stranger.yaml
+    sed 's/^database:/&\n  require_tls: true/' plain.yaml >system.yaml
+    fails_with 1 "@(TLS|SSL)" workviz merge --config system.yaml
     sql "DROP USER tcp_node@127.0.0.1, tcp_merge@127.0.0.1, tcp_read@127.0.0.1"
 }
 
