@@ -8,6 +8,8 @@ Test(records, lines_of_any_length_split_as_a_plain_split_does)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(11);
     g_autoptr(Records) records = records_new((struct dialect){",", true});
+    // 867.471 is refused, as its point may separate thousands.
+    g_autoptr(GRegex) grouped = g_regex_new("^[1-9]\\d{0,2}\\.\\d{3}$", 0, 0, NULL);
     for (int length = 1; length < 700; length++) {
         g_autoptr(GString) line = g_string_new(NULL);
         for (int i = 0; i < length; i++)
@@ -21,7 +23,8 @@ Test(records, lines_of_any_length_split_as_a_plain_split_does)
             char *end = NULL;
             double expected = g_ascii_strtod(plain[i], &end);
             double value = 0;
-            bool is_number = !*end && !strchr(plain[i], 'x');
+            bool is_number =
+                !*end && !strchr(plain[i], 'x') && !g_regex_match(grouped, plain[i], 0, NULL);
             cr_assert_eq(parse_field_number(record->fields[i], &value), is_number, "%s", plain[i]);
             cr_assert(is_number && plain[i][0] ? value == expected : isnan(value), "%s", plain[i]);
         }
