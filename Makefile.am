@@ -20,13 +20,6 @@ include etc/local.mk
 include tests/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk
-include added/loading.mk
-include added/recording.mk
-include added/findings.mk
-include added/node.mk
-include added/usage.mk
-include added/database.mk
-include added/files.mk
 include .ci/local.mk
 
 # These hold paths, so they are rebuilt when configure has run.

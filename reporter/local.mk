@@ -20,14 +20,21 @@ reporter_sources = \
 	reporter/analysis/digest/digest_write.c \
 	reporter/analysis/findings/finding.c reporter/analysis/findings/finding.h \
 	reporter/analysis/findings/finding_balance.c reporter/analysis/findings/finding_balance.h \
+	reporter/analysis/findings/finding_crowding.c reporter/analysis/findings/finding_crowding.h \
 	reporter/analysis/findings/finding_stall.c reporter/analysis/findings/finding_stall.h \
 	reporter/analysis/findings/findings.c reporter/analysis/findings/findings.h \
 	reporter/analysis/findings/stall.c reporter/analysis/findings/stall.h \
 	reporter/analysis/merge/energy.c reporter/analysis/merge/energy.h \
 	reporter/analysis/merge/merge.c reporter/analysis/merge/merge.h \
 	reporter/analysis/merge/network.c reporter/analysis/merge/network.h \
+	reporter/analysis/merge/old_summary.c reporter/analysis/merge/old_summary.h \
+	reporter/analysis/merge/reason.c reporter/analysis/merge/reason.h \
 	reporter/analysis/merge/rollup.c reporter/analysis/merge/rollup.h \
 	reporter/analysis/merge/run.c reporter/analysis/merge/run.h \
+	reporter/analysis/merge/run_blame.c \
+	reporter/analysis/merge/run_private.h \
+	reporter/analysis/merge/step_total.c reporter/analysis/merge/step_total.h \
+	reporter/analysis/merge/suspensions.c reporter/analysis/merge/suspensions.h \
 	reporter/analysis/merge/timeline.c reporter/analysis/merge/timeline.h \
 	reporter/analysis/traces/spells.c reporter/analysis/traces/spells.h \
 	reporter/analysis/traces/sweep.c reporter/analysis/traces/sweep.h \
@@ -36,12 +43,15 @@ reporter_sources = \
 	reporter/analysis/traces/traced_run.c reporter/analysis/traces/traced_run.h \
 	reporter/analysis/usage/apportion.c reporter/analysis/usage/apportion.h \
 	reporter/analysis/usage/catalog.c reporter/analysis/usage/catalog.h \
+	reporter/analysis/usage/claims.c reporter/analysis/usage/claims.h \
 	reporter/analysis/usage/filter.c reporter/analysis/usage/filter.h \
 	reporter/analysis/usage/labels.c reporter/analysis/usage/labels.h \
 	reporter/analysis/usage/numbering.c reporter/analysis/usage/numbering.h \
+	reporter/analysis/usage/placement.c reporter/analysis/usage/placement.h \
 	reporter/analysis/usage/report.c reporter/analysis/usage/report.h \
 	reporter/analysis/usage/samples.c reporter/analysis/usage/samples.h \
 	reporter/analysis/usage/scua_row.c reporter/analysis/usage/scua_row.h \
+	reporter/analysis/usage/sharing.c reporter/analysis/usage/sharing.h \
 	reporter/analysis/usage/table.c reporter/analysis/usage/table.h \
 	reporter/analysis/usage/tally.c reporter/analysis/usage/tally.h \
 	reporter/analysis/usage/usage.c reporter/analysis/usage/usage.h \
@@ -65,7 +75,9 @@ reporter_sources = \
 	reporter/render/text.c reporter/render/text.h \
 	reporter/render/verdict.c reporter/render/verdict.h \
 	reporter/render/worst_table.c reporter/render/worst_table.h \
+	reporter/source/debug_info.c reporter/source/debug_info.h \
 	reporter/source/job_builder.c reporter/source/job_builder.h \
+	reporter/source/resized.c reporter/source/resized.h \
 	reporter/source/symbols.c reporter/source/symbols.h \
 	reporter/source/caliper/cali.c reporter/source/caliper/cali.h \
 	reporter/source/caliper/cali_files.c reporter/source/caliper/cali_files.h \
@@ -74,7 +86,9 @@ reporter_sources = \
 	reporter/source/catalog/areas.c reporter/source/catalog/areas.h \
 	reporter/source/catalog/catalog_file.c reporter/source/catalog/catalog_file.h \
 	reporter/source/catalog/code_files.c reporter/source/catalog/code_files.h \
+	reporter/source/catalog/spellings.c reporter/source/catalog/spellings.h \
 	reporter/source/copy/copy.c reporter/source/copy/copy.h \
+	reporter/source/copy/delivery.c reporter/source/copy/delivery.h \
 	reporter/source/copy/inputs.c reporter/source/copy/inputs.h \
 	reporter/source/copy/json_steps.c reporter/source/copy/json_steps.h \
 	reporter/source/copy/portraits.c reporter/source/copy/portraits.h \
@@ -84,7 +98,10 @@ reporter_sources = \
 	reporter/source/dump/dump_layout.c reporter/source/dump/dump_layout.h \
 	reporter/source/dump/dump_scua.c \
 	reporter/source/dump/dump_values.c reporter/source/dump/dump_values.h \
+	reporter/source/dump/job_runs.c reporter/source/dump/job_runs.h \
 	reporter/source/dump/sacct_row.c reporter/source/dump/sacct_row.h \
+	reporter/source/dump/sacct_rows.c reporter/source/dump/sacct_rows.h \
+	reporter/source/dump/surplus.c reporter/source/dump/surplus.h \
 	reporter/source/slurm/slurm_cluster.h \
 	reporter/source/slurm/slurm_terms.c reporter/source/slurm/slurm_terms.h \
 	reporter/source/text/lines.c reporter/source/text/lines.h \
@@ -92,6 +109,7 @@ reporter_sources = \
 
 reporter_slurm_sources = \
 	reporter/source/slurm/admin_comment.c reporter/source/slurm/admin_comment.h \
+	reporter/source/slurm/controller.c reporter/source/slurm/controller.h \
 	reporter/source/slurm/libslurm.c reporter/source/slurm/libslurm.h \
 	reporter/source/slurm/prompt_socket.c reporter/source/slurm/prompt_socket.h \
 	reporter/source/slurm/slurm_cluster.c \
@@ -101,6 +119,7 @@ reporter_slurm_sources = \
 	reporter/source/slurm/slurmdb_private.h \
 	reporter/store/account_lists.c reporter/store/account_lists.h \
 	reporter/store/accounts.c reporter/store/accounts.h \
+	reporter/store/charges.c reporter/store/charges.h \
 	reporter/store/comment_field.c reporter/store/comment_field.h \
 	reporter/store/digest_pass.c reporter/store/digest_pass.h \
 	reporter/store/match.c reporter/store/match.h \

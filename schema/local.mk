@@ -6,32 +6,41 @@ schema_sources = \
 	schema/calls.c schema/calls.h \
 	schema/census.c schema/census.h \
 	schema/clock.h \
+	schema/clock_error.h \
 	schema/codec.c schema/codec.h \
 	schema/config.c schema/config.h \
+	schema/copy_order.h \
 	schema/drops.c schema/drops.h \
 	schema/envelope.c schema/envelope.h \
 	schema/error.c schema/error.h \
 	schema/file.c schema/file.h \
 	schema/glance.c schema/glance.h \
+	schema/handover.c schema/handover.h \
 	schema/instant.h \
+	schema/kernel.h \
 	schema/keyed.c schema/keyed.h \
 	schema/marks.c schema/marks.h \
 	schema/mode.c schema/mode.h \
 	schema/moment.c schema/moment.h \
 	schema/node_path.h \
+	schema/obstacle.c schema/obstacle.h \
+	schema/obstacle_note.c \
 	schema/order.h \
 	schema/own_copy.c schema/own_copy.h \
 	schema/part.c schema/part.h \
 	schema/place.c schema/place.h \
 	schema/plugstack.c schema/plugstack.h \
 	schema/preload.h \
+	schema/program.c schema/program.h \
 	schema/rank.c schema/rank.h \
 	schema/readings.c schema/readings.h \
+	schema/suspension.c schema/suspension.h \
 	schema/ticket.h \
 	schema/trace.c schema/trace.h \
 	schema/yaml_file.c schema/yaml_file.h \
 	schema/sensors/cray.c \
 	schema/sensors/driver.c schema/sensors/driver.h \
+	schema/sensors/family.c schema/sensors/family.h \
 	schema/sensors/hwmon.c \
 	schema/sensors/meters.c schema/sensors/meters.h \
 	schema/sensors/nvml.c \

@@ -11,11 +11,13 @@ workviz_la_SOURCES = \
 	schema/obstacle_note.c \
 	schema/plugstack.c \
 	schema/program.c \
+	spank/plugin/copy.c spank/plugin/copy.h \
 	spank/plugin/environment.c spank/plugin/environment.h \
 	spank/plugin/local.c spank/plugin/local.h \
 	spank/plugin/options.c spank/plugin/options.h \
 	spank/plugin/plugin.c \
 	spank/plugin/remote.c spank/plugin/remote.h \
+	spank/plugin/share.c spank/plugin/share.h \
 	spank/plugin/step_files.c spank/plugin/step_files.h \
 	spank/plugin/task.c spank/plugin/task.h
 
@@ -36,16 +38,20 @@ libworkviz_shim_la_SOURCES = \
 	spank/shim/bind.c \
 	spank/shim/claim.c spank/shim/claim.h \
 	spank/shim/counter.c spank/shim/counter.h \
+	spank/shim/escape.c spank/shim/escape.h \
 	spank/shim/exec.c \
 	spank/shim/launch.c spank/shim/launch.h \
 	spank/shim/libc.c spank/shim/libc.h \
 	spank/shim/life.c spank/shim/life.h \
 	spank/shim/measured.h \
 	spank/shim/objects.c spank/shim/objects.h \
+	spank/shim/own_files.c spank/shim/own_files.h \
 	spank/shim/polling.c spank/shim/polling.h \
 	spank/shim/recorder.c spank/shim/recorder.h \
+	spank/shim/sharing.c spank/shim/sharing.h \
 	spank/shim/stretch.c spank/shim/stretch.h \
 	spank/shim/symbol.c spank/shim/symbol.h \
+	spank/shim/threads.c spank/shim/threads.h \
 	spank/shim/tracer.c spank/shim/tracer.h \
 	spank/shim/unfortified.h \
 	spank/shim/world.c spank/shim/world.h \
@@ -64,6 +70,7 @@ libworkviz_kokkos_la_LDFLAGS = $(module_ldflags)
 
 node_sources = \
 	spank/node/account.c spank/node/account.h \
+	spank/node/checkpoint.c spank/node/checkpoint.h \
 	spank/node/collector.c spank/node/collector.h \
 	spank/node/daemon.c spank/node/daemon.h \
 	spank/node/ledger.c spank/node/ledger.h \
@@ -71,6 +78,7 @@ node_sources = \
 	spank/node/shipper.c spank/node/shipper.h \
 	spank/node/spool.c spank/node/spool.h \
 	spank/node/step.c spank/node/step.h \
+	spank/node/suspension.c spank/node/suspension.h \
 	spank/node/sweep.c spank/node/sweep.h \
 	spank/node/user_copy.c spank/node/user_copy.h
 

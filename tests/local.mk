@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-EXTRA_DIST += tests/run tests/bench tests/cluster tests/files tests/helpers.bash tests/packages.sh \
-	tests/.shellcheckrc tests/workloads
+EXTRA_DIST += tests/run tests/bench tests/cluster tests/files tests/helpers.bash tests/matrix \
+	tests/packages.sh tests/.shellcheckrc tests/workloads
 
 # Unit tests, run by `make check` both plain and under the sanitizers.
 
@@ -15,8 +15,10 @@ unit_sources = \
 	tests/unit/lost_time.c \
 	tests/unit/marks.c \
 	tests/unit/merge.c \
+	tests/unit/node.c \
 	tests/unit/part.c \
 	tests/unit/ports.c \
+	tests/unit/program.c \
 	tests/unit/rank_groups.c \
 	tests/unit/rank_map.c \
 	tests/unit/records.c \
@@ -25,8 +27,10 @@ unit_sources = \
 	tests/unit/simulation.c tests/unit/simulation.h \
 	tests/unit/slicing.c \
 	tests/unit/support.c tests/unit/support.h \
+	tests/unit/suspension.c \
 	tests/unit/symbol.c \
-	tests/unit/trace.c
+	tests/unit/trace.c \
+	tests/unit/verdict.c
 
 
 tested_sources = $(schema_sources) $(node_sources) $(reporter_sources) spank/shim/symbol.c
