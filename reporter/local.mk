@@ -6,7 +6,6 @@ reporter_sources = \
 	reporter/analysis/period.c reporter/analysis/period.h \
 	reporter/analysis/place.c reporter/analysis/place.h \
 	reporter/analysis/portrait.c reporter/analysis/portrait.h \
-	reporter/analysis/slurm_energy.c reporter/analysis/slurm_energy.h \
 	reporter/analysis/summary.c reporter/analysis/summary.h \
 	reporter/analysis/detail/call_tree.c reporter/analysis/detail/call_tree.h \
 	reporter/analysis/detail/detail.c reporter/analysis/detail/detail.h \

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stddef.h>
 
-#include "reporter/analysis/slurm_energy.h"
 #include "schema/order.h"
 
 #define FIELD(type, member, field_kind)                                                      \
@@ -181,6 +180,22 @@ const char *summary_printf(struct summary *summary, const char *format, ...)
     return summary_text(summary, text);
 }
 
+void summary_settle_energy(struct summary *summary, const struct job_step *step)
+{
+    const struct charge *charge = &step->charge;
+    if (isnan(summary->energy_joules) && isnan(step->measured.joules) && charge->known &&
+        !isnan(charge->joules)) {
+        summary->energy_source = "slurm";
+        summary->energy_coverage = NAN;
+        summary->mean_node_watts = charge->node_watts;
+        summary->energy_joules = charge->joules;
+        summary->energy_estimated = charge->estimated;
+    }
+    if (!isnan(summary->energy_joules))
+        summary->energy_reason = NULL;
+    summary->lost_energy_joules = summary->energy_joules * summary->lost_share;
+}
+
 void summary_identify(struct summary *summary, const struct job *job, const struct job_step *step)
 {
     summary->job_id = job->id;
@@ -188,11 +203,7 @@ void summary_identify(struct summary *summary, const struct job *job, const stru
     summary->name = summary_text(summary, step->allocation.name);
     summary->user = summary_text(summary, job->user);
     summary->account = summary_text(summary, job->account);
-    if (isnan(summary->energy_joules))
-        slurm_energy_fill(summary, job, step);
-    if (!isnan(summary->energy_joules))
-        summary->energy_reason = NULL;
-    summary->lost_energy_joules = summary->energy_joules * summary->lost_share;
+    summary_settle_energy(summary, step);
 }
 
 bool summary_has_finding(const struct summary *summary, const char *kind)

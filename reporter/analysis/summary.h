@@ -141,6 +141,9 @@ const char *summary_printf(struct summary *summary, const char *format, ...) G_G
 // gave that.
 void summary_identify(struct summary *summary, const struct job *job, const struct job_step *step);
 
+// Where the nodes measured no energy, takes the step's part of Slurm's. Sets the lost energy.
+void summary_settle_energy(struct summary *summary, const struct job_step *step);
+
 bool summary_has_finding(const struct summary *summary, const char *kind);
 
 // Its node_hours, or else its nodes for all of its time.

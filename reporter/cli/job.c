@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "reporter/analysis/digest/digest.h"
-#include "reporter/analysis/slurm_energy.h"
 #include "reporter/cli/present.h"
 #include "reporter/source/slurm/controller.h"
 #include "reporter/source/slurm/slurmdb.h"
@@ -81,8 +80,7 @@ static const char *why_unknown(const struct lookup *lookup, const struct run *ru
         return "the job's digest has nothing of it; it was not given --workviz, or did not fit";
     if (!lookup->db && digest_is_crowded_out(run->job))
         return "it was not given --workviz, or is not merged yet, or another tool's comment has "
-               "the "
-               "place of the job's digest; see your own copy with 'workviz show'";
+               "the place of the job's digest; see your own copy with 'workviz show'";
     if ((double)(time(NULL) - end) < lookup->config->merge.deadline_seconds)
         return "if it was given --workviz, it is not merged yet; try again in a few minutes";
     return lookup->db ? "it ran without --workviz, or its nodes have not sent their parts"
@@ -116,11 +114,7 @@ static void add_accounting(struct summary *summary, const struct run *run,
     summary->attempts = run->attempts > 1 ? (double)run->attempts : NAN;
     if (charge->known)
         summary->nodes = charge->nodes;
-    if (isnan(summary->energy_joules))
-        slurm_energy_fill(summary, run->job, step);
-    if (!isnan(summary->energy_joules))
-        summary->energy_reason = NULL;
-    summary->lost_energy_joules = summary->energy_joules * summary->lost_share;
+    summary_settle_energy(summary, step);
 }
 
 static bool is_asked_for(const struct lookup *lookup, const struct job_step *step)

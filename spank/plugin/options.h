@@ -10,8 +10,8 @@
 struct options {
     enum mode mode;
     char output[COPY_PATH_BYTES];
-    bool
-        own_mode; // it was on this command's own line, and not only inherited from sbatch or salloc
+    // Whether each was on this command's own line, and not only inherited from sbatch or salloc.
+    bool own_mode;
     bool own_output;
     unsigned event_cap;
     int wait_seconds; // -1 if not given
