@@ -34,6 +34,18 @@ job_ended() {
     [[ -z $(squeue -h -j "$1") ]]
 }
 
+is_in_state() {
+    [[ $(squeue -h -t all -j "$1" -o %T) == "$2" ]]
+}
+
+# has_restarted JOB COMMAND...: whether the command succeeds; if not, it cuts a requeued job's delay
+# short. A node refuses the job in the very second in which it ended there.
+has_restarted() {
+    "${@:2}" && return
+    ! is_in_state "$1" PENDING || { sleep 1 && scontrol update JobId="$1" StartTime=now; }
+    false
+}
+
 # batch OPTION... <SCRIPT: runs a batch job to its end. Sets $job; its output is in batch.out.
 batch() {
     job=$({ echo '#!/bin/bash' && cat; } | sbatch --parsable -o batch.out "$@")

@@ -12,13 +12,6 @@ step_runs() {
     compgen -G "$SANDBOX/run/n?/$job.0.*ticket" && sleep 1
 }
 
-# An idle controller does not notice that a requeued job's delay is over.
-restarted() {
-    running twice.out && return
-    scontrol update JobId="$job" StartTime=now
-    false
-}
-
 setup_file() {
     sacctmgr -i add account s01 >/dev/null
     sacctmgr -i add account sub,s01-x parent=s01 >/dev/null
@@ -36,7 +29,7 @@ setup_file() {
     eventually step_runs
     scontrol requeue "$job"
     rm twice.out
-    eventually restarted
+    eventually has_restarted "$job" running twice.out
     eventually step_runs
     scontrol suspend "$job"
     sleep 2

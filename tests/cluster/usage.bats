@@ -11,17 +11,6 @@ submit() {
     export "$1=$(sbatch --parsable --workviz -A "$account" -J "$1" -o "$1.out" "${@:3}" --wrap "$2")"
 }
 
-is_in_state() {
-    [[ $(squeue -h -t all -j "$1" -o %T) == "$2" ]]
-}
-
-# An idle controller does not notice that a requeued job's delay is over.
-has_restarted() {
-    grep -q again requeued.out && return
-    ! is_in_state "$requeued" PENDING || scontrol update JobId="$requeued" StartTime=now
-    false
-}
-
 submit_kind() {
     local late="imbalanced once 1 2.$((RANDOM % 10))"
     # shellcheck disable=SC2016 # for the job's shell
@@ -68,7 +57,7 @@ setup_file() {
     sleep $((RANDOM % 3 + 3))
     scontrol resume "$suspended"
     touch resumed
-    eventually has_restarted
+    eventually has_restarted "$requeued" grep -q again requeued.out
     for at in "$hydra" "$underfilled" "$shared" "$array" "$shrunk" "$suspended" "$requeued" "$timed_out"; do
         eventually job_ended "$at" || eventually job_ended "$at"
     done
