@@ -6,20 +6,35 @@
 const struct measured nothing_measured = {
     .lost_share = NAN, .joules = NAN, .node_watts = NAN, .seconds = NAN};
 
+static const struct {
+    int32_t id;
+    struct step_label label;
+} named_steps[] = {
+    {STEP_BATCH, {"batch"}}, {STEP_EXTERN, {"extern"}}, {STEP_INTERACTIVE, {"interactive"}}};
+
 struct step_label step_label(int32_t id, uint32_t component)
 {
+    for (size_t i = 0; i < G_N_ELEMENTS(named_steps); i++)
+        if (id == named_steps[i].id)
+            return named_steps[i].label;
     struct step_label label;
-    if (id == STEP_BATCH)
-        g_strlcpy(label.text, "batch", sizeof label.text);
-    else if (id == STEP_EXTERN)
-        g_strlcpy(label.text, "extern", sizeof label.text);
-    else if (id == STEP_INTERACTIVE)
-        g_strlcpy(label.text, "interactive", sizeof label.text);
-    else if (component == NO_COMPONENT)
+    if (component == NO_COMPONENT)
         g_snprintf(label.text, sizeof label.text, "%d", id);
     else
         g_snprintf(label.text, sizeof label.text, "%d+%u", id, component);
     return label;
+}
+
+bool step_id_of_name(const char *name, int32_t *id)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(named_steps); i++) {
+        const char *label = named_steps[i].label.text;
+        *id = named_steps[i].id;
+        if ((name[0] | 0x20) == label[0] &&
+            (text_is(name, label) || g_ascii_strcasecmp(name, label) == 0))
+            return true;
+    }
+    return false;
 }
 
 const struct job_step *job_find_step(const struct job *job, int32_t id)
@@ -55,7 +70,7 @@ bool job_has_steps(const struct job *job)
 bool job_follows(const struct job *row, const struct job *earlier)
 {
     return row->id == earlier->id && g_strcmp0(row->label, earlier->label) == 0 &&
-           g_strcmp0(earlier->allocation.state, RESIZING) == 0 &&
+           text_is(earlier->allocation.state, RESIZING) &&
            row->covered.start == earlier->covered.start && row->allocation.start != 0 &&
            row->allocation.start <= earlier->allocation.end + 1 &&
            (row->allocation.end == 0 || row->allocation.end >= earlier->allocation.end);
@@ -68,7 +83,7 @@ double suspended_seconds(const struct allocation *allocation, int64_t now)
     // It is the time when the last suspension began, less the length of those before.
     if (seconds > (double)allocation->start / 2 && seconds > end - (double)allocation->start)
         seconds = end - seconds;
-    return fmin(fmax(seconds, 0), fmax(end - (double)allocation->start, 0));
+    return seconds > 0 ? CLAMP(end - (double)allocation->start, 0, seconds) : 0;
 }
 
 static const char *base_name(const char *path)
@@ -87,7 +102,7 @@ enum launcher step_launcher(const struct job_step *step)
 {
     const char *name = step->allocation.name ? base_name(step->allocation.name) : "";
     const struct launcher_daemon *daemon = launcher_daemons;
-    while (daemon->name && (daemon->name[0] != name[0] || strcmp(daemon->name, name) != 0))
+    while (daemon->name && !text_is(name, daemon->name))
         daemon++;
     return daemon->launcher;
 }
@@ -100,16 +115,15 @@ const char *step_program(const struct job_step *step, const char *executable)
 
 const char *step_state(const struct job *job, const struct job_step *step)
 {
-    static const char *const killed[] = {"CANCELLED", "FAILED", NULL};
     static const char *const causes[] = {"TIMEOUT",  "NODE_FAIL", "PREEMPTED",
                                          "DEADLINE", "REQUEUED",  NULL};
     const struct allocation *own = &step->allocation;
     const struct allocation *whole = &job->allocation;
     // Slurm loses the end of a step that runs across a resize.
-    if (g_strcmp0(own->state, RESIZING) == 0)
+    if (text_is(own->state, RESIZING))
         return whole->state;
-    bool killed_with_job = own->state && whole->state && own->end >= whole->end &&
-                           g_strv_contains(killed, own->state) &&
+    bool killed_with_job = whole->state && own->end >= whole->end &&
+                           (text_is(own->state, "CANCELLED") || text_is(own->state, "FAILED")) &&
                            g_strv_contains(causes, whole->state);
     return killed_with_job ? whole->state : own->state;
 }

@@ -110,6 +110,12 @@ struct job_query {
 
 extern const struct measured nothing_measured;
 
+// Whether a text, which may be NULL, is this word. The first byte rules out nearly all others.
+static inline bool text_is(const char *text, const char *word)
+{
+    return text && text[0] == word[0] && strcmp(text, word) == 0;
+}
+
 // NULL if the job has no such step.
 const struct job_step *job_find_step(const struct job *job, int32_t id);
 
@@ -154,3 +160,6 @@ struct step_label {
 
 // As sacct writes it after the dot: 0, 0+1, batch.
 struct step_label step_label(int32_t id, uint32_t component);
+
+// Reads batch, extern or interactive, in any case.
+bool step_id_of_name(const char *name, int32_t *id);

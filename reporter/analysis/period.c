@@ -3,20 +3,21 @@
 
 #include <time.h>
 
-static bool digits(const char **text, int count, int *value)
+static inline bool digits(const char **text, int count, int *value)
 {
     *value = 0;
     for (; count > 0; count--, ++*text) {
-        if (!g_ascii_isdigit(**text))
+        if (**text < '0' || **text > '9')
             return false;
         *value = *value * 10 + (**text - '0');
     }
     return true;
 }
 
-static bool skip(const char **text, const char *any_of)
+// Skips a byte that is one of one or two.
+static inline bool skip(const char **text, const char *either)
 {
-    bool found = **text && strchr(any_of, **text);
+    bool found = **text == either[0] || (either[1] && **text == either[1]);
     *text += found;
     return found;
 }

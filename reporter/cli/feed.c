@@ -3,6 +3,7 @@
 
 #include "reporter/analysis/usage/apportion.h"
 #include "reporter/analysis/usage/claims.h"
+#include "reporter/analysis/usage/numbering.h"
 #include "reporter/cli/command.h"
 #include "reporter/cli/feed_slurm.h"
 #include "reporter/cli/progress.h"
@@ -17,6 +18,8 @@ struct feed {
     struct feed_sinks sinks;
     GHashTable *slurm_shapes; // NULL where there is no Slurm to ask
     struct resized *resized;
+    struct numbering accounts; // those met, which is quicker to ask than the labeller's table
+    uint64_t seed;
     size_t stepless_jobs;
     bool slurm_asked;
     bool shape_unknown;
@@ -65,13 +68,15 @@ static void find_shape(struct feed *feed, struct job *job)
     job->shape = shape;
 }
 
-static bool is_wanted(struct selection *selection, const char *user, const char *account,
+static bool is_wanted(struct feed *feed, const char *user, const char *account,
                       const char *partition, const char *qos)
 {
-    GHashTable *accounts = selection->labeller->accounts;
-    if (accounts && account && !g_hash_table_contains(accounts, account))
+    GHashTable *accounts = feed->selection->labeller->accounts;
+    uint32_t met = feed->accounts.count;
+    if (accounts && account &&
+        numbering_find(&feed->accounts, hash_text(feed->seed, account)) == met)
         g_hash_table_add(accounts, g_strdup(account));
-    return filter_takes(&selection->filter, user, account, partition, qos);
+    return filter_takes(&feed->selection->filter, user, account, partition, qos);
 }
 
 static void take_whole_job(void *context, struct job *job)
@@ -90,7 +95,7 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
     struct feed *feed = context;
     (void)error;
     for (struct job *job = jobs; count > 0; job++, count--) {
-        if (!is_wanted(feed->selection, job->user, job->account, job->partition, job->qos))
+        if (!is_wanted(feed, job->user, job->account, job->partition, job->qos))
             continue;
         find_shape(feed, job);
         if (feed->selection->rules.as_scua)
@@ -104,7 +109,7 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
 static void take_row(void *context, struct scua_row *row)
 {
     struct feed *feed = context;
-    if (is_wanted(feed->selection, row->usage.user, row->usage.account, NULL, NULL))
+    if (is_wanted(feed, row->usage.user, row->usage.account, NULL, NULL))
         feed->sinks.take_row(feed->sinks.context, row);
 }
 
@@ -184,6 +189,8 @@ bool feed_records(struct selection *selection, struct feed_sinks sinks, GError *
                         .slurm_shapes = selection->given.input ? NULL : slurm_shapes};
     g_auto(Resized) resized = resized_new(take_whole_job, &feed);
     feed.resized = &resized;
+    feed.accounts = numbering_new();
+    feed.seed = numbering_seed();
     progress_show(0);
     bool read = selection->given.input
                     ? read_file(&feed, error)
@@ -191,6 +198,7 @@ bool feed_records(struct selection *selection, struct feed_sinks sinks, GError *
     resized_flush(&resized);
     progress_hide();
     g_free(feed.partition);
+    numbering_clear(&feed.accounts);
     if (feed.stepless_jobs > 0)
         selection_add_note(selection,
                            "Jobs that have no steps in the accounting, as when Slurm has purged "

@@ -1,30 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/source/job_builder.h"
 
-enum { CHUNK_BYTES = 256, MOST_STALE_BYTES = 32 * 1024 };
+enum { BLOCK_BYTES = 232 };
+
+// Unlike a GStringChunk, these can serve the next job with no allocation.
+struct text_block {
+    struct text_block *earlier;
+    size_t used;
+    char bytes[];
+};
 
 struct job_builder job_builder_new(struct job_sink sink)
 {
-    return (struct job_builder){
-        .steps = g_array_new(false, false, sizeof(struct job_step)),
-        .strings = g_string_chunk_new(CHUNK_BYTES),
-        .sink = sink,
-    };
+    return (struct job_builder){.steps = g_array_new(false, false, sizeof(struct job_step)),
+                                .sink = sink};
+}
+
+// Keeps one block.
+static void forget_texts(struct job_builder *builder)
+{
+    while (builder->texts && builder->texts->earlier) {
+        g_autofree struct text_block *last = builder->texts;
+        builder->texts = last->earlier;
+    }
+    if (builder->texts)
+        builder->texts->used = 0;
 }
 
 void job_builder_clear(struct job_builder *builder)
 {
     g_array_unref(builder->steps);
-    g_string_chunk_free(builder->strings);
+    forget_texts(builder);
+    g_free(builder->texts);
 }
 
-static void keep(struct job_builder *builder, const char **text)
+static inline void keep(struct job_builder *builder, const char **text)
 {
     if (!*text)
         return;
-    size_t length = strlen(*text);
-    builder->bytes += length + 1;
-    *text = g_string_chunk_insert_len(builder->strings, *text, (gssize)length);
+    size_t size = strlen(*text) + 1;
+    struct text_block *block = builder->texts;
+    if (!block || block->used + size > BLOCK_BYTES) {
+        block = g_malloc(sizeof *block + MAX(size, BLOCK_BYTES));
+        *block = (struct text_block){builder->texts};
+        builder->texts = block;
+    }
+    *text = memcpy(block->bytes + block->used, *text, size);
+    block->used += size;
 }
 
 static void keep_allocation(struct job_builder *builder, struct allocation *allocation)
@@ -48,10 +70,7 @@ bool job_builder_start(struct job_builder *builder, const struct job *job, GErro
 {
     if (!job_builder_flush(builder, error))
         return false;
-    if (builder->bytes > MOST_STALE_BYTES) {
-        g_string_chunk_clear(builder->strings);
-        builder->bytes = 0;
-    }
+    forget_texts(builder);
     g_array_set_size(builder->steps, 0);
     builder->open = true;
     builder->job = *job;

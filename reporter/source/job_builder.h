@@ -8,8 +8,7 @@ typedef struct job_builder {
     bool open;
     struct job job;
     GArray *steps;
-    GStringChunk *strings;
-    size_t bytes;
+    struct text_block *texts;
     struct job_sink sink;
 } JobBuilder;
 

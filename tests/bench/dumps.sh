@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# scua.py on a million rows, and on ten copies of them.
+# scua.py on a million rows and on ten copies of them, and workviz report on a million of sacct's.
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -10,12 +10,15 @@ need_packages python3
 python3 "$generator" 1000000 1 >1m.csv
 python3 "$generator" --projects >projects.csv
 { cat 1m.csv && for _ in {2..10}; do tail -n +2 1m.csv; done; } >10m.csv
+awk -v rows=1000000 -f "$top/tests/bench/sacct_dump.awk" >1m.sacct
 ln -s "$build/workviz" scua.py
 scua=(./scua.py --power --motif --projects projects.csv --csv)
 
 for round in {1..15}; do
     measure md5 md5sum 1m.csv
     measure small "${scua[@]}" 1m.csv
+    measure sacct-md5 md5sum 1m.sacct
+    measure sacct "$build/workviz" report --input 1m.sacct
     ((round % 5 != 3)) || measure large "${scua[@]}" 10m.csv
 done
 grep -q '^Overall,.*,1000000,' scua_CodeSize.csv || die "not every row was counted"
@@ -25,3 +28,6 @@ verdict "1M rows: time over md5sum's" "$(median small) / $(median md5)" "<=" 4
 verdict "1M rows: MiB" "$(median small 2)" "<=" 100
 verdict "10M rows: time over that of 1M" "$(median large) / $(median small)" "<=" 11
 verdict "10M rows: memory over that of 1M" "$(median large 2) / $(median small 2)" "<=" 11
+printf 'md5sum: %.2f s. workviz report: %.2f s for 1M rows of sacct.\n' "$(median sacct-md5)" "$(median sacct)"
+verdict "1M rows of sacct: time over md5sum's" "$(median sacct) / $(median sacct-md5)" "<=" 4.5
+verdict "1M rows of sacct: MiB" "$(median sacct 2)" "<=" 100

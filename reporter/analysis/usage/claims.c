@@ -39,7 +39,7 @@ static bool has_started(const struct job_step *step)
 // Anyone can give a step the name of `workviz top`'s probes, so the name is not enough.
 static bool is_like_probe(const struct job_step *step)
 {
-    return g_strcmp0(step->allocation.name, TOP_STEP_NAME) == 0 && !step->measured.summarised &&
+    return text_is(step->allocation.name, TOP_STEP_NAME) && !step->measured.summarised &&
            isnan(step->measured.lost_share) && isnan(step->measured.joules) &&
            !(step->tasks > step->allocation.nodes);
 }
@@ -78,7 +78,7 @@ static struct claim claim_of(const struct job *row, const struct job_step *step,
         .gpus = own->gpus,
         .is_script = step->id < 0,
         .is_launcher = step_launcher(step) != LAUNCHER_NONE,
-        .end_unknown = resized && (own->end == 0 || g_strcmp0(own->state, RESIZING) == 0),
+        .end_unknown = resized && (own->end == 0 || text_is(own->state, RESIZING)),
     };
     if (claim.is_launcher && has_first_node_too(whole, step, script)) {
         claim.lender = script;

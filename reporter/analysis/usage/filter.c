@@ -108,6 +108,8 @@ static void note_matches(struct filter *filter, char **list, const char *text)
 bool filter_takes(struct filter *filter, const char *user, const char *account,
                   const char *partition, const char *qos)
 {
+    if (!filter->accounts && !filter->users && !filter->partitions && !filter->qos)
+        return true;
     if ((filter->users && !(user && g_strv_contains((const char *const *)filter->users, user))) ||
         (filter->partitions && !is_listed(filter->partitions, partition)) ||
         (filter->qos && !is_listed(filter->qos, qos)) || !filter_takes_account(filter, account))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/analysis/usage/numbering.h"
 
-enum { FIRST_BUCKETS = 256 };
+enum { FIRST_BUCKETS = 256, FEW_BUCKETS = 1 << 14 };
 
 struct numbering numbering_new(void)
 {
@@ -13,7 +13,7 @@ void numbering_clear(struct numbering *numbering)
     g_free(numbering->buckets);
 }
 
-void numbering_grow(struct numbering *numbering)
+static void grow(struct numbering *numbering)
 {
     uint32_t mask = 2 * numbering->mask + 1;
     struct numbering_bucket *buckets = g_new0(struct numbering_bucket, (size_t)mask + 1);
@@ -28,6 +28,15 @@ void numbering_grow(struct numbering *numbering)
     g_free(numbering->buckets);
     numbering->buckets = buckets;
     numbering->mask = mask;
+}
+
+uint32_t numbering_add(struct numbering *numbering, struct numbering_bucket *bucket, uint64_t hash)
+{
+    *bucket = (struct numbering_bucket){hash, numbering->count};
+    // Each collision is a mispredicted branch, so a table is kept sparse while that costs little.
+    if (numbering->count >= numbering->mask / (numbering->mask < FEW_BUCKETS ? 8 : 2))
+        grow(numbering);
+    return numbering->count++;
 }
 
 uint64_t numbering_seed(void)

@@ -12,9 +12,25 @@
 // A random start for hashes, so that nobody can choose a name that collides with another.
 uint64_t numbering_seed(void);
 
+static inline uint64_t four_bytes(const char *at)
+{
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+// XXH3 branches on the length, which is mispredicted for every other name. Four overlapping words
+// hold all of a short text, whatever its length.
 static inline uint64_t hash_text(uint64_t hash, const char *text)
 {
-    return XXH3_64bits_withSeed(text ? text : "", text ? strlen(text) : 0, hash);
+    size_t size = strlen(text) + 1;
+    if (size < 4 || size > 16)
+        return XXH3_64bits_withSeed(text, size, hash);
+    size_t step = size / 8 * 4;
+    const char *last = text + size - 4;
+    uint64_t words[] = {four_bytes(text) << 32 | four_bytes(text + step),
+                        four_bytes(last) << 32 | four_bytes(last - step)};
+    return XXH3_64bits_withSeed(words, sizeof words, hash) + size;
 }
 
 struct numbering {
@@ -28,7 +44,9 @@ struct numbering {
 
 struct numbering numbering_new(void);
 void numbering_clear(struct numbering *numbering);
-void numbering_grow(struct numbering *numbering);
+
+// For numbering_find. The bucket is empty.
+uint32_t numbering_add(struct numbering *numbering, struct numbering_bucket *bucket, uint64_t hash);
 
 static inline void numbering_prefetch(const struct numbering *numbering, uint64_t hash)
 {
@@ -38,14 +56,12 @@ static inline void numbering_prefetch(const struct numbering *numbering, uint64_
 // A new thing gets the count of those before it.
 static inline uint32_t numbering_find(struct numbering *numbering, uint64_t hash)
 {
-    if (G_UNLIKELY(numbering->count > numbering->mask / 2))
-        numbering_grow(numbering);
     hash += hash == 0;
     for (uint64_t at = hash;; at++) {
         struct numbering_bucket *bucket = &numbering->buckets[at & numbering->mask];
-        if (G_UNLIKELY(bucket->hash == 0))
-            *bucket = (struct numbering_bucket){hash, numbering->count++};
         if (G_LIKELY(bucket->hash == hash))
             return bucket->number;
+        if (bucket->hash == 0)
+            return numbering_add(numbering, bucket, hash);
     }
 }

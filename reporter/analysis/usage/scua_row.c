@@ -92,7 +92,7 @@ static bool make_row(const struct job *job, const struct allocation *allocation,
     };
     return allocation->start != 0 && allocation->end != 0 && allocation->nodes > 0 &&
            allocation->start < period.end && allocation->end >= period.start &&
-           g_strcmp0(allocation->state, "REQUEUED") != 0;
+           !text_is(allocation->state, "REQUEUED");
 }
 
 void scua_rows_of_job(const struct job *job, struct period period,

@@ -20,12 +20,27 @@ enum { MOST_PENDING = 32 };
 // At about 250 bytes each.
 enum { MOST_CELLS = 2 * 1000 * 1000 };
 
+// What is needed of a row once its texts are gone.
 struct pending {
-    struct usage usage; // only for its numbers
-    struct size size;
-    const char *user;
+    const struct application *application;
+    const char *facets[FACET_COUNT]; // kept texts
+    enum usage_kind kind;
+    bool whole_nodes;
+    uint64_t hash;
     uint64_t size_hash;
     uint64_t user_hash;
+    uint64_t job_number;
+    const char *user;
+    double values[MEASURE_COUNT];
+    double amount;
+    double joules;
+    double lost_share;
+    bool counted;
+    bool pooled;
+    bool simulated;
+    bool energy_rejected;
+    uint32_t cell;
+    uint32_t size;
 };
 
 // An array that takes a few instructions to add to, where a GArray takes a hundred.
@@ -44,13 +59,12 @@ static inline void *pile_next(struct pile *pile, size_t item_size)
     return (char *)pile->items + pile->count++ * item_size;
 }
 
-#define PILE_ADD(pile, item) memcpy(pile_next(pile, sizeof(item)), &(item), sizeof(item))
+#define PILE_NEXT(pile, type) (*(type *)pile_next(pile, sizeof(type)))
 
 struct tally {
     enum unit unit;
     unsigned facets;
     uint64_t seed;
-    GStringChunk *strings;
     GArray *cells;
     bool overflowed;
     GArray *sizes;
@@ -61,15 +75,15 @@ struct tally {
     struct pile visits;
     uint32_t visited_cell;
     uint64_t job_number;
-    struct numbering name_numbers; // of users
-    GPtrArray *names;
+    struct numbering text_numbers;
+    GPtrArray *texts;
     struct pending pending[MOST_PENDING];
     size_t pending_count;
     struct pile samples[MEASURE_COUNT];
     bool sorted[MEASURE_COUNT];
 };
 
-void sums_add(struct sums *sums, const struct sums *more)
+void sums_add(struct sums *restrict sums, const struct sums *restrict more)
 {
     for (size_t at = 0; at < sizeof *sums; at += sizeof(double))
         G_STRUCT_MEMBER(double, sums, at) += G_STRUCT_MEMBER(const double, more, at);
@@ -82,41 +96,32 @@ struct tally *tally_new(enum unit unit, unsigned facets)
         .unit = unit,
         .facets = facets | 1U << FACET_ACCOUNT,
         .seed = numbering_seed(),
-        .strings = g_string_chunk_new(4096),
         .cells = g_array_new(false, false, sizeof(struct cell)),
         .sizes = g_array_new(false, false, sizeof(struct size)),
         .users = g_array_new(false, false, sizeof(struct cell_user)),
         .cell_numbers = numbering_new(),
         .size_numbers = numbering_new(),
         .user_numbers = numbering_new(),
-        .name_numbers = numbering_new(),
-        .names = g_ptr_array_new_with_free_func(g_free),
+        .text_numbers = numbering_new(),
+        .texts = g_ptr_array_new_with_free_func(g_free),
     };
     return tally;
 }
 
 void tally_free(struct tally *tally)
 {
-    g_string_chunk_free(tally->strings);
     g_array_unref(tally->cells);
     g_array_unref(tally->sizes);
     g_array_unref(tally->users);
     numbering_clear(&tally->cell_numbers);
     numbering_clear(&tally->size_numbers);
     numbering_clear(&tally->user_numbers);
-    numbering_clear(&tally->name_numbers);
-    g_ptr_array_unref(tally->names);
+    numbering_clear(&tally->text_numbers);
+    g_ptr_array_unref(tally->texts);
     g_free(tally->visits.items);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         g_free(tally->samples[measure].items);
     g_free(tally);
-}
-
-static inline uint64_t hash_number(uint64_t hash, double number)
-{
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return scramble(hash ^ bits);
 }
 
 static const char *facet_of(const struct usage *usage, unsigned facet)
@@ -130,61 +135,42 @@ static const char *facet_of(const struct usage *usage, unsigned facet)
     return G_STRUCT_MEMBER(const char *, usage, offsets[facet]);
 }
 
-static uint64_t hash_cell(const struct tally *tally, const struct usage *usage)
-{
-    uint64_t hash = scramble(
-        tally->seed ^ ((uintptr_t)usage->application << 3 | usage->kind << 1 | usage->whole_nodes));
-    for (unsigned facets = tally->facets; facets; facets &= facets - 1)
-        hash = hash_text(hash, facet_of(usage, (unsigned)__builtin_ctz(facets)));
-    return hash;
-}
-
-static void add_cell(struct tally *tally, const struct usage *usage)
-{
-    struct cell cell = {usage->application, .kind = usage->kind, .whole_nodes = usage->whole_nodes};
-    for (enum facet facet = 0; facet < FACET_COUNT; facet++) {
-        const char *text = facet_of(usage, facet);
-        if (tally->facets >> facet & 1 && text && text[0])
-            cell.facets[facet] = g_string_chunk_insert_const(tally->strings, text);
-    }
-    g_array_append_val(tally->cells, cell);
-}
-
 static struct sums *sums_of(const struct tally *tally, uint32_t cell)
 {
     return &g_array_index(tally->cells, struct cell, cell).sums;
 }
 
-static void add_sums(struct sums *sums, const struct usage *usage, double amount, double size)
+static void add_sums(struct sums *sums, const struct pending *row)
 {
-    sums->steps += usage->counted;
+    double amount = row->amount;
+    double steps = row->counted;
+    sums->steps += steps;
     sums->amount += amount;
-    if (!isnan(usage->joules)) {
-        sums->joules += usage->joules;
+    if (!isnan(row->joules)) {
+        sums->joules += row->joules;
         sums->joule_rows++;
-        sums->with_energy.steps += usage->counted;
+        sums->with_energy.steps += steps;
         sums->with_energy.amount += amount;
     }
-    const double values[MEASURE_COUNT] = {size, usage->nodes, usage->node_watts};
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
-        if (!isnan(values[measure])) {
-            sums->known[measure].steps += usage->counted;
+        if (!isnan(row->values[measure])) {
+            sums->known[measure].steps += steps;
             sums->known[measure].amount += amount;
         }
     }
-    if (!isnan(usage->lost_share)) {
+    if (!isnan(row->lost_share)) {
         sums->measured_amount += amount;
-        sums->lost_amount += amount * usage->lost_share;
-        if (!isnan(usage->joules)) {
-            sums->lost_joules += usage->joules * usage->lost_share;
+        sums->lost_amount += amount * row->lost_share;
+        if (!isnan(row->joules)) {
+            sums->lost_joules += row->joules * row->lost_share;
             sums->lost_joule_rows++;
         }
     }
-    if (usage->pooled)
+    if (row->pooled)
         sums->lost_joules = NAN;
-    if (usage->energy_rejected)
-        sums->rejected_readings += usage->counted;
-    if (usage->simulated)
+    if (row->energy_rejected)
+        sums->rejected_readings += steps;
+    if (row->simulated)
         sums->simulated_rows++;
 }
 
@@ -193,42 +179,97 @@ static void add_visit(struct tally *tally, uint64_t job_number, uint32_t cell)
     bool new_job = tally->visits.count == 0 || job_number != tally->job_number;
     uint32_t visit = cell << 1 | new_job;
     if (new_job || cell != tally->visited_cell)
-        PILE_ADD(&tally->visits, visit);
+        PILE_NEXT(&tally->visits, uint32_t) = visit;
     tally->job_number = job_number;
     tally->visited_cell = cell;
 }
 
+static uint32_t find_cell(struct tally *tally, const struct pending *row)
+{
+    uint32_t number = numbering_find(&tally->cell_numbers, row->hash);
+    if (number == tally->cells->len) {
+        struct cell cell = {row->application, .kind = row->kind, .whole_nodes = row->whole_nodes};
+        memcpy(cell.facets, row->facets, sizeof cell.facets);
+        g_array_append_val(tally->cells, cell);
+    }
+    return number;
+}
+
+static void find_size(struct tally *tally, struct pending *row)
+{
+    row->size = numbering_find(&tally->size_numbers, row->size_hash);
+    if (row->size == tally->sizes->len) {
+        struct size size = {row->values[MEASURE_SIZE], row->values[MEASURE_NODES],
+                            .cell = find_cell(tally, row)};
+        g_array_append_val(tally->sizes, size);
+    }
+    __builtin_prefetch(&g_array_index(tally->sizes, struct size, row->size).amount);
+}
+
+static void add_size_and_user(struct tally *tally, struct pending *row)
+{
+    struct size *size = &g_array_index(tally->sizes, struct size, row->size);
+    size->amount += isnan(row->amount) ? 0 : row->amount;
+    size->steps += row->counted;
+    row->cell = size->cell;
+    for (size_t at = 0; at < sizeof(struct sums); at += 64)
+        __builtin_prefetch((char *)sums_of(tally, row->cell) + at);
+    if (row->user && numbering_find(&tally->user_numbers, row->user_hash) == tally->users->len)
+        g_array_append_val(tally->users, ((struct cell_user){row->cell, row->user}));
+}
+
+static void count_row(struct tally *tally, struct pending *row)
+{
+    struct sums *sums = sums_of(tally, row->cell);
+    if (isnan(row->amount)) {
+        sums->unknown_amounts++;
+        row->amount = 0;
+    }
+    add_sums(sums, row);
+    add_visit(tally, row->job_number, row->cell);
+    if (!isnan(row->values[MEASURE_WATTS]))
+        PILE_NEXT(&tally->samples[MEASURE_WATTS], struct sample) =
+            (struct sample){row->values[MEASURE_WATTS], row->amount, row->cell, row->counted};
+}
+
 static void add_pending(struct tally *tally)
 {
-    uint32_t numbers[MOST_PENDING];
-    size_t count = tally->pending_count;
-    for (size_t i = 0; i < count; i++) {
-        const struct pending *row = &tally->pending[i];
-        add_sums(sums_of(tally, row->size.cell), &row->usage, row->size.amount, row->size.size);
-        numbers[i] = numbering_find(&tally->size_numbers, row->size_hash);
-        if (numbers[i] == tally->sizes->len)
-            g_array_append_val(tally->sizes, ((struct size){row->size.size, row->size.nodes,
-                                                            .cell = row->size.cell}));
-        __builtin_prefetch(&g_array_index(tally->sizes, struct size, numbers[i]).amount);
-        if (row->user && numbering_find(&tally->user_numbers, row->user_hash) == tally->users->len)
-            g_array_append_val(tally->users, ((struct cell_user){row->size.cell, row->user}));
-    }
-    for (size_t i = 0; i < count; i++) {
-        struct size *size = &g_array_index(tally->sizes, struct size, numbers[i]);
-        size->amount += tally->pending[i].size.amount;
-        size->steps += tally->pending[i].size.steps;
-    }
+    struct pending *end = tally->pending + tally->pending_count;
+    for (struct pending *row = tally->pending; row < end; row++)
+        find_size(tally, row);
+    for (struct pending *row = tally->pending; row < end; row++)
+        add_size_and_user(tally, row);
+    for (struct pending *row = tally->pending; row < end; row++)
+        count_row(tally, row);
     tally->pending_count = 0;
 }
 
-static const char *keep_user(struct tally *tally, const char *user)
+// Equal texts give the same pointer.
+static inline const char *keep_text(struct tally *tally, const char *text)
 {
-    if (!user)
+    if (!text)
         return NULL;
-    uint32_t number = numbering_find(&tally->name_numbers, hash_text(tally->seed, user));
-    if (number == tally->names->len)
-        g_ptr_array_add(tally->names, g_strdup(user));
-    return tally->names->pdata[number];
+    uint32_t number = numbering_find(&tally->text_numbers, hash_text(tally->seed, text));
+    if (number == tally->texts->len)
+        g_ptr_array_add(tally->texts, g_strdup(text));
+    return tally->texts->pdata[number];
+}
+
+// Fills in what tells the row's cell from others.
+static void keep_key(struct tally *tally, const struct usage *usage, struct pending *row)
+{
+    row->application = usage->application;
+    row->kind = usage->kind;
+    row->whole_nodes = usage->whole_nodes;
+    uint64_t hash = scramble(
+        tally->seed ^ ((uintptr_t)usage->application << 3 | usage->kind << 1 | usage->whole_nodes));
+    for (unsigned facets = tally->facets; facets; facets &= facets - 1) {
+        unsigned facet = (unsigned)__builtin_ctz(facets);
+        const char *text = facet_of(usage, facet);
+        row->facets[facet] = text && text[0] ? keep_text(tally, text) : NULL;
+        hash = scramble(hash + (uintptr_t)row->facets[facet]);
+    }
+    row->hash = hash;
 }
 
 void tally_add(void *data, struct usage *usage)
@@ -243,34 +284,27 @@ void tally_add(void *data, struct usage *usage)
         return;
     }
 
-    uint64_t hash = hash_cell(tally, usage);
-    numbering_prefetch(&tally->cell_numbers, hash);
     struct pending *row = &tally->pending[tally->pending_count++];
-    row->user = keep_user(tally, usage->user);
-    row->size_hash = hash_number(hash_number(hash, size), usage->nodes);
-    row->user_hash = scramble(hash + (uintptr_t)row->user);
+    keep_key(tally, usage, row);
+    row->user = keep_text(tally, usage->user);
+    row->size_hash =
+        XXH3_64bits_withSeed((double[]){size, usage->nodes}, 2 * sizeof size, row->hash);
+    row->user_hash = scramble(row->hash + (uintptr_t)row->user);
     numbering_prefetch(&tally->size_numbers, row->size_hash);
     numbering_prefetch(&tally->user_numbers, row->user_hash);
 
-    uint32_t cell = numbering_find(&tally->cell_numbers, hash);
-    if (cell == tally->cells->len)
-        add_cell(tally, usage);
-    struct sums *sums = sums_of(tally, cell);
-    for (size_t at = 0; at < sizeof *sums; at += 64)
-        __builtin_prefetch((char *)sums + at);
-    if (isnan(amount)) {
-        sums->unknown_amounts++;
-        amount = 0;
-    }
-    row->usage = *usage;
-    add_visit(tally, usage->job_number, cell);
-    if (!isnan(usage->node_watts)) {
-        struct sample sample = {usage->node_watts, amount, cell, usage->counted};
-        PILE_ADD(&tally->samples[MEASURE_WATTS], sample);
-    }
-
-    row->size = (struct size){size, usage->nodes, amount, cell, usage->counted};
-    if (tally->pending_count == MOST_PENDING)
+    row->job_number = usage->job_number;
+    row->values[MEASURE_SIZE] = size;
+    row->values[MEASURE_NODES] = usage->nodes;
+    row->values[MEASURE_WATTS] = usage->node_watts;
+    row->amount = amount;
+    row->joules = usage->joules;
+    row->lost_share = usage->lost_share;
+    row->counted = usage->counted;
+    row->pooled = usage->pooled;
+    row->simulated = usage->simulated;
+    row->energy_rejected = usage->energy_rejected;
+    if (tally->pending_count == MIN(MOST_PENDING, MOST_CELLS - tally->cells->len))
         add_pending(tally);
 }
 
@@ -304,7 +338,7 @@ const struct sample *tally_samples(struct tally *tally, enum measure measure, si
             struct sample sample = {measure == MEASURE_SIZE ? size->size : size->nodes,
                                     size->amount, size->cell, size->steps};
             if (!isnan(sample.value))
-                PILE_ADD(samples, sample);
+                PILE_NEXT(samples, struct sample) = sample;
         }
         samples_sort(samples->items, samples->count);
         tally->sorted[measure] = true;

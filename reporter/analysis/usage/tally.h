@@ -43,7 +43,7 @@ struct sums {
     double simulated_rows;
 };
 
-void sums_add(struct sums *sums, const struct sums *more);
+void sums_add(struct sums *restrict sums, const struct sums *restrict more);
 
 struct cell {
     const struct application *application;

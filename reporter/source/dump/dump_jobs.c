@@ -88,7 +88,7 @@ static void fit_job_to(struct reader *reader, const struct allocation *step, siz
     int64_t overrun = step->end - whole->end;
     if (reader->job_has_no_length && (overrun > MOST_GAP_SECONDS || whole->end > whole->start))
         whole->end = MAX(whole->end, step->end);
-    else if (overrun > MOST_OVERRUN_SECONDS && g_strcmp0(whole->state, RESIZING) != 0)
+    else if (overrun > MOST_OVERRUN_SECONDS && !text_is(whole->state, RESIZING))
         dump_file_warn(reader->dump, line,
                        "this step ends %" G_GINT64_FORMAT
                        " s after job %u; only the time within the job counts",

@@ -59,7 +59,7 @@ static void read_workings(struct reader *reader, struct scua_row *row)
     usage->node_watts = number_of(reader, COLUMN_NODE_WATTS);
     usage->lost_share = number_of(reader, COLUMN_LOST_SHARE);
     usage->simulated = number_of(reader, COLUMN_SIMULATED) == 1;
-    if (isnan(step_id) && g_strcmp0(usage->name, OUTSIDE_STEPS) == 0) {
+    if (isnan(step_id) && text_is(usage->name, OUTSIDE_STEPS)) {
         usage->kind = USAGE_OUTSIDE;
         usage->counted = false;
         usage->name = NULL;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "reporter/analysis/period.h"
+#include "reporter/analysis/job.h"
 
 // As 1,234 and 1.234 are, and 0.234 and 1.2345 are not.
 static bool may_be_grouped(const char *text)
@@ -68,15 +68,17 @@ bool parse_duration(const char *text, double *seconds)
     if (!strchr(text, ':'))
         return parse_number(text, seconds) && !(*seconds < 0) && !(fmod(*seconds, 1) > 0);
 
-    char *end = NULL;
-    double days = 0;
-    if (g_ascii_isdigit(*text) && text[strspn(text, G_CSET_DIGITS)] == '-') {
-        days = (double)strtoul(text, &end, 10);
+    const char *end = text;
+    double days = (double)read_digits(&end);
+    if (end > text && *end == '-')
         text = end + 1;
-    }
+    else
+        days = 0;
     int parts = 0;
-    for (*seconds = 0; g_ascii_isdigit(*text) && parts < 3; text = end + (*end == ':'), parts++)
-        *seconds = *seconds * 60 + (double)strtoul(text, &end, 10);
+    for (*seconds = 0; g_ascii_isdigit(*text) && parts < 3; text += *text == ':', parts++) {
+        *seconds = *seconds * 60 + (double)read_digits(&text);
+        end = text;
+    }
     if (parts == 0 || text != end)
         return false;
     bool has_fraction = (*text == '.' || *text == ',') && g_ascii_isdigit(text[1]);
@@ -102,14 +104,15 @@ const char *duration_fault(const char *text)
 bool parse_moment(const char *text, int64_t not_before, int64_t *time)
 {
     *time = 0;
-    if (!text[0] || g_ascii_strcasecmp(text, "Unknown") == 0 ||
-        g_ascii_strcasecmp(text, "None") == 0)
-        return true;
+    if (!g_ascii_isdigit(text[0]))
+        return !text[0] || g_ascii_strcasecmp(text, "Unknown") == 0 ||
+               g_ascii_strcasecmp(text, "None") == 0;
     // Shorter numbers are more likely a spreadsheet's days, or a date without its dashes.
-    size_t digits = strspn(text, G_CSET_DIGITS);
-    if (text[digits] || digits < 9 || digits > 10)
+    const char *end = text;
+    uint64_t number = read_digits(&end);
+    if (*end || end - text < 9 || end - text > 10)
         return time_parse(text, not_before, time);
-    *time = g_ascii_strtoll(text, NULL, 10);
+    *time = (int64_t)number;
     return true;
 }
 
@@ -119,9 +122,8 @@ double named_tres_count(const char *tres, const char *name)
     double typed = 0;
     if (!tres[0])
         return NAN;
-    for (const char *item = tres; item; item = strchr(item, ',')) {
-        item += *item == ',';
-        if (strncmp(item, name, length) != 0 || (item[length] != '=' && item[length] != ':'))
+    for (const char *item = tres; (item = strstr(item, name)); item++) {
+        if ((item > tres && item[-1] != ',') || (item[length] != '=' && item[length] != ':'))
             continue;
         const char *equals = item + strcspn(item, "=,");
         char *end = NULL;
@@ -159,11 +161,10 @@ const char *state_word(const char *text)
                                         "OUT_OF_MEMORY", "NODE_FAIL", "RUNNING",  "PENDING",
                                         "SUSPENDED",     "PREEMPTED", "REQUEUED", "RESIZING",
                                         "DEADLINE",      "BOOT_FAIL"};
-    if (G_LIKELY(strcmp(text, words[0]) == 0))
-        return words[0];
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        if (g_ascii_toupper(text[0]) != words[i][0])
-            continue;
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (text_is(text, words[i]))
+            return words[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(words) && text[0]; i++) {
         size_t length = strlen(words[i]);
         if (g_ascii_strncasecmp(text, words[i], length) == 0 && !g_ascii_isalpha(text[length]))
             return words[i];

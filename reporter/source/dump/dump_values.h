@@ -18,6 +18,15 @@ static inline bool parse_digits(const char *text, double *value)
     return !*end && end - text <= 15;
 }
 
+// Reads the digits that a text starts with, as strtoul does at several times the cost.
+static inline uint64_t read_digits(const char **text)
+{
+    uint64_t whole = 0;
+    for (unsigned digit; (digit = (unsigned)(**text - '0')) < 10; ++*text)
+        whole = whole < UINT64_MAX / 10 ? whole * 10 + digit : UINT64_MAX;
+    return whole;
+}
+
 bool parse_any_number(const char *text, double *value);
 
 // For what workviz wrote, in which a point is always decimal.
@@ -33,7 +42,7 @@ static inline bool parse_number(const char *text, double *value)
     return G_LIKELY(parse_digits(text, value)) || parse_any_number(text, value);
 }
 
-// The same for a field of a record, which has padding after it. Up to 7 digits take no branch.
+// The same for a field of a record, which has padding after it. Up to 8 digits take no branch.
 static inline bool parse_field_number(const char *field, double *value)
 {
     const uint64_t ones = UINT64_C(0x0101010101010101);
@@ -41,7 +50,7 @@ static inline bool parse_field_number(const char *field, double *value)
     memcpy(&word, field, sizeof word);
     word = GUINT64_FROM_LE(word) ^ '0' * ones;
     uint64_t others = (word | ((word & 0x7f * ones) + (0x80 - 10) * ones)) & 0x80 * ones;
-    int digits = others ? __builtin_ctzll(others) / 8 : 0;
+    int digits = others ? __builtin_ctzll(others) / 8 : 8;
     if (digits == 0 || field[digits])
         return parse_number(field, value);
 

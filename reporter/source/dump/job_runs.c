@@ -5,7 +5,7 @@
 #include "schema/instant.h"
 #include "schema/order.h"
 
-enum { LEAST_ROWS_A_SWEEP = 256, MOST_HELD = 250 * 1000 };
+enum { LEAST_ROWS_A_SWEEP = 256, MOST_HELD = 250 * 1000, MOST_SPARE_STEPS = 8 };
 
 struct held {
     struct job_builder builder;
@@ -28,6 +28,7 @@ struct job_runs {
     struct numbering numbers;
     GArray *known; // struct known_run
     GPtrArray *held;
+    GPtrArray *spare;     // struct held, passed on and kept for their memory
     struct held *newest;  // NULL once its steps have been noted
     struct period window; // lies within the time that sacct was asked for
     size_t rows_to_sweep;
@@ -36,8 +37,9 @@ struct job_runs {
 
 #define NO_WINDOW ((struct period){INT64_MAX, 0})
 
-static void free_held(struct held *held)
+static void free_held(void *data)
 {
+    struct held *held = data;
     job_builder_clear(&held->builder);
     g_clear_pointer(&held->periods, g_array_unref);
     g_free(held);
@@ -48,8 +50,9 @@ struct job_runs *job_runs_new(struct job_sink sink)
     struct job_runs *runs = g_new(struct job_runs, 1);
     *runs = (struct job_runs){sink,
                               numbering_new(),
-                              g_array_new(false, true, sizeof(struct known_run)),
+                              g_array_new(false, false, sizeof(struct known_run)),
                               g_ptr_array_new(),
+                              g_ptr_array_new_with_free_func(free_held),
                               .window = NO_WINDOW,
                               .rows_to_sweep = LEAST_ROWS_A_SWEEP};
     return runs;
@@ -62,6 +65,7 @@ void job_runs_free(struct job_runs *runs)
     numbering_clear(&runs->numbers);
     g_array_unref(runs->known);
     g_ptr_array_unref(runs->held);
+    g_ptr_array_unref(runs->spare);
     g_free(runs);
 }
 
@@ -86,7 +90,8 @@ static bool note_run(struct job_runs *runs, struct run_identity run, uint32_t *n
     for (;; run.key = scramble(run.key + run.all_traits + 1)) {
         *number = numbering_find(&runs->numbers, run.key);
         bool is_new = *number == runs->known->len;
-        g_array_set_size(runs->known, runs->numbers.count);
+        if (is_new)
+            g_array_append_val(runs->known, (struct known_run){0});
         struct known_run *known = known_at(runs, *number);
         if (merge_traits(&run, (struct run_identity){.all_traits = known->traits})) {
             known->traits = run.all_traits;
@@ -111,8 +116,7 @@ static int by_id_latest_first(const void *left, const void *right)
     const struct job_step *b = right;
     if (a->id != b->id || a->component != b->component)
         return a->id != b->id ? ORDER(a->id, b->id) : ORDER(a->component, b->component);
-    int running = (g_strcmp0(a->allocation.state, "RUNNING") == 0) -
-                  (g_strcmp0(b->allocation.state, "RUNNING") == 0);
+    int running = text_is(a->allocation.state, "RUNNING") - text_is(b->allocation.state, "RUNNING");
     return running ? running
                    : ORDER(b->allocation.end - b->allocation.start,
                            a->allocation.end - a->allocation.start);
@@ -192,16 +196,19 @@ static bool sweep(struct job_runs *runs, bool at_end, GError **error)
         struct held *held = runs->held->pdata[i];
         void *id = GUINT_TO_POINTER(held->builder.job.id);
         if (!at_end && (!is_whole(held) || (may_lack_steps(runs, held) && !crowded) ||
-                        g_hash_table_contains(resized, id))) {
+                        (g_hash_table_size(resized) > 0 && g_hash_table_contains(resized, id)))) {
             runs->held->pdata[kept++] = held;
-            if (g_strcmp0(held->builder.job.allocation.state, RESIZING) == 0)
+            if (text_is(held->builder.job.allocation.state, RESIZING))
                 g_hash_table_add(resized, id);
             continue;
         }
         passed = passed && pass_on(held, error);
         if (held->number != UNNUMBERED)
             known_at(runs, held->number)->held = NULL;
-        free_held(held);
+        if (passed && !held->periods && held->builder.steps->len <= MOST_SPARE_STEPS)
+            g_ptr_array_add(runs->spare, held);
+        else
+            free_held(held);
     }
     g_ptr_array_set_size(runs->held, (int)kept);
     runs->rows_to_sweep = MAX(kept / 4, LEAST_ROWS_A_SWEEP);
@@ -211,9 +218,17 @@ static bool sweep(struct job_runs *runs, bool at_end, GError **error)
 
 static struct held *hold(struct job_runs *runs, const struct sacct_row *row, uint32_t number)
 {
-    struct held *held = g_new(struct held, 1);
-    *held = (struct held){job_builder_new(runs->sink), number, row->is_running,
-                          .is_windowed = number != UNNUMBERED && row->is_windowed};
+    struct held *held = NULL;
+    if (runs->spare->len > 0) {
+        held = g_ptr_array_steal_index(runs->spare, runs->spare->len - 1);
+    } else {
+        held = g_new(struct held, 1);
+        *held = (struct held){job_builder_new(runs->sink)};
+    }
+    held->number = number;
+    held->is_running = row->is_running;
+    held->is_windowed = number != UNNUMBERED && row->is_windowed;
+    held->awaits_more = false;
     job_builder_start(&held->builder, &row->job, NULL);
     if (number != UNNUMBERED)
         known_at(runs, number)->held = held;

@@ -23,7 +23,7 @@ static const char *text_of(const struct reader *reader, enum column column)
     return layout_field(reader->layout, reader->fields, column);
 }
 
-static const char *label_of(const struct reader *reader, enum column column)
+static inline const char *label_of(const struct reader *reader, enum column column)
 {
     const char *text = text_of(reader, column);
     return text_or_null(layout_has(reader->layout, COLUMN_VERSION) ? without_formula_guard(text)
@@ -52,11 +52,12 @@ static double odd_number_of(struct reader *reader, enum column column, double st
 static inline double number_of(struct reader *reader, enum column column, double step)
 {
     double value = NAN;
-    return parse_digits(text_of(reader, column), &value) ? value
-                                                         : odd_number_of(reader, column, step);
+    return !layout_has(reader->layout, column) || parse_digits(text_of(reader, column), &value)
+               ? value
+               : odd_number_of(reader, column, step);
 }
 
-static double count_of(struct reader *reader, enum column column, const char *tres_name)
+static inline double count_of(struct reader *reader, enum column column, const char *tres_name)
 {
     double count = number_of(reader, column, 1024);
     return isnan(count) ? named_tres_count(text_of(reader, COLUMN_TRES), tres_name) : count;
@@ -76,7 +77,7 @@ static double duration_of(struct reader *reader, enum column column, double most
 {
     double seconds = NAN;
     const char *text = text_of(reader, column);
-    bool read = parse_duration(text, &seconds) ||
+    bool read = !text[0] || parse_duration(text, &seconds) ||
                 (reader->layout->exact_numbers && parse_exact_number(text, &seconds));
     if (read && !(seconds > most))
         return seconds;
@@ -84,7 +85,7 @@ static double duration_of(struct reader *reader, enum column column, double most
     return NAN;
 }
 
-static int64_t time_of(struct reader *reader, enum column column, int64_t not_before)
+static inline int64_t time_of(struct reader *reader, enum column column, int64_t not_before)
 {
     int64_t time = 0;
     if (layout_has(reader->layout, column) &&
@@ -171,7 +172,7 @@ static void read_allocation(struct reader *reader, struct allocation *allocation
     *allocation = (struct allocation){
         .name = label_of(reader, COLUMN_NAME),
         .state = state_word(state),
-        .cpu_frequency = g_strcmp0(frequency, "Unknown") ? frequency : NULL,
+        .cpu_frequency = text_is(frequency, "Unknown") ? NULL : frequency,
         .nodes = count_of(reader, COLUMN_NODES, "node"),
         .cpus = count_of(reader, COLUMN_CPUS, "cpu"),
         .gpus = gpus_of(reader),
@@ -182,17 +183,15 @@ static void read_allocation(struct reader *reader, struct allocation *allocation
 static void read_step_id(struct reader *reader, enum column column, const char *text,
                          struct job_step *step)
 {
-    static const int32_t named[] = {STEP_BATCH, STEP_EXTERN, STEP_INTERACTIVE};
     step->component = NO_COMPONENT;
-    for (size_t i = 0; i < G_N_ELEMENTS(named) && !g_ascii_isdigit(text[0]); i++) {
-        step->id = named[i];
-        if (g_ascii_strcasecmp(text, step_label(step->id, NO_COMPONENT).text) == 0)
-            return;
+    if (!g_ascii_isdigit(text[0]) && step_id_of_name(text, &step->id))
+        return;
+    const char *end = text;
+    step->id = (int32_t)(read_digits(&end) & INT32_MAX);
+    if (end > text && *end == '+') {
+        end++;
+        step->component = (uint32_t)read_digits(&end);
     }
-    char *end = NULL;
-    step->id = (int32_t)(strtoul(text, &end, 10) & INT32_MAX);
-    if (*end == '+')
-        step->component = (uint32_t)strtoul(end + 1, &end, 10);
     if (end == text || *end)
         reject(reader, column, "is not a job or step id");
 }
@@ -209,16 +208,18 @@ static void read_ids(struct reader *reader, struct sacct_row *row)
         return;
     const char *id = text_of(reader, column);
     const char *raw = text_of(reader, COLUMN_JOB_RAW);
-    const char *dot = strchrnul(id, '.');
-    char after_number = id[strspn(id, G_CSET_DIGITS)];
-    if (!g_ascii_isdigit(id[0]) || !strchr("._+", after_number))
+    const char *rest = id;
+    row->job.id = (uint32_t)read_digits(&rest);
+    const char *dot = strchrnul(rest, '.');
+    if (rest == id || (rest != dot && *rest != '_' && *rest != '+'))
         reject(reader, column, number_fault(id, "is not a job or step id"));
-    row->job.id = (uint32_t)strtoul(raw[0] ? raw : id, NULL, 10);
+    if (raw[0])
+        row->job.id = (uint32_t)read_digits(&raw);
     row->job_key = XXH3_64bits(id, (size_t)(dot - id));
     row->is_step = *dot;
     if (row->is_step)
         read_step_id(reader, column, dot + 1, &row->step);
-    else if (after_number)
+    else if (*rest)
         row->job.label = id;
 }
 
@@ -232,9 +233,10 @@ static uint16_t trait_of(const char *text)
     return text[0] ? (uint16_t)(hash_onto(0, text) % UINT16_MAX + 1) : 0;
 }
 
-static bool state_is_among(const char *state, const char *const *states)
+static bool may_restart(const char *state)
 {
-    return state && g_strv_contains(states, state);
+    return text_is(state, "REQUEUED") || text_is(state, "PREEMPTED") ||
+           text_is(state, "NODE_FAIL") || text_is(state, RESIZING);
 }
 
 static bool is_running(const struct reader *reader, const struct sacct_row *row)
@@ -242,12 +244,11 @@ static bool is_running(const struct reader *reader, const struct sacct_row *row)
     const char *state = row->job.allocation.state;
     if (layout_has(reader->layout, COLUMN_END) && !g_ascii_isdigit(row->end_text[0]))
         return true;
-    return state_is_among(state, (const char *[]){"RUNNING", "SUSPENDED", NULL});
+    return text_is(state, "RUNNING") || text_is(state, "SUSPENDED");
 }
 
 static struct run_identity identify(const struct reader *reader, const struct sacct_row *row)
 {
-    static const char *const restarting[] = {"REQUEUED", "PREEMPTED", "NODE_FAIL", RESIZING, NULL};
     const struct allocation *allocation = &row->job.allocation;
     int64_t start = layout_has(reader->layout, COLUMN_START) ? allocation->start : 0;
     struct run_identity run = {.traits = {trait_of(text_of(reader, COLUMN_CLUSTER)),
@@ -260,10 +261,10 @@ static struct run_identity identify(const struct reader *reader, const struct sa
         run.traits[3] = 1 + (length > 0 || row->is_running);
     else if (!row->is_running)
         run.traits[3] = (uint16_t)(length % UINT16_MAX + 1);
-    if (row->job_key && (start || run.traits[2] || !state_is_among(allocation->state, restarting)))
+    if (row->job_key && (start || run.traits[2] || !may_restart(allocation->state)))
         run.key = hash_onto((uint64_t)start, text_of(reader, id_column(reader->layout)));
     // sacct gives each row of a resized job the same start.
-    if (run.key && g_strcmp0(allocation->state, RESIZING) == 0)
+    if (run.key && text_is(allocation->state, RESIZING))
         run.key ^= (uint64_t)allocation->end;
     return run;
 }
@@ -312,8 +313,8 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
     row->fields = fields;
     row->step.allocation = row->job.allocation;
     row->never_ran = row->job.allocation.start == 0 || row->job.allocation.nodes == 0 ||
-                     strcmp(text_of(&reader, COLUMN_NODE_LIST), "None assigned") == 0 ||
-                     g_strcmp0(row->job.allocation.state, "PENDING") == 0;
+                     text_is(text_of(&reader, COLUMN_NODE_LIST), "None assigned") ||
+                     text_is(row->job.allocation.state, "PENDING");
     *fault = reader.fault;
     return reader.bad_field;
 }

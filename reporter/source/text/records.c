@@ -103,6 +103,7 @@ static void cut_short_line(struct record *record, char *line, size_t length, cha
         size_t size = MIN(length - block, 64);
         uint64_t found = 0;
         uint64_t low = 0;
+#pragma GCC unroll 4
         for (size_t at = 0; at < 64; at += 16) {
             bytes16 bytes;
             memcpy(&bytes, line + block + at, sizeof bytes);
