@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-EXTRA_DIST += tests/run tests/bench tests/cluster tests/files tests/helpers.bash tests/matrix \
+EXTRA_DIST += tests/run tests/record-outputs tests/bench tests/cluster tests/files tests/helpers.bash tests/matrix \
 	tests/packages.sh tests/.shellcheckrc tests/workloads
 
 # Unit tests, run by `make check` both plain and under the sanitizers.
