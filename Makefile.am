@@ -15,7 +15,6 @@ noinst_LIBRARIES =
 include schema/local.mk
 include spank/local.mk
 include reporter/local.mk
-include reporter/page/local.mk
 include etc/local.mk
 include tests/local.mk
 include tests/bench/local.mk

@@ -2,7 +2,7 @@
 AC_INIT([workviz], [0.4.0])
 AC_CONFIG_AUX_DIR([.autotools])
 AC_CONFIG_MACRO_DIRS([.autotools])
-AC_CONFIG_SRCDIR([schema/instant.h])
+AC_CONFIG_SRCDIR([schema/abi/instant.h])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
@@ -77,7 +77,7 @@ AS_IF([test "$with_slurm" != no], [
         WORKVIZ_FOUND([Slurm $release (the plugin loads only in this release)])
         AS_IF([test $((number >> 8)) -lt $((22 << 8 | 5))],
             [WORKVIZ_MISSING([Slurm 22.05 or later, not $release], [libslurm-dev])])
-        # For reporter/source/slurm/slurm_compat.h.
+        # For reporter/read/slurm/slurm_compat.h.
         AC_CHECK_DECLS([ASSOC_COND_FLAG_WITH_DELETED, QOS_COND_FLAG_WITH_DELETED,
             slurmdb_config_get_keypairs], [], [], [@%:@include <slurm/slurmdb.h>])
     ], [WORKVIZ_MISSING([Slurm's headers and libslurm; see --with-slurm and --without-slurm], [libslurm-dev])])

@@ -1,43 +1,46 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 schema_sources = \
-	schema/board.h \
-	schema/board_file.h \
-	schema/board_reader.c schema/board_reader.h \
-	schema/calls.c schema/calls.h \
-	schema/census.c schema/census.h \
-	schema/clock.h \
-	schema/clock_error.h \
-	schema/codec.c schema/codec.h \
-	schema/config.c schema/config.h \
-	schema/copy_order.h \
-	schema/drops.c schema/drops.h \
-	schema/envelope.c schema/envelope.h \
-	schema/error.c schema/error.h \
-	schema/file.c schema/file.h \
-	schema/glance.c schema/glance.h \
-	schema/handover.c schema/handover.h \
-	schema/instant.h \
-	schema/kernel.h \
-	schema/keyed.c schema/keyed.h \
-	schema/marks.c schema/marks.h \
-	schema/mode.c schema/mode.h \
-	schema/moment.c schema/moment.h \
-	schema/node_path.h \
-	schema/obstacle.c schema/obstacle.h \
-	schema/obstacle_note.c \
-	schema/order.h \
-	schema/own_copy.c schema/own_copy.h \
-	schema/part.c schema/part.h \
-	schema/place.c schema/place.h \
-	schema/plugstack.c schema/plugstack.h \
-	schema/preload.h \
-	schema/program.c schema/program.h \
-	schema/rank.c schema/rank.h \
-	schema/readings.c schema/readings.h \
-	schema/suspension.c schema/suspension.h \
-	schema/ticket.h \
-	schema/trace.c schema/trace.h \
-	schema/yaml_file.c schema/yaml_file.h \
+	schema/abi/board.h \
+	schema/abi/board_file.h \
+	schema/abi/calls.c schema/abi/calls.h \
+	schema/abi/clock.h \
+	schema/abi/copy_order.h \
+	schema/abi/drops.c schema/abi/drops.h \
+	schema/abi/handover.c schema/abi/handover.h \
+	schema/abi/instant.h \
+	schema/abi/kernel.h \
+	schema/abi/marks.c schema/abi/marks.h \
+	schema/abi/mode.c schema/abi/mode.h \
+	schema/abi/node_path.h \
+	schema/abi/obstacle.c schema/abi/obstacle.h \
+	schema/abi/obstacle_note.c \
+	schema/abi/plugstack.c schema/abi/plugstack.h \
+	schema/abi/preload.h \
+	schema/abi/program.c schema/abi/program.h \
+	schema/abi/regions.h \
+	schema/abi/ticket.h \
+	schema/base/clock_error.h \
+	schema/base/config.c schema/base/config.h \
+	schema/base/embed.h \
+	schema/base/error.c schema/base/error.h \
+	schema/base/file.c schema/base/file.h \
+	schema/base/keyed.c schema/base/keyed.h \
+	schema/base/order.h \
+	schema/base/text.c schema/base/text.h \
+	schema/base/yaml_file.c schema/base/yaml_file.h \
+	schema/record/board_reader.c schema/record/board_reader.h \
+	schema/record/codec.c schema/record/codec.h \
+	schema/record/envelope.c schema/record/envelope.h \
+	schema/record/live_rank.c schema/record/live_rank.h \
+	schema/record/mark_counter.c schema/record/mark_counter.h \
+	schema/record/moment.c schema/record/moment.h \
+	schema/record/own_copy.c schema/record/own_copy.h \
+	schema/record/part.c schema/record/part.h \
+	schema/record/place.c schema/record/place.h \
+	schema/record/rank.c schema/record/rank.h \
+	schema/record/readings.c schema/record/readings.h \
+	schema/record/suspension.c schema/record/suspension.h \
+	schema/record/trace.c schema/record/trace.h \
 	schema/sensors/cray.c \
 	schema/sensors/driver.c schema/sensors/driver.h \
 	schema/sensors/family.c schema/sensors/family.h \
@@ -54,7 +57,7 @@ schema_sources = \
 	schema/sensors/watts_file.c schema/sensors/watts_file.h
 
 schema_slurm_sources = \
-	schema/db.c schema/db.h
+	schema/sql/db.c schema/sql/db.h
 
 if WITH_SLURM
 schema_sources += $(schema_slurm_sources)
@@ -64,8 +67,8 @@ noinst_LIBRARIES += libschema.a
 libschema_a_SOURCES = $(schema_sources)
 schema_libs = $(GLIB_LIBS) $(YAML_LIBS) $(ZSTD_LIBS) $(XXHASH_LIBS) $(MYSQL_LIBS) -ldl -lm
 
-sql_files = $(srcdir)/schema/grants.sql $(srcdir)/schema/views.sql \
-	$(srcdir)/schema/migrations/001_parts_and_summaries.sql \
-	$(srcdir)/schema/migrations/002_digests_and_drops.sql \
-	$(srcdir)/schema/migrations/003_accounts_and_lock.sql
+sql_files = $(srcdir)/schema/sql/grants.sql $(srcdir)/schema/sql/views.sql \
+	$(srcdir)/schema/sql/migrations/001_parts_and_summaries.sql \
+	$(srcdir)/schema/sql/migrations/002_digests_and_drops.sql \
+	$(srcdir)/schema/sql/migrations/003_accounts_and_lock.sql
 EXTRA_DIST += $(sql_files)

@@ -4,13 +4,13 @@ EXTRA_DIST += spank/plugin/exports.map spank/shim/exports.map
 
 slurmplugindir = $(libdir)/slurm
 workviz_la_SOURCES = \
-	schema/calls.c \
-	schema/drops.c \
-	schema/handover.c \
-	schema/mode.c \
-	schema/obstacle_note.c \
-	schema/plugstack.c \
-	schema/program.c \
+	schema/abi/calls.c \
+	schema/abi/drops.c \
+	schema/abi/handover.c \
+	schema/abi/mode.c \
+	schema/abi/obstacle_note.c \
+	schema/abi/plugstack.c \
+	schema/abi/program.c \
 	spank/plugin/copy.c spank/plugin/copy.h \
 	spank/plugin/environment.c spank/plugin/environment.h \
 	spank/plugin/local.c spank/plugin/local.h \
@@ -29,11 +29,11 @@ shimdir = $(pkglibdir)
 shim_LTLIBRARIES = libworkviz-shim.la libworkviz-kokkos.la
 # Files with large variables come last, so that those which every process touches share a page.
 libworkviz_shim_la_SOURCES = \
-	schema/calls.c \
-	schema/handover.c \
-	schema/marks.c \
-	schema/obstacle_note.c \
-	schema/program.c \
+	schema/abi/calls.c \
+	schema/abi/handover.c \
+	schema/abi/marks.c \
+	schema/abi/obstacle_note.c \
+	schema/abi/program.c \
 	spank/shim/addresses.c spank/shim/addresses.h \
 	spank/shim/bind.c \
 	spank/shim/claim.c spank/shim/claim.h \
@@ -57,7 +57,7 @@ libworkviz_shim_la_SOURCES = \
 	spank/shim/world.c spank/shim/world.h \
 	spank/shim/kokkos_offer.c spank/shim/kokkos_offer.h \
 	spank/shim/places.c spank/shim/places.h \
-	spank/shim/regions.c spank/shim/regions.h \
+	spank/shim/regions.c \
 	spank/shim/wrappers.c spank/shim/wrappers.h
 
 libworkviz_shim_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -include spank/shim/unfortified.h
@@ -73,7 +73,7 @@ node_sources = \
 	spank/node/checkpoint.c spank/node/checkpoint.h \
 	spank/node/collector.c spank/node/collector.h \
 	spank/node/daemon.c spank/node/daemon.h \
-	spank/node/ledger.c spank/node/ledger.h \
+	spank/node/energy_sharing.c spank/node/energy_sharing.h \
 	spank/node/log.c spank/node/log.h \
 	spank/node/shipper.c spank/node/shipper.h \
 	spank/node/spool.c spank/node/spool.h \

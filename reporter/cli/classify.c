@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <stdio.h>
 
-#include "reporter/analysis/usage/labels.h"
-#include "reporter/cli/command.h"
-#include "reporter/render/text.h"
-#include "reporter/source/catalog/catalog_file.h"
-#include "reporter/source/text/lines.h"
+#include "reporter/command/command.h"
+#include "reporter/read/catalog/catalog_file.h"
+#include "reporter/read/text/lines.h"
+#include "reporter/usage/labels.h"
+#include "schema/base/text.h"
 
 static char *explanation(struct catalog *catalog, const char *name)
 {

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "reporter/analysis/period.h"
-#include "reporter/cli/command.h"
-#include "reporter/source/dump/dump_values.h"
+#include "reporter/command/command.h"
+#include "reporter/model/period.h"
+#include "reporter/read/dump/dump_values.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/purge.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/cli/command.h"
 #include "reporter/cli/job.h"
+#include "reporter/command/command.h"
+#include "reporter/query/profiles.h"
+#include "reporter/read/symbols/symbols.h"
 #include "reporter/render/comparison_text.h"
-#include "reporter/source/copy/portraits.h"
-#include "reporter/source/symbols.h"
 
 // A name that is both a path and a job is a path.
 static GPtrArray *read_summaries(const char *name, struct step_choice choice,
@@ -13,14 +13,14 @@ static GPtrArray *read_summaries(const char *name, struct step_choice choice,
         return job_summaries(name, config_path, error);
 
     g_autoptr(Copy) copy = copy_new();
-    g_autoptr(GPtrArray) portraits = portraits_read(
+    g_autoptr(GPtrArray) profiles = profiles_read(
         &(struct reading){(const char *[]){name, NULL}, .choice = choice}, copy, error);
-    if (!portraits)
+    if (!profiles)
         return NULL;
     GPtrArray *summaries = g_ptr_array_new_with_free_func(summary_free);
-    for (guint i = 0; i < portraits->len; i++)
+    for (guint i = 0; i < profiles->len; i++)
         g_ptr_array_add(summaries,
-                        g_steal_pointer(&((struct portrait *)portraits->pdata[i])->summary));
+                        g_steal_pointer(&((struct profile *)profiles->pdata[i])->summary));
     return summaries;
 }
 

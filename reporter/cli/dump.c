@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/analysis/usage/claims.h"
-#include "reporter/cli/command.h"
-#include "reporter/cli/feed.h"
+#include "reporter/command/command.h"
+#include "reporter/query/feed.h"
 #include "reporter/render/dump_writer.h"
+#include "reporter/usage/claims.h"
 
 struct dumper {
     struct selection *selection;

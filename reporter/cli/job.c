@@ -3,13 +3,13 @@
 
 #include <math.h>
 
-#include "reporter/analysis/digest/digest.h"
 #include "reporter/cli/present.h"
-#include "reporter/source/slurm/controller.h"
-#include "reporter/source/slurm/slurmdb.h"
+#include "reporter/model/digest.h"
+#include "reporter/read/slurm/controller.h"
+#include "reporter/read/slurm/slurmdb.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/summaries.h"
-#include "schema/order.h"
+#include "schema/base/order.h"
 
 enum { ALL_ATTEMPTS = INT_MIN };
 

@@ -2,7 +2,7 @@
 // Looks up steps by the names that sacct gives them.
 #pragma once
 
-#include "schema/error.h"
+#include "schema/base/error.h"
 
 // Whether the text has the form JOBID[_TASK|+OFFSET][.STEP].
 bool job_is_named(const char *text);

@@ -2,8 +2,8 @@
 #include <malloc.h>
 #include <stdio.h>
 
-#include "reporter/cli/command.h"
-#include "reporter/store/merge_pass.h"
+#include "reporter/command/command.h"
+#include "reporter/query/merge/merge_pass.h"
 
 enum { KEPT_FREE_BYTES = 16 * 1024 * 1024, MOST_JOBS_NAMED = 20 };
 

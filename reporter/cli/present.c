@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/cli/present.h"
 
+#include "reporter/model/summary_json.h"
 #include "reporter/page/page.h"
+#include "reporter/read/copy/inputs.h"
+#include "reporter/read/symbols/symbols.h"
 #include "reporter/render/output_file.h"
 #include "reporter/render/perfetto.h"
-#include "reporter/render/summary_json.h"
 #include "reporter/render/summary_text.h"
-#include "reporter/render/text.h"
 #include "reporter/render/verdict.h"
-#include "reporter/source/copy/inputs.h"
-#include "reporter/source/symbols.h"
-#include "schema/copy_order.h"
+#include "schema/abi/copy_order.h"
+#include "schema/base/text.h"
 
 GOptionGroup *present_options(struct presentation *presentation)
 {
@@ -34,30 +34,30 @@ bool present_check(struct presentation *presentation)
     return format >= 0;
 }
 
-static struct summary *summary_at(const GPtrArray *portraits, guint index)
+static struct summary *summary_at(const GPtrArray *profiles, guint index)
 {
-    return ((const struct portrait *)portraits->pdata[index])->summary;
+    return ((const struct profile *)profiles->pdata[index])->summary;
 }
 
-static void write_json(const GPtrArray *portraits, FILE *out)
+static void write_json(const GPtrArray *profiles, FILE *out)
 {
     g_autoptr(json_object) root = json_object_new_object();
     json_object *steps = json_object_new_array();
     json_object_object_add(root, "steps", steps);
-    for (guint i = 0; i < portraits->len; i++)
-        json_object_array_add(steps, summary_to_json(summary_at(portraits, i)));
+    for (guint i = 0; i < profiles->len; i++)
+        json_object_array_add(steps, summary_to_json(summary_at(profiles, i)));
     json_print(out, root);
 }
 
-static void write_text(const struct presentation *presentation, const GPtrArray *portraits,
+static void write_text(const struct presentation *presentation, const GPtrArray *profiles,
                        FILE *out)
 {
-    for (guint i = 0; i < portraits->len; i++) {
+    for (guint i = 0; i < profiles->len; i++) {
         fputs(i && !presentation->brief ? "\n" : "", out);
-        (presentation->brief ? summary_write_brief : summary_write_text)(summary_at(portraits, i),
+        (presentation->brief ? summary_write_brief : summary_write_text)(summary_at(profiles, i),
                                                                          out);
         g_autofree char *traces =
-            verdict_traces(((const struct portrait *)portraits->pdata[i])->traces);
+            verdict_traces(((const struct profile *)profiles->pdata[i])->traces);
         if (traces)
             fprintf(out, "%s  %s\n", presentation->brief ? "" : "\n", traces);
     }
@@ -67,15 +67,15 @@ static void write_text(const struct presentation *presentation, const GPtrArray 
     }
 }
 
-static void name_places(const GPtrArray *portraits)
+static void name_places(const GPtrArray *profiles)
 {
     g_autoptr(Symbols) symbols = symbols_new();
-    for (guint i = 0; i < portraits->len; i++) {
-        const struct portrait *portrait = portraits->pdata[i];
-        symbols_name_summary(symbols, portrait->summary);
-        for (guint j = 0; portrait->detail && j < portrait->detail->places->len; j++)
-            symbols_name_place(symbols, portrait->summary,
-                               &g_array_index(portrait->detail->places, struct blamed_place, j));
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
+        symbols_name_summary(symbols, profile->summary);
+        for (guint j = 0; profile->detail && j < profile->detail->places->len; j++)
+            symbols_name_place(symbols, profile->summary,
+                               &g_array_index(profile->detail->places, struct blamed_place, j));
     }
 }
 
@@ -84,32 +84,32 @@ static void write_string(const void *text, FILE *out)
     fputs(text, out);
 }
 
-static bool write_page(const char *path, const GPtrArray *portraits, GError **error)
+static bool write_page(const char *path, const GPtrArray *profiles, GError **error)
 {
-    g_autofree char *page = page_html(portraits, error);
+    g_autofree char *page = page_html(profiles, error);
     return page && output_file_write(path, write_string, page, error);
 }
 
-int present_portraits(const struct presentation *presentation, const GPtrArray *portraits)
+int present_profiles(const struct presentation *presentation, const GPtrArray *profiles)
 {
     FILE *out = presentation->out ? presentation->out : stdout;
     g_autoptr(GError) error = NULL;
-    name_places(portraits);
-    if (presentation->html_path && !write_page(presentation->html_path, portraits, &error))
+    name_places(profiles);
+    if (presentation->html_path && !write_page(presentation->html_path, profiles, &error))
         return command_failed(error);
     if (presentation->format == FORMAT_PERFETTO)
-        return perfetto_write(portraits, out, &error) ? EXIT_SUCCESS : command_failed(error);
+        return perfetto_write(profiles, out, &error) ? EXIT_SUCCESS : command_failed(error);
     if (presentation->format == FORMAT_JSON)
-        write_json(portraits, out);
+        write_json(profiles, out);
     else
-        write_text(presentation, portraits, out);
+        write_text(presentation, profiles, out);
     return EXIT_SUCCESS;
 }
 
-static void free_frame(void *portrait)
+static void free_frame(void *profile)
 {
-    ((struct portrait *)portrait)->summary = NULL;
-    portrait_free(portrait);
+    ((struct profile *)profile)->summary = NULL;
+    profile_free(profile);
 }
 
 // Nothing else tells the user of `sbatch --workviz` that there is one.
@@ -124,10 +124,10 @@ static void point_to_own_copy(const struct summary *summary)
 
 int present_summaries(const struct presentation *presentation, const GPtrArray *summaries)
 {
-    g_autoptr(GPtrArray) portraits = g_ptr_array_new_with_free_func(free_frame);
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func(free_frame);
     for (guint i = 0; i < summaries->len; i++)
-        g_ptr_array_add(portraits, portrait_new(summaries->pdata[i]));
-    int status = present_portraits(presentation, portraits);
+        g_ptr_array_add(profiles, profile_new(summaries->pdata[i]));
+    int status = present_profiles(presentation, profiles);
     if (status == EXIT_SUCCESS && presentation->format == FORMAT_TEXT && summaries->len > 0)
         point_to_own_copy(summaries->pdata[0]);
     return status;

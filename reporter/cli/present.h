@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "reporter/cli/command.h"
+#include "reporter/command/command.h"
 
 struct presentation {
     char *format_name;
@@ -24,8 +24,8 @@ bool present_check(struct presentation *presentation);
 // Prints summaries, with their call sites spelled out, and returns the exit status.
 int present_summaries(const struct presentation *presentation, const GPtrArray *summaries);
 
-// The same for struct portrait.
-int present_portraits(const struct presentation *presentation, const GPtrArray *portraits);
+// The same for struct profile.
+int present_profiles(const struct presentation *presentation, const GPtrArray *profiles);
 
 void present_clear(struct presentation *presentation);
 typedef struct presentation Presentation;

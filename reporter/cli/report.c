@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/cli/command.h"
-#include "reporter/cli/feed.h"
+#include "reporter/command/command.h"
+#include "reporter/query/feed.h"
 #include "reporter/render/output_file.h"
 #include "reporter/render/report_charts.h"
 #include "reporter/render/report_html.h"

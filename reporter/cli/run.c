@@ -6,14 +6,14 @@
 #include <spawn.h>
 #include <sys/wait.h>
 
-#include "reporter/cli/command.h"
 #include "reporter/cli/show.h"
-#include "schema/board_file.h"
-#include "schema/board_reader.h"
-#include "schema/clock.h"
-#include "schema/handover.h"
-#include "schema/own_copy.h"
-#include "schema/preload.h"
+#include "reporter/command/command.h"
+#include "schema/abi/board_file.h"
+#include "schema/abi/clock.h"
+#include "schema/abi/handover.h"
+#include "schema/abi/preload.h"
+#include "schema/record/board_reader.h"
+#include "schema/record/own_copy.h"
 
 enum { LOOK_MICROSECONDS = 20 * 1000, EXIT_NOT_RUN = 127, EXIT_SIGNALLED = 128 };
 

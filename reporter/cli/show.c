@@ -4,12 +4,12 @@
 #include <math.h>
 
 #include "reporter/cli/present.h"
+#include "reporter/query/profiles.h"
+#include "reporter/read/copy/delivery.h"
+#include "reporter/read/copy/inputs.h"
 #include "reporter/render/output_file.h"
-#include "reporter/source/copy/delivery.h"
-#include "reporter/source/copy/inputs.h"
-#include "reporter/source/copy/portraits.h"
-#include "schema/copy_order.h"
-#include "schema/own_copy.h"
+#include "schema/abi/copy_order.h"
+#include "schema/record/own_copy.h"
 
 enum { POLL_US = 10 * 1000 };
 
@@ -120,20 +120,20 @@ static int show(const struct request *request, struct presentation *presentation
     reading.depth = depth_for(presentation);
     // Of a heterogeneous job, srun's plugin learns of just one component, and not always the first.
     reading.choice.with_components = presentation->format == FORMAT_TEXT && presentation->brief;
-    g_autoptr(GPtrArray) portraits = portraits_read(&reading, copy, &error);
-    if (!portraits)
+    g_autoptr(GPtrArray) profiles = profiles_read(&reading, copy, &error);
+    if (!profiles)
         return command_failed(error);
 
     g_autoptr(GPtrArray) all = copy_steps(copy, (struct step_choice){0});
-    const struct summary *first = ((const struct portrait *)portraits->pdata[0])->summary;
+    const struct summary *first = ((const struct profile *)profiles->pdata[0])->summary;
     g_autofree char *job =
-        request->job && all->len > portraits->len
+        request->job && all->len > profiles->len
             ? g_strdup_printf("%.0f.%s", fmax(first->job_id, 0), reading.choice.step)
             : NULL;
     g_autofree char *more = command_for(request, job);
     presentation->more = request->discarded ? NULL : more;
     output_files_follow(reading.paths);
-    return present_portraits(presentation, portraits);
+    return present_profiles(presentation, profiles);
 }
 
 // Keeps those of two paths, either of which may be NULL, that are folders.

@@ -3,12 +3,12 @@
 
 #include <stdio.h>
 
-#include "reporter/analysis/digest/digest.h"
-#include "reporter/source/dump/dump_layout.h"
-#include "schema/calls.h"
-#include "schema/part.h"
+#include "reporter/model/digest.h"
+#include "reporter/read/dump/dump_layout.h"
+#include "schema/abi/calls.h"
+#include "schema/record/part.h"
+#include "schema/record/trace.h"
 #include "schema/sensors/driver.h"
-#include "schema/trace.h"
 
 #ifdef WITH_SLURM
 #include "reporter/store/migrate.h"

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Stands in for all that needs Slurm or MySQL, in a build that has neither.
-#include "reporter/cli/command.h"
-#include "reporter/cli/feed_slurm.h"
 #include "reporter/cli/job.h"
-#include "reporter/source/slurm/slurm_cluster.h"
+#include "reporter/command/command.h"
+#include "reporter/query/feed_slurm.h"
+#include "reporter/read/slurm/slurm_cluster.h"
 
 #define LACKING "this workviz was built without Slurm and MySQL, and reads only files"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/cli/command.h"
-#include "reporter/cli/feed.h"
+#include "reporter/command/command.h"
+#include "reporter/query/feed.h"
 #include "reporter/render/worst_table.h"
 
 enum { FORMAT_JSON = GRID_CSV + 1, MOST_LISTED = 100000 };

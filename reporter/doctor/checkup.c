@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "reporter/render/text.h"
+#include "schema/base/text.h"
 
 G_GNUC_PRINTF(4, 0)
 static void say(const char *verdict, const char *topic, const char *mend, const char *format,

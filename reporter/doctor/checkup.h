@@ -2,7 +2,7 @@
 // One run of `workviz doctor`, and its checks. Each prints what it finds.
 #pragma once
 
-#include "schema/config.h"
+#include "schema/base/config.h"
 
 struct checkup {
     const struct config *config;

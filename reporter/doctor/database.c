@@ -2,8 +2,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "reporter/analysis/period.h"
 #include "reporter/doctor/checkup.h"
+#include "reporter/model/period.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/slurm_rights.h"
 

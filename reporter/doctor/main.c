@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <stdio.h>
 
-#include "reporter/cli/command.h"
+#include "reporter/command/command.h"
 #include "reporter/doctor/checkup.h"
 
 static void check_all(struct checkup *checkup, const char *probed)

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "reporter/doctor/checkup.h"
-#include "reporter/source/slurm/libslurm.h"
-#include "schema/clock_error.h"
-#include "schema/drops.h"
-#include "schema/file.h"
-#include "schema/part.h"
+#include "reporter/read/slurm/libslurm.h"
+#include "schema/abi/drops.h"
+#include "schema/base/clock_error.h"
+#include "schema/base/file.h"
+#include "schema/record/part.h"
 
 #define START_NODE "systemctl enable --now workviz-node"
 

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "reporter/doctor/checkup.h"
-#include "reporter/source/slurm/libslurm.h"
-#include "schema/file.h"
-#include "schema/plugstack.h"
-#include "schema/preload.h"
-#include "schema/ticket.h"
+#include "reporter/read/slurm/libslurm.h"
+#include "schema/abi/plugstack.h"
+#include "schema/abi/preload.h"
+#include "schema/abi/ticket.h"
+#include "schema/base/file.h"
 
 #define PLUGIN_FILE "workviz.so"
 

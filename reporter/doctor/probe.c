@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/doctor/checkup.h"
-#include "reporter/source/slurm/libslurm.h"
-#include "schema/board.h"
+#include "reporter/read/slurm/libslurm.h"
+#include "schema/abi/board.h"
 
 void check_by_probe(struct checkup *checkup, const char *node_list)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/doctor/checkup.h"
-#include "reporter/source/slurm/admin_comment.h"
-#include "reporter/source/slurm/libslurm.h"
+#include "reporter/read/slurm/admin_comment.h"
+#include "reporter/read/slurm/libslurm.h"
 
 static bool is_this_host(const char *name)
 {

@@ -1,5 +1,10 @@
-# The page's source, which page.c builds in. Only lint and the tests need Node.js.
+# SPDX-License-Identifier: GPL-2.0-or-later
+reporter_sources += \
+	reporter/page/page.c reporter/page/page.h \
+	reporter/page/page_data.c reporter/page/page_data.h \
+	reporter/page/page_traces.c
 
+# The page's source, which page.c builds in. Only lint and the tests need Node.js.
 page_files = $(wildcard $(addprefix $(srcdir)/reporter/page/*.,js css html))
 reporter/page/page.$(OBJEXT) reporter/page/libsanitized_a-page.$(OBJEXT): $(page_files)
 EXTRA_DIST += reporter/page tests/page

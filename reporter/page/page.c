@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/page/page.h"
 
-#include "reporter/embed.h"
 #include "reporter/page/page_data.h"
-#include "reporter/render/text.h"
 #include "reporter/render/verdict.h"
+#include "schema/base/embed.h"
+#include "schema/base/text.h"
 
 // Each module comes after those that it imports. local.mk has make follow them.
 #define MODULES(X) \
@@ -67,14 +67,14 @@ static GString *data_text(json_object *data)
     return g_string_append(text, at);
 }
 
-char *page_html(const GPtrArray *portraits, GError **error)
+char *page_html(const GPtrArray *profiles, GError **error)
 {
-    g_autoptr(json_object) data = page_data(portraits, error);
+    g_autoptr(json_object) data = page_data(profiles, error);
     if (!data)
         return NULL;
     g_auto(Verdict) verdict = {0};
-    if (portraits->len > 0)
-        verdict = verdict_of(((const struct portrait *)portraits->pdata[0])->summary);
+    if (profiles->len > 0)
+        verdict = verdict_of(((const struct profile *)profiles->pdata[0])->summary);
     g_autofree char *title = text_html(verdict.title ? verdict.title : "No steps");
     g_autoptr(GString) script = join_modules();
     g_autofree char *hash = hash_of(script);

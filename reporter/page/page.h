@@ -2,7 +2,7 @@
 // One self-contained HTML page of steps.
 #pragma once
 
-#include "reporter/analysis/portrait.h"
+#include "reporter/timeline/profile.h"
 
-// The page of the struct portrait, for the caller to free. Fails only if a trace cannot be read.
-char *page_html(const GPtrArray *portraits, GError **error);
+// The page of the struct profile, for the caller to free. Fails only if a trace cannot be read.
+char *page_html(const GPtrArray *profiles, GError **error);

@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-#include "reporter/analysis/detail/call_tree.h"
+#include "reporter/model/summary_json.h"
 #include "reporter/render/readings_text.h"
-#include "reporter/render/summary_json.h"
-#include "reporter/render/text.h"
 #include "reporter/render/verdict.h"
+#include "reporter/timeline/call_tree.h"
+#include "schema/base/text.h"
 
 enum {
     MOST_CALLS = 300,
@@ -252,19 +252,19 @@ static void add_call(json_object *list, const struct call_total *call, uint32_t 
     put(object, "seconds", json_number(call->seconds));
 }
 
-static json_object *write_calls(const struct portrait *portrait)
+static json_object *write_calls(const struct profile *profile)
 {
     json_object *list = json_object_new_array();
-    const struct summary *summary = portrait->summary;
+    const struct summary *summary = profile->summary;
     const GArray *const brief[] = {[EVENT_MPI] = summary->calls,
                                    [EVENT_KERNEL] = summary->kernels,
                                    [EVENT_REGION] = summary->regions};
-    for (uint32_t kind = 0; !portrait->detail && kind < G_N_ELEMENTS(brief); kind++)
+    for (uint32_t kind = 0; !profile->detail && kind < G_N_ELEMENTS(brief); kind++)
         for (guint i = 0; i < brief[kind]->len; i++)
             add_call(list, &g_array_index(brief[kind], struct call_total, i), kind);
-    for (guint i = 0; portrait->detail && i < MIN(portrait->detail->calls->len, MOST_CALLS); i++) {
+    for (guint i = 0; profile->detail && i < MIN(profile->detail->calls->len, MOST_CALLS); i++) {
         const struct typed_call *call =
-            &g_array_index(portrait->detail->calls, struct typed_call, i);
+            &g_array_index(profile->detail->calls, struct typed_call, i);
         add_call(list, &call->total, call->kind);
     }
     return list;
@@ -280,10 +280,10 @@ static void add_lines(json_object *list, const char *text)
             json_object_array_add(list, json_name(*line));
 }
 
-static json_object *write_verdict(const struct portrait *portrait)
+static json_object *write_verdict(const struct profile *profile)
 {
     static const char *const grades[] = {"unknown", "good", "fair", "poor"};
-    g_auto(Verdict) verdict = verdict_of(portrait->summary);
+    g_auto(Verdict) verdict = verdict_of(profile->summary);
     json_object *object = json_object_new_object();
     put(object, "grade", json_text(grades[verdict.grade]));
     put(object, "title", json_name(verdict.title));
@@ -295,40 +295,40 @@ static json_object *write_verdict(const struct portrait *portrait)
     char *readings = NULL;
     FILE *memory = open_memstream(&readings, &(size_t){0});
     if (memory) {
-        readings_write_text(portrait->summary, memory);
+        readings_write_text(profile->summary, memory);
         fclose(memory);
     }
     add_lines(put_new(object, "readings", json_object_new_array()), readings ? readings : "");
     free(readings);
-    g_autofree char *traces = verdict_traces(portrait->traces);
+    g_autofree char *traces = verdict_traces(profile->traces);
     put(object, "traces", json_text(traces));
     return object;
 }
 
-json_object *page_data(const GPtrArray *portraits, GError **error)
+json_object *page_data(const GPtrArray *profiles, GError **error)
 {
     static const char *const sources[] = {"summary", "parts", "caliper"};
     size_t detailed = 0;
-    for (guint i = 0; i < portraits->len; i++)
-        detailed += ((const struct portrait *)portraits->pdata[i])->detail != NULL;
+    for (guint i = 0; i < profiles->len; i++)
+        detailed += ((const struct profile *)profiles->pdata[i])->detail != NULL;
 
     g_autoptr(json_object) data = json_object_new_object();
     json_object *steps = put_new(data, "steps", json_object_new_array());
     put(data, "version", json_text(PACKAGE_VERSION));
-    for (guint i = 0; i < portraits->len; i++) {
-        const struct portrait *portrait = portraits->pdata[i];
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
         size_t bytes =
-            portrait->detail || portraits->len == 1 ? ALL_TRACES_BYTES / MAX(detailed, 1) : 0;
-        json_object *traces = page_traces(portrait, bytes, error);
+            profile->detail || profiles->len == 1 ? ALL_TRACES_BYTES / MAX(detailed, 1) : 0;
+        json_object *traces = page_traces(profile, bytes, error);
         if (!traces)
             return NULL;
         json_object *step = add_object(steps);
-        put(step, "source", json_text(sources[portrait->source]));
-        put(step, "verdict", write_verdict(portrait));
-        put(step, "summary", summary_to_json(portrait->summary));
-        put(step, "calls", write_calls(portrait));
-        put(step, "detail", portrait->detail ? write_detail(portrait->detail) : NULL);
-        put(step, "traced_ranks", json_number(portrait->traces->len));
+        put(step, "source", json_text(sources[profile->source]));
+        put(step, "verdict", write_verdict(profile));
+        put(step, "summary", summary_to_json(profile->summary));
+        put(step, "calls", write_calls(profile));
+        put(step, "detail", profile->detail ? write_detail(profile->detail) : NULL);
+        put(step, "traced_ranks", json_number(profile->traces->len));
         put(step, "traces", traces);
     }
     return g_steal_pointer(&data);

@@ -2,13 +2,13 @@
 // What the page's script is given. data.d.ts describes it.
 #pragma once
 
-#include "reporter/analysis/portrait.h"
-#include "reporter/render/json.h"
+#include "reporter/model/json.h"
+#include "reporter/timeline/profile.h"
 
-json_object *page_data(const GPtrArray *portraits, GError **error);
+json_object *page_data(const GPtrArray *profiles, GError **error);
 
 // The traces of as many ranks as fit in about `most_bytes`, the most telling first.
-json_object *page_traces(const struct portrait *portrait, size_t most_bytes, GError **error);
+json_object *page_traces(const struct profile *profile, size_t most_bytes, GError **error);
 
 // Takes the value.
 static inline void put(json_object *object, const char *key, json_object *value)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Chooses the ranks whose events go into the page, and thins them to fit.
-#include "reporter/analysis/detail/call_tree.h"
-#include "reporter/analysis/merge/suspensions.h"
+#include "reporter/merge/suspensions.h"
 #include "reporter/page/page_data.h"
-#include "reporter/source/copy/trace_files.h"
-#include "schema/order.h"
+#include "reporter/read/copy/trace_files.h"
+#include "reporter/timeline/call_tree.h"
+#include "schema/base/order.h"
 
 enum {
     MOST_RANKS = 32,
@@ -27,12 +27,12 @@ static void choose(GPtrArray *chosen, const GArray *traces, double rank)
 }
 
 // The worst culprit, each group's representative, more culprits, and then the lowest ranks.
-static GPtrArray *choose_ranks(const struct portrait *portrait, guint *telling)
+static GPtrArray *choose_ranks(const struct profile *profile, guint *telling)
 {
     GPtrArray *chosen = g_ptr_array_new();
-    const GArray *traces = portrait->traces;
-    const GArray *culprits = portrait->summary->culprits;
-    const GArray *groups = portrait->detail ? portrait->detail->groups : NULL;
+    const GArray *traces = profile->traces;
+    const GArray *culprits = profile->summary->culprits;
+    const GArray *groups = profile->detail ? profile->detail->groups : NULL;
     if (culprits->len > 0)
         choose(chosen, traces, g_array_index(culprits, struct culprit, 0).rank);
     for (guint i = 0; groups && i < groups->len; i++)
@@ -133,10 +133,10 @@ static size_t write_trace(const struct trace *trace, int64_t origin_ns, size_t m
     return bytes;
 }
 
-json_object *page_traces(const struct portrait *portrait, size_t most_bytes, GError **error)
+json_object *page_traces(const struct profile *profile, size_t most_bytes, GError **error)
 {
     guint telling = 0;
-    g_autoptr(GPtrArray) chosen = choose_ranks(portrait, &telling);
+    g_autoptr(GPtrArray) chosen = choose_ranks(profile, &telling);
     g_autoptr(json_object) list = json_object_new_array();
     size_t used = 0;
     for (guint i = 0; i < chosen->len && used < most_bytes; i++) {
@@ -156,9 +156,9 @@ json_object *page_traces(const struct portrait *portrait, size_t most_bytes, GEr
         put(object, "dropped", json_number((double)known->dropped));
         struct trace cut = *trace;
         g_autoptr(GArray) events = NULL;
-        if (portrait->detail && portrait->detail->suspensions->len > 0)
-            cut.events = events = suspensions_cut_events(portrait->detail->suspensions, cut.events);
-        used += write_trace(&cut, portrait->from_ns, room, object);
+        if (profile->detail && profile->detail->suspensions->len > 0)
+            cut.events = events = suspensions_cut_events(profile->detail->suspensions, cut.events);
+        used += write_trace(&cut, profile->from_ns, room, object);
     }
     return g_steal_pointer(&list);
 }

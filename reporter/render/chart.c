@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "reporter/render/output_file.h"
-#include "reporter/render/text.h"
+#include "schema/base/text.h"
 
 enum {
     WIDTH = 800,

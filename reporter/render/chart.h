@@ -2,8 +2,8 @@
 // Charts of groups, drawn with cairo.
 #pragma once
 
-#include "reporter/analysis/usage/samples.h"
-#include "schema/error.h"
+#include "reporter/usage/samples.h"
+#include "schema/base/error.h"
 
 enum chart_kind {
     CHART_BARS,

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
+#include "reporter/model/summary_json.h"
 #include "reporter/render/grid.h"
-#include "reporter/render/summary_json.h"
-#include "reporter/render/text.h"
 #include "reporter/render/verdict.h"
+#include "schema/base/text.h"
 
 enum { MOST_MOVES = 8 };
 

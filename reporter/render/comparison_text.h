@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "reporter/analysis/comparison.h"
+#include "reporter/model/comparison.h"
 
 void comparison_write_text(const struct summary *const steps[2], FILE *out);
 void comparison_write_json(const struct summary *const steps[2], FILE *out);

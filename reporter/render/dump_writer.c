@@ -3,8 +3,8 @@
 
 #include <time.h>
 
-#include "reporter/render/text.h"
-#include "reporter/source/dump/dump_layout.h"
+#include "reporter/read/dump/dump_layout.h"
+#include "schema/base/text.h"
 
 void dump_write_text(const char *text, FILE *out)
 {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "reporter/analysis/job.h"
+#include "reporter/model/job.h"
 
 void dump_write_header(FILE *out);
 

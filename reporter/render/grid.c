@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "reporter/render/text.h"
+#include "schema/base/text.h"
 
 struct box {
     char *text;

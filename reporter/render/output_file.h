@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "schema/error.h"
+#include "schema/base/error.h"
 
 // Saved files are their owner's alone, unless this is told that they come from files and folders
 // which everyone can read. The list ends with NULL, and may be NULL.

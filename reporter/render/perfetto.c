@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-#include "reporter/analysis/detail/call_tree.h"
-#include "reporter/render/json.h"
-#include "reporter/source/copy/trace_files.h"
+#include "reporter/model/json.h"
+#include "reporter/read/copy/trace_files.h"
+#include "reporter/timeline/call_tree.h"
 
 struct writer {
     FILE *out;
@@ -40,12 +40,12 @@ static void write_events(const struct writer *writer, const struct trace *trace,
     }
 }
 
-static void write_process(const struct writer *writer, const struct portrait *portrait,
+static void write_process(const struct writer *writer, const struct profile *profile,
                           const struct rank_trace *trace, uint64_t process)
 {
     g_autoptr(GString) name = g_string_new(NULL);
     g_string_printf(name, "rank %u%s%s", trace->rank, trace->node[0] ? " on " : "", trace->node);
-    g_autofree char *step = summary_label(portrait->summary);
+    g_autofree char *step = summary_label(profile->summary);
     if (step)
         g_string_append_printf(name, ", step %s", step);
     if (trace->dropped > 0)
@@ -61,21 +61,21 @@ static void write_process(const struct writer *writer, const struct portrait *po
     json_object_object_add(facts, "rank", json_object_new_uint64(trace->rank));
     json_object_object_add(facts, "events", json_object_new_uint64(trace->event_count));
     json_object_object_add(facts, "dropped", json_object_new_uint64(trace->dropped));
-    if (portrait->source == FROM_CALIPER) {
+    if (profile->source == FROM_CALIPER) {
         json_object_object_add(facts, "snapshots", json_object_new_uint64(trace->snapshots));
         json_object_object_add(facts, "clock_shift_ns", json_object_new_int64(trace->shift_ns));
     }
     json_object_array_add(writer->ranks, facts);
 }
 
-bool perfetto_write(const GPtrArray *portraits, FILE *out, GError **error)
+bool perfetto_write(const GPtrArray *profiles, FILE *out, GError **error)
 {
     g_autoptr(json_object) ranks = json_object_new_array();
     struct writer writer = {out, INT64_MAX, ranks};
-    for (guint i = 0; i < portraits->len; i++) {
-        const struct portrait *portrait = portraits->pdata[i];
-        if (portrait->traces->len > 0)
-            writer.origin_ns = MIN(writer.origin_ns, portrait->from_ns);
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
+        if (profile->traces->len > 0)
+            writer.origin_ns = MIN(writer.origin_ns, profile->from_ns);
     }
     if (writer.origin_ns == INT64_MAX)
         return FAIL(error, "there are no events to write; run with --workviz=trace, and give "
@@ -85,17 +85,17 @@ bool perfetto_write(const GPtrArray *portraits, FILE *out, GError **error)
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[", out);
     uint64_t first = 0;
     uint64_t next = 0;
-    for (guint i = 0; i < portraits->len; i++) {
-        const struct portrait *portrait = portraits->pdata[i];
-        for (guint j = 0; j < portrait->traces->len && !ferror(out); j++) {
-            const struct rank_trace *known = &g_array_index(portrait->traces, struct rank_trace, j);
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
+        for (guint j = 0; j < profile->traces->len && !ferror(out); j++) {
+            const struct rank_trace *known = &g_array_index(profile->traces, struct rank_trace, j);
             g_autoptr(Trace) loaded = NULL;
             const struct trace *trace = trace_files_open(known, &loaded, error);
             if (!trace)
                 return false;
             first = j == 0 || known[-1].run != known->run ? next : first;
             next = first + known->rank + 1;
-            write_process(&writer, portrait, known, next - 1);
+            write_process(&writer, profile, known, next - 1);
             write_events(&writer, trace, next - 1);
         }
     }

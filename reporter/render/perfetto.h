@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "reporter/analysis/portrait.h"
+#include "reporter/timeline/profile.h"
 
-// Writes the traces of the struct portrait, a process for each rank, with one in memory at a time.
+// Writes the traces of the struct profile, a process for each rank, with one in memory at a time.
 // Fails before it writes if there are none.
-bool perfetto_write(const GPtrArray *portraits, FILE *out, GError **error);
+bool perfetto_write(const GPtrArray *profiles, FILE *out, GError **error);

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "reporter/analysis/findings/finding.h"
-#include "reporter/analysis/merge/network.h"
+#include "reporter/findings/finding.h"
+#include "reporter/merge/network.h"
 #include "reporter/render/grid.h"
-#include "reporter/render/text.h"
+#include "schema/base/text.h"
 
 enum { LINE_WIDTH = 80 };
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "reporter/analysis/summary.h"
+#include "reporter/model/summary.h"
 
 // A few lines on energy and network.
 void readings_write_text(const struct summary *summary, FILE *out);

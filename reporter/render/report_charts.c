@@ -2,8 +2,8 @@
 #include "reporter/render/report_charts.h"
 
 #include "reporter/render/report_tables.h"
-#include "reporter/render/text.h"
-#include "schema/order.h"
+#include "schema/base/order.h"
+#include "schema/base/text.h"
 
 enum { TOP_GROUPS = 15, MOST_GROUPS = 40, MOST_LINES = 7 };
 

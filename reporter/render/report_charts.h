@@ -2,8 +2,8 @@
 // The charts of a report's tables.
 #pragma once
 
-#include "reporter/analysis/usage/report.h"
 #include "reporter/render/chart.h"
+#include "reporter/usage/report.h"
 
 enum plot {
     PLOT_USAGE, // bars; lines where the second dimension is the month

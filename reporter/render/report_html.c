@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/render/report_html.h"
 
-#include "reporter/embed.h"
 #include "reporter/render/report_charts.h"
 #include "reporter/render/report_tables.h"
-#include "reporter/render/text.h"
+#include "schema/base/embed.h"
+#include "schema/base/text.h"
 
 EMBED_TEXT(report_style, "reporter/render/report.css");
 

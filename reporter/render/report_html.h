@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "reporter/analysis/usage/report.h"
+#include "reporter/usage/report.h"
 
 // One page with the tables and their charts, which loads nothing and runs no script.
 void report_write_html(const struct report *report, FILE *out);

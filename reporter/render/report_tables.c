@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "reporter/render/json.h"
-#include "reporter/render/text.h"
+#include "reporter/model/json.h"
+#include "schema/base/text.h"
 
 enum { REPORT_JSON_VERSION = 1 };
 

@@ -2,8 +2,8 @@
 // A report as tables: for people in markdown, and for programs in CSV and JSON.
 #pragma once
 
-#include "reporter/analysis/usage/report.h"
 #include "reporter/render/grid.h"
+#include "reporter/usage/report.h"
 
 enum section { SECTION_SIZE, SECTION_POWER, SECTION_LOST, SECTION_COST, SECTION_NONE };
 

@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-#include "reporter/analysis/findings/finding.h"
+#include "reporter/findings/finding.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/readings_text.h"
-#include "reporter/render/text.h"
 #include "reporter/render/verdict.h"
+#include "schema/base/text.h"
 
 enum { MOST_SHOWN = 5, MOST_IN_BRIEF = 3, BAR_WIDTH = 30, LINE_WIDTH = 79 };
 

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "reporter/analysis/summary.h"
+#include "reporter/model/summary.h"
 
 // Writes a step for a person at a terminal.
 void summary_write_text(const struct summary *summary, FILE *out);

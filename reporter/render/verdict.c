@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "reporter/analysis/findings/finding.h"
-#include "reporter/render/text.h"
+#include "reporter/findings/finding.h"
+#include "schema/base/text.h"
 
 // Shares of the step.
 #define NOTABLE 0.05

@@ -2,7 +2,7 @@
 // What a step comes to, in the words that the terminal and the page both open with.
 #pragma once
 
-#include "reporter/analysis/portrait.h"
+#include "reporter/timeline/profile.h"
 
 enum grade { GRADE_UNKNOWN, GRADE_GOOD, GRADE_FAIR, GRADE_POOR };
 

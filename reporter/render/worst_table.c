@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/render/worst_table.h"
 
-#include "reporter/render/json.h"
+#include "reporter/model/json.h"
 #include "reporter/render/report_tables.h"
-#include "reporter/render/text.h"
+#include "schema/base/text.h"
 
 #define AT(member) offsetof(struct lossy_step, member)
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/scua/groups.h"
 
-#include "schema/order.h"
+#include "schema/base/order.h"
 
 struct scua_groups scua_groups_new(struct selection *selection, const struct scua_options *options)
 {

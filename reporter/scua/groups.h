@@ -2,8 +2,8 @@
 // SCUA's groups, which differ from a report's in a few labels.
 #pragma once
 
-#include "reporter/analysis/usage/labels.h"
 #include "reporter/scua/options.h"
+#include "reporter/usage/labels.h"
 
 struct unknown_executable {
     const char *name;

@@ -2,13 +2,13 @@
 // scua and scua.py: SCUA's commands, as fronts on workviz's analysis.
 #include <signal.h>
 
-#include "reporter/analysis/usage/apportion.h"
-#include "reporter/cli/command.h"
-#include "reporter/cli/feed.h"
+#include "reporter/command/command.h"
+#include "reporter/query/feed.h"
 #include "reporter/render/output_file.h"
 #include "reporter/render/report_charts.h"
 #include "reporter/scua/kept_dump.h"
 #include "reporter/scua/tables.h"
+#include "reporter/usage/apportion.h"
 
 struct run {
     struct scua_groups *groups;

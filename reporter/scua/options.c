@@ -4,8 +4,8 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "reporter/cli/command.h"
-#include "reporter/source/dump/dump_values.h"
+#include "reporter/command/command.h"
+#include "reporter/read/dump/dump_values.h"
 
 enum { FIRST_LONG = 256 };
 

@@ -2,7 +2,7 @@
 // The flags of SCUA's two commands. Both commands take all of them.
 #pragma once
 
-#include "reporter/cli/selection.h"
+#include "reporter/command/selection.h"
 
 struct scua_options {
     bool plots, keep, csv, markdown, dump_only, energy, user_split, gpu;

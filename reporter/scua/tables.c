@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/scua/tables.h"
 
-#include "reporter/analysis/usage/report.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/output_file.h"
-#include "reporter/render/text.h"
+#include "reporter/usage/report.h"
+#include "schema/base/text.h"
 
 static const char *const unit_headings[UNIT_COUNT] = {"Nodeh", "Coreh", "GPUh"};
 

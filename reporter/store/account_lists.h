@@ -2,7 +2,7 @@
 // The accounts that a server has, and who uses them.
 #pragma once
 
-#include "schema/db.h"
+#include "schema/sql/db.h"
 
 // What a list does not tell is "". One with no user ends the list.
 struct account {

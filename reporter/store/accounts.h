@@ -2,7 +2,7 @@
 // Makes the server's accounts those of workviz.yaml, without locking out any other cluster.
 #pragma once
 
-#include "schema/db.h"
+#include "schema/sql/db.h"
 
 typedef struct accounts Accounts;
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/store/charges.h"
 
-#include "reporter/analysis/usage/apportion.h"
 #include "reporter/store/summaries.h"
+#include "reporter/usage/apportion.h"
 
 static void append_cores(GString *sql, double cores)
 {

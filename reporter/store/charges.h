@@ -2,8 +2,8 @@
 // Keeps the SQL views' node-hours the same as those of reports.
 #pragma once
 
-#include "reporter/analysis/job.h"
-#include "schema/db.h"
+#include "reporter/model/job.h"
+#include "schema/sql/db.h"
 
 // Fills in the placeholders of views.sql that say how usage is counted.
 void charges_fill_views(struct db *db, const struct config *config, GString *sql);

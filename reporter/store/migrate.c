@@ -4,17 +4,17 @@
 #include <mysqld_error.h>
 #include <unistd.h>
 
-#include "reporter/embed.h"
 #include "reporter/store/accounts.h"
 #include "reporter/store/charges.h"
 #include "reporter/store/recount.h"
 #include "reporter/store/slurm_rights.h"
+#include "schema/base/embed.h"
 
-EMBED_TEXT(migration_001, "schema/migrations/001_parts_and_summaries.sql");
-EMBED_TEXT(migration_002, "schema/migrations/002_digests_and_drops.sql");
-EMBED_TEXT(migration_003, "schema/migrations/003_accounts_and_lock.sql");
-EMBED_TEXT(grants_sql, "schema/grants.sql");
-EMBED_TEXT(views_sql, "schema/views.sql");
+EMBED_TEXT(migration_001, "schema/sql/migrations/001_parts_and_summaries.sql");
+EMBED_TEXT(migration_002, "schema/sql/migrations/002_digests_and_drops.sql");
+EMBED_TEXT(migration_003, "schema/sql/migrations/003_accounts_and_lock.sql");
+EMBED_TEXT(grants_sql, "schema/sql/grants.sql");
+EMBED_TEXT(views_sql, "schema/sql/views.sql");
 
 static const char *const migrations[] = {migration_001, migration_002, migration_003};
 G_STATIC_ASSERT(G_N_ELEMENTS(migrations) == SCHEMA_VERSION);

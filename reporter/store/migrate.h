@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "schema/db.h"
+#include "schema/sql/db.h"
 
 enum { SCHEMA_VERSION = 3 };
 

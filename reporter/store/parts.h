@@ -2,8 +2,8 @@
 // The part table, in which parts wait to be merged.
 #pragma once
 
-#include "schema/db.h"
-#include "schema/part.h"
+#include "schema/record/part.h"
+#include "schema/sql/db.h"
 
 struct stored_part {
     uint64_t id;

@@ -2,7 +2,7 @@
 // The passwords of workviz's accounts.
 #pragma once
 
-#include "schema/db.h"
+#include "schema/sql/db.h"
 
 // Writes a new password to a file of mode 600. It has `each` capitals, and as many small letters,
 // digits and signs.

@@ -2,7 +2,7 @@
 // Applies a retention period to one cluster's rows.
 #pragma once
 
-#include "schema/config.h"
+#include "schema/base/config.h"
 
 struct purged {
     uint64_t summaries;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/store/recount.h"
 
-#include "reporter/render/summary_json.h"
+#include "reporter/model/summary_json.h"
 
 enum { CLUSTER, INDEX, STEP, COMPONENT, JOB, DETAIL };
 

@@ -2,7 +2,7 @@
 // What the read account may see of Slurm's database. Accounts are given as db_account_name's.
 #pragma once
 
-#include "schema/db.h"
+#include "schema/sql/db.h"
 
 // Leaves the account with just the columns that reports read. `*granted` tells whether this server
 // has the cluster's tables.

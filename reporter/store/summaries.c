@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "reporter/render/summary_json.h"
+#include "reporter/model/summary_json.h"
 
 enum { COLUMN_KEY, COLUMN_SETTLED, COLUMN_VERSION, COLUMN_DETAIL, COLUMN_MEASURED };
 

@@ -2,9 +2,9 @@
 // The summary table, whose rows are keyed to Slurm's step rows.
 #pragma once
 
-#include "reporter/analysis/job.h"
-#include "reporter/analysis/summary.h"
-#include "schema/db.h"
+#include "reporter/model/job.h"
+#include "reporter/model/summary.h"
+#include "schema/sql/db.h"
 
 // Replaces the step's summary. A settled one is final: no part can add to it.
 bool summaries_put(struct db *db, const char *cluster, const struct job *job,

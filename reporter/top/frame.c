@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "reporter/render/text.h"
+#include "schema/base/text.h"
 
 enum { LEVELS = 8 };
 

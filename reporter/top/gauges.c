@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/top/gauges.h"
 
-#include "reporter/analysis/findings/finding.h"
+#include "reporter/findings/finding.h"
 #include "reporter/render/readings_text.h"
-#include "reporter/render/text.h"
+#include "schema/base/text.h"
 
 // With more nodes than this, ports of one name are added up.
 enum { HISTORY = 60, MOST_NODES_APART = 4, NAME_WIDTH = 18, FIGURES_WIDTH = 60 };

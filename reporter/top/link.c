@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "reporter/analysis/job.h"
+#include "reporter/model/job.h"
 
 enum { LINE_MOST_BYTES = 4096, STOP_PATIENCE_MS = 3000, STOP_POLL_MS = 20 };
 enum { STREAM_OUTPUT, STREAM_ERRORS, STREAM_COUNT };

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "schema/board_reader.h"
-#include "schema/clock.h"
-#include "schema/file.h"
+#include "schema/abi/clock.h"
+#include "schema/base/file.h"
+#include "schema/record/board_reader.h"
 #include "schema/sensors/sysfs.h"
 #include "schema/sensors/watch.h"
 

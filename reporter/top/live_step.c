@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/top/live_step.h"
 
-#include "reporter/analysis/findings/finding_stall.h"
-#include "reporter/analysis/merge/run.h"
-#include "reporter/analysis/place.h"
+#include "reporter/findings/finding_stall.h"
+#include "reporter/merge/run.h"
+#include "reporter/model/place.h"
 
 // Lulls are laid out back from this time, so that the nodes' clocks do not matter.
 #define PRESENT_NS (CODEC_MOST_NS / 2)

@@ -2,8 +2,8 @@
 // What the nodes' snapshots add up to for each step of a job.
 #pragma once
 
-#include "reporter/analysis/findings/stall.h"
-#include "reporter/analysis/summary.h"
+#include "reporter/findings/stall.h"
+#include "reporter/model/summary.h"
 #include "reporter/top/snapshot.h"
 
 struct live_step {

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "reporter/top/live_board.h"
-#include "schema/clock.h"
-#include "schema/order.h"
+#include "schema/abi/clock.h"
+#include "schema/base/order.h"
 #include "schema/sensors/watts_file.h"
 
 #define OWN_SAMPLE_SECONDS 0.55

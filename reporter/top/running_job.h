@@ -2,7 +2,7 @@
 // A running job as squeue knows it, which needs no accounting and suits every Slurm release.
 #pragma once
 
-#include "schema/error.h"
+#include "schema/base/error.h"
 
 enum { JOB_MOST_COMPONENTS = 128 }; // Slurm's own limit
 

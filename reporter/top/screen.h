@@ -3,7 +3,7 @@
 #pragma once
 
 #include "reporter/top/frame.h"
-#include "schema/error.h"
+#include "schema/base/error.h"
 
 struct screen *screen_open(GError **error);
 void screen_close(struct screen *screen);

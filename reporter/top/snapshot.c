@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/top/snapshot.h"
 
-#include "schema/part.h"
+#include "schema/record/part.h"
 
 #define LINE_MARK "workviz-top "
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/top/step_view.h"
 
-#include "reporter/analysis/findings/finding.h"
-#include "reporter/analysis/place.h"
+#include "reporter/findings/finding.h"
+#include "reporter/model/place.h"
 
 #define LABEL(text) "  " text "  "
 #define NO_LABEL LABEL("           ")

@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "reporter/cli/command.h"
+#include "reporter/command/command.h"
 #include "reporter/top/probe.h"
 #include "reporter/top/scene.h"
 #include "reporter/top/screen.h"

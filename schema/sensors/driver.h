@@ -2,7 +2,7 @@
 // What each kind of sensor provides.
 #pragma once
 
-#include "schema/instant.h"
+#include "schema/abi/instant.h"
 #include "schema/sensors/sensor.h"
 
 // Channels do not overlap, so they add up.

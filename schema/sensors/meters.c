@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema/sensors/meters.h"
 
-#include "schema/clock.h"
+#include "schema/abi/clock.h"
 #include "schema/sensors/poller.h"
 #include "schema/sensors/sysfs.h"
 

@@ -2,7 +2,7 @@
 // All of a node's energy sensors and ports, each read on a thread of its own.
 #pragma once
 
-#include "schema/config.h"
+#include "schema/base/config.h"
 #include "schema/sensors/ports.h"
 #include "schema/sensors/sensor.h"
 

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 
-#include "schema/clock.h"
+#include "schema/abi/clock.h"
 
 enum { STOP_PATIENCE_SECONDS = 1 };
 

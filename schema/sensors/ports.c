@@ -4,7 +4,7 @@
 #include <net/if_arp.h>
 #include <unistd.h>
 
-#include "schema/clock.h"
+#include "schema/abi/clock.h"
 #include "schema/sensors/sysfs.h"
 
 #define MOST_BYTES_PER_NS 1000.0

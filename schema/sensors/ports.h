@@ -2,7 +2,7 @@
 // The counters of a node's RDMA ports and network interfaces.
 #pragma once
 
-#include "schema/readings.h"
+#include "schema/record/readings.h"
 
 enum { PORT_NAME_BYTES = 80, PORT_MOST_ERROR_COUNTERS = 20 };
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "schema/clock.h"
+#include "schema/abi/clock.h"
 #include "schema/sensors/sysfs.h"
 
 // Fields of /proc/PID/stat, as proc(5) numbers them.
@@ -59,13 +59,13 @@ static pid_t innermost_pid(pid_t pid)
     return (pid_t)strtol(strrchr(line, '\t'), NULL, 10);
 }
 
-void process_translate(struct glance *glances, size_t count)
+void process_translate(struct live_rank *live_ranks, size_t count)
 {
     uint32_t own = process_namespace(0);
     g_autoptr(GPtrArray) foreign = g_ptr_array_new();
     for (size_t i = 0; i < count; i++)
-        if (glances[i].head.pid_namespace != 0 && glances[i].head.pid_namespace != own)
-            g_ptr_array_add(foreign, &glances[i].head);
+        if (live_ranks[i].head.pid_namespace != 0 && live_ranks[i].head.pid_namespace != own)
+            g_ptr_array_add(foreign, &live_ranks[i].head);
     g_autoptr(GPtrArray) names = foreign->len > 0 ? sysfs_list("/proc") : NULL;
     for (guint i = 0; foreign->len > 0 && i < names->len; i++) {
         pid_t pid = (pid_t)strtol(names->pdata[i], NULL, 10);
@@ -150,7 +150,7 @@ static uint32_t sample_queue(pid_t pid, const struct process *process, uint32_t 
     return (uint32_t)percent;
 }
 
-struct crowding process_crowding(const struct glance *glances, size_t count,
+struct crowding process_crowding(const struct live_rank *live_ranks, size_t count,
                                  const struct board_owner *owner)
 {
     struct crowding crowding = {.node_cpus = node_cpus()};
@@ -158,7 +158,7 @@ struct crowding process_crowding(const struct glance *glances, size_t count,
     uint32_t sampled = 0;
     bool trusted = true;
     for (size_t i = 0; i < count; i++) {
-        const struct slot_head *head = &glances[i].head;
+        const struct slot_head *head = &live_ranks[i].head;
         struct process process;
         if (head->stage != SLOT_RUNNING)
             continue;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "schema/clock.h"
+#include "schema/abi/clock.h"
 #include "schema/sensors/driver.h"
 #include "schema/sensors/sysfs.h"
 

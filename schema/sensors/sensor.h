@@ -2,7 +2,7 @@
 // A source of energy readings, which it turns into spans of time with their energy.
 #pragma once
 
-#include "schema/readings.h"
+#include "schema/record/readings.h"
 
 // In order of preference. GPUs add to whichever of the others leaves them out.
 enum sensor_id { SENSOR_CRAY, SENSOR_HWMON_METER, SENSOR_RAPL, SENSOR_HWMON_SOCKETS, SENSOR_NVML };

@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "schema/file.h"
-#include "schema/order.h"
+#include "schema/base/file.h"
+#include "schema/base/order.h"
 
 enum { TEXT_MOST_BYTES = 1 << 20 };
 

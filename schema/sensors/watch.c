@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema/sensors/watch.h"
 
-#include "schema/board_reader.h"
-#include "schema/order.h"
+#include "schema/base/order.h"
+#include "schema/record/board_reader.h"
 
 #define LEAST_LULL_NS (NS_PER_SECOND / 2)
 #define LEAST_CPU_SAMPLE_NS (2 * NS_PER_SECOND / 5) // the kernel counts in hundredths of a second
@@ -101,23 +101,23 @@ struct scan {
     int64_t begun_ns;   // the first live rank entered MPI_Init
     int64_t changed_ns; // the last rank began its present wait or work
     bool paused;
-    uint32_t ended;  // since then
-    GArray *glances; // of the live ranks that have not finalized
-    GArray *slots;   // uint32_t, for each of those
+    uint32_t ended;     // since then
+    GArray *live_ranks; // of the live ranks that have not finalized
+    GArray *slots;      // uint32_t, for each of those
 };
 
 static void add_live_rank(struct watch *watch, struct scan *scan, uint32_t slot,
-                          const struct glance *glance)
+                          const struct live_rank *live)
 {
     scan->signature.live++;
-    scan->paused |= glance->paused;
-    scan->begun_ns = MIN(scan->begun_ns, glance->head.begun_ns);
-    if (glance->since_ns >= scan->changed_ns) {
-        scan->changed_ns = MIN(glance->since_ns, scan->now_ns);
+    scan->paused |= live->paused;
+    scan->begun_ns = MIN(scan->begun_ns, live->head.begun_ns);
+    if (live->since_ns >= scan->changed_ns) {
+        scan->changed_ns = MIN(live->since_ns, scan->now_ns);
         watch->witness = slot;
-        watch->witness_calls = glance->completed_calls;
+        watch->witness_calls = live->completed_calls;
     }
-    g_array_append_vals(scan->glances, glance, 1);
+    g_array_append_vals(scan->live_ranks, live, 1);
     g_array_append_val(scan->slots, slot);
 }
 
@@ -127,21 +127,21 @@ static void read_slots(struct watch *watch, struct scan *scan, const int64_t *go
     g_array_set_size(watch->ended_ns, MAX(count, watch->ended_ns->len));
     int64_t *ended_ns = (int64_t *)watch->ended_ns->data;
     for (uint32_t slot = 0; slot < count; slot++) {
-        struct glance glance;
-        if (ended_ns[slot] || !glance_take(scan->board, slot, scan->now_ns, &glance))
+        struct live_rank live;
+        if (ended_ns[slot] || !live_rank_read(scan->board, slot, scan->now_ns, &live))
             continue;
         bool gone = !gone_ns || gone_ns[slot];
-        (gone ? &watch->dead : &scan->signature)->calls += glance.completed_calls + 1;
+        (gone ? &watch->dead : &scan->signature)->calls += live.completed_calls + 1;
         if (gone) {
-            bool exited = glance.head.stage == SLOT_EXITED;
-            ended_ns[slot] = exited    ? MAX(glance.head.ended_ns, 1)
+            bool exited = live.head.stage == SLOT_EXITED;
+            ended_ns[slot] = exited    ? MAX(live.head.ended_ns, 1)
                              : gone_ns ? gone_ns[slot]
                                        : scan->now_ns;
             watch->dead.killed += !exited;
-        } else if (glance.head.stage > SLOT_RUNNING) {
+        } else if (live.head.stage > SLOT_RUNNING) {
             scan->ended++;
         } else {
-            add_live_rank(watch, scan, slot, &glance);
+            add_live_rank(watch, scan, slot, &live);
         }
     }
     scan->signature.calls += watch->dead.calls;
@@ -165,20 +165,20 @@ static struct cpu_use sample_cpu(const struct watch *watch, const struct slot_he
     return (struct cpu_use){process.state, (uint32_t)CLAMP(percent + 0.5, 0, 1e6)};
 }
 
-static uint32_t rank_of(const struct glance *glance)
+static uint32_t rank_of(const struct live_rank *live)
 {
-    return glance->head.stage == SLOT_STARTING ? LULL_NO_RANK : glance->head.rank;
+    return live->head.stage == SLOT_STARTING ? LULL_NO_RANK : live->head.rank;
 }
 
 static struct lull_rank name_rank(struct watch *watch, const struct scan *scan, guint index,
                                   struct cpu_mark *mark)
 {
-    const struct glance *glance = &g_array_index(scan->glances, struct glance, index);
-    struct lull_rank named = {rank_of(glance), LULL_NO_PLACE,
-                              sample_cpu(watch, &glance->head, scan->now_ns, mark)};
+    const struct live_rank *live = &g_array_index(scan->live_ranks, struct live_rank, index);
+    struct lull_rank named = {rank_of(live), LULL_NO_PLACE,
+                              sample_cpu(watch, &live->head, scan->now_ns, mark)};
     struct part_place place;
-    if (glance_place(scan->board, g_array_index(scan->slots, uint32_t, index), scan->now_ns,
-                     watch->texts, &place))
+    if (live_rank_place(scan->board, g_array_index(scan->slots, uint32_t, index), scan->now_ns,
+                        watch->texts, &place))
         named.place = place;
     return named;
 }
@@ -187,9 +187,9 @@ static struct lull_rank name_rank(struct watch *watch, const struct scan *scan, 
 static void keep_lowest(const struct scan *scan, guint index, guint *kept, uint32_t *count,
                         uint32_t most)
 {
-    const struct glance *glances = (const struct glance *)scan->glances->data;
+    const struct live_rank *live_ranks = (const struct live_rank *)scan->live_ranks->data;
     uint32_t at = *count;
-    for (; at > 0 && rank_of(&glances[kept[at - 1]]) > rank_of(&glances[index]); at--)
+    for (; at > 0 && rank_of(&live_ranks[kept[at - 1]]) > rank_of(&live_ranks[index]); at--)
         if (at < most)
             kept[at] = kept[at - 1];
     if (at < most)
@@ -203,10 +203,10 @@ static bool describe_ranks(struct watch *watch, const struct scan *scan, struct 
     guint named[LULL_MOST_NAMED] = {0};
     guint waiter = 0;
     uint32_t waiters = 0;
-    for (guint i = 0; i < scan->glances->len; i++) {
-        const struct glance *glance = &g_array_index(scan->glances, struct glance, i);
-        if (glance->waiting || glance->head.stage == SLOT_STARTING) {
-            lull_add_waiting(lull, (struct lull_call){call_name(glance->call), 1, rank_of(glance)});
+    for (guint i = 0; i < scan->live_ranks->len; i++) {
+        const struct live_rank *live = &g_array_index(scan->live_ranks, struct live_rank, i);
+        if (live->waiting || live->head.stage == SLOT_STARTING) {
+            lull_add_waiting(lull, (struct lull_call){call_name(live->call), 1, rank_of(live)});
             keep_lowest(scan, i, &waiter, &waiters, 1);
         } else {
             lull->outside++;
@@ -256,8 +256,8 @@ static void continue_lull(struct watch *watch, const struct scan *scan,
 
 static void sample_crowding(struct watch *watch, const struct scan *scan)
 {
-    struct crowding crowding = process_crowding((const struct glance *)scan->glances->data,
-                                                scan->glances->len, &watch->owner);
+    struct crowding crowding = process_crowding((const struct live_rank *)scan->live_ranks->data,
+                                                scan->live_ranks->len, &watch->owner);
     if (crowding.ranks >= watch->crowding.ranks &&
         (crowding.allowed_cpus || !watch->crowding.ranks))
         watch->crowding = crowding;
@@ -270,12 +270,13 @@ static void sample_crowding(struct watch *watch, const struct scan *scan)
 static void scan_board(struct watch *watch, int board, int64_t now_ns, const int64_t *gone_ns,
                        const struct port_reading *ports)
 {
-    g_autoptr(GArray) glances = g_array_new(false, false, sizeof(struct glance));
+    g_autoptr(GArray) live_ranks = g_array_new(false, false, sizeof(struct live_rank));
     g_autoptr(GArray) slots = g_array_new(false, false, sizeof(uint32_t));
-    struct scan scan = {board, now_ns, .begun_ns = now_ns, .glances = glances, .slots = slots};
+    struct scan scan = {board, now_ns, .begun_ns = now_ns, .live_ranks = live_ranks,
+                        .slots = slots};
     struct signature before = watch->signature;
     read_slots(watch, &scan, gone_ns);
-    process_translate((struct glance *)glances->data, glances->len);
+    process_translate((struct live_rank *)live_ranks->data, live_ranks->len);
     if (scan.signature.calls != before.calls) {
         end_lull(watch, MAX(watch->moved_ns, watch->scanned_ns));
     } else if (scan.signature.live != before.live) {
@@ -294,11 +295,11 @@ static void scan_board(struct watch *watch, int board, int64_t now_ns, const int
 
 static bool witness_moved(struct watch *watch, int board, int64_t now_ns)
 {
-    struct glance glance;
-    if (!glance_take(board, watch->witness, now_ns, &glance) ||
-        glance.completed_calls == watch->witness_calls)
+    struct live_rank live;
+    if (!live_rank_read(board, watch->witness, now_ns, &live) ||
+        live.completed_calls == watch->witness_calls)
         return false;
-    watch->witness_calls = glance.completed_calls;
+    watch->witness_calls = live.completed_calls;
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "schema/clock.h"
+#include "schema/abi/clock.h"
 #include "schema/sensors/sysfs.h"
 
 #define WATTS_FILE "watts"

@@ -3,7 +3,7 @@
 // that these names are in no process that uses another tool.
 #include <stdint.h>
 
-#include "spank/shim/regions.h"
+#include "schema/abi/regions.h"
 
 #pragma weak workviz_region_begin
 #pragma weak workviz_region_end

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "schema/file.h"
+#include "schema/base/file.h"
 #include "schema/sensors/sysfs.h"
 
 #define CHECKPOINT_FILE "checkpoint"

@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "schema/clock.h"
-#include "schema/file.h"
+#include "schema/abi/clock.h"
+#include "schema/base/file.h"
 #include "schema/sensors/watts_file.h"
 #include "spank/node/checkpoint.h"
 
@@ -26,8 +26,8 @@
 enum { CHECKPOINTS_PER_QUIET_TIME = 4 };
 
 // A suspension is dated to a small part of the step so far, at a bounded part of a core.
-#define LEAST_GLANCE_GAP_NS (NS_PER_SECOND / 10)
-enum { GLANCES_PER_AGE = 25, PERIODS_PER_GLANCE_TIME = 300 };
+#define LEAST_STOP_CHECK_GAP_NS (NS_PER_SECOND / 10)
+enum { STOP_CHECKS_PER_AGE = 25, PERIODS_PER_STOP_CHECK = 300 };
 
 struct collector {
     const struct config *config;
@@ -40,11 +40,11 @@ struct collector {
     int64_t settled_ns;                 // it is known which steps ran before this time
     GArray *held[SENSOR_COUNT];         // struct meter_reading, that are not booked yet
     struct sample booked[SENSOR_COUNT]; // the end of the last that was
-    double glance_seconds;
+    double stop_check_seconds;
     int64_t changed_ns; // a step last came, went or was stopped
     int64_t saved_ns;
     GHashTable *steps; // by their ticket's file name
-    GArray *retired;   // struct ledger_entry, of steps that have just gone
+    GArray *retired;   // struct energy_user, of steps that have just gone
 };
 
 static void free_step(void *step)
@@ -54,7 +54,7 @@ static void free_step(void *step)
 
 static void clear_retired(void *entry)
 {
-    g_array_unref(((struct ledger_entry *)entry)->suspensions);
+    g_array_unref(((struct energy_user *)entry)->suspensions);
 }
 
 // Where to put an error, such that only the first of a pass is kept.
@@ -108,7 +108,7 @@ struct collector *collector_new(const struct config *config, struct spool *spool
         .watts_fd = -1,
         .sensed = !metered,
         .steps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_step),
-        .retired = g_array_new(false, false, sizeof(struct ledger_entry)),
+        .retired = g_array_new(false, false, sizeof(struct energy_user)),
     };
     g_array_set_clear_func(collector->retired, clear_retired);
     for (int id = 0; id < SENSOR_COUNT; id++)
@@ -172,7 +172,7 @@ static bool refresh_steps(struct collector *collector, const GList *steps, int64
     return ended;
 }
 
-void collector_glance(struct collector *collector)
+void collector_check_stops(struct collector *collector)
 {
     int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
@@ -187,8 +187,8 @@ void collector_glance(struct collector *collector)
         collector->changed_ns = step->suspension.since_ns ? now_ns : collector->changed_ns;
         if (step_has_board(step))
             gap_ns = MIN(gap_ns, step->suspension.since_ns
-                                     ? LEAST_GLANCE_GAP_NS
-                                     : MIN((now_ns - step->energy.from_ns) / GLANCES_PER_AGE,
+                                     ? LEAST_STOP_CHECK_GAP_NS
+                                     : MIN((now_ns - step->energy.from_ns) / STOP_CHECKS_PER_AGE,
                                            SUSPENSION_MOST_GAP_NS));
     }
     // With no step to measure, nobody's figures depend on it.
@@ -197,22 +197,22 @@ void collector_glance(struct collector *collector)
             MIN(collector->settled_ns,
                 suspensions_look(running, collector->config->node.sysfs_root, now_ns));
     int64_t cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-    collector->glance_seconds =
-        (double)MAX(MAX(gap_ns, LEAST_GLANCE_GAP_NS), PERIODS_PER_GLANCE_TIME * cost_ns) / 1e9;
+    collector->stop_check_seconds =
+        (double)MAX(MAX(gap_ns, LEAST_STOP_CHECK_GAP_NS), PERIODS_PER_STOP_CHECK * cost_ns) / 1e9;
 }
 
-double collector_glance_seconds(const struct collector *collector)
+double collector_stop_check_seconds(const struct collector *collector)
 {
-    return collector->glance_seconds;
+    return collector->stop_check_seconds;
 }
 
-static GPtrArray *ledger_entries(struct collector *collector, const GList *steps)
+static GPtrArray *energy_users(struct collector *collector, const GList *steps)
 {
     GPtrArray *entries = g_ptr_array_new();
     for (; steps; steps = steps->next)
         g_ptr_array_add(entries, &((struct step *)steps->data)->energy);
     for (guint i = 0; i < collector->retired->len; i++)
-        g_ptr_array_add(entries, &g_array_index(collector->retired, struct ledger_entry, i));
+        g_ptr_array_add(entries, &g_array_index(collector->retired, struct energy_user, i));
     return entries;
 }
 
@@ -220,7 +220,7 @@ static GPtrArray *ledger_entries(struct collector *collector, const GList *steps
 static bool book_energy(struct collector *collector, const GList *steps,
                         const struct harvest *harvest)
 {
-    g_autoptr(GPtrArray) entries = ledger_entries(collector, steps);
+    g_autoptr(GPtrArray) entries = energy_users(collector, steps);
     bool any = false;
     double gpu_watts = meters_watts(collector->meters, SENSOR_NVML);
     for (enum sensor_id id = 0; id <= SENSOR_NVML; id++) {
@@ -233,7 +233,7 @@ static bool book_energy(struct collector *collector, const GList *steps,
             const struct meter_reading *reading = &g_array_index(held, struct meter_reading, count);
             if (reading->span.to_ns > collector->settled_ns)
                 break;
-            ledger_book(entries, id, reading, gpu_watts);
+            energy_sharing_book(entries, id, reading, gpu_watts);
             collector->booked[id] = reading->until;
             any = true;
         }
@@ -285,7 +285,7 @@ static void forget_retired(struct collector *collector, int64_t now_ns)
     double kept_seconds = 2 * collector->config->node.sample_seconds + RETIREMENT_SECONDS;
     GArray *retired = collector->retired;
     for (guint i = retired->len; i-- > 0;)
-        if ((double)(now_ns - g_array_index(retired, struct ledger_entry, i).to_ns) >
+        if ((double)(now_ns - g_array_index(retired, struct energy_user, i).to_ns) >
             kept_seconds * 1e9)
             g_array_remove_index_fast(retired, i);
 }
@@ -318,7 +318,7 @@ static unsigned finish_steps(struct collector *collector, int64_t answered_ns, i
         if (step_has_board(step) && !spool_step(collector, step, first(fault)))
             continue;
         spooled += step_has_board(step);
-        ledger_entry_clear(&step->energy);
+        energy_user_clear(&step->energy);
         g_array_ref(step->energy.suspensions);
         g_array_append_val(collector->retired, step->energy);
         step_remove_files(step);
@@ -350,12 +350,12 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
     if (refresh_steps(collector, steps, now_ns, &fault) && collector->meters)
         meters_poke(collector->meters);
     if (collector->meters) {
-        collector_glance(collector);
+        collector_check_stops(collector);
         share_readings(collector, steps, &harvest, &fault);
     }
 
-    g_autoptr(GPtrArray) entries = ledger_entries(collector, steps);
-    ledger_count_held(entries, MIN(collector->settled_ns, clock_ns(CLOCK_MONOTONIC)));
+    g_autoptr(GPtrArray) entries = energy_users(collector, steps);
+    energy_sharing_count_held(entries, MIN(collector->settled_ns, clock_ns(CLOCK_MONOTONIC)));
     *spooled = finish_steps(collector, harvest.answered_ns, now_ns, &fault);
     forget_retired(collector, now_ns);
     harvest_clear(&harvest);

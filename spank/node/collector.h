@@ -17,5 +17,5 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
 double collector_due_seconds(const struct collector *collector);
 
 // Between passes: looks for jobs that were suspended or resumed; and how soon to look again.
-void collector_glance(struct collector *collector);
-double collector_glance_seconds(const struct collector *collector);
+void collector_check_stops(struct collector *collector);
+double collector_stop_check_seconds(const struct collector *collector);

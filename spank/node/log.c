@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "schema/drops.h"
-#include "schema/file.h"
+#include "schema/abi/drops.h"
+#include "schema/base/file.h"
 
 static int fault_fd = -1;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "schema/error.h"
+#include "schema/base/error.h"
 
 // Opens the run directory's FAULT_FILE for good, as the fault may be a want of descriptors.
 void log_open(const char *run_dir);

@@ -9,10 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "schema/db.h"
-#include "schema/drops.h"
-#include "schema/file.h"
-#include "schema/part.h"
+#include "schema/abi/drops.h"
+#include "schema/base/file.h"
+#include "schema/record/part.h"
+#include "schema/sql/db.h"
 
 enum {
     BATCH_PARTS = 200,

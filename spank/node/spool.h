@@ -2,7 +2,7 @@
 // The folder in which parts wait for the database. One thread may store while another ships.
 #pragma once
 
-#include "schema/config.h"
+#include "schema/base/config.h"
 
 // Parts that were set aside, but are sound, get another try.
 struct spool *spool_open(const struct config *config);

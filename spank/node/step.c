@@ -6,10 +6,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "schema/board.h"
-#include "schema/board_reader.h"
-#include "schema/clock_error.h"
-#include "schema/file.h"
+#include "schema/abi/board.h"
+#include "schema/base/clock_error.h"
+#include "schema/base/file.h"
+#include "schema/record/board_reader.h"
 #include "spank/node/user_copy.h"
 
 enum { MOST_COPY_FAILURES = 30 };
@@ -61,7 +61,7 @@ struct step *step_open(const struct config *config, const char *ticket_file, GEr
     step->gone_ns = g_new0(int64_t, ticket->slot_count);
     step->watch = watch_new(owner_of(ticket), ticket->slot_count,
                             MAX((int64_t)(config->node.stall_seconds * 1e9), 1));
-    step->energy = (struct ledger_entry){
+    step->energy = (struct energy_user){
         .job_id = ticket->job_id,
         .cpus = ticket->probe ? 0 : MAX(ticket->cpus, 1),
         .script = ticket->step_id < 0,
@@ -87,7 +87,7 @@ void step_free(struct step *step)
     g_free(step->board_path);
     g_free(step->gone_ns);
     g_clear_pointer(&step->watch, watch_free);
-    ledger_entry_clear(&step->energy);
+    energy_user_clear(&step->energy);
     g_clear_pointer(&step->energy.suspensions, g_array_unref);
     port_reading_clear(&step->first_ports);
     port_reading_clear(&step->last_ports);
@@ -123,14 +123,14 @@ static void choose_witness(struct step *step, int board)
     uint32_t slot = MIN(board_claimed(board), step->ticket.slot_count);
     while (slot > 0 && step->gone_ns[slot - 1])
         slot--;
-    struct glance glance;
+    struct live_rank live;
     struct board_owner owner = owner_of(&step->ticket);
-    if (slot == 0 || !glance_take(board, slot - 1, step->seen_ns, &glance))
+    if (slot == 0 || !live_rank_read(board, slot - 1, step->seen_ns, &live))
         return;
-    process_translate(&glance, 1);
-    if (!process_read(&glance.head, &owner, &(struct process){0}))
+    process_translate(&live, 1);
+    if (!process_read(&live.head, &owner, &(struct process){0}))
         return;
-    suspension->witness = glance.head.pid;
+    suspension->witness = live.head.pid;
     suspension->witness_is_rank = true;
 }
 
@@ -236,7 +236,7 @@ static uint32_t node_share_ppm(const struct step *step, const struct config *con
 // Ports count only if they were read soon after each end of the step.
 static void add_readings(struct step *step, const struct config *config, struct part *part)
 {
-    const struct ledger_entry *entry = &step->energy;
+    const struct energy_user *entry = &step->energy;
     int64_t length_ns = entry->to_ns - entry->from_ns;
     int64_t most_late_ns = MAX(length_ns / 100, MIN(length_ns / 4, NS_PER_SECOND));
     int64_t suspended_ns = add_suspensions(step, part);

@@ -2,10 +2,10 @@
 // One step on this node, followed from its ticket's arrival until it has become a part.
 #pragma once
 
-#include "schema/config.h"
+#include "schema/abi/ticket.h"
+#include "schema/base/config.h"
 #include "schema/sensors/watch.h"
-#include "schema/ticket.h"
-#include "spank/node/ledger.h"
+#include "spank/node/energy_sharing.h"
 #include "spank/node/suspension.h"
 
 struct step {
@@ -24,7 +24,7 @@ struct step {
     int64_t noticed_ns;   // when it was found to have ended, on the monotonic clock
     struct watch *watch;
     struct suspension suspension;
-    struct ledger_entry energy;
+    struct energy_user energy;
     struct port_reading first_ports; // the first whole readings after its start and after its end
     struct port_reading last_ports;
 };

@@ -5,7 +5,7 @@
 // that stops only some of them gains nothing by it.
 #pragma once
 
-#include "schema/part.h"
+#include "schema/record/part.h"
 
 // Between two looks.
 #define SUSPENSION_MOST_GAP_NS NS_PER_SECOND

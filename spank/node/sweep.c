@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "schema/board.h"
-#include "schema/drops.h"
-#include "schema/file.h"
-#include "schema/ticket.h"
+#include "schema/abi/board.h"
+#include "schema/abi/drops.h"
+#include "schema/abi/ticket.h"
+#include "schema/base/file.h"
 
 enum {
     DRAFT_SECONDS = 60, // a draft is locked a moment after it is made

@@ -2,7 +2,7 @@
 // Removes what crashes and upgrades leave behind on a node.
 #pragma once
 
-#include "schema/config.h"
+#include "schema/base/config.h"
 
 // Removes boards that have no ticket, drafts that nobody is writing, ended steps whose ticket is of
 // another version (counted as drops), and parts that were set aside a month ago. Call it from the

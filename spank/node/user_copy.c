@@ -8,9 +8,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "schema/clock.h"
-#include "schema/file.h"
-#include "schema/own_copy.h"
+#include "schema/abi/clock.h"
+#include "schema/base/file.h"
+#include "schema/record/own_copy.h"
 
 #define ORDER_PATH "/proc/self/fd/3"
 

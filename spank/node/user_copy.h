@@ -2,8 +2,8 @@
 // Hands a part to its user, through a process that is wholly that user and has a time limit.
 #pragma once
 
-#include "schema/part.h"
-#include "schema/ticket.h"
+#include "schema/abi/ticket.h"
+#include "schema/record/part.h"
 
 // The name under which workviz-node starts itself for that.
 #define USER_COPY_PROGRAM "workviz-copy"

@@ -4,7 +4,7 @@
 
 #include <slurm/spank.h>
 
-#include "schema/ticket.h"
+#include "schema/abi/ticket.h"
 
 // As the user, once the options are known. `awaited_seconds` is 0 unless this srun will wait for
 // the copy and move it.

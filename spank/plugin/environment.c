@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "schema/board_file.h"
-#include "schema/preload.h"
+#include "schema/abi/board_file.h"
+#include "schema/abi/preload.h"
 
 // A step whose own list is longer than this is left as it is.
 enum { LIST_BYTES = 32 * 1024, NAME_BYTES = 64 };

@@ -4,7 +4,7 @@
 
 #include <slurm/spank.h>
 
-#include "schema/plugstack.h"
+#include "schema/abi/plugstack.h"
 #include "spank/plugin/step_files.h"
 
 // In which srun or sbatch tells the nodes where the user's copy goes. --export=NONE keeps names

@@ -12,8 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "schema/calls.h"
-#include "schema/clock.h"
+#include "schema/abi/calls.h"
+#include "schema/abi/clock.h"
 #include "spank/plugin/copy.h"
 #include "spank/plugin/options.h"
 

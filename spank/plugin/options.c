@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "schema/board.h"
+#include "schema/abi/board.h"
 #include "spank/plugin/environment.h"
 
 // With an option's name after it, how sbatch and salloc pass that on.

@@ -4,8 +4,8 @@
 
 #include <slurm/spank.h>
 
-#include "schema/plugstack.h"
-#include "schema/ticket.h"
+#include "schema/abi/plugstack.h"
+#include "schema/abi/ticket.h"
 
 struct options {
     enum mode mode;

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "schema/board_file.h"
-#include "schema/node_path.h"
-#include "schema/obstacle.h"
-#include "schema/preload.h"
+#include "schema/abi/board_file.h"
+#include "schema/abi/node_path.h"
+#include "schema/abi/obstacle.h"
+#include "schema/abi/preload.h"
 #include "spank/plugin/copy.h"
 #include "spank/plugin/environment.h"
 #include "spank/plugin/options.h"

@@ -4,7 +4,7 @@
 
 #include <slurm/spank.h>
 
-#include "schema/ticket.h"
+#include "schema/abi/ticket.h"
 
 // Fills in the ticket's part of that. What a user can choose counts only among their job's steps.
 void share_note(spank_t spank, struct ticket *ticket);

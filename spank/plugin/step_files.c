@@ -12,9 +12,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "schema/board_file.h"
-#include "schema/clock.h"
-#include "schema/drops.h"
+#include "schema/abi/board_file.h"
+#include "schema/abi/clock.h"
+#include "schema/abi/drops.h"
 
 enum { AMPLE_BYTES = 1 << 30 };
 

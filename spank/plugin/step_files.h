@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "schema/ticket.h"
+#include "schema/abi/ticket.h"
 
 struct step_files {
     struct ticket ticket;

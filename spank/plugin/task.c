@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "schema/handover.h"
-#include "schema/preload.h"
-#include "schema/program.h"
+#include "schema/abi/handover.h"
+#include "schema/abi/preload.h"
+#include "schema/abi/program.h"
 #include "spank/plugin/environment.h"
 
 enum { MOST_WORDS = 16 };

@@ -4,7 +4,7 @@
 
 #include <slurm/spank.h>
 
-#include "schema/ticket.h"
+#include "schema/abi/ticket.h"
 
 // Takes the shim from a task whose program cannot have it, and notes why on the board.
 void task_judge(spank_t spank, const struct ticket *ticket, const char *shim);

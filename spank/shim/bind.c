@@ -2,7 +2,7 @@
 // Sends each loaded object's calls to MPI through a wrapper, by rewriting its imports. The shim
 // exports no MPI name, so every call still ends where the dynamic linker would have sent it, and a
 // program that probes for MPI finds only what is really there.
-#include "schema/board_file.h"
+#include "schema/abi/board_file.h"
 #include "spank/shim/addresses.h"
 #include "spank/shim/escape.h"
 #include "spank/shim/kokkos_offer.h"
@@ -126,14 +126,15 @@ static bool bind_import(const struct object *object, const struct import *import
     return false;
 }
 
-struct census {
+struct object_count {
     size_t count;
     unsigned long long loads;
 };
 
 static bool count_object(const struct object *object, void *context)
 {
-    *(struct census *)context = (struct census){object->index + 1, object->loads_so_far};
+    *(struct object_count *)context =
+        (struct object_count){object->index + 1, object->loads_so_far};
     return object->loads_so_far == binding.loads_seen;
 }
 
@@ -173,14 +174,14 @@ __attribute__((constructor)) static void bind_new_objects(void)
         return;
 
     int saved_errno = errno;
-    struct census census = {0};
-    if (!objects_find(count_object, &census)) {
+    struct object_count objects = {0};
+    if (!objects_find(count_object, &objects)) {
         // New objects are at the end of the list, and binding one twice changes nothing.
-        unsigned long long added = census.loads - binding.loads_seen;
-        size_t first_new = binding.met_mpi && added < census.count ? census.count - added : 0;
+        unsigned long long added = objects.loads - binding.loads_seen;
+        size_t first_new = binding.met_mpi && added < objects.count ? objects.count - added : 0;
         if (binding.loads_seen == 0)
-            binding.initial_count = census.count;
-        binding.loads_seen = census.loads;
+            binding.initial_count = objects.count;
+        binding.loads_seen = objects.loads;
         binding.met_mpi = objects_lookup("PMPI_Init") && board_variable_before(environ, NULL);
         if (binding.met_mpi)
             bind_from(first_new);

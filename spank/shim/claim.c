@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include "schema/board_file.h"
-#include "schema/obstacle.h"
+#include "schema/abi/board_file.h"
+#include "schema/abi/obstacle.h"
 
 // Without its memory reserved, a store could raise SIGBUS when the run directory fills.
 static void *reserve(int fd, size_t size, off_t offset)

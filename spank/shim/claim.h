@@ -2,7 +2,7 @@
 // This process's slot on the board.
 #pragma once
 
-#include "schema/board.h"
+#include "schema/abi/board.h"
 
 struct claim {
     struct slot *slot;

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "schema/clock.h"
+#include "schema/abi/clock.h"
 
 struct reading {
     uint64_t ticks;

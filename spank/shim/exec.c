@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "schema/board_file.h"
-#include "schema/handover.h"
-#include "schema/kernel.h"
-#include "schema/preload.h"
+#include "schema/abi/board_file.h"
+#include "schema/abi/handover.h"
+#include "schema/abi/kernel.h"
+#include "schema/abi/preload.h"
 #include "spank/shim/libc.h"
 
 #define EXPORTED __attribute__((visibility("default")))

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "schema/preload.h"
+#include "schema/abi/preload.h"
 #include "spank/shim/objects.h"
 
 #define OLD_VARIABLE "KOKKOS_PROFILE_LIBRARY"

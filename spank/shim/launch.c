@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "schema/instant.h"
+#include "schema/abi/instant.h"
 
 static uint64_t hash_text(const char *text)
 {

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "schema/preload.h"
+#include "schema/abi/preload.h"
 
 static struct {
     const char *shim_file;

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "schema/obstacle.h"
+#include "schema/abi/obstacle.h"
 #include "spank/shim/claim.h"
 #include "spank/shim/places.h"
 #include "spank/shim/stretch.h"

@@ -3,7 +3,7 @@
 // alone until another thread waits; from then on, whichever thread holds it (sharing.h).
 #pragma once
 
-#include "schema/board.h"
+#include "schema/abi/board.h"
 #include "spank/shim/counter.h"
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -2,7 +2,7 @@
 // The MPI files that this rank has opened alone. A collective call on one waits for nobody.
 #pragma once
 
-#include "schema/calls.h"
+#include "schema/abi/calls.h"
 
 // For the arguments of an MPI_File_open that has succeeded.
 void own_files_opened(uintptr_t communicator, uintptr_t handle, bool fortran);

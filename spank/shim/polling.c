@@ -3,7 +3,7 @@
 
 #include <sys/resource.h>
 
-#include "schema/clock.h"
+#include "schema/abi/clock.h"
 
 enum {
     CLOSE_NS = 10 * 1000,

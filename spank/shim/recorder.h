@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "schema/calls.h"
+#include "schema/abi/calls.h"
 
 enum entry_kind {
     ENTRY_IGNORED,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/shim/regions.h"
+#include "schema/abi/regions.h"
 
 #include "spank/shim/places.h"
 #include "spank/shim/stretch.h"

@@ -3,7 +3,7 @@
 
 #include <sched.h>
 
-#include "schema/instant.h"
+#include "schema/abi/instant.h"
 #include "spank/shim/places.h"
 #include "spank/shim/stretch.h"
 

@@ -2,7 +2,7 @@
 // The names under which programs call MPI.
 #pragma once
 
-#include "schema/calls.h"
+#include "schema/abi/calls.h"
 
 struct symbol {
     enum call call;

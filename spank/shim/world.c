@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "schema/obstacle.h"
+#include "schema/abi/obstacle.h"
 #include "spank/shim/launch.h"
 #include "spank/shim/objects.h"
 

@@ -2,7 +2,7 @@
 // Which run this process belongs to, found without a message.
 #pragma once
 
-#include "schema/board.h"
+#include "schema/abi/board.h"
 
 struct session {
     const void *handle; // NULL after MPI_Init

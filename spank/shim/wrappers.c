@@ -3,7 +3,7 @@
 // one wrapper serves every MPI library and needs no mpi.h.
 #include "spank/shim/wrappers.h"
 
-#include "schema/obstacle.h"
+#include "schema/abi/obstacle.h"
 #include "spank/shim/escape.h"
 #include "spank/shim/life.h"
 #include "spank/shim/own_files.h"

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-#include "schema/board_file.h"
-#include "schema/board_reader.h"
-#include "schema/clock.h"
+#include "schema/abi/board_file.h"
+#include "schema/abi/clock.h"
+#include "schema/record/board_reader.h"
 
 enum { RANKS = 128, ROUNDS = 3000, SITES = 12, VARIANTS = 8 };
 

@@ -15,7 +15,7 @@ local_calls='^((Abi|Aint|Attr|Errhandler|Error|Get|Grequest|Group|Info|Keyval|Op
 # arguments that its mpi.h declares. Fortran adds the error code and the length of each string.
 table_fits() {
     local library
-    sed -n 's/^ *X(\([A-Za-z_]*\), \([0-9]*\), \([0-9]*\),.*/\1 \2 \3/p' "$top/schema/calls.h" | sort >table
+    sed -n 's/^ *X(\([A-Za-z_]*\), \([0-9]*\), \([0-9]*\),.*/\1 \2 \3/p' "$top/schema/abi/calls.h" | sort >table
     printf '#include <mpi.h>\nint main(void) { return MPI_Finalize(); }\n' >probe.c
     "$@" -aux-info prototypes -o probe probe.c
     library=$(ldd probe | awk '$1 ~ /^libmpi(ch|_abi)?\.so/ { print $3 }')

@@ -3,10 +3,10 @@
 // the first field, so the input is a list of struct edit.
 #include <sys/mman.h>
 
-#include "schema/board_file.h"
-#include "schema/board_reader.h"
-#include "schema/glance.h"
-#include "schema/own_copy.h"
+#include "schema/abi/board_file.h"
+#include "schema/record/board_reader.h"
+#include "schema/record/live_rank.h"
+#include "schema/record/own_copy.h"
 #include "tests/fuzz/fuzz.h"
 
 #define START_NS INT64_C(1800000000000000000)
@@ -109,8 +109,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int64_t gone_ns[SLOTS] = {0};
     board_note_gone(board, SLOTS, END_NS, gone_ns);
     for (uint32_t i = 0; i < SLOTS; i++) {
-        glance_take(board, i, END_NS, &(struct glance){0});
-        glance_place(board, i, END_NS, part, &(struct part_place){0});
+        live_rank_read(board, i, END_NS, &(struct live_rank){0});
+        live_rank_place(board, i, END_NS, part, &(struct part_place){0});
     }
     board_read(board, SLOTS, gone_ns, part);
     g_assert(size >= sizeof(struct edit) ||

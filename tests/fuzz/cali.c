@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Reads Caliper traces, separated by form feeds, and takes what is accepted as far as a page.
-#include "reporter/source/caliper/cali.h"
-#include "reporter/analysis/traces/traced_run.h"
+#include "reporter/read/caliper/cali.h"
 #include "reporter/page/page_data.h"
 #include "reporter/render/summary_text.h"
+#include "reporter/timeline/traced_run.h"
 
 static struct traced_rank *read_trace(const char *text, const char *end)
 {
@@ -38,15 +38,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (ranks->len == 0)
         return 0;
 
-    g_autoptr(GPtrArray) portraits = g_ptr_array_new_with_free_func(portrait_free);
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func(profile_free);
     struct traced_wishes wishes = {.detail = size % 8 == 0, .subset = size % 3 == 0};
-    g_ptr_array_add(portraits, traced_run_portrait(ranks, wishes));
-    const struct summary *summary = ((const struct portrait *)portraits->pdata[0])->summary;
+    g_ptr_array_add(profiles, traced_run_profile(ranks, wishes));
+    const struct summary *summary = ((const struct profile *)profiles->pdata[0])->summary;
     g_assert(
         !(summary->lost_seconds < 0 || summary->lost_seconds > summary->elapsed_seconds * 1.001));
     FILE *out = fopen("/dev/null", "we");
     summary_write_text(summary, out);
     fclose(out);
-    json_object_put(page_data(portraits, NULL));
+    json_object_put(page_data(profiles, NULL));
     return 0;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Any text as an AdminComment.
-#include "reporter/analysis/digest/digest.h"
+#include "reporter/model/digest.h"
 
 #include "tests/fuzz/fuzz.h"
 

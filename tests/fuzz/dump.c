@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "reporter/analysis/usage/apportion.h"
-#include "reporter/source/dump/dump_file.h"
+#include "reporter/read/dump/dump_file.h"
+#include "reporter/usage/apportion.h"
 #include "tests/fuzz/fuzz.h"
 
 static void take_usage(void *context, struct usage *usage)

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "reporter/analysis/merge/merge.h"
-#include "reporter/render/summary_json.h"
+#include "reporter/merge/merge.h"
+#include "reporter/model/summary_json.h"
 #include "reporter/render/summary_text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Any bytes as the body of a trace.
-#include "schema/trace.h"
+#include "schema/record/trace.h"
 
 #include "tests/fuzz/fuzz.h"
 

@@ -3,9 +3,9 @@
 // rank works for 3.5 to 3.6 s and then waits, except that one slow rank works on in the last ten.
 #include <stdio.h>
 
-#include "schema/marks.h"
-#include "schema/part.h"
-#include "schema/trace.h"
+#include "schema/abi/marks.h"
+#include "schema/record/part.h"
+#include "schema/record/trace.h"
 
 enum { ITERATIONS = 20 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/analysis/usage/apportion.h"
+#include "reporter/usage/apportion.h"
 
-#include "reporter/analysis/summary.h"
+#include "reporter/model/summary.h"
 #include "tests/unit/support.h"
 
 enum { MOST_STEPS = 8, DAY = 24 * 3600 };

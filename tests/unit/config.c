@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "schema/config.h"
+#include "schema/base/config.h"
 
-#include "schema/file.h"
+#include "schema/base/file.h"
 #include "tests/unit/support.h"
 
 Test(config, has_defaults_and_resolves_paths_from_its_folder)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/analysis/digest/digest.h"
+#include "reporter/model/digest.h"
 
 #include "tests/unit/support.h"
 

@@ -2,7 +2,7 @@
 // The edges of each finding's rule. The cluster tests plant each in a real job.
 #include <unistd.h>
 
-#include "reporter/analysis/job.h"
+#include "reporter/model/job.h"
 #include "schema/sensors/watch.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"

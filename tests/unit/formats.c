@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Stored fixtures that no command reads from a file, and the refusal of newer versions.
-#include "reporter/analysis/digest/digest.h"
-#include "reporter/render/summary_json.h"
-#include "schema/file.h"
-#include "schema/part.h"
-#include "schema/trace.h"
+#include "reporter/model/digest.h"
+#include "reporter/model/summary_json.h"
+#include "schema/base/file.h"
+#include "schema/record/part.h"
+#include "schema/record/trace.h"
 #include "tests/unit/support.h"
 
 static char *fixture(const char *name)

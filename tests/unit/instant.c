@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "schema/instant.h"
+#include "schema/abi/instant.h"
 #include "tests/unit/support.h"
 
 Test(instant, lies_in_its_cell_and_among_the_finer_instants)

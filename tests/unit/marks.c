@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "schema/marks.h"
+#include "schema/abi/marks.h"
 
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"

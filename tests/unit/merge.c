@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/render/summary_json.h"
+#include "reporter/model/summary_json.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"
 

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "schema/file.h"
+#include "schema/base/file.h"
 #include "schema/sensors/family.h"
 #include "spank/node/checkpoint.h"
 #include "spank/node/spool.h"
@@ -101,14 +101,15 @@ Test(process, a_rank_in_a_pid_namespace_of_its_own_is_found_by_its_id_there)
         cr_skip_test("it takes root to make a PID namespace");
     pid_t task = start_idler();
     uint32_t namespace = process_namespace(task);
-    struct glance glances[] = {{.head = {.pid = 1, .pid_namespace = namespace}},
-                               {.head = {.pid = getpid(), .pid_namespace = namespace}},
-                               {.head = {.pid = 1, .pid_namespace = process_namespace(0)}}};
-    process_translate(glances, G_N_ELEMENTS(glances));
+    struct live_rank live_ranks[] = {{.head = {.pid = 1, .pid_namespace = namespace}},
+                                     {.head = {.pid = getpid(), .pid_namespace = namespace}},
+                                     {.head = {.pid = 1, .pid_namespace = process_namespace(0)}}};
+    process_translate(live_ranks, G_N_ELEMENTS(live_ranks));
     int own = open("/proc/self/ns/pid", O_RDONLY | O_CLOEXEC);
     cr_assert(setns(own, CLONE_NEWPID) == 0 && close(own) == 0);
     send_signal(task, SIGKILL);
-    cr_assert(glances[0].head.pid == task && glances[1].head.pid == 0 && glances[2].head.pid == 1);
+    cr_assert(live_ranks[0].head.pid == task && live_ranks[1].head.pid == 0 &&
+              live_ranks[2].head.pid == 1);
 }
 
 static struct config *scratch_config(void)

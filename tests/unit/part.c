@@ -3,7 +3,7 @@
 #include <xxhash.h>
 #include <zstd.h>
 
-#include "schema/board.h"
+#include "schema/abi/board.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"
 

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "reporter/analysis/merge/network.h"
+#include "reporter/merge/network.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "schema/program.h"
+#include "schema/abi/program.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "schema/preload.h"
+#include "schema/abi/preload.h"
 #include "tests/unit/support.h"
 
 static struct program program_of(const void *bytes, size_t length)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/analysis/detail/rank_groups.h"
+#include "reporter/timeline/rank_groups.h"
 
 #include "tests/unit/support.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/source/text/records.h"
+#include "reporter/read/text/records.h"
 
-#include "reporter/source/dump/dump_values.h"
+#include "reporter/read/dump/dump_values.h"
 #include "tests/unit/support.h"
 
 Test(records, lines_of_any_length_split_as_a_plain_split_does)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/analysis/usage/samples.h"
+#include "reporter/usage/samples.h"
 
 #include "tests/unit/support.h"
 

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "schema/clock_error.h"
-#include "schema/instant.h"
-#include "spank/node/ledger.h"
+#include "schema/abi/instant.h"
+#include "schema/base/clock_error.h"
+#include "spank/node/energy_sharing.h"
 #include "tests/unit/support.h"
 
 #define SECOND NS_PER_SECOND
@@ -203,7 +203,7 @@ Test(sensor, hwmon_counts_no_nested_meter_or_core_twice)
 
 // The node idles at 100 W, and draws 400 W from a tenth of a second into the step until a tenth
 // before its end, as its tasks start and end.
-static struct ledger_entry step;
+static struct energy_user step;
 
 static double true_joules(int64_t at_ns)
 {
@@ -237,17 +237,18 @@ static void read_and_book(struct sensor *sensor, bool sharp)
     g_ptr_array_add(entries, &step);
     sensor_read(sensor, sharp, spans);
     for (guint i = 0; i < spans->len; i++)
-        ledger_book(entries, 0,
-                    &(struct meter_reading){sensor_facts(sensor),
-                                            .span = g_array_index(spans, struct energy_span, i)},
-                    NAN);
+        energy_sharing_book(
+            entries, 0,
+            &(struct meter_reading){sensor_facts(sensor),
+                                    .span = g_array_index(spans, struct energy_span, i)},
+            NAN);
 }
 
 // Reads as workviz-node does: sharply just after each end of the step, and every period between.
 static void assert_within_a_percent(enum sensor_id id, int64_t delay_ns, int64_t length_ns,
                                     int64_t period_ns)
 {
-    step = (struct ledger_entry){
+    step = (struct energy_user){
         .cpus = 1, .measured = true, .from_ns = now_ns + 2 * SECOND + delay_ns};
     step.to_ns = step.from_ns + length_ns;
     pass_time(100 * MS);
@@ -266,7 +267,7 @@ static void assert_within_a_percent(enum sensor_id id, int64_t delay_ns, int64_t
     double joules = true_joules(step.to_ns) - true_joules(step.from_ns);
     assert_near(energy.step_microjoules / 1e6, joules, joules / 100);
     cr_assert_leq(energy.peak_deciwatts, 4100, "a peak of %u", energy.peak_deciwatts);
-    ledger_entry_clear(&step);
+    energy_user_clear(&step);
     sensor_close(sensor);
 }
 

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "schema/board.h"
-#include "schema/board_reader.h"
+#include "schema/abi/board.h"
+#include "schema/record/board_reader.h"
 #include "tests/unit/support.h"
 
 enum { SLACK_NS = 200 * 1000 * 1000 };

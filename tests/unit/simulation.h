@@ -2,7 +2,7 @@
 // Made-up runs, written to real boards and read back by workviz-node's own code.
 #pragma once
 
-#include "reporter/analysis/merge/merge.h"
+#include "reporter/merge/merge.h"
 
 enum { SIMULATION_MOST_RANKS = 64, SIMULATION_MOST_SUSPENSIONS = 4 };
 

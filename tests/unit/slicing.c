@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/analysis/detail/slicing.h"
+#include "reporter/timeline/slicing.h"
 
 #include "tests/unit/support.h"
 

@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "schema/error.h"
+#include "schema/base/error.h"
 
 #define assert_near(actual, expected, tolerance)                                           \
     cr_assert(fabs((actual) - (expected)) <= (tolerance), "%s is %.9g, not %.9g", #actual, \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "schema/trace.h"
+#include "schema/record/trace.h"
 
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"

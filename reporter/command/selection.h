@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The options that say which usage a command is about, and where it comes from.
+#pragma once
+
+#include "reporter/usage/filter.h"
+#include "reporter/usage/labels.h"
+#include "reporter/usage/scua_row.h"
+
+enum source { SOURCE_AUTO, SOURCE_SLURMDB, SOURCE_SQL };
+
+// X(member, option, letter, argument, help)
+#define SELECTION_OPTIONS(X)                                                                 \
+    X(month, "month", 0, "MONTH", "YYYY-MM, last, or this (the default, except for a file)") \
+    X(start, "start", 'S', "TIME", "From YYYY-MM-DD[THH:MM[:SS]]")                           \
+    X(end, "end", 'E', "TIME", "Up to, and not including, this time")                        \
+    X(accounts, "account", 'A', "LIST", "Only these accounts and those below them")          \
+    X(users, "user", 'u', "LIST", "Only these users")                                        \
+    X(partitions, "partition", 'r', "LIST", "Only these partitions")                         \
+    X(qos, "qos", 'q', "LIST", "Only these QoS")                                             \
+    X(input, "input", 'i', "FILE",                                                           \
+      "Read a dump of SCUA's, sacct's or workviz's; - is standard input")                    \
+    X(columns, "columns", 0, "LIST", "The dump's columns, where it has no header")           \
+    X(delimiter, "delimiter", 0, "TEXT", "The dump's delimiter, where it cannot be found")   \
+    X(source, "source", 0, "SOURCE",                                                         \
+      "sql, slurmdb, or auto (the default): sql where it is allowed")                        \
+    X(config_path, "config", 0, "FILE", "Read this workviz.yaml, not $WORKVIZ_CONF")
+
+// Those that only bear on rows of usage, and not on a dump of jobs.
+#define USAGE_OPTIONS(X)                                                                \
+    X(application, "application", 0, "NAME", "Only this application")                   \
+    X(unit, "unit", 0, "UNIT", "node-hours (the default), core-hours or gpu-hours")     \
+    X(projects, "projects", 0, "FILE", "A CSV of projects and their research areas")    \
+    X(catalog, "catalog", 0, "FILE", "A YAML catalog to try before the built-in one")   \
+    X(codes, "codes", 0, "DIR", "SCUA's .code files, in place of the built-in catalog") \
+    X(cores_per_node, "cores-per-node", 0, "N", "For every partition")                  \
+    X(gpus_per_node, "gpus-per-node", 0, "N", "For every partition")                    \
+    X(max_watts, "max-watts", 0, "N", "A reading above this, for one node, is left out")
+
+typedef struct selection {
+    struct {
+#define X(member, ...) char *member;
+        SELECTION_OPTIONS(X)
+        USAGE_OPTIONS(X)
+#undef X
+        char *omitted_states;
+        gboolean anonymise;
+    } given;
+
+    // For the command to set.
+    bool by_month;
+    bool needs_dates;
+    bool lists_steps;                 // so none may be given the mean of several
+    bool config_optional;             // as it always is for a file
+    struct node_shape fallback_shape; // what is zero here is unknown
+    struct scua_rules rules; // selection_check fills in the unit, and the shape that was given
+
+    // From selection_check.
+    enum source source;
+    struct period period;
+    struct filter filter;
+
+    // From selection_open, and from reading.
+    struct config *config;
+    struct labeller *labeller;
+    GPtrArray *notes; // what a reader must know of the rows, a sentence each
+    size_t rejected_rows;
+} Selection;
+
+void selection_clear(struct selection *selection);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
+
+GOptionGroup *selection_options(struct selection *selection, bool of_usage);
+
+// Checks the options. If they are wrong, says so and returns false.
+bool selection_check(struct selection *selection);
+
+// Reads the configuration, the catalog and the research areas.
+bool selection_open(struct selection *selection, GError **error);
+
+// Which accounts, users and so on, in words; NULL for all. The caller frees it.
+char *selection_scope(const struct selection *selection);
+
+void selection_add_note(struct selection *selection, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// After reading, says what in the options matched no job. `any` is whether there is a result.
+void selection_note_unmatched(struct selection *selection, bool any);
+
+// Prints the notes on standard error, for output that has no place for them.
+void selection_say_notes(const GPtrArray *notes);

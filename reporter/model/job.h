@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// One run of a job as Slurm's accounting knows it, whichever source it came from. A number that is
+// not known is NaN, and a text NULL.
+#pragma once
+
+#include <stdint.h>
+
+#include "reporter/model/period.h"
+#include "schema/abi/ticket.h"
+#include "schema/base/config.h"
+
+#define NO_COMPONENT UINT32_C(0xfffffffe) // Slurm's NO_VAL
+
+// What jobs and steps both have.
+struct allocation {
+    const char *name;
+    const char *state;
+    const char *cpu_frequency;
+    int64_t start; // Unix time; 0 if it never started
+    int64_t end;   // 0 if it has not ended
+    double suspended_seconds;
+    double nodes;
+    double cpus;
+    double gpus;
+    double joules; // Slurm's figure, which is for the whole of its nodes
+};
+
+// What a step's summary adds.
+struct measured {
+    const char *executable;
+    double lost_share;
+    double joules;
+    double node_watts;
+    bool simulated;
+    bool summarised; // set only from the database
+    bool pooled;     // lost_share is the mean of several steps, whose energy is not known
+    double seconds;  // its summary's elapsed time
+};
+
+// A step's part of what its job had, over its whole life. job_charge fills it in.
+struct charge {
+    bool known;
+    const char *state;
+    int64_t start;
+    double seconds; // while it was not suspended
+    double nodes;
+    double node_seconds;
+    double joules;
+    double node_watts;
+    bool estimated; // the joules are a share of a reading
+};
+
+struct job_step {
+    int32_t id;
+    uint32_t component;
+    const char *node_list;
+    double tasks;
+    struct allocation allocation;
+    struct measured measured;
+    struct charge charge;
+};
+
+// What it takes to write to a job's row, and to no other.
+struct job_row {
+    uint32_t array_id; // 0 if it is no array task
+    uint32_t array_task;
+    uint32_t state;
+    const char *admin_comment;
+    const char *system_comment;
+};
+
+struct job {
+    uint32_t id;
+    const char *label;  // as its owner knows it, such as 6_1 or 9+1; NULL if that is its id
+    uint64_t db_index;  // from a dump, any number that tells it from the job before
+    uint32_t leader_id; // of its heterogeneous job; else its own id
+    uint32_t uid;
+    const char *user;
+    const char *account;
+    const char *partition;
+    const char *qos;
+    struct allocation allocation;
+    struct job_row row; // only from slurmdbd
+    struct node_shape shape;
+    struct job_step *steps;
+    size_t step_count;
+    bool steps_unlisted;      // the source says nothing of steps
+    const struct job *before; // its row from before it was resized, once that is joined to it
+    struct period covered;    // a dump stands only for this part of the job; 0 leaves an end open
+};
+
+// Receives jobs in batches, which live only until it returns.
+struct job_sink {
+    bool (*take)(void *context, struct job *jobs, size_t count, GError **error);
+    void *context;
+};
+
+#define NO_SRUN "no_srun" // the name of a job that ran no numbered step
+
+// The step that `workviz top` runs beside the others, which is no part of the job's work.
+#define TOP_STEP_NAME "workviz-top"
+
+// What a source may narrow its search by.
+struct job_query {
+    struct period period;
+    const GPtrArray *accounts;     // NULL for all
+    const char *user;              // NULL for all
+    void (*progress)(double done); // from 0 to 1
+};
+
+extern const struct measured nothing_measured;
+
+// Whether a text, which may be NULL, is this word. The first byte rules out nearly all others.
+static inline bool text_is(const char *text, const char *word)
+{
+    return text && text[0] == word[0] && strcmp(text, word) == 0;
+}
+
+// NULL if the job has no such step.
+const struct job_step *job_find_step(const struct job *job, int32_t id);
+
+// For those who may not see what nodes draw.
+void job_forget_energy(struct job *job);
+
+// The part of a period that the job's source stands for.
+struct period job_covered(const struct job *job, struct period period);
+
+// Whether any of the job's rows has a step.
+bool job_has_steps(const struct job *job);
+
+// Slurm ends a job's row when it resizes the job, and starts another.
+#define RESIZING "RESIZING"
+bool job_follows(const struct job *row, const struct job *earlier);
+
+// Also right for what is suspended now, or ended so: Slurm then keeps a Unix time in its place.
+double suspended_seconds(const struct allocation *allocation, int64_t now);
+
+enum launcher { LAUNCHER_NONE, LAUNCHER_OPEN_MPI, LAUNCHER_HYDRA };
+
+struct launcher_daemon {
+    const char *name;
+    enum launcher launcher;
+};
+
+// A NULL name ends it.
+extern const struct launcher_daemon launcher_daemons[];
+
+// Whose mpirun started the step, to run its daemons in.
+enum launcher step_launcher(const struct job_step *step);
+
+// The step's name or, for a launcher's, that of the executable that its ranks ran, if known.
+const char *step_program(const struct job_step *step, const char *executable);
+
+// Slurm calls a step cancelled whatever ended its job. This gives the cause, such as TIMEOUT.
+const char *step_state(const struct job *job, const struct job_step *step);
+
+struct step_label {
+    char text[24];
+};
+
+// As sacct writes it after the dot: 0, 0+1, batch.
+struct step_label step_label(int32_t id, uint32_t component);
+
+// Reads batch, extern or interactive, in any case.
+bool step_id_of_name(const char *name, int32_t *id);

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+reporter_sources += \
+	reporter/model/catalog.c reporter/model/catalog.h \
+	reporter/model/comparison.c reporter/model/comparison.h \
+	reporter/model/digest.c reporter/model/digest.h \
+	reporter/model/digest_format.h \
+	reporter/model/digest_write.c \
+	reporter/model/job.c reporter/model/job.h \
+	reporter/model/job_builder.c reporter/model/job_builder.h \
+	reporter/model/json.c reporter/model/json.h \
+	reporter/model/numbering.c reporter/model/numbering.h \
+	reporter/model/old_summary.c reporter/model/old_summary.h \
+	reporter/model/period.c reporter/model/period.h \
+	reporter/model/place.c reporter/model/place.h \
+	reporter/model/summary.c reporter/model/summary.h \
+	reporter/model/summary_json.c reporter/model/summary_json.h

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/model/period.h"
+
+#include <time.h>
+
+static inline bool digits(const char **text, int count, int *value)
+{
+    *value = 0;
+    for (; count > 0; count--, ++*text) {
+        if (**text < '0' || **text > '9')
+            return false;
+        *value = *value * 10 + (**text - '0');
+    }
+    return true;
+}
+
+// Skips a byte that is one of one or two.
+static inline bool skip(const char **text, const char *either)
+{
+    bool found = **text == either[0] || (either[1] && **text == either[1]);
+    *text += found;
+    return found;
+}
+
+static int64_t days_since_epoch(int year, int month, int day)
+{
+    year -= month <= 2;
+    int day_of_year = (153 * (month + (month > 2 ? -3 : 9)) + 2) / 5 + day - 1;
+    return INT64_C(365) * year + year / 4 - year / 100 + year / 400 + day_of_year - 719468;
+}
+
+static int64_t offset_at(int64_t time)
+{
+    struct tm local;
+    return localtime_r(&time, &local) ? local.tm_gmtoff : 0;
+}
+
+// `wall` is a local time read as if it were UTC.
+static int64_t from_local(int64_t wall, int64_t not_before)
+{
+    // A dump has millions of times on few days, and localtime is slow.
+    static struct {
+        int64_t day;
+        int64_t before;
+        int64_t after;
+    } cache[64];
+    int64_t day = wall / DAY_SECONDS + 1;
+    __auto_type offsets = &cache[(uint64_t)day % G_N_ELEMENTS(cache)];
+    if (offsets->day != day) {
+        offsets->day = day;
+        offsets->before = offset_at((day - 2) * DAY_SECONDS);
+        offsets->after = offset_at((day + 1) * DAY_SECONDS);
+    }
+
+    int64_t first = wall - offsets->before;
+    int64_t second = wall - offsets->after;
+    if (first == second || offset_at(second) != offsets->after)
+        return first;
+    return offset_at(first) == offsets->before && first >= not_before ? first : second;
+}
+
+static bool parse_clock(const char **text, int64_t *seconds)
+{
+    int hour = 0;
+    int minute = 0;
+    int second = 0;
+    if (skip(text, "T ") &&
+        !(digits(text, 2, &hour) && skip(text, ":") && digits(text, 2, &minute) &&
+          (!skip(text, ":") || digits(text, 2, &second))))
+        return false;
+    if (skip(text, "."))
+        *text += strspn(*text, G_CSET_DIGITS);
+    *seconds = (hour * 60 + minute) * 60 + second;
+    return minute < 60 && second <= 60 && *seconds <= DAY_SECONDS;
+}
+
+bool time_parse(const char *text, int64_t not_before, int64_t *time)
+{
+    int year = 0;
+    int month = 0;
+    int day = 0;
+    int64_t seconds = 0;
+    if (!digits(&text, 4, &year) || !skip(&text, "-/") || !digits(&text, 2, &month) ||
+        !skip(&text, "-/") || !digits(&text, 2, &day) || year < 1970 ||
+        !g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year) ||
+        !parse_clock(&text, &seconds))
+        return false;
+
+    *time = days_since_epoch(year, month, day) * DAY_SECONDS + seconds;
+    if (!*text) {
+        *time = from_local(*time, not_before);
+        return true;
+    }
+    int sign = *text == '-' ? -1 : 1;
+    int hours = 0;
+    int minutes = 0;
+    if (!skip(&text, "Z")) {
+        if (!skip(&text, "+-") || !digits(&text, 2, &hours))
+            return false;
+        skip(&text, ":");
+        if (*text && !digits(&text, 2, &minutes))
+            return false;
+    }
+    *time -= (int64_t)sign * (hours * 60 + minutes) * 60;
+    return !*text;
+}
+
+static struct period month_of(int year, int month)
+{
+    int64_t start = days_since_epoch(year, month, 1);
+    int64_t end = days_since_epoch(year + month / 12, month % 12 + 1, 1);
+    return (struct period){from_local(start * DAY_SECONDS, 0), from_local(end * DAY_SECONDS, 0)};
+}
+
+struct period month_around(int64_t time)
+{
+    struct tm local = {0};
+    localtime_r(&time, &local);
+    return month_of(local.tm_year + 1900, local.tm_mon + 1);
+}
+
+bool month_parse(const char *text, int64_t now, struct period *month)
+{
+    int year = 0;
+    int number = 0;
+    if (strcmp(text, "this") == 0)
+        *month = month_around(now);
+    else if (strcmp(text, "last") == 0)
+        *month = month_around(month_around(now).start - 1);
+    else if (digits(&text, 4, &year) && skip(&text, "-") && digits(&text, 2, &number) && !*text &&
+             year >= 1970 && number >= 1 && number <= 12)
+        *month = month_of(year, number);
+    else
+        return false;
+    return true;
+}
+
+struct time_text time_text(int64_t time, const char *format)
+{
+    struct time_text made = {""};
+    struct tm local;
+    if (localtime_r(&time, &local))
+        (void)strftime(made.text, sizeof made.text, format, &local);
+    return made;
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What is known of one step. A number that is not known is NaN, and a text NULL.
+#pragma once
+
+#include "reporter/model/job.h"
+
+enum { SUMMARY_VERSION = 1, SUMMARY_MOST_LISTED = 10, SUMMARY_SLICES = 48 };
+
+enum status { STATUS_COMPLETE, STATUS_PARTIAL, STATUS_NOT_MEASURED };
+
+struct culprit {
+    double rank;
+    const char *node;
+    double seconds;
+};
+
+// An MPI call site; there is none if the object is NULL.
+struct site {
+    const char *object;
+    double offset;
+    const char *build_id;
+};
+
+struct blamed_place {
+    const char *name;
+    double seconds;
+    struct site site;
+    const char *function; // these three are found when the summary is viewed
+    const char *file;
+    double line;
+};
+
+struct call_total {
+    const char *name;
+    double count;
+    double seconds; // summed over ranks
+};
+
+// All that passed a port of one node while the step ran, whoever sent it.
+struct port_total {
+    const char *node;
+    const char *name;
+    const char *kind;
+    double sent_bytes;
+    double received_bytes;
+    double sent_packets;
+    double received_packets;
+    double errors;
+    const char *error_counters;
+};
+
+struct finding {
+    const char *kind;
+    const char *text;
+    struct site site; // the one that the text names
+};
+
+// doc/formats.md defines each field.
+typedef struct summary {
+    double job_id;
+    const char *job_label; // as its owner knows it, if that is not the id
+    double attempt;
+    double attempts;
+    const char *step_id;
+    const char *state;
+    const char *name;
+    const char *user;
+    const char *account;
+    const char *executable;
+    enum status status;
+    const char *reason;
+    double start_time;
+    double nodes;
+    double node_hours;
+    double ranks;
+    double runs;
+    double unfinished_ranks;
+    double elapsed_seconds;
+    double suspended_seconds; // which is in no other figure
+    double startup_seconds;
+    double productive_seconds;
+    double lost_seconds;
+    double deadlock_seconds; // these two are parts of the lost time
+    double cpu_wait_seconds;
+    double communication_seconds;
+    double unresolved_seconds;
+    double paused_seconds;
+    double margin_seconds;
+    double lost_fraction;
+    double lost_rank_seconds;
+    double lost_share;
+    double load_balance;
+    double communication_efficiency;
+    double parallel_efficiency;
+    double mpi_calls;
+    double mpi_io_seconds;
+    const char *calls_left_out;
+    double energy_joules;
+    double mean_node_watts;
+    double peak_node_watts;
+    double lost_energy_joules;
+    double gpu_energy_joules;
+    double energy_coverage;
+    const char *energy_reason; // why it is unknown
+    const char *energy_source;
+    const char *energy_covers;
+    bool energy_simulated;
+    bool energy_estimated;
+    const char *network_scope;
+    double rdma_sent_bytes;
+    double rdma_received_bytes;
+    double ip_sent_bytes;
+    double ip_received_bytes;
+    double port_errors;
+    GArray *ports;    // struct port_total, those with errors and then the busiest first
+    GArray *culprits; // struct culprit, worst first
+    GArray *places;   // struct blamed_place, worst first
+    GArray *calls;    // struct call_total, longest first
+    GArray *kernels;  // likewise
+    GArray *regions;  // likewise
+    GArray *findings; // struct finding
+    // Series: doubles for SUMMARY_SLICES equal slices of the step, or none. These are percentages.
+    GArray *productive_timeline;
+    GArray *lost_timeline;
+    GArray *communication_timeline;
+    GArray *working_timeline;
+    GArray *watts_timeline; // a node's mean power
+    GStringChunk *strings;
+} Summary;
+
+// Not measured, with nothing known.
+struct summary *summary_new(void);
+void summary_free(void *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
+
+// A copy that lives as long as the summary; NULL for NULL.
+const char *summary_text(struct summary *summary, const char *text);
+const char *summary_printf(struct summary *summary, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Fills in which step it is, and whose, from Slurm's accounting; and its energy, if no sensor
+// gave that.
+void summary_identify(struct summary *summary, const struct job *job, const struct job_step *step);
+
+// Where the nodes measured no energy, takes the step's part of Slurm's. Sets the lost energy.
+void summary_settle_energy(struct summary *summary, const struct job_step *step);
+
+bool summary_has_finding(const struct summary *summary, const char *kind);
+
+// Its node_hours, or else its nodes for all of its time.
+double summary_node_hours(const struct summary *summary);
+
+// "6_1.0", for the caller to free; NULL outside Slurm.
+char *summary_label(const struct summary *summary);
+
+// The time after start-up in which its runs were measured.
+double summary_run_seconds(const struct summary *summary);
+
+// The orders of a summary's culprits, places and calls.
+int culprit_order(const void *left, const void *right);
+int blamed_place_order(const void *left, const void *right);
+int call_total_order(const void *left, const void *right);
+
+const char *status_name(enum status status);
+
+// The fields as a table, from which JSON is both written and read. A NULL name ends it.
+struct field {
+    const char *name;
+    enum { FIELD_NUMBER, FIELD_TEXT, FIELD_FLAG, FIELD_STATUS, FIELD_SERIES, FIELD_LIST } kind;
+    size_t offset;
+    const struct field *item_fields;
+    size_t item_size;
+};
+
+extern const struct field summary_fields[];

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/query/feed.h"
+
+#include "reporter/command/command.h"
+#include "reporter/command/progress.h"
+#include "reporter/model/numbering.h"
+#include "reporter/query/feed_slurm.h"
+#include "reporter/read/dump/dump_file.h"
+#include "reporter/read/slurm/slurm_cluster.h"
+#include "reporter/usage/apportion.h"
+#include "reporter/usage/claims.h"
+#include "reporter/usage/resized.h"
+
+enum { MOST_COMPLAINTS = 20 };
+
+struct feed {
+    struct selection *selection;
+    struct feed_sinks sinks;
+    GHashTable *slurm_shapes; // NULL where there is no Slurm to ask
+    struct resized *resized;
+    struct numbering accounts; // those met, which is quicker to ask than the labeller's table
+    uint64_t seed;
+    size_t stepless_jobs;
+    bool slurm_asked;
+    bool shape_unknown;
+    char *partition; // the last one met, and its shape as far as the configuration tells
+    struct node_shape partition_shape;
+};
+
+static struct node_shape configured_shape(const struct selection *selection, const char *partition)
+{
+    struct node_shape shape = selection->rules.shape;
+    struct node_shape configured = config_shape(selection->config, partition);
+    node_shape_fill(&shape, selection->rules.as_scua ? NULL : &configured);
+    return shape;
+}
+
+static void fill_defaults(const struct selection *selection, struct node_shape *shape)
+{
+    node_shape_fill(shape, &selection->fallback_shape);
+    node_shape_fill(shape, &(struct node_shape){.max_watts = DEFAULT_MAX_WATTS});
+}
+
+static const struct node_shape *slurm_shape(struct feed *feed, const char *partition)
+{
+    if (!feed->slurm_shapes || !partition)
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    if (!feed->slurm_asked && !slurm_partition_shapes(feed->slurm_shapes, &error))
+        command_say("could not ask for the size of nodes: %s", error->message);
+    feed->slurm_asked = true;
+    return g_hash_table_lookup(feed->slurm_shapes, partition);
+}
+
+static void find_shape(struct feed *feed, struct job *job)
+{
+    if (!feed->partition || g_strcmp0(feed->partition, job->partition) != 0) {
+        g_free(feed->partition);
+        feed->partition = g_strdup(job->partition);
+        feed->partition_shape = configured_shape(feed->selection, job->partition);
+    }
+    struct node_shape shape = feed->partition_shape;
+    node_shape_fill(&shape, &job->shape);
+    if (isnan(shape.cores) || (isnan(shape.gpus) && job->allocation.gpus > 0))
+        node_shape_fill(&shape, slurm_shape(feed, job->partition));
+    fill_defaults(feed->selection, &shape);
+    feed->shape_unknown |= isnan(shape.cores) && job->allocation.nodes == 1;
+    job->shape = shape;
+}
+
+static bool is_wanted(struct feed *feed, const char *user, const char *account,
+                      const char *partition, const char *qos)
+{
+    GHashTable *accounts = feed->selection->labeller->accounts;
+    uint32_t met = feed->accounts.count;
+    if (accounts && account &&
+        numbering_find(&feed->accounts, hash_text(feed->seed, account)) == met)
+        g_hash_table_add(accounts, g_strdup(account));
+    return filter_takes(&feed->selection->filter, user, account, partition, qos);
+}
+
+static void take_whole_job(void *context, struct job *job)
+{
+    struct feed *feed = context;
+    struct period life = job_life(job, INT64_MAX);
+    struct period period = job_covered(job, feed->selection->period);
+    feed->stepless_jobs += !job->steps_unlisted && !job_has_steps(job) && life.start > 0 &&
+                           job->allocation.nodes != 0 &&
+                           MAX(life.start, period.start) < MIN(life.end, period.end);
+    feed->sinks.take_job(feed->sinks.context, job);
+}
+
+static bool take_jobs(void *context, struct job *jobs, size_t count, GError **error)
+{
+    struct feed *feed = context;
+    (void)error;
+    for (struct job *job = jobs; count > 0; job++, count--) {
+        if (!is_wanted(feed, job->user, job->account, job->partition, job->qos))
+            continue;
+        find_shape(feed, job);
+        if (feed->selection->rules.as_scua)
+            feed->sinks.take_job(feed->sinks.context, job);
+        else
+            resized_add(feed->resized, job);
+    }
+    return true;
+}
+
+static void take_row(void *context, struct scua_row *row)
+{
+    struct feed *feed = context;
+    if (is_wanted(feed, row->usage.user, row->usage.account, NULL, NULL))
+        feed->sinks.take_row(feed->sinks.context, row);
+}
+
+static void complain(void *context, const char *message)
+{
+    if (++((struct feed *)context)->selection->rejected_rows <= MOST_COMPLAINTS)
+        command_say("%s", message);
+}
+
+static void warn(void *context, const char *message)
+{
+    (void)context;
+    command_say("%s", message);
+}
+
+// A filter on something that the dump does not hold would silently select nothing, or everything.
+static const char *lacking_column(void *context, const struct dump_file *dump)
+{
+    const struct selection *selection = ((const struct feed *)context)->selection;
+    const struct dump_layout *layout = &dump->layout;
+    bool dated = selection->period.start > 0 || selection->period.end < INT64_MAX ||
+                 selection->by_month || selection->needs_dates;
+    if (dated && !dump_file_has_dates(dump))
+        return "dates";
+    if (selection->filter.accounts && !layout_has(layout, COLUMN_ACCOUNT))
+        return "accounts";
+    if (selection->filter.users && !layout_has(layout, COLUMN_USER))
+        return "users";
+    if (selection->filter.partitions && (layout->of_scua || !layout_has(layout, COLUMN_PARTITION)))
+        return "partitions";
+    if (selection->filter.qos && (layout->of_scua || !layout_has(layout, COLUMN_QOS)))
+        return "QoS";
+    bool has_gpus = layout_has(layout, COLUMN_GPUS) || layout_has(layout, COLUMN_TRES) ||
+                    layout_has(layout, COLUMN_GRES);
+    return selection->rules.unit == UNIT_GPU && !has_gpus ? "GPUs (NGPUS or AllocTRES)" : NULL;
+}
+
+static bool read_file(struct feed *feed, GError **error)
+{
+    struct selection *s = feed->selection;
+    g_autoptr(DumpFile) dump =
+        dump_file_open(s->given.input, s->given.columns, s->given.delimiter, error);
+    if (!dump)
+        return false;
+    const char *lacking = lacking_column(feed, dump);
+    if (lacking)
+        return FAIL(error, "%s:%zu: the options need %s, which this dump does not hold",
+                    lines_path(dump->lines), MAX(dump->layout.header_line, 1), lacking);
+    if (dump->layout.of_scua && !feed->sinks.take_row)
+        return FAIL(error, "%s:1: a dump of SCUA's holds steps, not jobs", lines_path(dump->lines));
+
+    if (dump->layout.of_scua) {
+        s->rules.shape = configured_shape(s, NULL);
+        fill_defaults(s, &s->rules.shape);
+        feed->shape_unknown =
+            isnan(s->rules.shape.cores) && !layout_has(&dump->layout, COLUMN_NODE_SECONDS);
+    }
+    struct dump_handlers handlers = {
+        {take_jobs, feed},     take_row, complain,      feed, progress_show,
+        s->rules.drop_missing, warn,     lacking_column};
+    if (!dump_file_read(dump, handlers, error))
+        return false;
+    if (dump->rejected_rows > 0)
+        selection_add_note(s, "Rows rejected: %zu of %zu.", dump->rejected_rows, dump->rows);
+    if (dump->repeated_rows > 0)
+        selection_add_note(
+            s, "Rows that repeat an earlier job, which counts once, in its latest state: %zu.",
+            dump->repeated_rows);
+    return true;
+}
+
+bool feed_records(struct selection *selection, struct feed_sinks sinks, GError **error)
+{
+    g_autoptr(GHashTable) slurm_shapes =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    struct feed feed = {selection, sinks,
+                        .slurm_shapes = selection->given.input ? NULL : slurm_shapes};
+    g_auto(Resized) resized = resized_new(take_whole_job, &feed);
+    feed.resized = &resized;
+    feed.accounts = numbering_new();
+    feed.seed = numbering_seed();
+    progress_show(0);
+    bool read = selection->given.input
+                    ? read_file(&feed, error)
+                    : feed_slurm(selection, (struct job_sink){take_jobs, &feed}, error);
+    resized_flush(&resized);
+    progress_hide();
+    g_free(feed.partition);
+    numbering_clear(&feed.accounts);
+    if (feed.stepless_jobs > 0)
+        selection_add_note(selection,
+                           "Jobs that have no steps in the accounting, as when Slurm has purged "
+                           "them, and are classified by their own names: %zu.",
+                           feed.stepless_jobs);
+    if (feed.shape_unknown)
+        selection_add_note(
+            selection,
+            "The size of some nodes is unknown, so a job on part of one counts as all of it; give "
+            "--cores-per-node, or partitions in workviz.yaml.");
+    return read;
+}
+
+struct usage_feed {
+    struct selection *selection;
+    struct apportion_rules rules;
+    struct usage_sink sink;
+    bool any;
+};
+
+static void pass_usage(void *context, struct usage *usage)
+{
+    struct usage_feed *feed = context;
+    const char *wanted = feed->selection->given.application;
+    labeller_classify(feed->selection->labeller, usage);
+    if (wanted &&
+        g_ascii_strcasecmp(wanted, application_label(usage->kind, usage->application)) != 0)
+        return;
+    feed->any = true;
+    feed->sink.take(feed->sink.context, usage);
+}
+
+static void work_out_row(void *context, struct scua_row *row)
+{
+    if (scua_row_work_out(row, &((struct usage_feed *)context)->selection->rules))
+        pass_usage(context, &row->usage);
+}
+
+static void apportion_job(void *context, struct job *job)
+{
+    struct usage_feed *feed = context;
+    apportion(job, &feed->rules, (struct usage_sink){pass_usage, feed});
+}
+
+bool feed_usage(struct selection *selection, struct usage_sink sink, GError **error)
+{
+    struct usage_feed feed = {
+        selection,
+        {selection->period, time(NULL), selection->by_month, selection->rules.unit},
+        sink};
+    if (!feed_records(selection, (struct feed_sinks){apportion_job, work_out_row, &feed}, error))
+        return false;
+    selection_note_unmatched(selection, feed.any);
+    return true;
+}

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Reads what a selection asks for, from whichever source it names.
+#pragma once
+
+#include "reporter/command/selection.h"
+
+struct feed_sinks {
+    void (*take_job)(void *context, struct job *job);      // its shape is filled in
+    void (*take_row)(void *context, struct scua_row *row); // NULL refuses a dump of SCUA's
+    void *context;
+};
+
+// The jobs, or the rows of SCUA's dump, that pass the filter on whose they are. For rows it sets
+// the shape in the selection's rules.
+bool feed_records(struct selection *selection, struct feed_sinks sinks, GError **error);
+
+// The same, as rows of usage within the period.
+bool feed_usage(struct selection *selection, struct usage_sink sink, GError **error);

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+reporter_sources += \
+	reporter/query/feed.c reporter/query/feed.h \
+	reporter/query/feed_slurm.h \
+	reporter/query/profiles.c reporter/query/profiles.h
+
+reporter_slurm_sources += \
+	reporter/query/feed_slurm.c \
+	reporter/query/merge/comment_field.c reporter/query/merge/comment_field.h \
+	reporter/query/merge/digest_pass.c reporter/query/merge/digest_pass.h \
+	reporter/query/merge/match.c reporter/query/merge/match.h \
+	reporter/query/merge/merge_job.c reporter/query/merge/merge_job.h \
+	reporter/query/merge/merge_pass.c reporter/query/merge/merge_pass.h \
+	reporter/query/merge/merge_threads.c reporter/query/merge/merge_threads.h

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The values in an accounting dump. Each parser gives NaN for an empty field, and returns false for
+// one that it cannot read.
+#pragma once
+
+#include <math.h>
+
+#include "schema/base/error.h"
+
+// The common case: nothing but digits, few enough to be exact.
+static inline bool parse_digits(const char *text, double *value)
+{
+    const char *end = text;
+    uint64_t whole = 0;
+    for (unsigned digit; (digit = (unsigned)(*end - '0')) < 10; end++)
+        whole = whole * 10 + digit;
+    *value = end > text ? (double)(int64_t)whole : NAN;
+    return !*end && end - text <= 15;
+}
+
+// Reads the digits that a text starts with, as strtoul does at several times the cost.
+static inline uint64_t read_digits(const char **text)
+{
+    uint64_t whole = 0;
+    for (unsigned digit; (digit = (unsigned)(**text - '0')) < 10; ++*text)
+        whole = whole < UINT64_MAX / 10 ? whole * 10 + digit : UINT64_MAX;
+    return whole;
+}
+
+bool parse_any_number(const char *text, double *value);
+
+// For what workviz wrote, in which a point is always decimal.
+bool parse_exact_number(const char *text, double *value);
+
+// Why a number or a duration could not be read, as the end of a sentence about it.
+const char *number_fault(const char *text, const char *otherwise);
+const char *duration_fault(const char *text);
+
+// Decimals may follow a point or a comma; but 1,234 and 1.234 could each mean two things.
+static inline bool parse_number(const char *text, double *value)
+{
+    return G_LIKELY(parse_digits(text, value)) || parse_any_number(text, value);
+}
+
+// The same for a field of a record, which has padding after it. Up to 8 digits take no branch.
+static inline bool parse_field_number(const char *field, double *value)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, field, sizeof word);
+    word = GUINT64_FROM_LE(word) ^ '0' * ones;
+    uint64_t others = (word | ((word & 0x7f * ones) + (0x80 - 10) * ones)) & 0x80 * ones;
+    int digits = others ? __builtin_ctzll(others) / 8 : 8;
+    if (digits == 0 || field[digits])
+        return parse_number(field, value);
+
+    // Joins neighbouring digits, then pairs, then fours.
+    word <<= 64 - 8 * digits;
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    *value = (uint32_t)(word * 10000 + (word >> 32));
+    return true;
+}
+
+// A number that may end in K, M, G, T or P, each worth `step` of the one before.
+bool parse_scaled(const char *text, double step, double *value);
+
+// Whole seconds, [days-]hours:minutes:seconds, or minutes:seconds.fraction.
+bool parse_duration(const char *text, double *seconds);
+
+// Unix time or a date and time; 0 for sacct's words for none. See time_parse for `not_before`.
+bool parse_moment(const char *text, int64_t not_before, int64_t *time);
+
+// The count under a name in a text such as cpu=64,gres/gpu=2: 0 if absent, NaN if the text is
+// empty. Counts by type, as gres/gpu:a100=2, are added up where there is no total.
+double named_tres_count(const char *tres, const char *name);
+
+// The GPUs in a text such as gpu:2 or gpu:a100:2,mps:100, which Slurm gave before 20.11.
+double gres_gpu_count(const char *gres);
+
+// NULL for an empty text.
+static inline const char *text_or_null(const char *text)
+{
+    return text[0] ? text : NULL;
+}
+
+// Slurm's word for a state, whatever its case or what follows it, as in "CANCELLED by 1234".
+const char *state_word(const char *text);
+
+// Undoes what text_csv puts before a formula.
+const char *without_formula_guard(const char *text);

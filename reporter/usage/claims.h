@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// When each step of a job really ran, and on what. Slurm's rows are not always right about that.
+#pragma once
+
+#include "reporter/usage/usage.h"
+
+struct claim {
+    const struct job_step *step;
+    struct period when; // within its job's life
+    double running;     // the part of that time in which it was not suspended
+    double nodes;
+    double cpus;
+    double gpus;
+    const struct job_step *lender; // the script whose node it has beside its own; or NULL
+    bool is_script;                // it has its node only while no other step runs there
+    bool is_launcher;              // mpirun started it
+    bool end_unknown;              // Slurm lost its end when the job was resized
+    double granted[UNIT_COUNT];    // unit-seconds, suspended time included
+};
+
+// From the start of the job's first row to the end of this one, which is `now` if it has none.
+struct period job_life(const struct job *job, int64_t now);
+
+// The time of this row alone.
+struct period job_row_life(const struct job *job, int64_t now);
+
+// The job's batch or interactive step; NULL if it has none.
+const struct job_step *job_script(const struct job *job);
+
+// The claims of the job's numbered steps, in order, and last that of its script if `with_script`.
+// The caller frees them.
+struct claim *claims_make(const struct job *job, int64_t now, bool with_script, size_t *count);

@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/usage/tally.h"
+
+#include "reporter/model/numbering.h"
+#include "schema/abi/instant.h"
+
+// The rows of one cell that are of one size.
+struct size {
+    double size;
+    double nodes;
+    double amount;
+    uint32_t cell;
+    uint32_t steps;
+};
+
+// The cells, and the tables of sizes and users, outgrow the cache. Rows reach them in batches, so
+// that the misses of a batch overlap.
+enum { MOST_PENDING = 32 };
+
+// At about 250 bytes each.
+enum { MOST_CELLS = 2 * 1000 * 1000 };
+
+// What is needed of a row once its texts are gone.
+struct pending {
+    const struct application *application;
+    const char *facets[FACET_COUNT]; // kept texts
+    enum usage_kind kind;
+    bool whole_nodes;
+    uint64_t hash;
+    uint64_t size_hash;
+    uint64_t user_hash;
+    uint64_t job_number;
+    const char *user;
+    double values[MEASURE_COUNT];
+    double amount;
+    double joules;
+    double lost_share;
+    bool counted;
+    bool pooled;
+    bool simulated;
+    bool energy_rejected;
+    uint32_t cell;
+    uint32_t size;
+};
+
+// An array that takes a few instructions to add to, where a GArray takes a hundred.
+struct pile {
+    void *items;
+    size_t count;
+    size_t room;
+};
+
+static inline void *pile_next(struct pile *pile, size_t item_size)
+{
+    if (G_UNLIKELY(pile->count == pile->room)) {
+        pile->room = 2 * pile->room + 1024;
+        pile->items = g_realloc_n(pile->items, pile->room, item_size);
+    }
+    return (char *)pile->items + pile->count++ * item_size;
+}
+
+#define PILE_NEXT(pile, type) (*(type *)pile_next(pile, sizeof(type)))
+
+struct tally {
+    enum unit unit;
+    unsigned facets;
+    uint64_t seed;
+    GArray *cells;
+    bool overflowed;
+    GArray *sizes;
+    GArray *users;
+    struct numbering cell_numbers;
+    struct numbering size_numbers;
+    struct numbering user_numbers;
+    struct pile visits;
+    uint32_t visited_cell;
+    uint64_t job_number;
+    struct numbering text_numbers;
+    GPtrArray *texts;
+    struct pending pending[MOST_PENDING];
+    size_t pending_count;
+    struct pile samples[MEASURE_COUNT];
+    bool sorted[MEASURE_COUNT];
+};
+
+void sums_add(struct sums *restrict sums, const struct sums *restrict more)
+{
+    for (size_t at = 0; at < sizeof *sums; at += sizeof(double))
+        G_STRUCT_MEMBER(double, sums, at) += G_STRUCT_MEMBER(const double, more, at);
+}
+
+struct tally *tally_new(enum unit unit, unsigned facets)
+{
+    struct tally *tally = g_new(struct tally, 1);
+    *tally = (struct tally){
+        .unit = unit,
+        .facets = facets | 1U << FACET_ACCOUNT,
+        .seed = numbering_seed(),
+        .cells = g_array_new(false, false, sizeof(struct cell)),
+        .sizes = g_array_new(false, false, sizeof(struct size)),
+        .users = g_array_new(false, false, sizeof(struct cell_user)),
+        .cell_numbers = numbering_new(),
+        .size_numbers = numbering_new(),
+        .user_numbers = numbering_new(),
+        .text_numbers = numbering_new(),
+        .texts = g_ptr_array_new_with_free_func(g_free),
+    };
+    return tally;
+}
+
+void tally_free(struct tally *tally)
+{
+    g_array_unref(tally->cells);
+    g_array_unref(tally->sizes);
+    g_array_unref(tally->users);
+    numbering_clear(&tally->cell_numbers);
+    numbering_clear(&tally->size_numbers);
+    numbering_clear(&tally->user_numbers);
+    numbering_clear(&tally->text_numbers);
+    g_ptr_array_unref(tally->texts);
+    g_free(tally->visits.items);
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+        g_free(tally->samples[measure].items);
+    g_free(tally);
+}
+
+static const char *facet_of(const struct usage *usage, unsigned facet)
+{
+    static const size_t offsets[FACET_COUNT] = {
+        offsetof(struct usage, name),          offsetof(struct usage, user),
+        offsetof(struct usage, account),       offsetof(struct usage, partition),
+        offsetof(struct usage, qos),           offsetof(struct usage, state),
+        offsetof(struct usage, cpu_frequency), offsetof(struct usage, month),
+    };
+    return G_STRUCT_MEMBER(const char *, usage, offsets[facet]);
+}
+
+static struct sums *sums_of(const struct tally *tally, uint32_t cell)
+{
+    return &g_array_index(tally->cells, struct cell, cell).sums;
+}
+
+static void add_sums(struct sums *sums, const struct pending *row)
+{
+    double amount = row->amount;
+    double steps = row->counted;
+    sums->steps += steps;
+    sums->amount += amount;
+    if (!isnan(row->joules)) {
+        sums->joules += row->joules;
+        sums->joule_rows++;
+        sums->with_energy.steps += steps;
+        sums->with_energy.amount += amount;
+    }
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        if (!isnan(row->values[measure])) {
+            sums->known[measure].steps += steps;
+            sums->known[measure].amount += amount;
+        }
+    }
+    if (!isnan(row->lost_share)) {
+        sums->measured_amount += amount;
+        sums->lost_amount += amount * row->lost_share;
+        if (!isnan(row->joules)) {
+            sums->lost_joules += row->joules * row->lost_share;
+            sums->lost_joule_rows++;
+        }
+    }
+    if (row->pooled)
+        sums->lost_joules = NAN;
+    if (row->energy_rejected)
+        sums->rejected_readings += steps;
+    if (row->simulated)
+        sums->simulated_rows++;
+}
+
+static void add_visit(struct tally *tally, uint64_t job_number, uint32_t cell)
+{
+    bool new_job = tally->visits.count == 0 || job_number != tally->job_number;
+    uint32_t visit = cell << 1 | new_job;
+    if (new_job || cell != tally->visited_cell)
+        PILE_NEXT(&tally->visits, uint32_t) = visit;
+    tally->job_number = job_number;
+    tally->visited_cell = cell;
+}
+
+static uint32_t find_cell(struct tally *tally, const struct pending *row)
+{
+    uint32_t number = numbering_find(&tally->cell_numbers, row->hash);
+    if (number == tally->cells->len) {
+        struct cell cell = {row->application, .kind = row->kind, .whole_nodes = row->whole_nodes};
+        memcpy(cell.facets, row->facets, sizeof cell.facets);
+        g_array_append_val(tally->cells, cell);
+    }
+    return number;
+}
+
+static void find_size(struct tally *tally, struct pending *row)
+{
+    row->size = numbering_find(&tally->size_numbers, row->size_hash);
+    if (row->size == tally->sizes->len) {
+        struct size size = {row->values[MEASURE_SIZE], row->values[MEASURE_NODES],
+                            .cell = find_cell(tally, row)};
+        g_array_append_val(tally->sizes, size);
+    }
+    __builtin_prefetch(&g_array_index(tally->sizes, struct size, row->size).amount);
+}
+
+static void add_size_and_user(struct tally *tally, struct pending *row)
+{
+    struct size *size = &g_array_index(tally->sizes, struct size, row->size);
+    size->amount += isnan(row->amount) ? 0 : row->amount;
+    size->steps += row->counted;
+    row->cell = size->cell;
+    for (size_t at = 0; at < sizeof(struct sums); at += 64)
+        __builtin_prefetch((char *)sums_of(tally, row->cell) + at);
+    if (row->user && numbering_find(&tally->user_numbers, row->user_hash) == tally->users->len)
+        g_array_append_val(tally->users, ((struct cell_user){row->cell, row->user}));
+}
+
+static void count_row(struct tally *tally, struct pending *row)
+{
+    struct sums *sums = sums_of(tally, row->cell);
+    if (isnan(row->amount)) {
+        sums->unknown_amounts++;
+        row->amount = 0;
+    }
+    add_sums(sums, row);
+    add_visit(tally, row->job_number, row->cell);
+    if (!isnan(row->values[MEASURE_WATTS]))
+        PILE_NEXT(&tally->samples[MEASURE_WATTS], struct sample) =
+            (struct sample){row->values[MEASURE_WATTS], row->amount, row->cell, row->counted};
+}
+
+static void add_pending(struct tally *tally)
+{
+    struct pending *end = tally->pending + tally->pending_count;
+    for (struct pending *row = tally->pending; row < end; row++)
+        find_size(tally, row);
+    for (struct pending *row = tally->pending; row < end; row++)
+        add_size_and_user(tally, row);
+    for (struct pending *row = tally->pending; row < end; row++)
+        count_row(tally, row);
+    tally->pending_count = 0;
+}
+
+// Equal texts give the same pointer.
+static inline const char *keep_text(struct tally *tally, const char *text)
+{
+    if (!text)
+        return NULL;
+    uint32_t number = numbering_find(&tally->text_numbers, hash_text(tally->seed, text));
+    if (number == tally->texts->len)
+        g_ptr_array_add(tally->texts, g_strdup(text));
+    return tally->texts->pdata[number];
+}
+
+// Fills in what tells the row's cell from others.
+static void keep_key(struct tally *tally, const struct usage *usage, struct pending *row)
+{
+    row->application = usage->application;
+    row->kind = usage->kind;
+    row->whole_nodes = usage->whole_nodes;
+    uint64_t hash = scramble(
+        tally->seed ^ ((uintptr_t)usage->application << 3 | usage->kind << 1 | usage->whole_nodes));
+    for (unsigned facets = tally->facets; facets; facets &= facets - 1) {
+        unsigned facet = (unsigned)__builtin_ctz(facets);
+        const char *text = facet_of(usage, facet);
+        row->facets[facet] = text && text[0] ? keep_text(tally, text) : NULL;
+        hash = scramble(hash + (uintptr_t)row->facets[facet]);
+    }
+    row->hash = hash;
+}
+
+void tally_add(void *data, struct usage *usage)
+{
+    struct tally *tally = data;
+    double size = tally->unit == UNIT_GPU ? usage->gpus : usage->cores;
+    double amount = usage->amounts[tally->unit];
+    if (usage->kind == USAGE_OUTSIDE && !(amount > 0))
+        return; // what was idle is of another unit
+    if (G_UNLIKELY(tally->cells->len == MOST_CELLS)) {
+        tally->overflowed = true;
+        return;
+    }
+
+    struct pending *row = &tally->pending[tally->pending_count++];
+    keep_key(tally, usage, row);
+    row->user = keep_text(tally, usage->user);
+    row->size_hash =
+        XXH3_64bits_withSeed((double[]){size, usage->nodes}, 2 * sizeof size, row->hash);
+    row->user_hash = scramble(row->hash + (uintptr_t)row->user);
+    numbering_prefetch(&tally->size_numbers, row->size_hash);
+    numbering_prefetch(&tally->user_numbers, row->user_hash);
+
+    row->job_number = usage->job_number;
+    row->values[MEASURE_SIZE] = size;
+    row->values[MEASURE_NODES] = usage->nodes;
+    row->values[MEASURE_WATTS] = usage->node_watts;
+    row->amount = amount;
+    row->joules = usage->joules;
+    row->lost_share = usage->lost_share;
+    row->counted = usage->counted;
+    row->pooled = usage->pooled;
+    row->simulated = usage->simulated;
+    row->energy_rejected = usage->energy_rejected;
+    if (tally->pending_count == MIN(MOST_PENDING, MOST_CELLS - tally->cells->len))
+        add_pending(tally);
+}
+
+bool tally_check_size(const struct tally *tally, GError **error)
+{
+    return !tally->overflowed ||
+           FAIL(error,
+                "over the limit of %d combinations of application, account and what the tables go "
+                "by; take a shorter period, or fewer groupings",
+                MOST_CELLS);
+}
+
+size_t tally_cell_count(struct tally *tally)
+{
+    add_pending(tally);
+    return tally->cells->len;
+}
+
+const struct cell *tally_cell(const struct tally *tally, size_t index)
+{
+    return &g_array_index(tally->cells, struct cell, index);
+}
+
+const struct sample *tally_samples(struct tally *tally, enum measure measure, size_t *count)
+{
+    struct pile *samples = &tally->samples[measure];
+    if (!tally->sorted[measure]) {
+        add_pending(tally);
+        for (guint i = 0; measure != MEASURE_WATTS && i < tally->sizes->len; i++) {
+            const struct size *size = &g_array_index(tally->sizes, struct size, i);
+            struct sample sample = {measure == MEASURE_SIZE ? size->size : size->nodes,
+                                    size->amount, size->cell, size->steps};
+            if (!isnan(sample.value))
+                PILE_NEXT(samples, struct sample) = sample;
+        }
+        samples_sort(samples->items, samples->count);
+        tally->sorted[measure] = true;
+    }
+    *count = samples->count;
+    return samples->items;
+}
+
+const uint32_t *tally_visits(const struct tally *tally, size_t *count)
+{
+    *count = tally->visits.count;
+    return tally->visits.items;
+}
+
+const struct cell_user *tally_users(struct tally *tally, size_t *count)
+{
+    add_pending(tally);
+    *count = tally->users->len;
+    return (const struct cell_user *)tally->users->data;
+}

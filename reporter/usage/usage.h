@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A row of usage: what one step, or the rest of a job, used within the period. The rows of a job
+// add up to its allocation. A number that is not known is NaN, and a text NULL.
+#pragma once
+
+#include "reporter/model/job.h"
+#include "reporter/model/period.h"
+
+#define JOULES_PER_KWH 3.6e6
+
+// More than any node draws, so that only nonsense is left out unless the site sets a limit.
+#define DEFAULT_MAX_WATTS 20000
+
+enum unit { UNIT_NODE, UNIT_CORE, UNIT_GPU, UNIT_COUNT };
+
+enum usage_kind {
+    USAGE_STEP,
+    USAGE_SCRIPT,  // a job that ran no numbered step
+    USAGE_JOB,     // a job of which the source has no step at all
+    USAGE_OUTSIDE, // allocated time in which no step ran
+};
+
+struct usage {
+    enum usage_kind kind;
+    uint64_t job_number; // the same for the rows of one job, which come together
+    bool counted;        // false for time outside steps, and for a step's later months
+    bool whole_nodes;    // false for a step on part of one node
+    uint32_t job_id;
+    const char *job_label;
+    int32_t step_id;
+    uint32_t component;
+    const char *name;
+    const char *executable;                // as the shim saw it
+    const struct application *application; // for a labeller to fill in
+    const char *user;
+    const char *account;
+    const char *partition;
+    const char *qos;
+    const char *state;
+    const char *cpu_frequency;
+    const char *month;
+    double nodes;
+    double tasks;
+    double cores;
+    double gpus;
+    double seconds;
+    double amounts[UNIT_COUNT]; // node-, core- and GPU-seconds
+    double joules;
+    double node_watts;
+    double lost_share;
+    bool pooled;          // lost_share is a mean of several steps', so lost energy is unknown
+    bool simulated;       // the energy is from simulated sensors
+    bool energy_rejected; // there was a reading, and it cannot be true
+};
+
+struct usage_sink {
+    void (*take)(void *context, struct usage *usage);
+    void *context;
+};
+
+// Sets the row's energy and power from the mean power of its whole nodes. The row takes the part of
+// them that its node-seconds are or, when usage is in GPUs, its GPU-seconds.
+void usage_set_node_energy(struct usage *usage, double watts, const struct node_shape *shape,
+                           enum unit unit);

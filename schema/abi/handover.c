@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schema/abi/handover.h"
+
+#include "schema/abi/board_file.h"
+#include "schema/abi/kernel.h"
+#include "schema/abi/preload.h"
+#include "schema/abi/program.h"
+
+// Programs that can put the shim and the board out of reach, and so leave no other note.
+#define MOUNTERS "bwrap,nsenter,pivot_root,proot,unshare"
+
+enum { MOST_INTERPRETERS = 5, MOST_WORDS = 16 };
+
+static void set_name(struct hindrance *hindrance, const char *path)
+{
+    const char *name = file_name_of(path);
+    size_t length = strnlen(name, OBSTACLE_NAME_BYTES - 1);
+    memmove(hindrance->name, name, length);
+    hindrance->name[length] = '\0';
+}
+
+static struct program look_up(const char *name, const char *search_path)
+{
+    char path[PATH_MAX];
+    if (strchr(name, '/'))
+        return program_read(AT_FDCWD, name);
+    return program_find(name, search_path, path) ? program_read(AT_FDCWD, path)
+                                                 : (struct program){.kind = PROGRAM_ABSENT};
+}
+
+static enum obstacle obstacle_in(const struct program *program)
+{
+    if (program->changes_ids)
+        return OBSTACLE_PRIVILEGED;
+    if (program->kind == PROGRAM_FOREIGN)
+        return OBSTACLE_OTHER_MACHINE;
+    if (program->kind == PROGRAM_STATIC)
+        return OBSTACLE_STATIC;
+    if (program->kind == PROGRAM_DYNAMIC && !program->uses_glibc)
+        return OBSTACLE_OTHER_LIBC;
+    if (program->sanitized)
+        return OBSTACLE_SANITIZER;
+    return program->in_go && !program->uses_mpi ? OBSTACLE_GO : OBSTACLE_NONE;
+}
+
+static const char *word_at(const struct start *start, int index)
+{
+    for (int i = 0; i < index; i++)
+        if (!start->words || !start->words[i])
+            return NULL;
+    return start->words ? start->words[index] : NULL;
+}
+
+static bool changes_root(const char *name)
+{
+    return list_holds(KNOWN_LAUNCHERS "," MOUNTERS ",chroot", name);
+}
+
+// A static or Go program would pass the shim on unseen, to anything. It gets it only where its
+// words show that it is to start an MPI program, as valgrind's do.
+static bool starts_mpi(const struct start *start)
+{
+    const char *search_path = environment_value(start->environment, "PATH");
+    const char *word = word_at(start, 0);
+    if (!word || changes_root(file_name_of(word)))
+        return false;
+    for (int i = 1; i < MOST_WORDS && (word = word_at(start, i)); i++) {
+        const char *name = file_name_of(word);
+        if (changes_root(name))
+            return false;
+        if (word[0] == '-')
+            continue;
+        struct program program = look_up(word, search_path);
+        if (program.kind != PROGRAM_ABSENT && !obstacle_in(&program) &&
+            (program.uses_mpi || strncmp(name, "mpirun", 6) == 0 ||
+             strncmp(name, "mpiexec", 7) == 0))
+            return true;
+    }
+    return false;
+}
+
+// The program that a dynamic linker is told to run; "" if none.
+static const char *loaded_by_loader(const struct start *start)
+{
+    const char *word = NULL;
+    for (int i = 1; (word = word_at(start, i)) && word[0] == '-';)
+        i += list_holds("--list,--verify,--inhibit-cache", word) ? 1 : 2;
+    return word ? word : "";
+}
+
+// Names the hindrance after the file that really runs.
+static enum obstacle obstacle_behind(const struct start *start, struct program program,
+                                     struct hindrance *hindrance)
+{
+    for (int i = 0; i < MOST_INTERPRETERS && program.kind == PROGRAM_SCRIPT; i++) {
+        set_name(hindrance, program.interpreter);
+        program = program_read(AT_FDCWD, program.interpreter);
+    }
+    if (program.kind == PROGRAM_LOADER) {
+        set_name(hindrance, loaded_by_loader(start));
+        program = program_read(AT_FDCWD, loaded_by_loader(start));
+    }
+    enum obstacle obstacle = obstacle_in(&program);
+    bool starts_unseen = obstacle == OBSTACLE_STATIC || obstacle == OBSTACLE_GO;
+    return starts_unseen && starts_mpi(start) ? OBSTACLE_NONE : obstacle;
+}
+
+static bool is_readable(const char *entry, size_t length)
+{
+    char path[PATH_MAX];
+    if (!memchr(entry, '/', length) || length >= sizeof path) // the dynamic linker searches for it
+        return true;
+    memmove(path, entry, length);
+    path[length] = '\0';
+    return kernel_allows(path, R_OK);
+}
+
+struct hindrance handover_judge(const struct start *start, const char *shim_file)
+{
+    const char *name =
+        file_name_of(start->path[0] || !word_at(start, 0) ? start->path : word_at(start, 0));
+    const char *list = environment_value(start->environment, PRELOAD_VARIABLE);
+    size_t length = 0;
+    const char *entry = list ? preload_find(list, shim_file, &length) : NULL;
+    // It would list the shim among a program's libraries, and runs none.
+    if (strcmp(name, "ldd") == 0 ||
+        environment_value(start->environment, "LD_TRACE_LOADED_OBJECTS"))
+        return (struct hindrance){.withholds = entry != NULL};
+
+    struct program program = start->searches ? look_up(start->path, start->search_path)
+                                             : program_read(start->folder, start->path);
+
+    struct hindrance hindrance = {0};
+    set_name(&hindrance, name);
+    if (!board_variable_before(start->environment, NULL))
+        hindrance.obstacle = OBSTACLE_ENVIRONMENT_CLEARED;
+    else if (!entry)
+        hindrance.obstacle = OBSTACLE_PRELOAD_REPLACED;
+    else if (list_holds(KNOWN_LAUNCHERS, name))
+        hindrance.obstacle = OBSTACLE_CONTAINER;
+    else if (list_holds(environment_value(start->environment, SKIP_VARIABLE), name))
+        hindrance.obstacle = OBSTACLE_SKIPPED;
+    else if (!is_readable(entry, length))
+        hindrance.obstacle = OBSTACLE_OTHER_ROOT;
+    else if (names_sanitizer(list))
+        hindrance.obstacle = OBSTACLE_SANITIZER;
+    else
+        hindrance.obstacle = obstacle_behind(start, program, &hindrance);
+
+    // A program that is not found here may yet be, once posix_spawn has changed folder.
+    hindrance.withholds = entry && hindrance.obstacle;
+    if (program.kind == PROGRAM_ABSENT)
+        hindrance.obstacle = OBSTACLE_NONE;
+    else if (!hindrance.obstacle && list_holds(MOUNTERS, name))
+        hindrance.obstacle = OBSTACLE_NEW_MOUNTS;
+    return hindrance;
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The site's arguments in plugstack.conf, which etc/plugstack.conf describes. It needs libc alone.
+#pragma once
+
+#include <stdbool.h>
+
+#include "schema/abi/mode.h"
+
+struct settings {
+    enum mode default_mode;
+    const char *run_dir; // %n stands for the node's name
+    const char *shim;
+    unsigned most_steps;
+    unsigned wait_seconds;
+    // Lists with commas, or NULL.
+    const char *partitions;
+    const char *accounts;
+    const char *executables;
+    const char *skip;
+    const char *leave_out;
+};
+
+enum { USUAL_WAIT_SECONDS = 5, MOST_WAIT_SECONDS = 600 };
+
+// Returns the first argument that is not understood, or NULL. The settings point into `argv`.
+const char *settings_parse(struct settings *settings, int argc, char **argv);
+
+// A whole number of at most `most`.
+bool settings_number(const char *text, unsigned most, unsigned *number);
+
+// Whether a list of shell patterns lets a name in: one with a ! in front keeps it out, and if there
+// are others it must match one of them.
+bool settings_allow(const char *list, const char *name);
