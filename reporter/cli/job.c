@@ -218,7 +218,7 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
     g_autoptr(GArray) rows = g_array_sized_new(false, false, sizeof(struct run), (guint)count);
     struct run *runs = (struct run *)g_array_set_size(rows, (guint)count)->data;
     for (size_t i = 0; i < count; i++) {
-        runs[i] = (struct run){&jobs[i], stored};
+        runs[i] = (struct run){&jobs[i], .stored = stored};
         if (!attach_measurements(lookup, &runs[i], digests, error))
             return false;
     }

@@ -65,7 +65,7 @@ static void check_daemon(struct checkup *checkup, const struct config *config)
     g_autoptr(GDir) files = g_dir_open(spool_dir, 0, NULL);
     for (const char *file; files && (file = g_dir_read_name(files));) {
         struct stat status;
-        aside += g_str_has_suffix(file, SPOOL_ASIDE_SUFFIX);
+        aside += (bool)g_str_has_suffix(file, SPOOL_ASIDE_SUFFIX);
         if (g_str_has_suffix(file, PART_SUFFIX) && fstatat(fd, file, &status, 0) == 0) {
             waiting++;
             oldest = MIN(oldest, status.st_mtime);

@@ -42,7 +42,7 @@ static inline void keep(struct job_builder *builder, const char **text)
     struct text_block *block = builder->texts;
     if (!block || block->used + size > BLOCK_BYTES) {
         block = g_malloc(sizeof *block + MAX(size, BLOCK_BYTES));
-        *block = (struct text_block){builder->texts};
+        *block = (struct text_block){.earlier = builder->texts};
         builder->texts = block;
     }
     *text = memcpy(block->bytes + block->used, *text, size);

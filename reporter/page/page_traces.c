@@ -155,9 +155,11 @@ json_object *page_traces(const struct profile *profile, size_t most_bytes, GErro
         put(object, "recorded", json_number((double)known->event_count));
         put(object, "dropped", json_number((double)known->dropped));
         struct trace cut = *trace;
-        g_autoptr(GArray) events = NULL;
-        if (profile->detail && profile->detail->suspensions->len > 0)
-            cut.events = events = suspensions_cut_events(profile->detail->suspensions, cut.events);
+        g_autoptr(GArray) events =
+            profile->detail && profile->detail->suspensions->len > 0
+                ? suspensions_cut_events(profile->detail->suspensions, trace->events)
+                : g_array_ref(trace->events);
+        cut.events = events;
         used += write_trace(&cut, profile->from_ns, room, object);
     }
     return g_steal_pointer(&list);

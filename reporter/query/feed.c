@@ -248,7 +248,7 @@ bool feed_usage(struct selection *selection, struct usage_sink sink, GError **er
     struct usage_feed feed = {
         selection,
         {selection->period, time(NULL), selection->by_month, selection->rules.unit},
-        sink};
+        .sink = sink};
     if (!feed_records(selection, (struct feed_sinks){apportion_job, work_out_row, &feed}, error))
         return false;
     selection_note_unmatched(selection, feed.any);

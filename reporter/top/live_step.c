@@ -59,7 +59,7 @@ static void add_present(struct live_step *step, const GArray *group)
         int64_t run_ns = board->run.world_size ? board->now_ns - board->run.ready_ns : 0;
         struct node_lulls node = {member->snapshot->node, PRESENT_NS - run_ns,
                                   member->snapshot->stall_ns,
-                                  g_array_new(false, false, sizeof lull)};
+                                  .lulls = g_array_new(false, false, sizeof lull)};
         g_array_append_val(node.lulls, lull);
         g_array_append_val(nodes, node);
         stall_ns = MAX(stall_ns, node.stall_ns);

@@ -335,7 +335,7 @@ void apportion(const struct job *job, const struct apportion_rules *rules, struc
 {
     if (!has_run(job))
         return;
-    struct plan plan = {job, rules, sink, job_covered(job, rules->period)};
+    struct plan plan = {job, rules, sink, .period = job_covered(job, rules->period)};
     const struct job_step *script = job_script(job);
     bool ran_mpi = script && !isnan(script->measured.lost_share);
     plan_start(&plan, ran_mpi || (script && !isnan(script->measured.joules)));
@@ -361,7 +361,7 @@ void apportion(const struct job *job, const struct apportion_rules *rules, struc
 
 static void charge_steps(const struct job *job, int64_t now)
 {
-    struct plan plan = {job, &(struct apportion_rules){PERIOD_ALL, now}};
+    struct plan plan = {job, .rules = &(struct apportion_rules){PERIOD_ALL, .now = now}};
     plan_start(&plan, true);
     for (size_t i = 0; i < plan.claim_count; i++) {
         const struct claim *claim = &plan.claims[i];

@@ -205,7 +205,7 @@ void sharing_grant(const struct job *row, struct period window, struct claim *cl
         if (claim->when.start == claim->when.end)
             continue;
         struct tenant *tenant = &tenants[tenancy.count];
-        *tenant = (struct tenant){claim};
+        *tenant = (struct tenant){.claim = claim};
         changes[2 * tenancy.count] = (struct change){claim->when.start, tenant, 1};
         changes[2 * tenancy.count++ + 1] = (struct change){claim->when.end, tenant, -1};
     }

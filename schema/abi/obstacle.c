@@ -41,9 +41,8 @@ static const char *const sentences[OBSTACLE_COUNT] = {
                         "starts are seen; link it dynamically to have it measured",
     [OBSTACLE_PRIVILEGED] = "is set-user-ID or set-group-ID, so no library can be preloaded in it "
                             "or in what it starts",
-    [OBSTACLE_NEW_MOUNTS] =
-        "can set up a chroot or container that hides workviz's files, and no MPI "
-        "program was seen under it; run the program outside to have it measured",
+    [OBSTACLE_NEW_MOUNTS] = "can set up a chroot or container that hides workviz's files; "
+                            "run the program outside to have it measured",
     [OBSTACLE_GO] = "is written in Go, so the programs that it starts are not seen; start the MPI "
                     "program without it to have it measured",
 };

@@ -184,7 +184,7 @@ function wrapper_for(struct symbol symbol, function target)
 function wrapper_target(function wrapper)
 {
     for (unsigned i = 0; i < CALL_COUNT * 2 * LANES; i++) {
-        struct symbol symbol = {i / (2 * LANES), i / LANES % 2};
+        struct symbol symbol = {i / (2 * LANES), .fortran = i / LANES % 2};
         function target = targets[symbol.call][symbol.fortran][i % LANES];
         if (target && wrapper_in_lane(symbol, i % LANES) == wrapper)
             return target;

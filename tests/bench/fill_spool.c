@@ -101,7 +101,7 @@ int main(int argc, char **argv)
     uint32_t count = (uint32_t)g_ascii_strtoull(argv[5], NULL, 10);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct part *variants[VARIANTS];
-    const uint32_t made = MIN(VARIANTS, 2 + count / 100); // each takes a while
+    const uint32_t made = CLAMP(2 + count / 100, 2, VARIANTS); // each takes a while
     for (uint32_t i = 0; i < made; i++)
         variants[i] = made_up_part(start_ns, one_run ? count : 1, !one_run || i == 0, random);
 

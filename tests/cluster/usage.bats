@@ -111,9 +111,11 @@ look_up() {
     holds 'transpose | all(.[0] / .[1] | within(1; 1e-6))'
 }
 
-# seconds_of JOB STEP: its length in Slurm's row.
+# seconds_of JOB STEP: its length in Slurm's row, less any time by which its end trails its job's.
 seconds_of() {
-    sacct -nP -j "$1.$2" -o ElapsedRaw
+    SLURM_TIME_FORMAT=%s sacct -nP -j "$1" -o JobID,End,ElapsedRaw | awk -F'|' -v step="$1.$2" '
+        NR == 1 { end = $2 }
+        $1 == step { print $3 - ($2 > end ? $2 - end : 0) }'
 }
 
 @test "a step has all that its job holds of its nodes, mpirun's first one too, and shares it by CPUs" {

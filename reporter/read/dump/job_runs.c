@@ -223,7 +223,7 @@ static struct held *hold(struct job_runs *runs, const struct sacct_row *row, uin
         held = g_ptr_array_steal_index(runs->spare, runs->spare->len - 1);
     } else {
         held = g_new(struct held, 1);
-        *held = (struct held){job_builder_new(runs->sink)};
+        *held = (struct held){.builder = job_builder_new(runs->sink)};
     }
     held->number = number;
     held->is_running = row->is_running;

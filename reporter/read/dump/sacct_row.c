@@ -258,7 +258,7 @@ static struct run_identity identify(const struct reader *reader, const struct sa
     // Without dates, only their lengths tell a job's runs apart. With them, a run may still end in
     // the second in which it began, and the next begin there.
     if (start)
-        run.traits[3] = 1 + (length > 0 || row->is_running);
+        run.traits[3] = length > 0 || row->is_running ? 2 : 1;
     else if (!row->is_running)
         run.traits[3] = (uint16_t)(length % UINT16_MAX + 1);
     if (row->job_key && (start || run.traits[2] || !may_restart(allocation->state)))
