@@ -58,7 +58,7 @@ static struct part *made_up_part(int64_t start_ns, uint32_t node_count, bool str
     for (uint32_t rank = 0; rank < RANKS; rank++) {
         struct slot *slot = g_new0(struct slot, 1);
         slot->head = (struct slot_head){
-            SLOT_EXITED, rank, RANKS * node_count, 1, start_ns, start_ns, end_ns, 1};
+            SLOT_EXITED, rank, RANKS * node_count, 1, start_ns, start_ns, end_ns, 1, 0};
         fill_slot(slot, start_ns, straggles && rank == 0, random);
         g_assert(pwrite(board, slot, sizeof *slot, slot_offset(rank)) > 0);
         g_free(slot);
