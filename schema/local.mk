@@ -42,8 +42,8 @@ schema_sources = \
 	schema/record/suspension.c schema/record/suspension.h \
 	schema/record/trace.c schema/record/trace.h \
 	schema/sensors/cray.c \
+	schema/sensors/descendants.c schema/sensors/descendants.h \
 	schema/sensors/driver.c schema/sensors/driver.h \
-	schema/sensors/family.c schema/sensors/family.h \
 	schema/sensors/hwmon.c \
 	schema/sensors/meters.c schema/sensors/meters.h \
 	schema/sensors/nvml.c \

@@ -40,7 +40,7 @@ GHashTable *live_board_paths(uint32_t job_id, const char *run_dir)
 {
     GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *prefix = g_strdup_printf("/%u.", job_id);
-    g_autoptr(GPtrArray) processes = sysfs_list("/proc");
+    g_autoptr(GPtrArray) processes = sysfs_list(NULL, "/proc");
     for (guint i = 0; i < processes->len; i++) {
         const char *pid = processes->pdata[i];
         size_t size = 0;

@@ -61,14 +61,14 @@ static struct port_reading fresh_ports(struct probe *probe)
     meters_poke_ports(probe->meters);
     while (!fresh.ports && clock_ns(CLOCK_MONOTONIC) - asked_ns < PORT_PATIENCE_NS) {
         g_usleep(PORT_POLL_MICROSECONDS);
-        struct harvest harvest = meters_harvest(probe->meters);
-        for (guint i = 0; harvest.ports && i < harvest.ports->len; i++) {
+        struct meter_batch batch = meters_take(probe->meters);
+        for (guint i = 0; batch.ports && i < batch.ports->len; i++) {
             const struct port_reading *reading =
-                &g_array_index(harvest.ports, struct port_reading, i);
+                &g_array_index(batch.ports, struct port_reading, i);
             if (reading->whole && reading->at_ns >= asked_ns)
                 port_reading_set(&fresh, reading);
         }
-        harvest_clear(&harvest);
+        meter_batch_clear(&batch);
     }
     return fresh;
 }

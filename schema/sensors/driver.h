@@ -4,6 +4,7 @@
 
 #include "schema/abi/instant.h"
 #include "schema/sensors/sensor.h"
+#include "schema/sensors/sysfs.h"
 
 // Channels do not overlap, so they add up.
 struct channel {
@@ -15,6 +16,8 @@ struct channel {
 };
 
 struct device {
+    struct sysfs sysfs;
+    const char *nvml_library;
     uint32_t covers;
     int64_t update_ns; // at the longest
     void *own;
@@ -25,8 +28,8 @@ struct device {
 struct driver {
     const char *name;
     double most_watts; // that one channel can believably show
-    bool (*find)(struct device *device, const struct sensor_site *site);
-    bool (*read)(const struct device *device, struct sample *sample);
+    bool (*find)(struct device *device);
+    bool (*read)(struct device *device, struct sample *sample);
     void (*close)(struct device *device); // may be NULL; also called when `find` has failed
 };
 
@@ -38,4 +41,4 @@ bool device_add_file(struct device *device, const char *folder, const char *file
                      struct channel channel);
 
 // Reads a device whose channels are all such files.
-bool device_read_files(const struct device *device, struct sample *sample);
+bool device_read_files(struct device *device, struct sample *sample);

@@ -3,7 +3,6 @@
 
 #include "schema/abi/clock.h"
 #include "schema/sensors/poller.h"
-#include "schema/sensors/sysfs.h"
 
 #define SEARCH_PERIOD_NS (60 * NS_PER_SECOND)
 #define MOST_EVEN_GAP_NS (2 * NS_PER_SECOND)
@@ -33,7 +32,7 @@ struct sensor_device {
 struct port_device {
     struct pace pace;
     struct ports *ports;
-    bool owes_whole; // a reading
+    bool owes_whole; // a whole reading was asked for, and has not succeeded yet
 };
 
 // A sensor's latest power, over at least LEAST_WINDOW_NS.
@@ -65,10 +64,11 @@ static int64_t read_sensor(void *data, bool poked, GArray *readings)
 {
     struct sensor_device *device = data;
     if (!device->sensor && clock_ns(CLOCK_MONOTONIC) >= device->next_search_ns) {
-        unsigned faults = sysfs_passing_faults();
+        bool try_again = false;
         device->sensor = sensor_open(
-            device->id, &(struct sensor_site){device->sysfs_root, device->nvml_library, NULL});
-        if (sysfs_passing_faults() != faults)
+            device->id, &(struct sensor_site){device->sysfs_root, device->nvml_library, NULL},
+            &try_again);
+        if (try_again)
             return RETRY_NS;
         device->next_search_ns = clock_ns(CLOCK_MONOTONIC) + SEARCH_PERIOD_NS;
         if (device->sensor)
@@ -173,25 +173,25 @@ static void move_gauge(struct gauge *gauge, const struct meter_reading *reading)
                                 .at_ns = reading->span.to_ns};
 }
 
-struct harvest meters_harvest(struct meters *meters)
+struct meter_batch meters_take(struct meters *meters)
 {
-    struct harvest harvest = {0};
-    harvest.ports = poller_take(meters->ports, &harvest.answered_ns);
+    struct meter_batch batch = {0};
+    batch.ports = poller_take(meters->ports, &batch.answered_ns);
     for (int id = 0; id < SENSOR_COUNT && meters->sensors[id]; id++) {
         int64_t answered_ns = 0;
-        GArray *readings = harvest.energy[id] = poller_take(meters->sensors[id], &answered_ns);
-        harvest.answered_ns = MIN(harvest.answered_ns, answered_ns);
+        GArray *readings = batch.energy[id] = poller_take(meters->sensors[id], &answered_ns);
+        batch.answered_ns = MIN(batch.answered_ns, answered_ns);
         for (guint i = 0; readings && i < readings->len; i++)
             move_gauge(&meters->gauges[id], &g_array_index(readings, struct meter_reading, i));
     }
-    return harvest;
+    return batch;
 }
 
-void harvest_clear(struct harvest *harvest)
+void meter_batch_clear(struct meter_batch *batch)
 {
     for (int id = 0; id < SENSOR_COUNT; id++)
-        g_clear_pointer(&harvest->energy[id], g_array_unref);
-    g_clear_pointer(&harvest->ports, g_array_unref);
+        g_clear_pointer(&batch->energy[id], g_array_unref);
+    g_clear_pointer(&batch->ports, g_array_unref);
 }
 
 double meters_watts(const struct meters *meters, enum sensor_id id)

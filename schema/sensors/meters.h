@@ -13,8 +13,8 @@ struct meter_reading {
     struct sample until; // at the span's end, if that is known
 };
 
-// What was read since the last harvest. An array with nothing in it is NULL.
-struct harvest {
+// What was read since meters_take was last called. An array with nothing in it is NULL.
+struct meter_batch {
     GArray *energy[SENSOR_COUNT]; // struct meter_reading
     GArray *ports;                // struct port_reading
     int64_t answered_ns;          // every meter has made a poked reading that began after this
@@ -38,10 +38,10 @@ void meters_stop(struct meters *meters);
 void meters_poke(struct meters *meters);
 void meters_poke_ports(struct meters *meters);
 
-struct harvest meters_harvest(struct meters *meters);
-void harvest_clear(struct harvest *harvest);
+struct meter_batch meters_take(struct meters *meters);
+void meter_batch_clear(struct meter_batch *batch);
 
-// As of the last harvest.
+// As of the last meters_take.
 struct power meters_power(const struct meters *meters);
 double meters_watts(const struct meters *meters, enum sensor_id id);
 

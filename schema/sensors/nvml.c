@@ -42,11 +42,12 @@ static bool read_gpu(const struct nvml *nvml, const struct channel *channel, uin
     return read;
 }
 
-static bool find(struct device *device, const struct sensor_site *site)
+static bool find(struct device *device)
 {
     struct nvml *nvml = device->own = g_new0(struct nvml, 1);
     unsigned count = 0;
-    if (!load(nvml, site->nvml_library) || nvml->count(&count) != 0 || count > SENSOR_MOST_CHANNELS)
+    if (!load(nvml, device->nvml_library) || nvml->count(&count) != 0 ||
+        count > SENSOR_MOST_CHANNELS)
         return false;
 
     device->covers = COVERS_GPU;
@@ -63,7 +64,7 @@ static bool find(struct device *device, const struct sensor_site *site)
     return count > 0;
 }
 
-static bool read_gpus(const struct device *device, struct sample *sample)
+static bool read_gpus(struct device *device, struct sample *sample)
 {
     for (size_t i = 0; i < device->channel_count; i++)
         if (!read_gpu(device->own, &device->channels[i], &sample->values[i]))

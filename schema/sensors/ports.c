@@ -68,7 +68,7 @@ struct found_port {
 };
 
 struct ports {
-    char *sysfs_root;
+    struct sysfs sysfs; // owns its root
     GArray *found;
 };
 
@@ -82,15 +82,15 @@ static void found_port_clear(void *data)
 struct ports *ports_new(const char *sysfs_root)
 {
     struct ports *ports = g_new(struct ports, 1);
-    *ports =
-        (struct ports){g_strdup(sysfs_root), g_array_new(false, false, sizeof(struct found_port))};
+    *ports = (struct ports){{.root = g_strdup(sysfs_root)},
+                            g_array_new(false, false, sizeof(struct found_port))};
     g_array_set_clear_func(ports->found, found_port_clear);
     return ports;
 }
 
 void ports_free(struct ports *ports)
 {
-    g_free(ports->sysfs_root);
+    g_free((char *)ports->sysfs.root);
     g_array_unref(ports->found);
     g_free(ports);
 }
@@ -107,11 +107,12 @@ static void add_port(struct ports *ports, const char *name, struct port port, co
     g_array_append_val(ports->found, found);
 }
 
-static const struct layout *rdma_layout(const char *folder)
+static const struct layout *rdma_layout(struct ports *ports, const char *folder)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(rdma_layouts); i++) {
         g_autofree char *counters = g_build_filename(folder, rdma_layouts[i].folder, NULL);
-        if (sysfs_number(counters, rdma_layouts[i].files[PORT_SENT_BYTES], &(uint64_t){0}))
+        if (sysfs_number(&ports->sysfs, counters, rdma_layouts[i].files[PORT_SENT_BYTES],
+                         &(uint64_t){0}))
             return &rdma_layouts[i];
     }
     return &rdma_layouts[0];
@@ -128,27 +129,27 @@ static bool is_omni_path(const char *class, const char *device)
 
 static void find_rdma_ports(struct ports *ports)
 {
-    g_autofree char *class = g_build_filename(ports->sysfs_root, "class/infiniband", NULL);
-    g_autoptr(GPtrArray) devices = sysfs_list(class);
+    g_autofree char *class = g_build_filename(ports->sysfs.root, "class/infiniband", NULL);
+    g_autoptr(GPtrArray) devices = sysfs_list(&ports->sysfs, class);
     for (guint i = 0; i < devices->len; i++) {
         g_autofree char *parent = g_build_filename(class, devices->pdata[i], "ports", NULL);
-        g_autoptr(GPtrArray) numbers = sysfs_list(parent);
+        g_autoptr(GPtrArray) numbers = sysfs_list(&ports->sysfs, parent);
         for (guint j = 0; j < numbers->len; j++) {
             g_autofree char *folder = g_build_filename(parent, numbers->pdata[j], NULL);
             g_autofree char *name = g_build_filename(devices->pdata[i], numbers->pdata[j], NULL);
-            struct sysfs_line state = sysfs_line(folder, "state"); // "4: ACTIVE"
+            struct sysfs_line state = sysfs_line(&ports->sysfs, folder, "state"); // "4: ACTIVE"
             struct port port = {.kind = PORT_RDMA, .active = strstr(state.text, "ACTIVE")};
             add_port(ports, name, port, folder,
                      is_omni_path(class, devices->pdata[i]) ? &omni_path_layout
-                                                            : rdma_layout(folder));
+                                                            : rdma_layout(ports, folder));
         }
     }
 }
 
 // A bond, a bridge or a VLAN would count the bytes of the interfaces below it again.
-static bool is_stacked(const char *folder)
+static bool is_stacked(struct ports *ports, const char *folder)
 {
-    g_autoptr(GPtrArray) files = sysfs_list(folder);
+    g_autoptr(GPtrArray) files = sysfs_list(&ports->sysfs, folder);
     for (guint i = 0; i < files->len; i++)
         if (g_str_has_prefix(files->pdata[i], "lower_"))
             return true;
@@ -157,16 +158,16 @@ static bool is_stacked(const char *folder)
 
 static void find_interfaces(struct ports *ports)
 {
-    g_autofree char *class = g_build_filename(ports->sysfs_root, "class/net", NULL);
-    g_autoptr(GPtrArray) names = sysfs_list(class);
+    g_autofree char *class = g_build_filename(ports->sysfs.root, "class/net", NULL);
+    g_autoptr(GPtrArray) names = sysfs_list(&ports->sysfs, class);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *folder = g_build_filename(class, names->pdata[i], NULL);
-        struct sysfs_line state = sysfs_line(folder, "operstate");
+        struct sysfs_line state = sysfs_line(&ports->sysfs, folder, "operstate");
         if (!g_file_test(folder, G_FILE_TEST_IS_DIR) || strcmp(state.text, "down") == 0 ||
-            is_stacked(folder))
+            is_stacked(ports, folder))
             continue;
         uint64_t type = 0;
-        sysfs_number(folder, "type", &type);
+        sysfs_number(&ports->sysfs, folder, "type", &type);
         enum port_kind kind = type == ARPHRD_LOOPBACK     ? PORT_LOOPBACK
                               : type == ARPHRD_INFINIBAND ? PORT_IPOIB
                                                           : PORT_ETHERNET;
@@ -176,49 +177,53 @@ static void find_interfaces(struct ports *ports)
 }
 
 // Without extended counters, InfiniBand's have 32 bits and stop at the top.
-static uint64_t read_counter(const char *folder, const char *file, uint64_t unit)
+static uint64_t read_counter(struct ports *ports, const char *folder, const char *file,
+                             uint64_t unit)
 {
     uint64_t value = 0;
-    return sysfs_number(folder, file, &value) && value != UINT32_MAX && value < PORT_UNKNOWN / unit
+    return sysfs_number(&ports->sysfs, folder, file, &value) && value != UINT32_MAX &&
+                   value < PORT_UNKNOWN / unit
                ? value * unit
                : PORT_UNKNOWN;
 }
 
-static struct port read_port(const struct found_port *found, bool whole)
+static struct port read_port(struct ports *ports, const struct found_port *found, bool whole)
 {
     struct port port = found->port;
     for (enum port_count count = 0; count < PORT_ERRORS; count++) {
         bool bytes = count <= PORT_RECEIVED_BYTES;
         port.counts[count] = whole || bytes
-                                 ? read_counter(found->counters, found->layout->files[count],
+                                 ? read_counter(ports, found->counters, found->layout->files[count],
                                                 bytes ? found->layout->bytes_per_unit : 1)
                                  : PORT_UNKNOWN;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(error_files); i++) {
         bool has =
             whole && g_str_has_prefix(error_files[i].path, "stat") == (port.kind != PORT_RDMA);
-        port.errors[i] = has ? read_counter(found->folder, error_files[i].path, 1) : PORT_UNKNOWN;
+        port.errors[i] =
+            has ? read_counter(ports, found->folder, error_files[i].path, 1) : PORT_UNKNOWN;
     }
     return port;
 }
 
 struct port_reading ports_read(struct ports *ports, bool whole)
 {
-    unsigned faults = sysfs_passing_faults();
+    ports->sysfs.incomplete = false;
     if (whole) {
         g_array_set_size(ports->found, 0);
         find_rdma_ports(ports);
         find_interfaces(ports);
-        if (sysfs_passing_faults() != faults) // some would pass for all
+        if (ports->sysfs.incomplete) // some would pass for all
             g_array_set_size(ports->found, 0);
     }
     GArray *read = g_array_sized_new(false, false, sizeof(struct port), ports->found->len);
     for (guint i = 0; i < ports->found->len; i++) {
-        struct port port = read_port(&g_array_index(ports->found, struct found_port, i), whole);
+        struct port port =
+            read_port(ports, &g_array_index(ports->found, struct found_port, i), whole);
         g_array_append_val(read, port);
     }
-    return (struct port_reading){clock_ns(CLOCK_MONOTONIC),
-                                 whole && sysfs_passing_faults() == faults, read};
+    return (struct port_reading){clock_ns(CLOCK_MONOTONIC), whole && !ports->sysfs.incomplete,
+                                 read};
 }
 
 void port_reading_set(struct port_reading *reading, const struct port_reading *other)

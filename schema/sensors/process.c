@@ -51,7 +51,7 @@ uint32_t process_namespace(pid_t pid)
 static pid_t innermost_pid(pid_t pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
-    g_autofree char *text = sysfs_text(path);
+    g_autofree char *text = sysfs_text(NULL, path);
     char *line = text ? strstr(text, "\nNSpid:\t") : NULL;
     if (!line)
         return 0;
@@ -66,7 +66,7 @@ void process_translate(struct live_rank *live_ranks, size_t count)
     for (size_t i = 0; i < count; i++)
         if (live_ranks[i].head.pid_namespace != 0 && live_ranks[i].head.pid_namespace != own)
             g_ptr_array_add(foreign, &live_ranks[i].head);
-    g_autoptr(GPtrArray) names = foreign->len > 0 ? sysfs_list("/proc") : NULL;
+    g_autoptr(GPtrArray) names = foreign->len > 0 ? sysfs_list(NULL, "/proc") : NULL;
     for (guint i = 0; foreign->len > 0 && i < names->len; i++) {
         pid_t pid = (pid_t)strtol(names->pdata[i], NULL, 10);
         uint32_t namespace = pid > 0 ? process_namespace(pid) : 0;
@@ -135,7 +135,7 @@ static uint32_t sample_queue(pid_t pid, const struct process *process, uint32_t 
     char path[64];
     char *end = NULL;
     snprintf(path, sizeof path, "/proc/%d/schedstat", pid);
-    struct sysfs_line line = sysfs_line(path, NULL);
+    struct sysfs_line line = sysfs_line(NULL, path, NULL);
     double main_ns = (double)g_ascii_strtoull(line.text, &end, 10);
     double queued_ns = (double)g_ascii_strtoull(end, NULL, 10);
     double percent = MIN(100 * queued_ns / (double)MAX(process->age_ns, 1), 100);

@@ -5,7 +5,6 @@
 
 #include "schema/abi/clock.h"
 #include "schema/sensors/driver.h"
-#include "schema/sensors/sysfs.h"
 
 #define MS INT64_C(1000000)
 #define POLL_NS (2 * MS)
@@ -42,13 +41,16 @@ static int64_t really_wait(int64_t ns)
     return clock_ns(CLOCK_MONOTONIC);
 }
 
-struct sensor *sensor_open(enum sensor_id id, const struct sensor_site *site)
+struct sensor *sensor_open(enum sensor_id id, const struct sensor_site *site, bool *try_again)
 {
     struct sensor *sensor = g_new0(struct sensor, 1);
     sensor->driver = drivers[id];
     sensor->wait = site->wait ? site->wait : really_wait;
-    unsigned faults = sysfs_passing_faults();
-    if (!sensor->driver->find(&sensor->device, site) || sysfs_passing_faults() != faults) {
+    sensor->device.sysfs.root = site->sysfs_root;
+    sensor->device.nvml_library = site->nvml_library;
+    bool found = sensor->driver->find(&sensor->device);
+    *try_again = sensor->device.sysfs.incomplete;
+    if (!found || *try_again) {
         sensor_close(sensor);
         return NULL;
     }
@@ -105,12 +107,12 @@ static void date_sample(const struct sensor *sensor, struct sample *sample)
     sample->at_ns += (int64_t)CLAMP(guess_ns, (double)-update_ns, 0);
 }
 
-static bool take_sample(const struct sensor *sensor, int64_t delay_ns, struct sample *sample)
+static bool take_sample(struct sensor *sensor, int64_t delay_ns, struct sample *sample)
 {
     int64_t begun_ns = sensor->wait(delay_ns);
     *sample = (struct sample){0};
-    unsigned faults = sysfs_passing_faults();
-    bool read = sensor->driver->read(&sensor->device, sample) && sysfs_passing_faults() == faults;
+    sensor->device.sysfs.incomplete = false;
+    bool read = sensor->driver->read(&sensor->device, sample) && !sensor->device.sysfs.incomplete;
     sample->read_ns = sensor->wait(0);
     date_sample(sensor, sample);
     return read && (sensor->has_gauge || sample->read_ns - begun_ns < MOST_READING_NS);
@@ -204,7 +206,7 @@ static void accept(struct sensor *sensor, struct sample sample, GArray *spans)
     sensor->doubted.read_ns = 0;
 }
 
-static bool await_update(const struct sensor *sensor, const struct sample *old, int64_t until_ns,
+static bool await_update(struct sensor *sensor, const struct sample *old, int64_t until_ns,
                          struct sample *sample)
 {
     while (take_sample(sensor, old->stamp_us && old->exact ? STAMPED_POLL_NS : POLL_NS, sample)) {

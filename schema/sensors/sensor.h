@@ -39,8 +39,9 @@ struct sample {
     uint64_t values[SENSOR_MOST_CHANNELS];
 };
 
-// NULL if the node has no such sensor that can be read, or not the whole of it just now.
-struct sensor *sensor_open(enum sensor_id id, const struct sensor_site *site);
+// NULL if the node has no such sensor that can be read or, with `*try_again`, if descriptors or
+// memory ran out. The site's texts must outlive the sensor.
+struct sensor *sensor_open(enum sensor_id id, const struct sensor_site *site, bool *try_again);
 void sensor_close(struct sensor *sensor);
 
 struct sensor_facts sensor_facts(const struct sensor *sensor);

@@ -13,19 +13,13 @@
 
 enum { TEXT_MOST_BYTES = 1 << 20 };
 
-static _Thread_local unsigned passing_faults;
-
-static void note_fault(int cause)
+static void note_fault(struct sysfs *sysfs, int cause)
 {
-    passing_faults += cause == EMFILE || cause == ENFILE || cause == ENOMEM;
+    if (sysfs && (cause == EMFILE || cause == ENFILE || cause == ENOMEM))
+        sysfs->incomplete = true;
 }
 
-unsigned sysfs_passing_faults(void)
-{
-    return passing_faults;
-}
-
-struct sysfs_line sysfs_line(const char *folder, const char *file)
+struct sysfs_line sysfs_line(struct sysfs *sysfs, const char *folder, const char *file)
 {
     struct sysfs_line line = {""};
     char path[PATH_MAX];
@@ -33,7 +27,7 @@ struct sysfs_line sysfs_line(const char *folder, const char *file)
         return line;
     int fd = open(file ? path : folder, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
-        note_fault(errno);
+        note_fault(sysfs, errno);
         return line;
     }
     if (read(fd, line.text, sizeof line.text - 1) > 0)
@@ -42,11 +36,11 @@ struct sysfs_line sysfs_line(const char *folder, const char *file)
     return line;
 }
 
-char *sysfs_text(const char *path)
+char *sysfs_text(struct sysfs *sysfs, const char *path)
 {
     g_autoptr(GError) error = NULL;
     char *text = file_read(path, TEXT_MOST_BYTES, NULL, &error);
-    note_fault(file_errno(error));
+    note_fault(sysfs, file_errno(error));
     return text;
 }
 
@@ -59,18 +53,18 @@ bool sysfs_parse(const char *line, uint64_t *number)
     return *number <= INT64_MAX && (*end == '\0' || *end == ' ');
 }
 
-bool sysfs_number(const char *folder, const char *file, uint64_t *number)
+bool sysfs_number(struct sysfs *sysfs, const char *folder, const char *file, uint64_t *number)
 {
-    struct sysfs_line line = sysfs_line(folder, file);
+    struct sysfs_line line = sysfs_line(sysfs, folder, file);
     return sysfs_parse(line.text, number);
 }
 
-GPtrArray *sysfs_list(const char *folder)
+GPtrArray *sysfs_list(struct sysfs *sysfs, const char *folder)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     DIR *entries = opendir(folder);
     if (!entries) {
-        note_fault(errno);
+        note_fault(sysfs, errno);
         return names;
     }
     for (const struct dirent *entry; (entry = readdir(entries));)

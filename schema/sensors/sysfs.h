@@ -6,23 +6,25 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// One reading of any number of files. A caller that needs neither member passes NULL for it.
+struct sysfs {
+    const char *root; // "/sys"
+    bool incomplete;  // descriptors or memory ran out, so files that are there may seem missing
+};
+
 struct sysfs_line {
     char text[96];
 };
 
 // The first line of `folder`/`file`; empty if it cannot be read. `file` may be NULL.
-struct sysfs_line sysfs_line(const char *folder, const char *file);
+struct sysfs_line sysfs_line(struct sysfs *sysfs, const char *folder, const char *file);
 
 // All of a file, to be freed; NULL if it cannot be read.
-char *sysfs_text(const char *path);
+char *sysfs_text(struct sysfs *sysfs, const char *path);
 
 // The whole number that starts a line, which may go on after a space.
 bool sysfs_parse(const char *line, uint64_t *number);
-bool sysfs_number(const char *folder, const char *file, uint64_t *number);
-
-// How often these have failed on this thread for want of descriptors or memory. What was read while
-// it rose may lack files that are there.
-unsigned sysfs_passing_faults(void);
+bool sysfs_number(struct sysfs *sysfs, const char *folder, const char *file, uint64_t *number);
 
 // The names in a folder, in order; none if it cannot be read.
-GPtrArray *sysfs_list(const char *folder);
+GPtrArray *sysfs_list(struct sysfs *sysfs, const char *folder);

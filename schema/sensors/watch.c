@@ -30,8 +30,8 @@ struct watch {
     struct part *texts;
 
     // While this slot's rank completes calls, there is no lull.
-    uint32_t witness;
-    uint64_t witness_calls;
+    uint32_t probed_slot;
+    uint64_t probed_calls;
     int64_t moved_ns; // some rank has completed a call since this time
     int64_t looked_ns;
     uint32_t gone;
@@ -73,7 +73,7 @@ void watch_free(struct watch *watch)
     g_free(watch);
 }
 
-static int most_telling_first(const void *left, const void *right)
+static int lasting_then_longest_first(const void *left, const void *right)
 {
     const struct lull *a = left;
     const struct lull *b = right;
@@ -85,7 +85,7 @@ static void end_lull(struct watch *watch, int64_t moved_ns)
 {
     if (watch->in_lull && watch->lull.to_ns - watch->lull.from_ns >= LEAST_LULL_NS) {
         g_array_append_val(watch->lulls, watch->lull);
-        g_array_sort(watch->lulls, most_telling_first);
+        g_array_sort(watch->lulls, lasting_then_longest_first);
         g_array_set_size(watch->lulls, MIN(watch->lulls->len, READINGS_MOST_LULLS));
     }
     watch->in_lull = false;
@@ -114,8 +114,8 @@ static void add_live_rank(struct watch *watch, struct scan *scan, uint32_t slot,
     scan->begun_ns = MIN(scan->begun_ns, live->head.begun_ns);
     if (live->since_ns >= scan->changed_ns) {
         scan->changed_ns = MIN(live->since_ns, scan->now_ns);
-        watch->witness = slot;
-        watch->witness_calls = live->completed_calls;
+        watch->probed_slot = slot;
+        watch->probed_calls = live->completed_calls;
     }
     g_array_append_vals(scan->live_ranks, live, 1);
     g_array_append_val(scan->slots, slot);
@@ -293,13 +293,13 @@ static void scan_board(struct watch *watch, int board, int64_t now_ns, const int
         sample_crowding(watch, &scan);
 }
 
-static bool witness_moved(struct watch *watch, int board, int64_t now_ns)
+static bool probed_rank_moved(struct watch *watch, int board, int64_t now_ns)
 {
     struct live_rank live;
-    if (!live_rank_read(board, watch->witness, now_ns, &live) ||
-        live.completed_calls == watch->witness_calls)
+    if (!live_rank_read(board, watch->probed_slot, now_ns, &live) ||
+        live.completed_calls == watch->probed_calls)
         return false;
-    watch->witness_calls = live.completed_calls;
+    watch->probed_calls = live.completed_calls;
     return true;
 }
 
@@ -321,7 +321,7 @@ void watch_look(struct watch *watch, int board, int64_t now_ns, const int64_t *g
     if (claimed == 0)
         return;
 
-    bool moved = witness_moved(watch, board, now_ns);
+    bool moved = probed_rank_moved(watch, board, now_ns);
     if (moved)
         end_lull(watch, watch->looked_ns);
     if (watch->stall_ns == 0 || now_ns >= watch->crowding_due_ns ||

@@ -45,7 +45,7 @@ void watts_file_remove(const char *run_dir)
 bool watts_file_read(const char *run_dir, struct power *power)
 {
     enum { SECONDS, WATTS, COVERS, SIMULATED, SOURCE };
-    struct sysfs_line line = sysfs_line(run_dir, WATTS_FILE);
+    struct sysfs_line line = sysfs_line(NULL, run_dir, WATTS_FILE);
     g_auto(GStrv) words = g_strsplit(line.text, " ", -1);
     uint64_t numbers[SOURCE];
     if (g_strv_length(words) <= SOURCE || !g_str_is_ascii(line.text))

@@ -35,7 +35,7 @@ static const struct header *own_header(void)
         {sizeof(struct sample), sizeof(struct account), sizeof(struct port)},
         {""}};
     if (!header.boot_id.text[0])
-        header.boot_id = sysfs_line("/proc/sys/kernel/random/boot_id", NULL);
+        header.boot_id = sysfs_line(NULL, "/proc/sys/kernel/random/boot_id", NULL);
     return &header;
 }
 

@@ -218,15 +218,15 @@ static GPtrArray *energy_users(struct collector *collector, const GList *steps)
 
 // Says whether it booked anything.
 static bool book_energy(struct collector *collector, const GList *steps,
-                        const struct harvest *harvest)
+                        const struct meter_batch *batch)
 {
     g_autoptr(GPtrArray) entries = energy_users(collector, steps);
     bool any = false;
     double gpu_watts = meters_watts(collector->meters, SENSOR_NVML);
     for (enum sensor_id id = 0; id <= SENSOR_NVML; id++) {
         GArray *held = collector->held[id];
-        if (harvest->energy[id])
-            g_array_append_vals(held, harvest->energy[id]->data, harvest->energy[id]->len);
+        if (batch->energy[id])
+            g_array_append_vals(held, batch->energy[id]->data, batch->energy[id]->len);
         collector->sensed |= held->len > 0;
         guint count = 0;
         for (; count < held->len; count++) {
@@ -253,16 +253,16 @@ static void save_if_due(struct collector *collector, const GList *steps, GError 
 }
 
 static void share_readings(struct collector *collector, const GList *steps,
-                           const struct harvest *harvest, GError **error)
+                           const struct meter_batch *batch, GError **error)
 {
     const struct config *config = collector->config;
-    bool booked = book_energy(collector, steps, harvest);
-    for (guint i = 0; harvest->ports && i < harvest->ports->len; i++) {
-        const struct port_reading *reading = &g_array_index(harvest->ports, struct port_reading, i);
+    bool booked = book_energy(collector, steps, batch);
+    for (guint i = 0; batch->ports && i < batch->ports->len; i++) {
+        const struct port_reading *reading = &g_array_index(batch->ports, struct port_reading, i);
         for (const GList *step = steps; step; step = step->next)
             step_note_ports(step->data, reading);
     }
-    if (booked || (harvest->ports && !collector->sensed))
+    if (booked || (batch->ports && !collector->sensed))
         save_if_due(collector, steps, first(error));
     if (collector->watts_fd < 0 && config->node.publish_watts)
         collector->watts_fd = watts_file_create(config->node.run_dir);
@@ -328,17 +328,17 @@ static unsigned finish_steps(struct collector *collector, int64_t answered_ns, i
     return spooled;
 }
 
-// The meters are harvested before the tickets are read, so that every step that ran during a
+// The meters' readings are taken before the tickets are read, so that every step that ran during a
 // reading is known when it is booked.
 bool collector_pass(struct collector *collector, unsigned *spooled, GError **error)
 {
     GError *fault = NULL;
-    struct harvest harvest = {.answered_ns = INT64_MAX};
+    struct meter_batch batch = {.answered_ns = INT64_MAX};
     if (collector->meters)
-        harvest = meters_harvest(collector->meters);
-    if (harvest.ports)
-        port_reading_set(&collector->ports, &g_array_index(harvest.ports, struct port_reading,
-                                                           harvest.ports->len - 1));
+        batch = meters_take(collector->meters);
+    if (batch.ports)
+        port_reading_set(&collector->ports,
+                         &g_array_index(batch.ports, struct port_reading, batch.ports->len - 1));
 
     int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
     collector->settled_ns = INT64_MAX;
@@ -351,14 +351,14 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
         meters_poke(collector->meters);
     if (collector->meters) {
         collector_check_stops(collector);
-        share_readings(collector, steps, &harvest, &fault);
+        share_readings(collector, steps, &batch, &fault);
     }
 
     g_autoptr(GPtrArray) entries = energy_users(collector, steps);
     energy_sharing_count_held(entries, MIN(collector->settled_ns, clock_ns(CLOCK_MONOTONIC)));
-    *spooled = finish_steps(collector, harvest.answered_ns, now_ns, &fault);
+    *spooled = finish_steps(collector, batch.answered_ns, now_ns, &fault);
     forget_retired(collector, now_ns);
-    harvest_clear(&harvest);
+    meter_batch_clear(&batch);
     if (fault)
         g_propagate_error(error, fault);
     return !fault;

@@ -47,7 +47,7 @@ static bool list_sensors(const struct config *config)
 {
     struct sensor_site site = {config->node.sysfs_root, config->node.nvml_library, NULL};
     for (enum sensor_id id = 0; id <= SENSOR_NVML; id++) {
-        struct sensor *sensor = sensor_open(id, &site);
+        struct sensor *sensor = sensor_open(id, &site, &(bool){false});
         if (!sensor)
             continue;
         struct sensor_facts facts = sensor_facts(sensor);

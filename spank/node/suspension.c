@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/node/suspension.h"
 
-#include "schema/sensors/family.h"
-#include "schema/sensors/sysfs.h"
+#include "schema/sensors/descendants.h"
 
 // From SIGTSTP until the last process must have stopped.
 #define STOPPING_NS (7 * NS_PER_SECOND / 2)
@@ -40,25 +39,26 @@ static void suspend(struct suspension *step, int64_t now_ns)
 // A change is dated half way between the looks before and after it.
 static void look_at_witness(struct suspension *step, const char *sysfs_root, int64_t now_ns)
 {
-    unsigned faults = sysfs_passing_faults();
+    struct sysfs sysfs = {.root = sysfs_root};
     pid_t witness = step->witness;
     bool stale = !step->witness_is_rank && !step->since_ns &&
                  now_ns - step->chosen_ns > step->choice_life_ns;
-    enum family_state state = witness && !stale ? family_state(witness, sysfs_root) : FAMILY_GONE;
-    if (state == FAMILY_GONE && step->stepd) {
-        witness = family_leaf(step->stepd);
-        state = witness ? family_state(witness, sysfs_root) : FAMILY_GONE;
+    enum descendant_state state =
+        witness && !stale ? descendant_state(&sysfs, witness) : DESCENDANT_GONE;
+    if (state == DESCENDANT_GONE && step->stepd) {
+        witness = descendant_leaf(&sysfs, step->stepd);
+        state = witness ? descendant_state(&sysfs, witness) : DESCENDANT_GONE;
         step->witness_is_rank = false;
         step->chosen_ns = now_ns;
         step->choice_life_ns =
             CLAMP(2 * step->choice_life_ns, LEAST_CHOICE_LIFE_NS, MOST_CHOICE_LIFE_NS);
     }
-    if (sysfs_passing_faults() != faults)
+    if (sysfs.incomplete)
         return;
     int64_t changed_ns = now_ns - MIN(now_ns - step->looked_ns, SUSPENSION_MOST_GAP_NS) / 2;
-    step->witness = state == FAMILY_GONE ? 0 : witness;
+    step->witness = state == DESCENDANT_GONE ? 0 : witness;
     step->looked_ns = now_ns;
-    if (state != FAMILY_STOPPED) {
+    if (state != DESCENDANT_STOPPED) {
         step->since_ns = 0;
         resume(step, changed_ns);
     } else if (step->since_ns == 0) {
@@ -66,13 +66,13 @@ static void look_at_witness(struct suspension *step, const char *sysfs_root, int
     }
 }
 
-static bool job_is_stopped(const GPtrArray *steps, uint32_t job_id, const char *sysfs_root)
+static bool job_is_stopped(const GPtrArray *steps, uint32_t job_id, struct sysfs *sysfs)
 {
     for (int thorough = 0; thorough < 2; thorough++) {
         for (guint i = 0; i < steps->len; i++) {
             const struct suspension *step = steps->pdata[i];
             if (step->job_id == job_id &&
-                (thorough ? !family_is_stopped(step->stepd, sysfs_root)
+                (thorough ? !descendants_are_stopped(sysfs, step->stepd)
                           : !step->stepd || (step->witness && !step->since_ns)))
                 return false;
         }
@@ -83,9 +83,9 @@ static bool job_is_stopped(const GPtrArray *steps, uint32_t job_id, const char *
 static void judge_job(const GPtrArray *steps, uint32_t job_id, const char *sysfs_root,
                       int64_t now_ns)
 {
-    unsigned faults = sysfs_passing_faults();
-    bool stopped = job_is_stopped(steps, job_id, sysfs_root);
-    for (guint i = 0; i < steps->len && sysfs_passing_faults() == faults; i++) {
+    struct sysfs sysfs = {.root = sysfs_root};
+    bool stopped = job_is_stopped(steps, job_id, &sysfs);
+    for (guint i = 0; i < steps->len && !sysfs.incomplete; i++) {
         struct suspension *step = steps->pdata[i];
         if (step->job_id != job_id || !step->since_ns)
             continue;

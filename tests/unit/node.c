@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "schema/base/file.h"
-#include "schema/sensors/family.h"
+#include "schema/sensors/descendants.h"
 #include "spank/node/checkpoint.h"
 #include "spank/node/spool.h"
 #include "tests/unit/support.h"
@@ -86,13 +86,14 @@ Test(suspension, a_process_in_a_frozen_cgroup_is_stopped)
     g_autofree char *events =
         g_strdup_printf("fs/cgroup%.*s/cgroup.events", (int)strcspn(group + 3, "\n"), group + 3);
     pid_t task = start_idler();
-    scratch_file(events, "populated 1\nfrozen 1\n");               // simulated
-    while (family_state(task, scratch_path("")) != FAMILY_STOPPED) // until it sleeps
+    scratch_file(events, "populated 1\nfrozen 1\n"); // simulated
+    struct sysfs sysfs = {.root = scratch_path("")};
+    while (descendant_state(&sysfs, task) != DESCENDANT_STOPPED) // until it sleeps
         g_usleep(1000);
     scratch_file(events, "populated 1\nfrozen 0\n");
-    cr_assert_eq(family_state(task, scratch_path("")), FAMILY_RUNS);
+    cr_assert_eq(descendant_state(&sysfs, task), DESCENDANT_RUNS);
     send_signal(task, SIGKILL);
-    cr_assert_eq(family_state(task, scratch_path("")), FAMILY_GONE);
+    cr_assert_eq(descendant_state(&sysfs, task), DESCENDANT_GONE);
 }
 
 Test(process, a_rank_in_a_pid_namespace_of_its_own_is_found_by_its_id_there)

@@ -2,6 +2,7 @@
 // Each sensor on a file tree, by a simulated clock.
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "schema/abi/instant.h"
@@ -49,7 +50,8 @@ static void set_zone(const char *zone, const char *name, int64_t microjoules)
 
 static struct sensor *try_open(enum sensor_id id)
 {
-    return sensor_open(id, &(struct sensor_site){scratch_path(""), "/nonexistent.so", pass_time});
+    return sensor_open(id, &(struct sensor_site){scratch_path(""), "/nonexistent.so", pass_time},
+                       &(bool){false});
 }
 
 // NaN if the reading gives no span.
@@ -67,6 +69,21 @@ static struct sensor *start(enum sensor_id id)
     cr_assert_not_null(sensor);
     cr_assert(isnan(joules_after(sensor, 1)));
     return sensor;
+}
+
+Test(sensor, is_to_be_tried_again_only_when_descriptors_ran_out)
+{
+    const struct sensor_site site = {scratch_path(""), "", pass_time};
+    bool try_again = true;
+    cr_assert(!sensor_open(SENSOR_RAPL, &site, &try_again) && !try_again);
+
+    set_zone("intel-rapl:0", "package-0", 0);
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max});
+    struct sensor *sensor = sensor_open(SENSOR_RAPL, &site, &try_again);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    cr_assert(!sensor && try_again);
 }
 
 Test(sensor, is_absent_from_an_empty_or_malformed_tree)

@@ -30,7 +30,7 @@ bool delivery_move(const char *from, const char *to, bool parents, GError **erro
 {
     if (parents ? g_mkdir_with_parents(to, 0700) != 0 : mkdir(to, 0700) != 0 && errno != EEXIST)
         return file_fail(error, to, errno);
-    g_autoptr(GPtrArray) names = sysfs_list(from);
+    g_autoptr(GPtrArray) names = sysfs_list(NULL, from);
     for (int parts = 1; parts >= 0; parts--) {
         for (guint i = 0; i < names->len; i++) {
             const char *name = names->pdata[i];
@@ -47,7 +47,7 @@ bool delivery_move(const char *from, const char *to, bool parents, GError **erro
 
 void delivery_discard(const char *folder)
 {
-    g_autoptr(GPtrArray) names = sysfs_list(folder);
+    g_autoptr(GPtrArray) names = sysfs_list(NULL, folder);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         if (g_str_has_suffix(path, PART_SUFFIX))

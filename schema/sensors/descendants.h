@@ -2,16 +2,17 @@
 // A process's descendants, and whether they can run.
 #pragma once
 
-#include <stdbool.h>
 #include <sys/types.h>
 
-enum family_state { FAMILY_GONE, FAMILY_RUNS, FAMILY_STOPPED };
+#include "schema/sensors/sysfs.h"
+
+enum descendant_state { DESCENDANT_GONE, DESCENDANT_RUNS, DESCENDANT_STOPPED };
 
 // Stopped is by a signal, or in a frozen cgroup. A process that sleeps still runs.
-enum family_state family_state(pid_t pid, const char *sysfs_root);
+enum descendant_state descendant_state(struct sysfs *sysfs, pid_t pid);
 
 // A live descendant that has none of its own; 0 if there is none.
-pid_t family_leaf(pid_t ancestor);
+pid_t descendant_leaf(struct sysfs *sysfs, pid_t ancestor);
 
 // Whether no descendant runs.
-bool family_is_stopped(pid_t ancestor, const char *sysfs_root);
+bool descendants_are_stopped(struct sysfs *sysfs, pid_t ancestor);

@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "schema/sensors/family.h"
+#include "schema/sensors/descendants.h"
 
-#include "schema/sensors/sysfs.h"
+enum { MOST_MEMBERS = 16 * 1024, MOST_DEPTH = 64 };
 
-enum { MOST_MEMBERS = 16 * 1024, MOST_GENERATIONS = 64 };
-
-static char *read_proc(pid_t pid, const char *file)
+static char *read_proc(struct sysfs *sysfs, pid_t pid, const char *file)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, file);
-    return sysfs_text(path);
+    return sysfs_text(sysfs, path);
 }
 
 // As ps shows it; 0 if the process has ended.
-static char state_letter(pid_t pid)
+static char state_letter(struct sysfs *sysfs, pid_t pid)
 {
-    g_autofree char *text = read_proc(pid, "stat");
+    g_autofree char *text = read_proc(sysfs, pid, "stat");
     const char *after_name = text ? strrchr(text, ')') : NULL;
     if (!after_name || strlen(after_name) < strlen(") S"))
         return 0;
@@ -22,61 +20,61 @@ static char state_letter(pid_t pid)
         return after_name[2];
     // Its first thread may have left the others at work.
     g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
-    g_autoptr(GPtrArray) threads = sysfs_list(tasks);
+    g_autoptr(GPtrArray) threads = sysfs_list(sysfs, tasks);
     return threads->len > 1 ? 'R' : 0;
 }
 
 // A line of /proc/PID/cgroup is "0::PATH" for version 2, and "N:freezer:PATH" for version 1.
-static bool is_frozen(pid_t pid, const char *sysfs_root)
+static bool is_frozen(struct sysfs *sysfs, pid_t pid)
 {
     static const char *const kinds[][4] = {{":freezer:", "freezer", "freezer.state", "FROZEN"},
                                            {"0::", "", "cgroup.events", "frozen 1"}};
-    g_autofree char *groups = read_proc(pid, "cgroup");
+    g_autofree char *groups = read_proc(sysfs, pid, "cgroup");
     for (size_t i = 0; groups && i < G_N_ELEMENTS(kinds); i++) {
         const char *line = strstr(groups, kinds[i][0]);
         if (!line)
             continue;
         line += strlen(kinds[i][0]);
-        g_autofree char *path = g_strdup_printf("%s/fs/cgroup/%s%.*s/%s", sysfs_root, kinds[i][1],
+        g_autofree char *path = g_strdup_printf("%s/fs/cgroup/%s%.*s/%s", sysfs->root, kinds[i][1],
                                                 (int)strcspn(line, "\n"), line, kinds[i][2]);
-        g_autofree char *state = sysfs_text(path);
+        g_autofree char *state = sysfs_text(sysfs, path);
         if (state && strstr(state, kinds[i][3]))
             return true;
     }
     return false;
 }
 
-enum family_state family_state(pid_t pid, const char *sysfs_root)
+enum descendant_state descendant_state(struct sysfs *sysfs, pid_t pid)
 {
-    char letter = state_letter(pid);
+    char letter = state_letter(sysfs, pid);
     if (!letter)
-        return FAMILY_GONE;
-    return letter == 'T' || (letter != 'R' && is_frozen(pid, sysfs_root)) ? FAMILY_STOPPED
-                                                                          : FAMILY_RUNS;
+        return DESCENDANT_GONE;
+    return letter == 'T' || (letter != 'R' && is_frozen(sysfs, pid)) ? DESCENDANT_STOPPED
+                                                                     : DESCENDANT_RUNS;
 }
 
 // Each thread lists the children that it made.
-static void add_children(pid_t pid, GArray *pids)
+static void add_children(struct sysfs *sysfs, pid_t pid, GArray *pids)
 {
     g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
-    g_autoptr(GPtrArray) threads = sysfs_list(tasks);
+    g_autoptr(GPtrArray) threads = sysfs_list(sysfs, tasks);
     for (guint i = 0; i < threads->len; i++) {
         g_autofree char *path = g_build_filename(tasks, threads->pdata[i], "children", NULL);
-        g_autofree char *list = sysfs_text(path);
+        g_autofree char *list = sysfs_text(sysfs, path);
         char *at = list;
         for (pid_t child; at && (child = (pid_t)strtol(at, &at, 10)) > 0;)
             g_array_append_val(pids, child);
     }
 }
 
-pid_t family_leaf(pid_t ancestor)
+pid_t descendant_leaf(struct sysfs *sysfs, pid_t ancestor)
 {
     pid_t leaf = 0;
     g_autoptr(GArray) children = g_array_new(false, false, sizeof(pid_t));
-    for (int generation = 0; generation < MOST_GENERATIONS; generation++) {
-        add_children(leaf ? leaf : ancestor, g_array_set_size(children, 0));
+    for (int depth = 0; depth < MOST_DEPTH; depth++) {
+        add_children(sysfs, leaf ? leaf : ancestor, g_array_set_size(children, 0));
         guint i = 0;
-        while (i < children->len && !state_letter(g_array_index(children, pid_t, i)))
+        while (i < children->len && !state_letter(sysfs, g_array_index(children, pid_t, i)))
             i++;
         if (i == children->len)
             break;
@@ -85,15 +83,15 @@ pid_t family_leaf(pid_t ancestor)
     return leaf;
 }
 
-bool family_is_stopped(pid_t ancestor, const char *sysfs_root)
+bool descendants_are_stopped(struct sysfs *sysfs, pid_t ancestor)
 {
     g_autoptr(GArray) members = g_array_new(false, false, sizeof(pid_t));
-    add_children(ancestor, members);
+    add_children(sysfs, ancestor, members);
     for (guint i = 0; i < members->len; i++) {
         pid_t pid = g_array_index(members, pid_t, i);
-        if (i == MOST_MEMBERS || family_state(pid, sysfs_root) == FAMILY_RUNS)
+        if (i == MOST_MEMBERS || descendant_state(sysfs, pid) == DESCENDANT_RUNS)
             return false;
-        add_children(pid, members);
+        add_children(sysfs, pid, members);
     }
     return true;
 }
