@@ -9,6 +9,7 @@ unit_sources = \
 	tests/unit/config.c \
 	tests/unit/digest.c \
 	tests/unit/energy.c \
+	tests/unit/error.c \
 	tests/unit/findings.c \
 	tests/unit/formats.c \
 	tests/unit/instant.c \

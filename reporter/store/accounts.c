@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/store/accounts.h"
 
-#include <mysqld_error.h>
 #include <unistd.h>
 
 #include "reporter/store/account_lists.h"
@@ -53,10 +52,10 @@ static bool check_settings(const struct accounts *accounts, enum db_role role, G
     g_autoptr(GError) fault = NULL;
     g_autofree char *password = db_password(account, &fault);
     if (!password)
-        return FAIL(error, "%s%s", fault->message,
-                    account_find(accounts->lists.existing, account->user, NULL)
-                        ? "; its account exists, so copy the file from a host that has it"
-                        : "");
+        return FAIL_AS(error, error_code(fault), "%s%s", fault->message,
+                       account_find(accounts->lists.existing, account->user, NULL)
+                           ? "; its account exists, so copy the file from a host that has it"
+                           : "");
     return password[0] ||
            FAIL(error, "%s: database.%s.password_file must name a file that holds a password",
                 config->path, db_role_name(role));
@@ -117,13 +116,13 @@ static bool set_password(struct db *db, const char *verb, const struct db_accoun
     if (db_run(db, &fault, "%s USER %s IDENTIFIED BY %s", verb,
                db_account_name(db, account->user, host), db_quote(db, password)))
         return true;
-    if (db_error_code(db) == ER_NOT_VALID_PASSWORD)
-        return FAIL(error, "%s: %s; %s", account->password_file, fault->message,
-                    *verb == 'C' ? "delete the file to have one made" : "write another there");
+    if (error_code(fault) == ERROR_BAD_INPUT)
+        return FAIL_AS(error, ERROR_BAD_INPUT, "%s: %s; %s", account->password_file, fault->message,
+                       *verb == 'C' ? "delete the file to have one made" : "write another there");
     // This error quotes the statement.
-    return db_error_code(db) == ER_PARSE_ERROR
+    return error_code(fault) == ERROR_UNSUPPORTED
                ? FAIL(error, "the server does not understand %s USER", verb)
-               : FAIL(error, "%s", fault->message);
+               : FAIL_WITH(error, &fault);
 }
 
 // The file comes first, so that no account is ever left with a password that nobody has.
@@ -138,8 +137,8 @@ static bool create_with_new_password(struct accounts *accounts, const struct db_
             note(accounts, "Wrote a new password to %s.", account->password_file);
             return true;
         }
-        if (db_error_code(accounts->db) != ER_NOT_VALID_PASSWORD)
-            return FAIL(error, "%s", fault->message);
+        if (error_code(fault) != ERROR_BAD_INPUT)
+            return FAIL_WITH(error, &fault);
         unlink(account->password_file);
     }
     return FAIL(error, "the server's policy refuses every password tried; write one to %s",

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/store/migrate.h"
 
-#include <mysqld_error.h>
 #include <unistd.h>
 
 #include "reporter/store/accounts.h"
@@ -91,8 +90,8 @@ static bool run_template(struct db *db, const struct config *config, const char 
 static bool apply(struct db *db, unsigned version, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    if (!db_run(db, &fault, "%s", migrations[version - 1]) && db_error_code(db) != ER_DUP_FIELDNAME)
-        return FAIL(error, "%s", fault->message);
+    if (!db_run(db, &fault, "%s", migrations[version - 1]) && error_code(fault) != ERROR_EXISTS)
+        return FAIL_WITH(error, &fault);
     return (version != 3 || recount_deadlocks(db, error)) &&
            db_run(db, error, "INSERT IGNORE INTO migration (version) VALUES (%u)", version);
 }

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <sys/random.h>
 
+#include "schema/base/file.h"
+
 enum { SHA1_BYTES = 20 };
 
 bool password_invent(const char *path, unsigned each, GError **error)
@@ -15,7 +17,7 @@ bool password_invent(const char *path, unsigned each, GError **error)
         const char *kind = kinds[line->len % G_N_ELEMENTS(kinds)];
         uint32_t number = 0;
         if (getrandom(&number, sizeof number, 0) != sizeof number)
-            return FAIL(error, "no random bytes for a password: %s", g_strerror(errno));
+            return file_fail(error, "no random bytes for a password", errno);
         g_string_append_c(line, kind[number % strlen(kind)]);
     }
     g_autofree char *folder = g_path_get_dirname(path);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/store/slurm_rights.h"
 
-#include <mysqld_error.h>
-
 #define ALLOCATION "state, time_start, time_end, time_suspended, nodes_alloc, tres_alloc"
 
 // Other columns hold command lines, comments and paths; other tables, scripts and environments.
@@ -41,7 +39,7 @@ static bool revoke_table(struct db *db, const char *table, const char *account, 
 {
     g_autoptr(GError) fault = NULL;
     return db_run(db, &fault, "REVOKE ALL ON %s FROM %s", table, account) ||
-           db_error_code(db) == ER_NONEXISTING_TABLE_GRANT || FAIL(error, "%s", fault->message);
+           error_code(fault) == ERROR_NOT_FOUND || FAIL_WITH(error, &fault);
 }
 
 bool slurm_rights_grant(struct db *db, const struct config *config, const char *account,

@@ -7,8 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ERRNO_DOMAIN g_quark_from_static_string("workviz-errno")
-
 bool file_fail(GError **error, const char *path, int cause)
 {
     g_set_error(error, ERRNO_DOMAIN, cause, "%s: %s", path, g_strerror(cause));
@@ -41,7 +39,7 @@ static char *read_all(int fd, const char *path, size_t most, size_t *size, GErro
         return NULL;
     }
     if (text->len > most) {
-        error_set(error, "%s: over the limit of %zu bytes", path, most);
+        error_set_as(error, ERROR_TOO_LARGE, "%s: over the limit of %zu bytes", path, most);
         return NULL;
     }
     if (size)

@@ -22,7 +22,7 @@ bool file_publish(const char *path, GError **error);
 // Both, without waiting for the disk.
 bool file_write(const char *path, const void *bytes, size_t size, GError **error);
 
-// Sets the error "PATH: cause" for an errno, and is false.
+// Sets the error "PATH: cause" for an errno, which decides whether it is passing, and is false.
 bool file_fail(GError **error, const char *path, int cause);
 
 // The errno behind an error from this file; 0 if the system did not fail.

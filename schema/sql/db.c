@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema/sql/db.h"
 
+#include <errmsg.h>
 #include <math.h>
 #include <mysqld_error.h>
 
@@ -8,20 +9,62 @@
 
 enum { PASSWORD_FILE_MOST_BYTES = 4096 };
 
+// MySQL's headers lack it, and its client may well talk to MariaDB.
+enum { MARIADB_CONNECTION_KILLED = 1927 };
+
 struct db {
     MYSQL *mysql;
     char *label;
-    unsigned error_code;
     uint64_t rows_changed;
     GHashTable *statements; // by their SQL
     GStringChunk *literals;
 };
 
-static bool failed(struct db *db, unsigned code, const char *message, GError **error)
+static enum error_code classify(unsigned code)
+{
+    switch (code) {
+    case CR_CONNECTION_ERROR:
+    case CR_CONN_HOST_ERROR:
+    case CR_UNKNOWN_HOST:
+    case CR_SERVER_GONE_ERROR:
+    case CR_SERVER_LOST:
+    case CR_SOCKET_CREATE_ERROR:
+    case CR_IPSOCK_ERROR:
+    case CR_OUT_OF_MEMORY:
+    case ER_SERVER_SHUTDOWN:
+    case ER_QUERY_INTERRUPTED:
+    case ER_NET_READ_INTERRUPTED:
+    case ER_NET_WRITE_INTERRUPTED:
+    case ER_CON_COUNT_ERROR:
+    case ER_TOO_MANY_USER_CONNECTIONS:
+    case ER_USER_LIMIT_REACHED:
+    case ER_OUT_OF_RESOURCES:
+    case ER_RECORD_FILE_FULL:
+    case ER_LOCK_DEADLOCK:
+    case MARIADB_CONNECTION_KILLED:
+        return ERROR_PASSING;
+    case ER_LOCK_WAIT_TIMEOUT:
+        return ERROR_LOCKED;
+    case ER_DUP_ENTRY:
+    case ER_DUP_FIELDNAME:
+        return ERROR_EXISTS;
+    case ER_DATA_TOO_LONG:
+    case ER_NOT_VALID_PASSWORD:
+        return ERROR_BAD_INPUT;
+    case ER_NONEXISTING_TABLE_GRANT:
+        return ERROR_NOT_FOUND;
+    case ER_PARSE_ERROR:
+        return ERROR_UNSUPPORTED;
+    default:
+        return ERROR_LASTING;
+    }
+}
+
+static bool failed(const struct db *db, unsigned code, const char *message, GError **error)
 {
     bool unmade = code == ER_BAD_DB_ERROR || code == ER_NO_SUCH_TABLE;
-    db->error_code = code;
-    return FAIL(error, "%s: %s%s", db->label, message, unmade ? "; run 'workviz db migrate'" : "");
+    return FAIL_AS(error, classify(code), "%s: %s%s", db->label, message,
+                   unmade ? "; run 'workviz db migrate'" : "");
 }
 
 static bool connection_failed(struct db *db, GError **error)
@@ -121,11 +164,6 @@ void db_close(struct db *db)
     g_string_chunk_free(db->literals);
     g_free(db->label);
     g_free(db);
-}
-
-unsigned db_error_code(const struct db *db)
-{
-    return db->error_code;
 }
 
 const char *db_quote(struct db *db, const char *text)

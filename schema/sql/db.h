@@ -21,9 +21,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MYSQL_RES, mysql_free_result)
 // The first line of an account's password file; "" for an account with none.
 char *db_password(const struct db_account *account, GError **error);
 
-// The server's code for the last statement that failed.
-unsigned db_error_code(const struct db *db);
-
 // Text as a quoted SQL literal, which lives as long as the connection.
 const char *db_quote(struct db *db, const char *text);
 

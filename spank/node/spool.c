@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <mysqld_error.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -148,10 +147,8 @@ static bool insert_once(struct db *db, const char *sql, const struct db_value *v
                         GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    if (db_execute(db, sql, values, count, &fault) || db_error_code(db) == ER_DUP_ENTRY)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&fault));
-    return false;
+    return db_execute(db, sql, values, count, &fault) || error_code(fault) == ERROR_EXISTS ||
+           FAIL_WITH(error, &fault);
 }
 
 static bool insert(struct db *db, const struct part *part, const char *bytes, size_t size,
@@ -210,7 +207,7 @@ static enum outcome ship_file(struct db *db, const char *path, GError **error)
 
     if (insert(db, part, bytes, size, &fault))
         return INSERTED;
-    if (db_error_code(db) == ER_DATA_TOO_LONG)
+    if (error_code(fault) == ERROR_BAD_INPUT)
         return set_aside(path, fault->message, error);
     g_propagate_error(error, g_steal_pointer(&fault));
     return DATABASE_FAILED;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/query/merge/merge_pass.h"
 
-#include <mysqld_error.h>
-
 #include "reporter/query/merge/digest_pass.h"
 #include "reporter/query/merge/match.h"
 #include "reporter/query/merge/merge_threads.h"
@@ -141,8 +139,9 @@ static struct db *take_lock(const struct config *config, GError **error)
         db_execute(db, claim, &cluster, 1, &fault) && db_run(db, &fault, "START TRANSACTION") &&
         db_execute(db, claim, &cluster, 1, &fault))
         return g_steal_pointer(&db);
-    if (db_error_code(db) == ER_LOCK_WAIT_TIMEOUT)
-        error_set(error, "another merge has been running for %d seconds", LOCK_WAIT_SECONDS);
+    if (error_code(fault) == ERROR_LOCKED)
+        error_set_as(error, ERROR_LOCKED, "another merge has been running for %d seconds",
+                     LOCK_WAIT_SECONDS);
     else
         g_propagate_error(error, g_steal_pointer(&fault));
     return NULL;

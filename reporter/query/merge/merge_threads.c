@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/query/merge/merge_threads.h"
 
-#include <mysqld_error.h>
 #include <stdatomic.h>
 
 #include "reporter/store/migrate.h"
@@ -86,11 +85,10 @@ static bool merge_at_once(struct merge_thread *worker, GPtrArray *job, GPtrArray
 static void merge_alone(struct merge_thread *worker, GPtrArray *job)
 {
     g_autoptr(GError) fault = NULL;
-    bool merged = merge_at_once(worker, job, NULL, &fault);
+    merge_at_once(worker, job, NULL, &fault);
     if (worker->error)
         return;
-    bool locked = !merged && db_error_code(worker->db) == ER_LOCK_WAIT_TIMEOUT;
-    worker->jobs_locked = locked ? worker->jobs_locked + 1 : 0;
+    worker->jobs_locked = error_code(fault) == ERROR_LOCKED ? worker->jobs_locked + 1 : 0;
     if (worker->jobs_locked == MOST_JOBS_LOCKED)
         worker->error = g_steal_pointer(&fault);
     if (!fault)
