@@ -2,7 +2,6 @@
 #include "reporter/command/command.h"
 #include "reporter/query/feed.h"
 #include "reporter/render/dump_writer.h"
-#include "reporter/usage/claims.h"
 
 struct dumper {
     struct selection *selection;

@@ -5,7 +5,6 @@
 #include "reporter/page/page.h"
 #include "reporter/read/copy/inputs.h"
 #include "reporter/read/symbols/symbols.h"
-#include "reporter/render/output_file.h"
 #include "reporter/render/perfetto.h"
 #include "reporter/render/summary_text.h"
 #include "reporter/render/verdict.h"
@@ -84,10 +83,12 @@ static void write_string(const void *text, FILE *out)
     fputs(text, out);
 }
 
-static bool write_page(const char *path, const GPtrArray *profiles, GError **error)
+static bool write_page(const struct presentation *presentation, const GPtrArray *profiles,
+                       GError **error)
 {
     g_autofree char *page = page_html(profiles, error);
-    return page && output_file_write(path, write_string, page, error);
+    return page && output_file_write(presentation->html_path, presentation->html_access,
+                                     write_string, page, error);
 }
 
 int present_profiles(const struct presentation *presentation, const GPtrArray *profiles)
@@ -95,7 +96,7 @@ int present_profiles(const struct presentation *presentation, const GPtrArray *p
     FILE *out = presentation->out ? presentation->out : stdout;
     g_autoptr(GError) error = NULL;
     name_places(profiles);
-    if (presentation->html_path && !write_page(presentation->html_path, profiles, &error))
+    if (presentation->html_path && !write_page(presentation, profiles, &error))
         return command_failed(error);
     if (presentation->format == FORMAT_PERFETTO)
         return perfetto_write(profiles, out, &error) ? EXIT_SUCCESS : command_failed(error);

@@ -5,11 +5,13 @@
 #include <stdio.h>
 
 #include "reporter/command/command.h"
+#include "reporter/render/output_file.h"
 
 struct presentation {
     char *format_name;
     enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO } format;
     char *html_path;
+    enum output_access html_access;
     gboolean brief;
     const char *more; // the command that a brief text ends with, or NULL
     FILE *out;        // NULL for standard output

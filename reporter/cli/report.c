@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/command/command.h"
 #include "reporter/query/feed.h"
-#include "reporter/render/output_file.h"
 #include "reporter/render/report_charts.h"
 #include "reporter/render/report_html.h"
 #include "reporter/render/report_tables.h"
@@ -115,9 +114,9 @@ int command_report(int argc, char **argv)
         return EXIT_WRONG_CALL;
 
     g_autoptr(GError) error = NULL;
-    output_files_follow((const char *[]){selection.given.input, NULL});
+    enum output_access allowed = output_access_for((const char *[]){selection.given.input, NULL});
     if (!make_report(report, &selection, &error) ||
-        (plots && !report_save_charts(report, plots, false, &error)))
+        (plots && !report_save_charts(report, plots, NULL, allowed, &error)))
         return command_failed(error);
     writers[format](report, stdout);
     if (writers[format] == report_write_csv)

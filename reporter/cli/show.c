@@ -7,7 +7,6 @@
 #include "reporter/query/profiles.h"
 #include "reporter/read/copy/delivery.h"
 #include "reporter/read/copy/inputs.h"
-#include "reporter/render/output_file.h"
 #include "schema/abi/copy_order.h"
 #include "schema/record/own_copy.h"
 
@@ -132,7 +131,7 @@ static int show(const struct request *request, struct presentation *presentation
             : NULL;
     g_autofree char *more = command_for(request, job);
     presentation->more = request->discarded ? NULL : more;
-    output_files_follow(reading.paths);
+    presentation->html_access = output_access_for(reading.paths);
     return present_profiles(presentation, profiles);
 }
 

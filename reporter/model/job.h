@@ -100,12 +100,19 @@ struct job_sink {
 // The step that `workviz top` runs beside the others, which is no part of the job's work.
 #define TOP_STEP_NAME "workviz-top"
 
+// Is told how a long read is going.
+struct observer {
+    void (*warn)(void *context, const char *message);
+    void (*progress)(void *context, double done); // from 0 to 1; NaN if that is not known
+    void *context;
+};
+
 // What a source may narrow its search by.
 struct job_query {
     struct period period;
-    const GPtrArray *accounts;     // NULL for all
-    const char *user;              // NULL for all
-    void (*progress)(double done); // from 0 to 1
+    const GPtrArray *accounts; // NULL for all
+    const char *user;          // NULL for all
+    struct observer observer;
 };
 
 extern const struct measured nothing_measured;
@@ -118,6 +125,15 @@ static inline bool text_is(const char *text, const char *word)
 
 // NULL if the job has no such step.
 const struct job_step *job_find_step(const struct job *job, int32_t id);
+
+// From the start of the job's first row to the end of this one, which is `now` if it has none.
+struct period job_life(const struct job *job, int64_t now);
+
+// The time of this row alone.
+struct period job_row_life(const struct job *job, int64_t now);
+
+// The job's batch or interactive step; NULL if it has none.
+const struct job_step *job_script(const struct job *job);
 
 // For those who may not see what nodes draw.
 void job_forget_energy(struct job *job);

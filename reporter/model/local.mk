@@ -5,6 +5,7 @@ reporter_sources += \
 	reporter/model/digest.c reporter/model/digest.h \
 	reporter/model/digest_format.h \
 	reporter/model/digest_write.c \
+	reporter/model/dump_format.h \
 	reporter/model/job.c reporter/model/job.h \
 	reporter/model/job_builder.c reporter/model/job_builder.h \
 	reporter/model/json.c reporter/model/json.h \
@@ -13,4 +14,5 @@ reporter_sources += \
 	reporter/model/period.c reporter/model/period.h \
 	reporter/model/place.c reporter/model/place.h \
 	reporter/model/summary.c reporter/model/summary.h \
-	reporter/model/summary_json.c reporter/model/summary_json.h
+	reporter/model/summary_json.c reporter/model/summary_json.h \
+	reporter/model/usage.c reporter/model/usage.h

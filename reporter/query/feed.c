@@ -8,7 +8,6 @@
 #include "reporter/read/dump/dump_file.h"
 #include "reporter/read/slurm/slurm_cluster.h"
 #include "reporter/usage/apportion.h"
-#include "reporter/usage/claims.h"
 #include "reporter/usage/resized.h"
 
 enum { MOST_COMPLAINTS = 20 };

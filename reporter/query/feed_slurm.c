@@ -58,11 +58,19 @@ static bool join_digests(void *context, struct job *jobs, size_t count, GError *
     return join->sink.take(join->sink.context, jobs, count, error);
 }
 
+static void show_progress(void *context, double done)
+{
+    (void)context;
+    progress_show(done);
+}
+
 static struct job_query make_query(struct selection *selection, const GPtrArray *accounts)
 {
     char **users = selection->filter.users;
-    return (struct job_query){selection->period, accounts,
-                              users && g_strv_length(users) == 1 ? users[0] : NULL, progress_show};
+    return (struct job_query){selection->period,
+                              accounts,
+                              users && g_strv_length(users) == 1 ? users[0] : NULL,
+                              {.progress = show_progress}};
 }
 
 static bool read_sql(struct selection *s, struct slurm_sql *sql, struct job_sink sink,

@@ -4,7 +4,6 @@
 #include <cairo-svg.h>
 #include <math.h>
 
-#include "reporter/render/output_file.h"
 #include "schema/base/text.h"
 
 enum {
@@ -331,7 +330,8 @@ static void write_bytes(const void *data, FILE *out)
     fwrite(bytes->data, 1, bytes->len, out);
 }
 
-bool chart_save_png(const struct chart *chart, const char *path, GError **error)
+bool chart_save_png(const struct chart *chart, const char *path, enum output_access allowed,
+                    GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     cairo_surface_t *surface =
@@ -341,7 +341,7 @@ bool chart_save_png(const struct chart *chart, const char *path, GError **error)
     cairo_surface_destroy(surface);
     if (status != CAIRO_STATUS_SUCCESS)
         return FAIL(error, "%s: %s", path, cairo_status_to_string(status));
-    return output_file_write(path, write_bytes, bytes, error);
+    return output_file_write(path, allowed, write_bytes, bytes, error);
 }
 
 GBytes *chart_svg(const struct chart *chart)

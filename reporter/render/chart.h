@@ -2,8 +2,8 @@
 // Charts of groups, drawn with cairo.
 #pragma once
 
+#include "reporter/render/output_file.h"
 #include "reporter/usage/samples.h"
-#include "schema/base/error.h"
 
 enum chart_kind {
     CHART_BARS,
@@ -38,7 +38,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
 const char *chart_text(struct chart *chart, char *text);
 
 // 2400 x 1800 pixels.
-bool chart_save_png(const struct chart *chart, const char *path, GError **error);
+bool chart_save_png(const struct chart *chart, const char *path, enum output_access allowed,
+                    GError **error);
 
 // Without its title, and only as tall as its rows need. It needs no fonts where it is shown.
 GBytes *chart_svg(const struct chart *chart);

@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#include "reporter/read/dump/dump_layout.h"
+#include "reporter/model/dump_format.h"
 #include "schema/base/text.h"
 
 void dump_write_text(const char *text, FILE *out)

@@ -19,8 +19,6 @@ static const struct kind {
     {"", "<!doctype html>.*? \\xc2\\xb7 workviz</title>"},
 };
 
-static mode_t widest_mode = 0600;
-
 static bool others_may(const char *path, mode_t permission)
 {
     struct stat status;
@@ -42,12 +40,12 @@ static bool is_public(const char *source)
     return others_may(parent, S_IXOTH);
 }
 
-void output_files_follow(const char *const *sources)
+enum output_access output_access_for(const char *const *sources)
 {
     bool all_public = sources && *sources;
     for (; all_public && *sources; sources++)
         all_public = is_public(*sources);
-    widest_mode = all_public ? 0666 : 0600;
+    return all_public ? OUTPUT_PUBLIC : OUTPUT_PRIVATE;
 }
 
 static bool is_own(const char *path)
@@ -80,7 +78,8 @@ static int open_in_place(const char *path, mode_t mode)
     return -1;
 }
 
-bool output_file_open(struct output_file *file, const char *path, GError **error)
+bool output_file_open(struct output_file *file, const char *path, enum output_access allowed,
+                      GError **error)
 {
     struct stat old;
     bool replaces = stat(path, &old) == 0 && S_ISREG(old.st_mode);
@@ -90,7 +89,7 @@ bool output_file_open(struct output_file *file, const char *path, GError **error
     if (replaces && access(path, W_OK) != 0)
         return FAIL(error, "%s: %s", path, g_strerror(errno));
 
-    mode_t mode = widest_mode & (replaces ? old.st_mode : 0666);
+    mode_t mode = (allowed == OUTPUT_PUBLIC ? 0666 : 0600) & (replaces ? old.st_mode : 0666);
     bool in_place = lstat(path, &old) == 0 && !S_ISREG(old.st_mode);
     g_autofree char *draft = in_place ? NULL : g_strconcat(path, ".XXXXXX", NULL);
     int fd = in_place ? open_in_place(path, mode)
@@ -121,11 +120,11 @@ void output_file_clear(struct output_file *file)
     g_free(file->path);
 }
 
-bool output_file_write(const char *path, void (*write)(const void *data, FILE *out),
-                       const void *data, GError **error)
+bool output_file_write(const char *path, enum output_access allowed,
+                       void (*write)(const void *data, FILE *out), const void *data, GError **error)
 {
     g_auto(OutputFile) file = {0};
-    if (!output_file_open(&file, path, error))
+    if (!output_file_open(&file, path, allowed, error))
         return false;
     write(data, file.out);
     return output_file_finish(&file, error);

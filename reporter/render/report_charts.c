@@ -9,17 +9,16 @@ enum { TOP_GROUPS = 15, MOST_GROUPS = 40, MOST_LINES = 7 };
 
 static const struct {
     const char *file;
-    const char *scua_file;
     const char *subject;
     const char *axis;
     enum chart_kind kind;
     guint most_groups;
 } plots[PLOT_COUNT] = {
-    {"usage", "codes_usage", "Usage", "% of {unit}-hours", CHART_BARS, MOST_GROUPS},
-    {"top15_boxplot", "top15_boxplot", "Job size", "Size in {size}", CHART_BOXES, TOP_GROUPS},
-    {"overall_boxplot", "overall_boxplot", "Job size", "Size in {size}", CHART_BOXES, MOST_GROUPS},
-    {"power", "codes_power", "Node power", "Watts a node", CHART_BOXES, TOP_GROUPS},
-    {"lost", "codes_lost", "Lost time", "Lost {unit}-hours", CHART_BARS, TOP_GROUPS},
+    {"usage", "Usage", "% of {unit}-hours", CHART_BARS, MOST_GROUPS},
+    {"top15_boxplot", "Job size", "Size in {size}", CHART_BOXES, TOP_GROUPS},
+    {"overall_boxplot", "Job size", "Size in {size}", CHART_BOXES, MOST_GROUPS},
+    {"power", "Node power", "Watts a node", CHART_BOXES, TOP_GROUPS},
+    {"lost", "Lost time", "Lost {unit}-hours", CHART_BARS, TOP_GROUPS},
 };
 
 static double weight_of(const struct group *group, enum plot plot)
@@ -157,7 +156,8 @@ struct chart *report_chart(const struct report *report, guint table_index, enum 
     return chart;
 }
 
-bool report_save_charts(const struct report *report, const char *prefix, bool scua_names,
+bool report_save_charts(const struct report *report, const char *prefix,
+                        const char *const names[PLOT_COUNT], enum output_access allowed,
                         GError **error)
 {
     for (guint i = 0; i < report->tables->len; i++) {
@@ -166,10 +166,10 @@ bool report_save_charts(const struct report *report, const char *prefix, bool sc
         for (enum plot plot = 0; plot < PLOT_COUNT; plot++) {
             g_autoptr(Chart) chart = report_chart(report, i, plot);
             g_autofree char *path =
-                scua_names && grouping->by[0] == DIMENSION_APPLICATION
-                    ? g_strdup_printf("%s_%s.png", prefix, plots[plot].scua_file)
+                names && grouping->by[0] == DIMENSION_APPLICATION
+                    ? g_strdup_printf("%s_%s.png", prefix, names[plot])
                     : g_strdup_printf("%s_%s_%s.png", prefix, by, plots[plot].file);
-            if (!chart_save_png(chart, path, error))
+            if (!chart_save_png(chart, path, allowed, error))
                 return false;
         }
     }

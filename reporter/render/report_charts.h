@@ -16,7 +16,8 @@ enum plot {
 
 struct chart *report_chart(const struct report *report, guint table, enum plot plot);
 
-// Saves every chart of every table as PREFIX_GROUPING_PLOT.png. With `scua_names`, those by
-// application have the names that SCUA gives them.
-bool report_save_charts(const struct report *report, const char *prefix, bool scua_names,
+// Saves every chart of every table as PREFIX_GROUPING_PLOT.png. If there are `names`, those by
+// application are PREFIX_NAME.png.
+bool report_save_charts(const struct report *report, const char *prefix,
+                        const char *const names[PLOT_COUNT], enum output_access allowed,
                         GError **error);

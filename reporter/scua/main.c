@@ -78,7 +78,7 @@ static bool read_and_keep_rows(struct run *run, GError **error)
 {
     g_autofree char *path = g_strconcat(run->groups->options->prefix, "_sacct.csv", NULL);
     g_auto(OutputFile) file = {0};
-    if (!output_file_open(&file, path, error))
+    if (!output_file_open(&file, path, run->groups->options->access, error))
         return false;
     run->kept = file.out;
     kept_dump_write_header(&run->rules, run->kept);
@@ -87,20 +87,22 @@ static bool read_and_keep_rows(struct run *run, GError **error)
 
 static bool save_charts(struct scua_groups *groups, GError **error)
 {
+    static const char *const names[PLOT_COUNT] = {"codes_usage", "top15_boxplot", "overall_boxplot",
+                                                  "codes_power", "codes_lost"};
     g_autoptr(Report) report = report_new();
     report->unit = groups->selection->rules.unit;
     report->period = groups->selection->period;
     report->scope = selection_scope(groups->selection);
     scua_groupings(groups, report->groupings);
     report_fill(report, groups->tally, groups->selection->labeller);
-    return report_save_charts(report, groups->options->prefix, true, error);
+    return report_save_charts(report, groups->options->prefix, names, groups->options->access,
+                              error);
 }
 
 static bool analyse(const struct scua_options *options, struct selection *selection, GError **error)
 {
     g_auto(ScuaGroups) groups = scua_groups_new(selection, options);
     struct run run = {&groups, selection->rules, time(NULL), NULL};
-    output_files_follow((const char *[]){selection->given.input, NULL});
     if (!selection_open(selection, error) ||
         !(options->keep || options->dump_only ? read_and_keep_rows : read_rows)(&run, error) ||
         !tally_check_size(groups.tally, error))

@@ -173,6 +173,7 @@ int scua_parse(int argc, char **argv, struct scua_options *o, struct selection *
 
     given->input = reads_file ? g_strdup(argv[optind]) : NULL;
     given->anonymise = anonymous;
+    o->access = output_access_for((const char *[]){given->input, NULL});
     add_defaults(o, selection);
     return selection_check(selection) ? -1 : EXIT_WRONG_CALL;
 }

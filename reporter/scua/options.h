@@ -3,12 +3,14 @@
 #pragma once
 
 #include "reporter/command/selection.h"
+#include "reporter/render/output_file.h"
 
 struct scua_options {
     bool plots, keep, csv, markdown, dump_only, energy, user_split, gpu;
     bool motifs, power, languages, frequencies, projects;
     double threshold;
     char *prefix;
+    enum output_access access; // to the files saved
 };
 
 // Returns -1 to go on, else the exit status, having printed the help or what is wrong.

@@ -2,7 +2,6 @@
 #include "reporter/scua/tables.h"
 
 #include "reporter/render/grid.h"
-#include "reporter/render/output_file.h"
 #include "reporter/usage/report.h"
 #include "schema/base/text.h"
 
@@ -126,7 +125,7 @@ static bool save_sheet(struct sheet sheet, enum grid_form form, GError **error)
         g_strdup_printf("%s_%s%s.%s", sheet.groups->options->prefix, sheet.kind->file,
                         sheet.weighted ? "_weighted" : "", form == GRID_CSV ? "csv" : "md");
     sheet.form = form;
-    return output_file_write(path, write_sheet, &sheet, error);
+    return output_file_write(path, sheet.groups->options->access, write_sheet, &sheet, error);
 }
 
 static bool write_kind(struct scua_groups *groups, const struct kind *kind, GError **error)

@@ -2,7 +2,7 @@
 // Divides a job's allocation among its steps. Every command's figures for a step come from here.
 #pragma once
 
-#include "reporter/usage/usage.h"
+#include "reporter/model/usage.h"
 
 struct apportion_rules {
     struct period period;

@@ -6,31 +6,6 @@
 
 #include "schema/base/order.h"
 
-struct period job_row_life(const struct job *job, int64_t now)
-{
-    // After a resize, Slurm can give the new row the start of the whole job.
-    int64_t start = MAX(job->allocation.start, job->before ? job->before->allocation.end : 0);
-    return (struct period){start, MAX(job->allocation.end ? job->allocation.end : now, start)};
-}
-
-struct period job_life(const struct job *job, int64_t now)
-{
-    struct period life = job_row_life(job, now);
-    for (; job; job = job->before)
-        life.start = MIN(life.start, job->allocation.start);
-    return life;
-}
-
-const struct job_step *job_script(const struct job *job)
-{
-    const struct job_step *script = NULL;
-    for (; job && !script; job = job->before) {
-        script = job_find_step(job, STEP_BATCH);
-        script = script ? script : job_find_step(job, STEP_INTERACTIVE);
-    }
-    return script;
-}
-
 static bool has_started(const struct job_step *step)
 {
     return step->allocation.start != 0 && step->allocation.nodes != 0;

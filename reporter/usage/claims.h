@@ -2,7 +2,7 @@
 // When each step of a job really ran, and on what. Slurm's rows are not always right about that.
 #pragma once
 
-#include "reporter/usage/usage.h"
+#include "reporter/model/usage.h"
 
 struct claim {
     const struct job_step *step;
@@ -17,15 +17,6 @@ struct claim {
     bool end_unknown;              // Slurm lost its end when the job was resized
     double granted[UNIT_COUNT];    // unit-seconds, suspended time included
 };
-
-// From the start of the job's first row to the end of this one, which is `now` if it has none.
-struct period job_life(const struct job *job, int64_t now);
-
-// The time of this row alone.
-struct period job_row_life(const struct job *job, int64_t now);
-
-// The job's batch or interactive step; NULL if it has none.
-const struct job_step *job_script(const struct job *job);
 
 // The claims of the job's numbered steps, in order, and last that of its script if `with_script`.
 // The caller frees them.

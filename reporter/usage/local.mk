@@ -12,5 +12,4 @@ reporter_sources += \
 	reporter/usage/sharing.c reporter/usage/sharing.h \
 	reporter/usage/table.c reporter/usage/table.h \
 	reporter/usage/tally.c reporter/usage/tally.h \
-	reporter/usage/usage.c reporter/usage/usage.h \
 	reporter/usage/worst.c reporter/usage/worst.h

@@ -2,7 +2,7 @@
 // A row of SCUA's dump: one step, with no dates and nothing of its job's allocation.
 #pragma once
 
-#include "reporter/usage/usage.h"
+#include "reporter/model/usage.h"
 
 #define SCUA_SHAPE ((struct node_shape){.cores = 128, .gpus = 4, .max_watts = 850})
 

@@ -2,8 +2,8 @@
 // Adds rows of usage up into cells, each of the rows that no table will need to tell apart.
 #pragma once
 
+#include "reporter/model/usage.h"
 #include "reporter/usage/samples.h"
-#include "reporter/usage/usage.h"
 
 // The texts by which rows are told apart.
 enum facet {

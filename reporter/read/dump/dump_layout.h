@@ -2,6 +2,7 @@
 // Finds how an accounting dump is laid out: its delimiter, its header and which column is which.
 #pragma once
 
+#include "reporter/model/dump_format.h"
 #include "reporter/read/text/records.h"
 
 // X(identifier, the headings that mean it, best first, in the form that heading_key gives)
@@ -55,7 +56,7 @@ enum column {
         COLUMN_COUNT
 };
 
-enum { DUMP_VERSION = 2, LAYOUT_MOST_TEXTS = 16, FIELD_MOST_BYTES = 4096 };
+enum { LAYOUT_MOST_TEXTS = 16 };
 
 // A field in which users can write the delimiter, or a line end.
 struct free_text {

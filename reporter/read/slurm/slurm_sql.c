@@ -249,8 +249,9 @@ static bool take_row(void *context, MYSQL_ROW row, GError **error)
     }
     struct period period = scan->query->period;
     if (++scan->rows % PROGRESS_ROWS == 0)
-        scan->query->progress((double)(builder->job.allocation.start - period.start) /
-                              (double)(MIN(period.end, scan->now) - period.start));
+        scan->query->observer.progress(scan->query->observer.context,
+                                       (double)(builder->job.allocation.start - period.start) /
+                                           (double)(MIN(period.end, scan->now) - period.start));
     return true;
 }
 

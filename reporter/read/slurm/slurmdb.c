@@ -340,7 +340,8 @@ bool slurmdb_scan(struct slurmdb *slurm, const struct job_query *query, struct j
         seconds = scan.slice_steps < SLICE_STEPS
                       ? MIN(4 * seconds, longest)
                       : MIN(seconds, MAX(seconds / 2, FIRST_SLICE_SECONDS));
-        query->progress((double)(start - scan.period.start) / (double)(end - scan.period.start));
+        query->observer.progress(query->observer.context, (double)(start - scan.period.start) /
+                                                              (double)(end - scan.period.start));
     }
     return scan_crossing(slurm, &scan, sink, error);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/usage/usage.h"
+#include "reporter/model/usage.h"
 
 #include <math.h>
 
