@@ -10,7 +10,6 @@ schema_sources = \
 	schema/abi/instant.h \
 	schema/abi/kernel.h \
 	schema/abi/marks.c schema/abi/marks.h \
-	schema/abi/mode.c schema/abi/mode.h \
 	schema/abi/node_path.h \
 	schema/abi/obstacle.c schema/abi/obstacle.h \
 	schema/abi/obstacle_note.c \

@@ -7,17 +7,16 @@ workviz_la_SOURCES = \
 	schema/abi/calls.c \
 	schema/abi/drops.c \
 	schema/abi/handover.c \
-	schema/abi/mode.c \
 	schema/abi/obstacle_note.c \
 	schema/abi/plugstack.c \
 	schema/abi/program.c \
 	spank/plugin/copy.c spank/plugin/copy.h \
 	spank/plugin/environment.c spank/plugin/environment.h \
 	spank/plugin/local.c spank/plugin/local.h \
+	spank/plugin/node_share.c spank/plugin/node_share.h \
 	spank/plugin/options.c spank/plugin/options.h \
 	spank/plugin/plugin.c \
 	spank/plugin/remote.c spank/plugin/remote.h \
-	spank/plugin/share.c spank/plugin/share.h \
 	spank/plugin/step_files.c spank/plugin/step_files.h \
 	spank/plugin/task.c spank/plugin/task.h
 
@@ -42,13 +41,13 @@ libworkviz_shim_la_SOURCES = \
 	spank/shim/exec.c \
 	spank/shim/launch.c spank/shim/launch.h \
 	spank/shim/libc.c spank/shim/libc.h \
-	spank/shim/life.c spank/shim/life.h \
+	spank/shim/lifecycle.c spank/shim/lifecycle.h \
 	spank/shim/measured.h \
 	spank/shim/objects.c spank/shim/objects.h \
 	spank/shim/own_files.c spank/shim/own_files.h \
 	spank/shim/polling.c spank/shim/polling.h \
 	spank/shim/recorder.c spank/shim/recorder.h \
-	spank/shim/sharing.c spank/shim/sharing.h \
+	spank/shim/shared_slot.c spank/shim/shared_slot.h \
 	spank/shim/stretch.c spank/shim/stretch.h \
 	spank/shim/symbol.c spank/shim/symbol.h \
 	spank/shim/threads.c spank/shim/threads.h \
@@ -69,16 +68,16 @@ libworkviz_kokkos_la_SOURCES = spank/kokkos/tool.c
 libworkviz_kokkos_la_LDFLAGS = $(module_ldflags)
 
 node_sources = \
-	spank/node/account.c spank/node/account.h \
 	spank/node/checkpoint.c spank/node/checkpoint.h \
 	spank/node/collector.c spank/node/collector.h \
 	spank/node/daemon.c spank/node/daemon.h \
 	spank/node/energy_sharing.c spank/node/energy_sharing.h \
+	spank/node/energy_sum.c spank/node/energy_sum.h \
 	spank/node/log.c spank/node/log.h \
 	spank/node/shipper.c spank/node/shipper.h \
 	spank/node/spool.c spank/node/spool.h \
 	spank/node/step.c spank/node/step.h \
-	spank/node/suspension.c spank/node/suspension.h \
+	spank/node/suspension_watch.c spank/node/suspension_watch.h \
 	spank/node/sweep.c spank/node/sweep.h \
 	spank/node/user_copy.c spank/node/user_copy.h
 

@@ -76,10 +76,10 @@ static char **environment_for(const struct measurement *measurement, char **comm
     environment = g_environ_setenv(environment, name, measurement->board_path, true);
 
     struct start start = {command[0], command, environment, AT_FDCWD, true, g_getenv("PATH")};
-    struct hindrance hindrance = handover_judge(&start, SHIM_FILE);
-    if (hindrance.obstacle)
-        obstacle_note_at(measurement->board_path, hindrance.obstacle, hindrance.name);
-    if (!hindrance.withholds)
+    struct handover handover = handover_judge(&start, SHIM_FILE);
+    if (handover.obstacle)
+        obstacle_note_at(measurement->board_path, handover.obstacle, handover.name);
+    if (!handover.withholds)
         return environment;
     return own ? g_environ_setenv(environment, PRELOAD_VARIABLE, own, true)
                : g_environ_unsetenv(environment, PRELOAD_VARIABLE);

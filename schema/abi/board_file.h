@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Making a board, and finding one. It needs libc alone.
+// Making a board, and finding one.
 #pragma once
 
 #include <errno.h>

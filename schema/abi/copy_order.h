@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Where a user's own copy of a step goes. It needs libc alone.
+// Where a user's own copy of a step goes.
 //
 // A node finishes a step after its srun has returned, when the script may be using or removing its
 // folders. So nodes write among the user's copies, in the home folder, and an srun that is to leave
@@ -32,8 +32,8 @@ struct copy_order {
     char copies[COPIES_PATH_BYTES]; // empty for COPIES_IN_HOME
     char folder[COPY_PATH_BYTES];   // where it belongs in the end; empty if among the copies
     uint32_t awaited_seconds;       // for how long after the step srun waits for it
-    uint32_t standing_bytes;        // how much of the folder's path existed at the start
-    struct folder_identity standing;
+    uint32_t existing_bytes;        // how much of the folder's path existed at the start
+    struct folder_identity existing;
 };
 
 static inline struct folder_identity folder_identify(const char *path)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What a node keeps of its troubles, for `workviz doctor`. It needs libc alone.
+// The files in which a node records what it dropped, and its last fault, for `workviz doctor`.
 #pragma once
 
 #include <stdint.h>

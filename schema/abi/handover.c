@@ -9,14 +9,14 @@
 // Programs that can put the shim and the board out of reach, and so leave no other note.
 #define MOUNTERS "bwrap,nsenter,pivot_root,proot,unshare"
 
-enum { MOST_INTERPRETERS = 5, MOST_WORDS = 16 };
+enum { MOST_INTERPRETERS = 5, MOST_ARGS = 16 };
 
-static void set_name(struct hindrance *hindrance, const char *path)
+static void set_name(struct handover *handover, const char *path)
 {
     const char *name = file_name_of(path);
     size_t length = strnlen(name, OBSTACLE_NAME_BYTES - 1);
-    memmove(hindrance->name, name, length);
-    hindrance->name[length] = '\0';
+    memmove(handover->name, name, length);
+    handover->name[length] = '\0';
 }
 
 static struct program look_up(const char *name, const char *search_path)
@@ -43,12 +43,12 @@ static enum obstacle obstacle_in(const struct program *program)
     return program->in_go && !program->uses_mpi ? OBSTACLE_GO : OBSTACLE_NONE;
 }
 
-static const char *word_at(const struct start *start, int index)
+static const char *arg_at(const struct start *start, int index)
 {
     for (int i = 0; i < index; i++)
-        if (!start->words || !start->words[i])
+        if (!start->argv || !start->argv[i])
             return NULL;
-    return start->words ? start->words[index] : NULL;
+    return start->argv ? start->argv[index] : NULL;
 }
 
 static bool changes_root(const char *name)
@@ -57,20 +57,20 @@ static bool changes_root(const char *name)
 }
 
 // A static or Go program would pass the shim on unseen, to anything. It gets it only where its
-// words show that it is to start an MPI program, as valgrind's do.
+// arguments show that it is to start an MPI program, as valgrind's do.
 static bool starts_mpi(const struct start *start)
 {
     const char *search_path = environment_value(start->environment, "PATH");
-    const char *word = word_at(start, 0);
-    if (!word || changes_root(file_name_of(word)))
+    const char *arg = arg_at(start, 0);
+    if (!arg || changes_root(file_name_of(arg)))
         return false;
-    for (int i = 1; i < MOST_WORDS && (word = word_at(start, i)); i++) {
-        const char *name = file_name_of(word);
+    for (int i = 1; i < MOST_ARGS && (arg = arg_at(start, i)); i++) {
+        const char *name = file_name_of(arg);
         if (changes_root(name))
             return false;
-        if (word[0] == '-')
+        if (arg[0] == '-')
             continue;
-        struct program program = look_up(word, search_path);
+        struct program program = look_up(arg, search_path);
         if (program.kind != PROGRAM_ABSENT && !obstacle_in(&program) &&
             (program.uses_mpi || strncmp(name, "mpirun", 6) == 0 ||
              strncmp(name, "mpiexec", 7) == 0))
@@ -82,22 +82,22 @@ static bool starts_mpi(const struct start *start)
 // The program that a dynamic linker is told to run; "" if none.
 static const char *loaded_by_loader(const struct start *start)
 {
-    const char *word = NULL;
-    for (int i = 1; (word = word_at(start, i)) && word[0] == '-';)
-        i += list_holds("--list,--verify,--inhibit-cache", word) ? 1 : 2;
-    return word ? word : "";
+    const char *arg = NULL;
+    for (int i = 1; (arg = arg_at(start, i)) && arg[0] == '-';)
+        i += list_holds("--list,--verify,--inhibit-cache", arg) ? 1 : 2;
+    return arg ? arg : "";
 }
 
-// Names the hindrance after the file that really runs.
+// Also sets the name to that of the file that really runs.
 static enum obstacle obstacle_behind(const struct start *start, struct program program,
-                                     struct hindrance *hindrance)
+                                     struct handover *handover)
 {
     for (int i = 0; i < MOST_INTERPRETERS && program.kind == PROGRAM_SCRIPT; i++) {
-        set_name(hindrance, program.interpreter);
+        set_name(handover, program.interpreter);
         program = program_read(AT_FDCWD, program.interpreter);
     }
     if (program.kind == PROGRAM_LOADER) {
-        set_name(hindrance, loaded_by_loader(start));
+        set_name(handover, loaded_by_loader(start));
         program = program_read(AT_FDCWD, loaded_by_loader(start));
     }
     enum obstacle obstacle = obstacle_in(&program);
@@ -115,43 +115,43 @@ static bool is_readable(const char *entry, size_t length)
     return kernel_allows(path, R_OK);
 }
 
-struct hindrance handover_judge(const struct start *start, const char *shim_file)
+struct handover handover_judge(const struct start *start, const char *shim_file)
 {
     const char *name =
-        file_name_of(start->path[0] || !word_at(start, 0) ? start->path : word_at(start, 0));
+        file_name_of(start->path[0] || !arg_at(start, 0) ? start->path : arg_at(start, 0));
     const char *list = environment_value(start->environment, PRELOAD_VARIABLE);
     size_t length = 0;
     const char *entry = list ? preload_find(list, shim_file, &length) : NULL;
     // It would list the shim among a program's libraries, and runs none.
     if (strcmp(name, "ldd") == 0 ||
         environment_value(start->environment, "LD_TRACE_LOADED_OBJECTS"))
-        return (struct hindrance){.withholds = entry != NULL};
+        return (struct handover){.withholds = entry != NULL};
 
     struct program program = start->searches ? look_up(start->path, start->search_path)
                                              : program_read(start->folder, start->path);
 
-    struct hindrance hindrance = {0};
-    set_name(&hindrance, name);
+    struct handover handover = {0};
+    set_name(&handover, name);
     if (!board_variable_before(start->environment, NULL))
-        hindrance.obstacle = OBSTACLE_ENVIRONMENT_CLEARED;
+        handover.obstacle = OBSTACLE_ENVIRONMENT_CLEARED;
     else if (!entry)
-        hindrance.obstacle = OBSTACLE_PRELOAD_REPLACED;
+        handover.obstacle = OBSTACLE_PRELOAD_REPLACED;
     else if (list_holds(KNOWN_LAUNCHERS, name))
-        hindrance.obstacle = OBSTACLE_CONTAINER;
+        handover.obstacle = OBSTACLE_CONTAINER;
     else if (list_holds(environment_value(start->environment, SKIP_VARIABLE), name))
-        hindrance.obstacle = OBSTACLE_SKIPPED;
+        handover.obstacle = OBSTACLE_SKIPPED;
     else if (!is_readable(entry, length))
-        hindrance.obstacle = OBSTACLE_OTHER_ROOT;
+        handover.obstacle = OBSTACLE_OTHER_ROOT;
     else if (names_sanitizer(list))
-        hindrance.obstacle = OBSTACLE_SANITIZER;
+        handover.obstacle = OBSTACLE_SANITIZER;
     else
-        hindrance.obstacle = obstacle_behind(start, program, &hindrance);
+        handover.obstacle = obstacle_behind(start, program, &handover);
 
     // A program that is not found here may yet be, once posix_spawn has changed folder.
-    hindrance.withholds = entry && hindrance.obstacle;
+    handover.withholds = entry && handover.obstacle;
     if (program.kind == PROGRAM_ABSENT)
-        hindrance.obstacle = OBSTACLE_NONE;
-    else if (!hindrance.obstacle && list_holds(MOUNTERS, name))
-        hindrance.obstacle = OBSTACLE_NEW_MOUNTS;
-    return hindrance;
+        handover.obstacle = OBSTACLE_NONE;
+    else if (!handover.obstacle && list_holds(MOUNTERS, name))
+        handover.obstacle = OBSTACLE_NEW_MOUNTS;
+    return handover;
 }

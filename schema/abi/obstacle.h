@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Why something in a step was not measured. It needs libc alone.
+// Why something in a step was not measured.
 #pragma once
 
 #include <stdbool.h>

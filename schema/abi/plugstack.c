@@ -5,10 +5,20 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "schema/abi/calls.h"
 #include "schema/abi/preload.h"
 #include "schema/abi/ticket.h"
+
+enum mode mode_parse(const char *word)
+{
+    if (strcasecmp(word, "on") == 0)
+        return MODE_ON;
+    if (strcasecmp(word, "off") == 0)
+        return MODE_OFF;
+    return strcasecmp(word, "trace") == 0 ? MODE_TRACE : MODE_INVALID;
+}
 
 bool settings_number(const char *text, unsigned most, unsigned *number)
 {

@@ -1,10 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The site's arguments in plugstack.conf, which etc/plugstack.conf describes. It needs libc alone.
+// The site's arguments in plugstack.conf, which etc/plugstack.conf describes.
 #pragma once
 
 #include <stdbool.h>
 
-#include "schema/abi/mode.h"
+// Whether a step is profiled, as users and sites spell it.
+#define MODE_WORDS "on|off|trace"
+enum mode { MODE_UNSET, MODE_INVALID, MODE_OFF, MODE_ON, MODE_TRACE };
+
+enum mode mode_parse(const char *word);
+
+static inline bool mode_profiles(enum mode mode)
+{
+    return mode == MODE_ON || mode == MODE_TRACE;
+}
 
 struct settings {
     enum mode default_mode;

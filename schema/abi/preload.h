@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The variables by which the shim gets into programs, or stays out. It needs libc alone.
+// The variables by which the shim gets into programs, or stays out.
 #pragma once
 
 #include <stdbool.h>

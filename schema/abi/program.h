@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What an executable file is, as far as preloading goes. It needs libc alone, is async-signal-safe,
-// and may change errno.
+// What an executable file is, as far as preloading goes. It is async-signal-safe, and may change
+// errno.
 #pragma once
 
 #include <limits.h>

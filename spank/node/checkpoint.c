@@ -10,7 +10,7 @@
 
 enum { CHECKPOINT_VERSION = 1, MOST_BYTES = 1 << 28, NAME_BYTES = 64 };
 
-// The file has this, the samples, and for each step a record, its accounts, intervals and ports.
+// The file has this, the samples, and for each step a record, its sums, intervals and ports.
 struct header {
     uint64_t version;
     uint64_t sizes[3];
@@ -19,7 +19,7 @@ struct header {
 
 struct record {
     char name[NAME_BYTES];
-    char sensors[SENSOR_COUNT][NAME_BYTES / 4]; // empty for one that has no account
+    char sensors[SENSOR_COUNT][NAME_BYTES / 4]; // empty for one that has no sum
     int64_t seen_ns;
     int64_t ports_ns;
     double held_ns;
@@ -32,7 +32,7 @@ static const struct header *own_header(void)
 {
     static struct header header = {
         CHECKPOINT_VERSION,
-        {sizeof(struct sample), sizeof(struct account), sizeof(struct port)},
+        {sizeof(struct sample), sizeof(struct energy_sum), sizeof(struct port)},
         {""}};
     if (!header.boot_id.text[0])
         header.boot_id = sysfs_line(NULL, "/proc/sys/kernel/random/boot_id", NULL);
@@ -46,7 +46,7 @@ static void put(GByteArray *bytes, const void *data, size_t size)
 
 static void put_step(GByteArray *bytes, const struct step *step)
 {
-    struct account *const *accounts = step->energy.accounts;
+    struct energy_sum *const *sums = step->energy.sums;
     const GArray *intervals = step->suspension.intervals;
     const GArray *ports = step->first_ports.ports;
     struct record record = {.seen_ns = step->seen_ns,
@@ -57,12 +57,11 @@ static void put_step(GByteArray *bytes, const struct step *step)
                             ports ? ports->len : 0};
     g_strlcpy(record.name, step->name, sizeof record.name);
     for (int id = 0; id < SENSOR_COUNT; id++)
-        g_strlcpy(record.sensors[id], accounts[id] ? accounts[id]->facts.name : "",
-                  sizeof *record.sensors);
+        g_strlcpy(record.sensors[id], sums[id] ? sums[id]->facts.name : "", sizeof *record.sensors);
     put(bytes, &record, sizeof record);
     for (int id = 0; id < SENSOR_COUNT; id++)
-        if (accounts[id])
-            put(bytes, accounts[id], sizeof(struct account));
+        if (sums[id])
+            put(bytes, sums[id], sizeof(struct energy_sum));
     put(bytes, intervals->data, intervals->len * sizeof(struct interval));
     if (ports)
         put(bytes, ports->data, ports->len * sizeof(struct port));
@@ -107,13 +106,12 @@ static void take_step(struct cursor *cursor, const struct record *record, GHashT
     g_autofree char *file = g_strdup_printf("%.*s" TICKET_SUFFIX, NAME_BYTES, record->name);
     struct step *step = g_hash_table_lookup(steps, file);
     for (int id = 0; id < SENSOR_COUNT; id++) {
-        const struct account *account =
-            record->sensors[id][0] ? take(cursor, sizeof *account) : NULL;
-        if (!account || !step)
+        const struct energy_sum *sum = record->sensors[id][0] ? take(cursor, sizeof *sum) : NULL;
+        if (!sum || !step)
             continue;
         g_autofree char *name = g_strndup(record->sensors[id], sizeof *record->sensors);
-        step->energy.accounts[id] = g_memdup2(account, sizeof *account);
-        step->energy.accounts[id]->facts.name = g_intern_string(name);
+        step->energy.sums[id] = g_memdup2(sum, sizeof *sum);
+        step->energy.sums[id]->facts.name = g_intern_string(name);
     }
     const void *intervals = take(cursor, record->interval_count * sizeof(struct interval));
     const void *ports = take(cursor, record->port_count * sizeof(struct port));

@@ -11,14 +11,14 @@
 #include "spank/node/checkpoint.h"
 
 // How long a step that has ended waits for a slow meter, and how often it looks.
-#define METER_PATIENCE_NS (2 * NS_PER_SECOND)
+#define METER_TIMEOUT_NS (2 * NS_PER_SECOND)
 #define AWAITING_SECONDS 0.05
 
 // How long after its end, beyond two samples, a step may still have a share of a reading.
-#define RETIREMENT_SECONDS 20
+#define FINISHED_KEPT_SECONDS 20
 
 // How long readings wait for a ticket that cannot be read, whose step may have a share of them.
-#define TICKET_PATIENCE_NS (20 * NS_PER_SECOND)
+#define TICKET_TIMEOUT_NS (20 * NS_PER_SECOND)
 
 // Counters bridge the time since the last checkpoint, which matters little while no step comes or
 // goes.
@@ -36,7 +36,7 @@ struct collector {
     struct port_reading ports; // the latest
     int watts_fd;
     bool awaiting_meters;
-    bool sensed;                        // false while the meters have found no sensor
+    bool has_sensor;                    // false while the meters have found no sensor
     int64_t settled_ns;                 // it is known which steps ran before this time
     GArray *held[SENSOR_COUNT];         // struct meter_reading, that are not booked yet
     struct sample booked[SENSOR_COUNT]; // the end of the last that was
@@ -44,17 +44,12 @@ struct collector {
     int64_t changed_ns; // a step last came, went or was stopped
     int64_t saved_ns;
     GHashTable *steps; // by their ticket's file name
-    GArray *retired;   // struct energy_user, of steps that have just gone
+    GArray *finished;  // struct consumer, of steps that have just gone
 };
 
-static void free_step(void *step)
+static void clear_finished(void *consumer)
 {
-    step_free(step);
-}
-
-static void clear_retired(void *entry)
-{
-    g_array_unref(((struct energy_user *)entry)->suspensions);
+    g_array_unref(((struct consumer *)consumer)->suspensions);
 }
 
 // Where to put an error, such that only the first of a pass is kept.
@@ -67,7 +62,7 @@ static GError **first(GError **error)
 static void note_fault(struct collector *collector, GError *fault, int64_t now_ns, GError **error)
 {
     if (file_errno(fault) != 0 && file_errno(fault) != ENOENT)
-        collector->settled_ns = MIN(collector->settled_ns, now_ns - TICKET_PATIENCE_NS);
+        collector->settled_ns = MIN(collector->settled_ns, now_ns - TICKET_TIMEOUT_NS);
     if (fault)
         g_propagate_error(first(error), fault);
 }
@@ -106,11 +101,11 @@ struct collector *collector_new(const struct config *config, struct spool *spool
         .config = config,
         .spool = spool,
         .watts_fd = -1,
-        .sensed = !metered,
-        .steps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_step),
-        .retired = g_array_new(false, false, sizeof(struct energy_user)),
+        .has_sensor = !metered,
+        .steps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)step_free),
+        .finished = g_array_new(false, false, sizeof(struct consumer)),
     };
-    g_array_set_clear_func(collector->retired, clear_retired);
+    g_array_set_clear_func(collector->finished, clear_finished);
     for (int id = 0; id < SENSOR_COUNT; id++)
         collector->held[id] = g_array_new(false, false, sizeof(struct meter_reading));
     g_autoptr(GError) repeated = NULL; // by the first pass
@@ -137,7 +132,7 @@ void collector_free(struct collector *collector)
     for (int id = 0; id < SENSOR_COUNT; id++)
         g_array_unref(collector->held[id]);
     g_hash_table_unref(collector->steps);
-    g_array_unref(collector->retired);
+    g_array_unref(collector->finished);
     g_free(collector);
 }
 
@@ -195,7 +190,7 @@ void collector_check_stops(struct collector *collector)
     if (gap_ns != INT64_MAX)
         collector->settled_ns =
             MIN(collector->settled_ns,
-                suspensions_look(running, collector->config->node.sysfs_root, now_ns));
+                suspension_watch_look(running, collector->config->node.sysfs_root, now_ns));
     int64_t cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
     collector->stop_check_seconds =
         (double)MAX(MAX(gap_ns, LEAST_STOP_CHECK_GAP_NS), PERIODS_PER_STOP_CHECK * cost_ns) / 1e9;
@@ -206,34 +201,34 @@ double collector_stop_check_seconds(const struct collector *collector)
     return collector->stop_check_seconds;
 }
 
-static GPtrArray *energy_users(struct collector *collector, const GList *steps)
+static GPtrArray *consumers_of(struct collector *collector, const GList *steps)
 {
-    GPtrArray *entries = g_ptr_array_new();
+    GPtrArray *consumers = g_ptr_array_new();
     for (; steps; steps = steps->next)
-        g_ptr_array_add(entries, &((struct step *)steps->data)->energy);
-    for (guint i = 0; i < collector->retired->len; i++)
-        g_ptr_array_add(entries, &g_array_index(collector->retired, struct energy_user, i));
-    return entries;
+        g_ptr_array_add(consumers, &((struct step *)steps->data)->energy);
+    for (guint i = 0; i < collector->finished->len; i++)
+        g_ptr_array_add(consumers, &g_array_index(collector->finished, struct consumer, i));
+    return consumers;
 }
 
 // Says whether it booked anything.
 static bool book_energy(struct collector *collector, const GList *steps,
                         const struct meter_batch *batch)
 {
-    g_autoptr(GPtrArray) entries = energy_users(collector, steps);
+    g_autoptr(GPtrArray) consumers = consumers_of(collector, steps);
     bool any = false;
     double gpu_watts = meters_watts(collector->meters, SENSOR_NVML);
     for (enum sensor_id id = 0; id <= SENSOR_NVML; id++) {
         GArray *held = collector->held[id];
         if (batch->energy[id])
             g_array_append_vals(held, batch->energy[id]->data, batch->energy[id]->len);
-        collector->sensed |= held->len > 0;
+        collector->has_sensor |= held->len > 0;
         guint count = 0;
         for (; count < held->len; count++) {
             const struct meter_reading *reading = &g_array_index(held, struct meter_reading, count);
             if (reading->span.to_ns > collector->settled_ns)
                 break;
-            energy_sharing_book(entries, id, reading, gpu_watts);
+            energy_sharing_book(consumers, id, reading, gpu_watts);
             collector->booked[id] = reading->until;
             any = true;
         }
@@ -262,7 +257,7 @@ static void share_readings(struct collector *collector, const GList *steps,
         for (const GList *step = steps; step; step = step->next)
             step_note_ports(step->data, reading);
     }
-    if (booked || (batch->ports && !collector->sensed))
+    if (booked || (batch->ports && !collector->has_sensor))
         save_if_due(collector, steps, first(error));
     if (collector->watts_fd < 0 && config->node.publish_watts)
         collector->watts_fd = watts_file_create(config->node.run_dir);
@@ -280,19 +275,19 @@ static bool is_unsettled(const struct collector *collector, const struct step *s
     return step->energy.to_ns > collector->settled_ns;
 }
 
-static void forget_retired(struct collector *collector, int64_t now_ns)
+static void forget_finished(struct collector *collector, int64_t now_ns)
 {
-    double kept_seconds = 2 * collector->config->node.sample_seconds + RETIREMENT_SECONDS;
-    GArray *retired = collector->retired;
-    for (guint i = retired->len; i-- > 0;)
-        if ((double)(now_ns - g_array_index(retired, struct energy_user, i).to_ns) >
+    double kept_seconds = 2 * collector->config->node.sample_seconds + FINISHED_KEPT_SECONDS;
+    GArray *finished = collector->finished;
+    for (guint i = finished->len; i-- > 0;)
+        if ((double)(now_ns - g_array_index(finished, struct consumer, i).to_ns) >
             kept_seconds * 1e9)
-            g_array_remove_index_fast(retired, i);
+            g_array_remove_index_fast(finished, i);
 }
 
 static bool spool_step(const struct collector *collector, struct step *step, GError **error)
 {
-    g_autoptr(GBytes) part = step_record(step, collector->config, collector->sensed, error);
+    g_autoptr(GBytes) part = step_record(step, collector->config, collector->has_sensor, error);
     return part && spool_store(collector->spool, step->name, part, error);
 }
 
@@ -311,16 +306,16 @@ static unsigned finish_steps(struct collector *collector, int64_t answered_ns, i
             continue;
         if (step_has_board(step) &&
             (is_unsettled(collector, step) ||
-             (answered_ns < step->energy.to_ns && now_ns - step->noticed_ns < METER_PATIENCE_NS))) {
+             (answered_ns < step->energy.to_ns && now_ns - step->noticed_ns < METER_TIMEOUT_NS))) {
             collector->awaiting_meters = true;
             continue;
         }
         if (step_has_board(step) && !spool_step(collector, step, first(fault)))
             continue;
         spooled += step_has_board(step);
-        energy_user_clear(&step->energy);
+        consumer_clear(&step->energy);
         g_array_ref(step->energy.suspensions);
-        g_array_append_val(collector->retired, step->energy);
+        g_array_append_val(collector->finished, step->energy);
         step_remove_files(step);
         collector->changed_ns = now_ns;
         g_hash_table_iter_remove(&steps);
@@ -354,10 +349,10 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
         share_readings(collector, steps, &batch, &fault);
     }
 
-    g_autoptr(GPtrArray) entries = energy_users(collector, steps);
-    energy_sharing_count_held(entries, MIN(collector->settled_ns, clock_ns(CLOCK_MONOTONIC)));
+    g_autoptr(GPtrArray) consumers = consumers_of(collector, steps);
+    energy_sharing_count_held(consumers, MIN(collector->settled_ns, clock_ns(CLOCK_MONOTONIC)));
     *spooled = finish_steps(collector, batch.answered_ns, now_ns, &fault);
-    forget_retired(collector, now_ns);
+    forget_finished(collector, now_ns);
     meter_batch_clear(&batch);
     if (fault)
         g_propagate_error(error, fault);

@@ -9,22 +9,22 @@ struct job_claim {
     double cpus;    // of the steps that have that
 };
 
-void energy_user_clear(struct energy_user *entry)
+void consumer_clear(struct consumer *consumer)
 {
     for (int id = 0; id < SENSOR_COUNT; id++)
-        g_clear_pointer(&entry->accounts[id], g_free);
-    entry->measured = false;
+        g_clear_pointer(&consumer->sums[id], g_free);
+    consumer->measured = false;
 }
 
 // Also lowers `next_ns` to the first time after `time_ns` at which the answer may change.
-static bool runs_at(const struct energy_user *entry, int64_t time_ns, int64_t *next_ns)
+static bool runs_at(const struct consumer *consumer, int64_t time_ns, int64_t *next_ns)
 {
-    if (time_ns >= entry->to_ns)
+    if (time_ns >= consumer->to_ns)
         return false;
-    bool runs = time_ns >= entry->from_ns;
-    *next_ns = MIN(*next_ns, runs ? entry->to_ns : entry->from_ns);
-    for (guint i = entry->suspensions ? entry->suspensions->len : 0; i-- > 0;) {
-        struct interval interval = g_array_index(entry->suspensions, struct interval, i);
+    bool runs = time_ns >= consumer->from_ns;
+    *next_ns = MIN(*next_ns, runs ? consumer->to_ns : consumer->from_ns);
+    for (guint i = consumer->suspensions ? consumer->suspensions->len : 0; i-- > 0;) {
+        struct interval interval = g_array_index(consumer->suspensions, struct interval, i);
         if (interval.to_ns <= time_ns)
             break;
         runs &= time_ns < interval.from_ns;
@@ -33,9 +33,9 @@ static bool runs_at(const struct energy_user *entry, int64_t time_ns, int64_t *n
     return runs;
 }
 
-static int precedence(const struct energy_user *entry)
+static int precedence(const struct consumer *consumer)
 {
-    return entry->cpus == 0 ? 0 : entry->script ? 1 : 2;
+    return consumer->cpus == 0 ? 0 : consumer->script ? 1 : 2;
 }
 
 static struct job_claim *claim_of(GArray *claims, uint32_t job_id)
@@ -48,15 +48,15 @@ static struct job_claim *claim_of(GArray *claims, uint32_t job_id)
     return &g_array_index(claims, struct job_claim, claims->len - 1);
 }
 
-static void add_claim(GArray *claims, const struct energy_user *entry)
+static void add_claim(GArray *claims, const struct consumer *consumer)
 {
-    struct job_claim *claim = claim_of(claims, entry->job_id);
-    claim->cores = MAX(claim->cores, entry->job_cores);
-    if (precedence(entry) > claim->precedence) {
-        claim->precedence = precedence(entry);
+    struct job_claim *claim = claim_of(claims, consumer->job_id);
+    claim->cores = MAX(claim->cores, consumer->job_cores);
+    if (precedence(consumer) > claim->precedence) {
+        claim->precedence = precedence(consumer);
         claim->cpus = 0;
     }
-    claim->cpus += precedence(entry) == claim->precedence ? MAX(entry->cpus, 1) : 0;
+    claim->cpus += precedence(consumer) == claim->precedence ? MAX(consumer->cpus, 1) : 0;
 }
 
 static double weight_of(const struct job_claim *claim)
@@ -68,7 +68,7 @@ static double weight_of(const struct job_claim *claim)
 struct slice {
     int64_t from_ns;
     int64_t to_ns;
-    GPtrArray *running; // struct energy_user
+    GPtrArray *running; // struct consumer
     GArray *claims;     // struct job_claim
     double total_weight;
 };
@@ -80,7 +80,7 @@ static struct slice slices_begin(int64_t from_ns)
 }
 
 // Moves on to the next slice. After the last, it frees what they used and is false.
-static bool slices_next(struct slice *slice, const GPtrArray *entries, int64_t until_ns)
+static bool slices_next(struct slice *slice, const GPtrArray *consumers, int64_t until_ns)
 {
     if (slice->to_ns >= until_ns) {
         g_ptr_array_unref(slice->running);
@@ -90,69 +90,70 @@ static bool slices_next(struct slice *slice, const GPtrArray *entries, int64_t u
     *slice = (struct slice){slice->to_ns, until_ns, slice->running,
                             g_array_set_size(slice->claims, 0), 0};
     g_ptr_array_set_size(slice->running, 0);
-    for (guint i = 0; i < entries->len; i++) {
-        if (!runs_at(entries->pdata[i], slice->from_ns, &slice->to_ns))
+    for (guint i = 0; i < consumers->len; i++) {
+        if (!runs_at(consumers->pdata[i], slice->from_ns, &slice->to_ns))
             continue;
-        g_ptr_array_add(slice->running, entries->pdata[i]);
-        add_claim(slice->claims, entries->pdata[i]);
+        g_ptr_array_add(slice->running, consumers->pdata[i]);
+        add_claim(slice->claims, consumers->pdata[i]);
     }
     for (guint i = 0; i < slice->claims->len; i++)
         slice->total_weight += weight_of(&g_array_index(slice->claims, struct job_claim, i));
     return true;
 }
 
-static double share_of_job(const struct slice *slice, const struct energy_user *entry)
+static double share_of_job(const struct slice *slice, const struct consumer *consumer)
 {
-    const struct job_claim *claim = claim_of(slice->claims, entry->job_id);
-    return precedence(entry) == claim->precedence ? MAX(entry->cpus, 1) / claim->cpus : 0;
+    const struct job_claim *claim = claim_of(slice->claims, consumer->job_id);
+    return precedence(consumer) == claim->precedence ? MAX(consumer->cpus, 1) / claim->cpus : 0;
 }
 
-static bool takes(const struct energy_user *entry, const struct meter_reading *reading)
+static bool takes(const struct consumer *consumer, const struct meter_reading *reading)
 {
-    return entry->measured && (!reading->uneven || (entry->from_ns <= reading->span.from_ns &&
-                                                    reading->span.to_ns <= entry->to_ns));
+    return consumer->measured && (!reading->uneven || (consumer->from_ns <= reading->span.from_ns &&
+                                                       reading->span.to_ns <= consumer->to_ns));
 }
 
-void energy_sharing_book(const GPtrArray *entries, enum sensor_id id,
+void energy_sharing_book(const GPtrArray *consumers, enum sensor_id id,
                          const struct meter_reading *reading, double gpu_watts)
 {
     const struct energy_span *span = &reading->span;
     double microjoules_per_ns = span->microjoules / (double)(span->to_ns - span->from_ns);
     for (struct slice slice = slices_begin(span->from_ns);
-         slices_next(&slice, entries, span->to_ns);) {
+         slices_next(&slice, consumers, span->to_ns);) {
         for (guint i = 0; i < slice.running->len; i++) {
-            struct energy_user *entry = slice.running->pdata[i];
-            if (!takes(entry, reading))
+            struct consumer *consumer = slice.running->pdata[i];
+            if (!takes(consumer, reading))
                 continue;
-            if (!entry->accounts[id])
-                entry->accounts[id] = account_new(reading->facts);
-            struct energy_span own = {slice.from_ns - entry->from_ns, slice.to_ns - entry->from_ns,
+            if (!consumer->sums[id])
+                consumer->sums[id] = energy_sum_new(reading->facts);
+            struct energy_span own = {slice.from_ns - consumer->from_ns,
+                                      slice.to_ns - consumer->from_ns,
                                       microjoules_per_ns * (double)(slice.to_ns - slice.from_ns)};
             double job_share =
-                weight_of(claim_of(slice.claims, entry->job_id)) / slice.total_weight;
-            account_add(entry->accounts[id], own, job_share * share_of_job(&slice, entry),
-                        gpu_watts);
+                weight_of(claim_of(slice.claims, consumer->job_id)) / slice.total_weight;
+            energy_sum_add(consumer->sums[id], own, job_share * share_of_job(&slice, consumer),
+                           gpu_watts);
         }
     }
 }
 
-void energy_sharing_count_held(const GPtrArray *entries, int64_t until_ns)
+void energy_sharing_count_held(const GPtrArray *consumers, int64_t until_ns)
 {
     int64_t from_ns = until_ns;
-    for (guint i = 0; i < entries->len; i++) {
-        const struct energy_user *entry = entries->pdata[i];
-        if (entry->measured && entry->held_until_ns < entry->to_ns)
-            from_ns = MIN(from_ns, MAX(entry->from_ns, entry->held_until_ns));
+    for (guint i = 0; i < consumers->len; i++) {
+        const struct consumer *consumer = consumers->pdata[i];
+        if (consumer->measured && consumer->held_until_ns < consumer->to_ns)
+            from_ns = MIN(from_ns, MAX(consumer->from_ns, consumer->held_until_ns));
     }
-    for (struct slice slice = slices_begin(from_ns); slices_next(&slice, entries, until_ns);) {
+    for (struct slice slice = slices_begin(from_ns); slices_next(&slice, consumers, until_ns);) {
         for (guint i = 0; i < slice.running->len; i++) {
-            struct energy_user *entry = slice.running->pdata[i];
-            int64_t new_ns = slice.to_ns - MAX(slice.from_ns, entry->held_until_ns);
-            entry->held_ns += new_ns > 0 ? (double)new_ns * share_of_job(&slice, entry) : 0;
+            struct consumer *consumer = slice.running->pdata[i];
+            int64_t new_ns = slice.to_ns - MAX(slice.from_ns, consumer->held_until_ns);
+            consumer->held_ns += new_ns > 0 ? (double)new_ns * share_of_job(&slice, consumer) : 0;
         }
     }
-    for (guint i = 0; i < entries->len; i++) {
-        struct energy_user *entry = entries->pdata[i];
-        entry->held_until_ns = MAX(entry->held_until_ns, until_ns);
+    for (guint i = 0; i < consumers->len; i++) {
+        struct consumer *consumer = consumers->pdata[i];
+        consumer->held_until_ns = MAX(consumer->held_until_ns, until_ns);
     }
 }

@@ -3,7 +3,8 @@
 
 #include "schema/base/error.h"
 
-// Opens the run directory's FAULT_FILE for good, as the fault may be a want of descriptors.
+// Opens the run directory's FAULT_FILE and keeps it open, as the fault may be a lack of
+// descriptors.
 void log_open(const char *run_dir);
 
 // Prints an error and frees it, unless it repeats the last one printed through `last`: a fault

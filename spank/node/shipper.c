@@ -61,7 +61,7 @@ struct shipper *shipper_start(const struct config *config, struct spool *spool)
     return shipper;
 }
 
-static void raise_flag(struct shipper *shipper, bool *flag)
+static void set_flag(struct shipper *shipper, bool *flag)
 {
     g_mutex_lock(&shipper->mutex);
     *flag = true;
@@ -71,12 +71,12 @@ static void raise_flag(struct shipper *shipper, bool *flag)
 
 void shipper_wake(struct shipper *shipper)
 {
-    raise_flag(shipper, &shipper->due);
+    set_flag(shipper, &shipper->due);
 }
 
 void shipper_stop(struct shipper *shipper)
 {
-    raise_flag(shipper, &shipper->stopping);
+    set_flag(shipper, &shipper->stopping);
     g_thread_join(shipper->thread);
     g_cond_clear(&shipper->changed);
     g_mutex_clear(&shipper->mutex);

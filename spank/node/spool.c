@@ -69,7 +69,7 @@ static bool count_bytes(struct spool *spool, GError **error)
     return true;
 }
 
-static void try_again(const char *aside)
+static void restore_if_sound(const char *aside)
 {
     size_t size = 0;
     g_autofree char *path = g_strndup(aside, strlen(aside) - strlen(SPOOL_ASIDE_SUFFIX));
@@ -86,7 +86,7 @@ struct spool *spool_open(const struct config *config)
     g_autoptr(GPtrArray) aside =
         list_files(config->node.spool_dir, SPOOL_ASIDE_SUFFIX, G_MAXUINT, NULL);
     for (guint i = 0; aside && i < aside->len; i++)
-        try_again(aside->pdata[i]);
+        restore_if_sound(aside->pdata[i]);
     if (!count_bytes(spool, NULL))
         spool->bytes = INT64_MAX / 2;
     return spool;

@@ -61,7 +61,7 @@ struct step *step_open(const struct config *config, const char *ticket_file, GEr
     step->gone_ns = g_new0(int64_t, ticket->slot_count);
     step->watch = watch_new(owner_of(ticket), ticket->slot_count,
                             MAX((int64_t)(config->node.stall_seconds * 1e9), 1));
-    step->energy = (struct energy_user){
+    step->energy = (struct consumer){
         .job_id = ticket->job_id,
         .cpus = ticket->probe ? 0 : MAX(ticket->cpus, 1),
         .script = ticket->step_id < 0,
@@ -71,7 +71,7 @@ struct step *step_open(const struct config *config, const char *ticket_file, GEr
         .job_cores = ticket->job_cores,
         .suspensions = g_array_new(false, false, sizeof(struct interval)),
     };
-    step->suspension = (struct suspension){
+    step->suspension = (struct suspension_watch){
         .job_id = ticket->job_id,
         .stepd = ticket->pid_namespace == process_namespace(0) ? ticket->stepd_pid : 0,
         .looked_ns = step->energy.from_ns,
@@ -87,7 +87,7 @@ void step_free(struct step *step)
     g_free(step->board_path);
     g_free(step->gone_ns);
     g_clear_pointer(&step->watch, watch_free);
-    energy_user_clear(&step->energy);
+    consumer_clear(&step->energy);
     g_clear_pointer(&step->energy.suspensions, g_array_unref);
     port_reading_clear(&step->first_ports);
     port_reading_clear(&step->last_ports);
@@ -115,10 +115,10 @@ void step_note_ports(struct step *step, const struct port_reading *reading)
 }
 
 // A suspension begins when the ranks stop, two seconds before mpirun does.
-static void choose_witness(struct step *step, int board)
+static void watch_a_rank(struct step *step, int board)
 {
-    struct suspension *suspension = &step->suspension;
-    if (suspension->witness_is_rank || suspension->since_ns || !suspension->stepd)
+    struct suspension_watch *suspension = &step->suspension;
+    if (suspension->watches_rank || suspension->since_ns || !suspension->stepd)
         return;
     uint32_t slot = MIN(board_claimed(board), step->ticket.slot_count);
     while (slot > 0 && step->gone_ns[slot - 1])
@@ -130,8 +130,8 @@ static void choose_witness(struct step *step, int board)
     process_translate(&live, 1);
     if (!process_read(&live.head, &owner, &(struct process){0}))
         return;
-    suspension->witness = live.head.pid;
-    suspension->witness_is_rank = true;
+    suspension->pid = live.head.pid;
+    suspension->watches_rank = true;
 }
 
 static void watch_ranks(struct step *step, const struct port_reading *ports)
@@ -141,12 +141,12 @@ static void watch_ranks(struct step *step, const struct port_reading *ports)
         return;
     // This asks the kernel about each rank, which on a full node would be most of a pass.
     enum { RANKS_PER_SECOND = 32, MOST_SECONDS = 8 };
-    if (step->seen_ns >= step->roll_call_ns) {
+    if (step->seen_ns >= step->liveness_due_ns) {
         uint32_t seconds = board_claimed(fd) / RANKS_PER_SECOND;
-        step->roll_call_ns = step->seen_ns + MIN(seconds, MOST_SECONDS) * NS_PER_SECOND;
+        step->liveness_due_ns = step->seen_ns + MIN(seconds, MOST_SECONDS) * NS_PER_SECOND;
         board_note_gone(fd, step->ticket.slot_count, step->seen_ns, step->gone_ns);
     }
-    choose_witness(step, fd);
+    watch_a_rank(step, fd);
     watch_look(step->watch, fd, step->seen_ns, step->gone_ns, ports);
     close(fd);
 }
@@ -208,7 +208,7 @@ static struct part *part_of_ticket(const struct ticket *ticket, const struct con
 // Returns how long they lasted.
 static int64_t add_suspensions(struct step *step, struct part *part)
 {
-    int64_t total_ns = suspension_finish(&step->suspension, step->energy.to_ns);
+    int64_t total_ns = suspension_watch_finish(&step->suspension, step->energy.to_ns);
     int64_t offset_ns = step->ticket.clock_offset_ns;
     for (guint i = 0; i < step->suspension.intervals->len; i++) {
         struct interval own = g_array_index(step->suspension.intervals, struct interval, i);
@@ -236,21 +236,21 @@ static uint32_t node_share_ppm(const struct step *step, const struct config *con
 // Ports count only if they were read soon after each end of the step.
 static void add_readings(struct step *step, const struct config *config, struct part *part)
 {
-    const struct energy_user *entry = &step->energy;
-    int64_t length_ns = entry->to_ns - entry->from_ns;
+    const struct consumer *consumer = &step->energy;
+    int64_t length_ns = consumer->to_ns - consumer->from_ns;
     int64_t most_late_ns = MAX(length_ns / 100, MIN(length_ns / 4, NS_PER_SECOND));
     int64_t suspended_ns = add_suspensions(step, part);
     part->readings.node_share_ppm = node_share_ppm(step, config, length_ns - suspended_ns);
-    if (accounts_settle(entry->accounts, length_ns, suspended_ns, &part->readings.energy))
+    if (energy_sums_finish(consumer->sums, length_ns, suspended_ns, &part->readings.energy))
         part->readings.energy.simulated = config->node.simulated_sensors;
-    if (step->first_ports.ports && step->first_ports.at_ns - entry->from_ns <= most_late_ns &&
-        step->last_ports.ports && step->last_ports.at_ns - entry->to_ns <= most_late_ns)
+    if (step->first_ports.ports && step->first_ports.at_ns - consumer->from_ns <= most_late_ns &&
+        step->last_ports.ports && step->last_ports.at_ns - consumer->to_ns <= most_late_ns)
         ports_subtract(&step->first_ports, &step->last_ports, part->readings.ports, part->strings);
 }
 
 // False while it is worth holding the step back to try again.
-static bool hand_to_user(struct step *step, const struct config *config, struct part *part,
-                         int board, GError **error)
+static bool start_user_copy(struct step *step, const struct config *config, struct part *part,
+                            int board, GError **error)
 {
     g_autoptr(GError) fault = NULL;
     struct part_energy energy = part->readings.energy;
@@ -266,14 +266,14 @@ static bool hand_to_user(struct step *step, const struct config *config, struct 
     return true;
 }
 
-GBytes *step_record(struct step *step, const struct config *config, bool sensed, GError **error)
+GBytes *step_record(struct step *step, const struct config *config, bool has_sensor, GError **error)
 {
     g_autoptr(Part) part = part_of_ticket(&step->ticket, config);
     part->cut_short = step->cut_short;
     part->array_job_id = step->array_job_id;
     part->array_task = step->array_task;
     add_readings(step, config, part);
-    if (!sensed && part->readings.energy.lack == LACK_READINGS &&
+    if (!has_sensor && part->readings.energy.lack == LACK_READINGS &&
         part->readings.energy.covered_ns == 0)
         part->readings.energy.lack = LACK_SENSOR;
 
@@ -285,7 +285,7 @@ GBytes *step_record(struct step *step, const struct config *config, bool sensed,
     uint32_t claimed = board_claimed(fd);
     board_read(fd, step->ticket.slot_count, step->gone_ns, part);
     watch_finish(step->watch, fd, part->closed_ns, &part->readings);
-    bool copied = hand_to_user(step, config, part, fd, error);
+    bool copied = start_user_copy(step, config, part, fd, error);
     part_drop_activity(part);
     if (fd >= 0)
         close(fd);

@@ -6,7 +6,7 @@
 #include "schema/base/config.h"
 #include "schema/sensors/watch.h"
 #include "spank/node/energy_sharing.h"
-#include "spank/node/suspension.h"
+#include "spank/node/suspension_watch.h"
 
 struct step {
     char *name; // of its files, less their suffix
@@ -18,13 +18,13 @@ struct step {
     bool cut_short;
     bool copied; // for its user
     unsigned copy_failures;
-    int64_t seen_ns;      // when it was last known to run, in board time
-    int64_t roll_call_ns; // when its ranks are next checked for life
-    int64_t *gone_ns;     // for each slot, when its rank was first found dead, or 0
-    int64_t noticed_ns;   // when it was found to have ended, on the monotonic clock
+    int64_t seen_ns;         // when it was last known to run, in board time
+    int64_t liveness_due_ns; // when its ranks are next checked for life
+    int64_t *gone_ns;        // for each slot, when its rank was first found dead, or 0
+    int64_t noticed_ns;      // when it was found to have ended, on the monotonic clock
     struct watch *watch;
-    struct suspension suspension;
-    struct energy_user energy;
+    struct suspension_watch suspension;
+    struct consumer energy;
     struct port_reading first_ports; // the first whole readings after its start and after its end
     struct port_reading last_ports;
 };
@@ -45,8 +45,9 @@ void step_note_ports(struct step *step, const struct port_reading *reading);
 bool step_ended(const struct step *step);
 bool step_has_board(const struct step *step);
 
-// The encoded part of a step that has a board and has ended. `sensed` is false if the node is
+// The encoded part of a step that has a board and has ended. `has_sensor` is false if the node is
 // known to have no sensor.
-GBytes *step_record(struct step *step, const struct config *config, bool sensed, GError **error);
+GBytes *step_record(struct step *step, const struct config *config, bool has_sensor,
+                    GError **error);
 
 void step_remove_files(const struct step *step);

@@ -95,8 +95,8 @@ static bool is_late(const struct ticket *ticket)
 static const char *own_folder(const struct ticket *ticket)
 {
     const struct copy_order *order = &ticket->copy;
-    g_autofree char *standing = g_strndup(order->folder, order->standing_bytes);
-    bool same = folder_is_same(folder_identify(standing), order->standing);
+    g_autofree char *existing = g_strndup(order->folder, order->existing_bytes);
+    bool same = folder_is_same(folder_identify(existing), order->existing);
     return same && order->folder[0] == '/' && !is_late(ticket) ? order->folder : NULL;
 }
 
@@ -106,7 +106,7 @@ static bool prefers_own_folder(const struct copy_order *order, const char *copie
     if (order->awaited_seconds == 0 || !copies || g_mkdir_with_parents(copies, 0700) != 0)
         return true;
     uint64_t device = folder_identify(copies).device;
-    return device != 0 && device != order->standing.device;
+    return device != 0 && device != order->existing.device;
 }
 
 static bool write_copy(const struct ticket *ticket, const struct part *part, GError **error)
@@ -137,7 +137,7 @@ static bool write_copy(const struct ticket *ticket, const struct part *part, GEr
     return false;
 }
 
-static bool carry_out(struct ticket *ticket, GError **error)
+static bool run_order(struct ticket *ticket, GError **error)
 {
     size_t size = 0;
     g_autofree char *order = file_read(ORDER_PATH, sizeof *ticket + PART_MOST_BYTES, &size, error);
@@ -157,7 +157,7 @@ int user_copy_main(void)
 {
     struct ticket ticket = {0};
     g_autoptr(GError) error = NULL;
-    if (carry_out(&ticket, &error))
+    if (run_order(&ticket, &error))
         return EXIT_SUCCESS;
     g_autofree char *message = g_strescape(error->message, NULL);
     g_printerr("workviz-node: no copy of job %u for its user: %s\n", ticket.job_id, message);

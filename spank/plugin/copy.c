@@ -11,7 +11,7 @@
 #include "spank/plugin/options.h"
 
 // The variable holds these numbers, each with a space after it, then the two paths.
-enum { PID, AWAITED_SECONDS, STANDING_BYTES, INODE, DEVICE, COPIES_BYTES, NUMBER_COUNT };
+enum { PID, AWAITED_SECONDS, EXISTING_BYTES, INODE, DEVICE, COPIES_BYTES, NUMBER_COUNT };
 
 // The user's --workviz-output as an absolute path, or else the working directory. One that was
 // given to sbatch is relative to where that ran, wherever the script has gone since.
@@ -29,7 +29,7 @@ static bool find_folder(char folder[COPY_PATH_BYTES])
 }
 
 // Finds how much of the path exists, after making what it can of the rest if `make` is set.
-static void find_standing(struct copy_order *order, bool make)
+static void find_existing(struct copy_order *order, bool make)
 {
     char path[COPY_PATH_BYTES];
     size_t length = strlen(order->folder);
@@ -41,10 +41,10 @@ static void find_standing(struct copy_order *order, bool make)
             mkdir(path, 0700);
         if (access(path, F_OK) != 0)
             break;
-        order->standing_bytes = (uint32_t)bytes;
+        order->existing_bytes = (uint32_t)bytes;
     }
-    snprintf(path, sizeof path, "%.*s", (int)order->standing_bytes, order->folder);
-    order->standing = folder_identify(path);
+    snprintf(path, sizeof path, "%.*s", (int)order->existing_bytes, order->folder);
+    order->existing = folder_identify(path);
 }
 
 void copy_announce(spank_t spank, unsigned awaited_seconds)
@@ -58,7 +58,7 @@ void copy_announce(spank_t spank, unsigned awaited_seconds)
         copies = "";
     // An srun that will not wait makes the user's folder now, so that no node has to later.
     if ((awaited_seconds > 0 || options.output[0]) && find_folder(order.folder))
-        find_standing(&order, awaited_seconds == 0 && spank_context() == S_CTX_LOCAL);
+        find_existing(&order, awaited_seconds == 0 && spank_context() == S_CTX_LOCAL);
     else
         order.folder[0] = '\0';
     if (!order.folder[0] && !copies[0])
@@ -66,8 +66,8 @@ void copy_announce(spank_t spank, unsigned awaited_seconds)
 
     char text[sizeof order + 128];
     snprintf(text, sizeof text, "%d %u %" PRIu32 " %" PRIu64 " %" PRIu64 " %zu %s%s", getpid(),
-             order.folder[0] ? awaited_seconds : 0, order.standing_bytes, order.standing.inode,
-             order.standing.device, strlen(copies), copies, order.folder);
+             order.folder[0] ? awaited_seconds : 0, order.existing_bytes, order.existing.inode,
+             order.existing.device, strlen(copies), copies, order.folder);
     setenv(DIRECTORY_VARIABLE, text, 1);
 }
 
@@ -85,14 +85,14 @@ static uint32_t read_announcement(const char *text, struct copy_order *order)
     uint64_t copies_bytes = numbers[COPIES_BYTES];
     if (copies_bytes >= sizeof order->copies || copies_bytes > strlen(text) ||
         strlen(text + copies_bytes) >= sizeof order->folder ||
-        numbers[STANDING_BYTES] > strlen(text + copies_bytes) ||
+        numbers[EXISTING_BYTES] > strlen(text + copies_bytes) ||
         numbers[AWAITED_SECONDS] > MOST_WAIT_SECONDS)
         return 0;
     memcpy(order->copies, text, copies_bytes);
     memcpy(order->folder, text + copies_bytes, strlen(text + copies_bytes));
     order->awaited_seconds = (uint32_t)numbers[AWAITED_SECONDS];
-    order->standing_bytes = (uint32_t)numbers[STANDING_BYTES];
-    order->standing = (struct folder_identity){numbers[INODE], numbers[DEVICE]};
+    order->existing_bytes = (uint32_t)numbers[EXISTING_BYTES];
+    order->existing = (struct folder_identity){numbers[INODE], numbers[DEVICE]};
     return (uint32_t)numbers[PID];
 }
 
@@ -139,7 +139,7 @@ bool copy_read_order(spank_t spank, uint32_t job_id, int32_t step_id, struct cop
     return true;
 }
 
-void copy_order_in(spank_t spank, struct ticket *ticket)
+void copy_add_to_ticket(spank_t spank, struct ticket *ticket)
 {
     gid_t *groups = NULL;
     int count = 0;

@@ -15,4 +15,4 @@ bool copy_read_order(spank_t spank, uint32_t job_id, int32_t step_id, struct cop
 
 // On a node: puts the order in a ticket that names its step, with the user's groups. No path is
 // touched here; workviz-node opens them, as the user.
-void copy_order_in(spank_t spank, struct ticket *ticket);
+void copy_add_to_ticket(spank_t spank, struct ticket *ticket);

@@ -27,6 +27,13 @@ const char *environment_get(spank_t spank, const char *name)
     return "";
 }
 
+int environment_command(spank_t spank, char ***argv)
+{
+    int count = 0;
+    bool known = spank_get_item(spank, S_JOB_ARGV, &count, argv) == ESPANK_SUCCESS;
+    return known && count > 0 && *argv && **argv ? count : 0;
+}
+
 const char *environment_container(spank_t spank)
 {
     static const char *const pyxis[] = {"_SLURM_SPANK_OPTION_pyxis_container_image",
@@ -50,10 +57,10 @@ void environment_strip(spank_t spank, const char *shim)
         spank_unsetenv(spank, name);
     }
     spank_unsetenv(spank, DIRECTORY_VARIABLE);
-    environment_unload(spank, shim);
+    environment_remove_shim(spank, shim);
 }
 
-void environment_unload(spank_t spank, const char *shim)
+void environment_remove_shim(spank_t spank, const char *shim)
 {
     char list[LIST_BYTES];
     if (spank_getenv(spank, PRELOAD_VARIABLE, list, sizeof list) != ESPANK_SUCCESS ||
@@ -76,8 +83,8 @@ static bool prepend(spank_t spank, const char *name, const char *item, const cha
            spank_setenv(spank, name, list, 1) == ESPANK_SUCCESS;
 }
 
-bool environment_describe(spank_t spank, const struct settings *settings,
-                          const struct step_files *files)
+bool environment_set_variables(spank_t spank, const struct settings *settings,
+                               const struct step_files *files)
 {
     char name[NAME_BYTES];
     snprintf(name, sizeof name, BOARD_VARIABLE "%" PRId64, files->ticket.opened_ns);
@@ -87,7 +94,7 @@ bool environment_describe(spank_t spank, const struct settings *settings,
            spank_setenv(spank, name, files->board_path, 1) == ESPANK_SUCCESS;
 }
 
-bool environment_preload(spank_t spank, const char *shim)
+bool environment_add_shim(spank_t spank, const char *shim)
 {
     return prepend(spank, PRELOAD_VARIABLE, shim, ":");
 }

@@ -15,8 +15,11 @@
 // is changed.
 const char *environment_get(spank_t spank, const char *name);
 
-// All of them, for as long.
+// All of them, which hold for as long.
 char **environment_all(spank_t spank);
+
+// The step's command and its arguments. Returns their count: 0 if Slurm does not give them.
+int environment_command(spank_t spank, char ***argv);
 
 // What will start the step in a container, or NULL. Ask before the options are processed.
 const char *environment_container(spank_t spank);
@@ -25,11 +28,11 @@ const char *environment_container(spank_t spank);
 void environment_strip(spank_t spank, const char *shim);
 
 // Names the board, and passes the site's settings on to the shim.
-bool environment_describe(spank_t spank, const struct settings *settings,
-                          const struct step_files *files);
+bool environment_set_variables(spank_t spank, const struct settings *settings,
+                               const struct step_files *files);
 
 // Puts the shim before the user's own preloads, so that their MPI tools still see every call.
-bool environment_preload(spank_t spank, const char *shim);
+bool environment_add_shim(spank_t spank, const char *shim);
 
 // Takes it out again.
-void environment_unload(spank_t spank, const char *shim);
+void environment_remove_shim(spank_t spank, const char *shim);

@@ -67,7 +67,7 @@ void local_begin(spank_t spank)
 }
 
 // Starts the command with its output on `out`. Returns its id, or 0.
-static pid_t start_show(char **words, int out)
+static pid_t start_show(char **argv, int out)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -81,8 +81,8 @@ static pid_t start_show(char **words, int out)
     posix_spawn_file_actions_adddup2(&actions, out, STDERR_FILENO);
 
     pid_t pid = 0;
-    if (posix_spawnp(&pid, "workviz", &actions, &attributes, words, environ) != 0 &&
-        posix_spawn(&pid, BINDIR "/workviz", &actions, &attributes, words, environ) != 0)
+    if (posix_spawnp(&pid, "workviz", &actions, &attributes, argv, environ) != 0 &&
+        posix_spawn(&pid, BINDIR "/workviz", &actions, &attributes, argv, environ) != 0)
         pid = 0;
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
@@ -111,14 +111,14 @@ static void deliver(void)
 {
     char wait[16];
     snprintf(wait, sizeof wait, "%u", copy.wait_seconds);
-    char *words[] = {"workviz", "show",    "--deliver",       copy.order.name,
-                     "--wait",  wait,      "--since",         copy.since,
-                     "--job",   copy.step, copy.order.folder, copy.prints ? "--brief" : NULL,
-                     NULL};
+    char *argv[] = {"workviz", "show",    "--deliver",       copy.order.name,
+                    "--wait",  wait,      "--since",         copy.since,
+                    "--job",   copy.step, copy.order.folder, copy.prints ? "--brief" : NULL,
+                    NULL};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return;
-    pid_t pid = start_show(words, ends[1]);
+    pid_t pid = start_show(argv, ends[1]);
     close(ends[1]);
 
     if (pid && relay(ends[0], copy.wait_seconds + SHOW_MOST_SECONDS)) {

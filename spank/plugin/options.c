@@ -47,7 +47,7 @@ static bool take(int which, const char *argument)
     unsigned number = 0;
     switch (which) {
     case OPTION_MODE:
-        // A bare --workviz arrives in one of three forms, by the road it took.
+        // A bare --workviz arrives as NULL, "" or "(null)", depending on what passed it on.
         options.mode =
             !argument[0] || strcmp(argument, "(null)") == 0 ? MODE_ON : mode_parse(argument);
         options.own_mode |= is_own(INHERITED "workviz", argument, &calls[which]);

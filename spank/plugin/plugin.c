@@ -16,7 +16,7 @@ CALLBACK(init)
 {
     options_register(spank);
     if (spank_context() == S_CTX_REMOTE)
-        remote_look(spank);
+        remote_detect_container(spank);
     return ESPANK_SUCCESS;
 }
 

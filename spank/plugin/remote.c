@@ -10,8 +10,8 @@
 #include "schema/abi/preload.h"
 #include "spank/plugin/copy.h"
 #include "spank/plugin/environment.h"
+#include "spank/plugin/node_share.h"
 #include "spank/plugin/options.h"
-#include "spank/plugin/share.h"
 #include "spank/plugin/task.h"
 
 #define NOT_PROFILED "workviz: step not profiled: "
@@ -20,7 +20,7 @@ static struct step_files files = {.ticket_fd = -1};
 static const char *container;
 static const char *preloaded; // the shim, once it is in the step's environment
 
-void remote_look(spank_t spank)
+void remote_detect_container(spank_t spank)
 {
     container = environment_container(spank);
 }
@@ -48,21 +48,14 @@ static bool identify_step(spank_t spank, struct ticket *ticket)
     return known;
 }
 
-static const char *command_name(spank_t spank)
-{
-    int count = 0;
-    char **words = NULL;
-    bool known = spank_get_item(spank, S_JOB_ARGV, &count, &words) == ESPANK_SUCCESS && count > 0 &&
-                 words && words[0];
-    return known ? file_name_of(words[0]) : "";
-}
-
 static enum mode site_mode(spank_t spank, const struct settings *settings)
 {
+    char **argv = NULL;
+    const char *command = environment_command(spank, &argv) ? file_name_of(argv[0]) : "";
     bool allowed =
         settings_allow(settings->partitions, environment_get(spank, "SLURM_JOB_PARTITION")) &&
         settings_allow(settings->accounts, environment_get(spank, "SLURM_JOB_ACCOUNT")) &&
-        settings_allow(settings->executables, command_name(spank));
+        settings_allow(settings->executables, command);
     return allowed ? settings->default_mode : MODE_OFF;
 }
 
@@ -83,7 +76,7 @@ static bool plan_step(spank_t spank, const struct settings *settings)
         return false;
     if (mode == MODE_INVALID)
         slurm_info(NOT_PROFILED "WORKVIZ must be " MODE_WORDS);
-    share_note(spank, ticket);
+    node_share_note(spank, ticket);
     if (!wanted)
         return true;
     if (access(settings->shim, R_OK) != 0) {
@@ -93,19 +86,19 @@ static bool plan_step(spank_t spank, const struct settings *settings)
 
     ticket->slot_count = board_slots_for(ticket->cpus);
     if (asked != MODE_UNSET)
-        copy_order_in(spank, ticket);
+        copy_add_to_ticket(spank, ticket);
     files.event_cap = mode == MODE_TRACE && ticket->copy.name[0] ? options.event_cap : 0;
     return true;
 }
 
 // A container may be entered after the last callback, so its step never gets the shim.
-static bool hand_over(spank_t spank, const struct settings *settings)
+static bool set_environment(spank_t spank, const struct settings *settings)
 {
-    if (!environment_describe(spank, settings, &files))
+    if (!environment_set_variables(spank, settings, &files))
         return false;
     if (container)
         obstacle_note_at(files.board_path, OBSTACLE_CONTAINER, container);
-    else if (environment_preload(spank, settings->shim))
+    else if (environment_add_shim(spank, settings->shim))
         preloaded = settings->shim;
     return container || preloaded;
 }
@@ -120,7 +113,7 @@ static void open_step(spank_t spank, const struct settings *settings)
         return;
     if (cause)
         slurm_info(NOT_PROFILED "run directory %s: %s", settings->run_dir, cause);
-    else if (!hand_over(spank, settings))
+    else if (!set_environment(spank, settings))
         slurm_info(NOT_PROFILED "its " PRELOAD_VARIABLE " or " SKIP_VARIABLE
                                 " is too long to add to");
 }
@@ -140,7 +133,7 @@ void remote_open(spank_t spank, int argc, char **argv)
 void remote_task(spank_t spank)
 {
     if (preloaded)
-        task_judge(spank, &files.ticket, preloaded);
+        task_check_program(spank, &files.ticket, preloaded);
 }
 
 void remote_close(void)

@@ -5,7 +5,7 @@
 #include <slurm/spank.h>
 
 // Before Slurm has processed the options.
-void remote_look(spank_t spank);
+void remote_detect_container(spank_t spank);
 
 // Makes the step's ticket and, if it is to be profiled, its board and environment.
 void remote_open(spank_t spank, int argc, char **argv);

@@ -7,4 +7,4 @@
 #include "schema/abi/ticket.h"
 
 // Takes the shim from a task whose program cannot have it, and notes why on the board.
-void task_judge(spank_t spank, const struct ticket *ticket, const char *shim);
+void task_check_program(spank_t spank, const struct ticket *ticket, const char *shim);

@@ -45,8 +45,9 @@ static bool change_copy(const struct object *executable, const struct import *co
     uintptr_t offset = (uintptr_t)change->variable - original;
     if (!original || offset >= copy->bytes)
         return false;
-    struct import twin = {.entry = (uintptr_t *)((uintptr_t)copy->entry + offset)};
-    return *twin.entry == change->before && object_redirect(executable, &twin, *change->variable);
+    struct import in_copy = {.entry = (uintptr_t *)((uintptr_t)copy->entry + offset)};
+    return *in_copy.entry == change->before &&
+           object_redirect(executable, &in_copy, *change->variable);
 }
 
 static bool change_copies(const struct object *executable, void *change)
@@ -68,7 +69,7 @@ void address_replace(const struct object *object, const struct import *import,
 
 static __typeof__(&dladdr1) libc_dladdr1;
 
-static int describe_more(const void *address, Dl_info *info, void **more, int flags)
+static int our_dladdr1(const void *address, Dl_info *info, void **more, int flags)
 {
     uintptr_t target = (uintptr_t)wrapper_target((function)address);
     int found = libc_dladdr1(target ? (const void *)target : address, info, more, flags);
@@ -80,9 +81,9 @@ static int describe_more(const void *address, Dl_info *info, void **more, int fl
     return found;
 }
 
-static int describe(const void *address, Dl_info *info)
+static int our_dladdr(const void *address, Dl_info *info)
 {
-    return describe_more(address, info, NULL, 0);
+    return our_dladdr1(address, info, NULL, 0);
 }
 
 void address_publish_dladdr(void)
@@ -91,14 +92,14 @@ void address_publish_dladdr(void)
     if (libc_dladdr1 || !objects_owner(objects_lookup("dladdr1"), &libc))
         return;
     libc_dladdr1 = (__typeof__(&dladdr1))object_lookup(&libc, "dladdr1");
-    object_redefine(&libc, "dladdr", (uintptr_t)describe);
-    object_redefine(&libc, "dladdr1", (uintptr_t)describe_more);
+    object_redefine(&libc, "dladdr", (uintptr_t)our_dladdr);
+    object_redefine(&libc, "dladdr1", (uintptr_t)our_dladdr1);
 }
 
 void address_bind_dladdr(const struct object *object, const struct import *import)
 {
     if (libc_dladdr1 && strcmp(import->name, "dladdr") == 0)
-        object_redirect(object, import, (uintptr_t)describe);
+        object_redirect(object, import, (uintptr_t)our_dladdr);
     else if (libc_dladdr1 && strcmp(import->name, "dladdr1") == 0)
-        object_redirect(object, import, (uintptr_t)describe_more);
+        object_redirect(object, import, (uintptr_t)our_dladdr1);
 }

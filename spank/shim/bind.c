@@ -14,8 +14,8 @@
 static struct {
     unsigned long long loads_seen;
     size_t initial_count; // objects loaded with the program, whose order is their lookup order
-    bool met_mpi;
-    bool program_looks_up; // it may hold a PMPI_ function's address against another
+    bool found_mpi;
+    bool uses_dlsym; // so the program may compare a PMPI_ function's address with another
     atomic_flag busy;
 } binding = {.busy = ATOMIC_FLAG_INIT};
 
@@ -55,7 +55,7 @@ static bool is_named(const struct object *object, const struct import *import, v
     return strcmp(import->name, name) == 0;
 }
 
-static bool reaches_for_mpi(const struct object *object, const struct import *import, void *unused)
+static bool could_call_mpi(const struct object *object, const struct import *import, void *unused)
 {
     (void)unused;
     return strncmp(import->name, "PMPI_", 5) == 0 || strncmp(import->name, "pmpi_", 5) == 0 ||
@@ -72,7 +72,7 @@ static bool is_mpi(const struct object *object)
 static bool leads_to_mpi(const struct object *owner)
 {
     return !object_holds(owner, (uintptr_t)&binding) &&
-           (is_mpi(owner) || object_find_import(owner, reaches_for_mpi, NULL));
+           (is_mpi(owner) || object_find_import(owner, could_call_mpi, NULL));
 }
 
 static void bind_call(const struct object *object, const struct import *import,
@@ -145,24 +145,24 @@ static bool bind_object(const struct object *object, void *first_new)
     bool calls_mpi = false;
     object_find_import(object, bind_import, &calls_mpi);
     if (object->index == 0 || (calls_mpi && !is_mpi(object)))
-        binding.program_looks_up |= object_find_import(object, is_named, "dlsym");
+        binding.uses_dlsym |= object_find_import(object, is_named, "dlsym");
     return false;
 }
 
 static bool publish_object(const struct object *object, void *first_new)
 {
     if (object->index >= *(size_t *)first_new && object_lookup(object, "PMPI_Init"))
-        address_publish_all(object, binding.program_looks_up);
+        address_publish_all(object, binding.uses_dlsym);
     return false;
 }
 
 // Imports come first, so that they are sure of a wrapper.
 static void bind_from(size_t first_new)
 {
-    bool looked_up = binding.program_looks_up;
+    bool used_dlsym = binding.uses_dlsym;
     address_publish_dladdr();
     objects_find(bind_object, &first_new);
-    if (binding.program_looks_up != looked_up)
+    if (binding.uses_dlsym != used_dlsym)
         first_new = 0;
     objects_find(publish_object, &first_new);
 }
@@ -178,12 +178,12 @@ __attribute__((constructor)) static void bind_new_objects(void)
     if (!objects_find(count_object, &objects)) {
         // New objects are at the end of the list, and binding one twice changes nothing.
         unsigned long long added = objects.loads - binding.loads_seen;
-        size_t first_new = binding.met_mpi && added < objects.count ? objects.count - added : 0;
+        size_t first_new = binding.found_mpi && added < objects.count ? objects.count - added : 0;
         if (binding.loads_seen == 0)
             binding.initial_count = objects.count;
         binding.loads_seen = objects.loads;
-        binding.met_mpi = objects_lookup("PMPI_Init") && board_variable_before(environ, NULL);
-        if (binding.met_mpi)
+        binding.found_mpi = objects_lookup("PMPI_Init") && board_variable_before(environ, NULL);
+        if (binding.found_mpi)
             bind_from(first_new);
     }
     errno = saved_errno;

@@ -31,11 +31,11 @@ static bool must_withhold(const struct start *start)
     if (!start->path)
         return false;
     int saved_errno = errno;
-    struct hindrance hindrance = handover_judge(start, libc_shim_file());
-    if (hindrance.obstacle)
-        obstacle_note(boards[0] ? boards : environ, hindrance.obstacle, hindrance.name);
+    struct handover handover = handover_judge(start, libc_shim_file());
+    if (handover.obstacle)
+        obstacle_note(boards[0] ? boards : environ, handover.obstacle, handover.name);
     errno = saved_errno;
-    return hindrance.withholds;
+    return handover.withholds;
 }
 
 struct request {
@@ -65,8 +65,7 @@ static function older_spawn(const struct request *request)
 static int spawn_by(function spawn, const struct request *request, char *const *environment)
 {
     return ((__typeof__(&posix_spawn))spawn)(request->pid, request->start.path, request->actions,
-                                             request->attributes, request->start.words,
-                                             environment);
+                                             request->attributes, request->start.argv, environment);
 }
 
 static int forward(const struct request *request, char *const *environment)
@@ -74,13 +73,13 @@ static int forward(const struct request *request, char *const *environment)
     const struct start *start = &request->start;
     switch (request->function) {
     case LIBC_execve:
-        return NEXT(execve)(start->path, start->words, environment);
+        return NEXT(execve)(start->path, start->argv, environment);
     case LIBC_execvpe:
         // Another preloaded tool may stand in front of execvp alone.
-        return environment == environ ? NEXT(execvp)(start->path, start->words)
-                                      : NEXT(execvpe)(start->path, start->words, environment);
+        return environment == environ ? NEXT(execvp)(start->path, start->argv)
+                                      : NEXT(execvpe)(start->path, start->argv, environment);
     case LIBC_fexecve:
-        return NEXT(fexecve)(start->folder, start->words, environment);
+        return NEXT(fexecve)(start->folder, start->argv, environment);
     case LIBC_posix_spawn:
     case LIBC_posix_spawnp: {
         int cause = spawn_by(libc_next(request->function), request, environment);
@@ -88,7 +87,7 @@ static int forward(const struct request *request, char *const *environment)
         return older ? spawn_by(older, request, environment) : cause;
     }
     default:
-        return (int)syscall(SYS_execveat, start->folder, start->path, start->words, environment,
+        return (int)syscall(SYS_execveat, start->folder, start->path, start->argv, environment,
                             request->flags);
     }
 }
@@ -116,26 +115,26 @@ static int forward_without_shim(const struct request *request)
     return forward(request, environment);
 }
 
-static int serve(const struct request *request)
+static int start_program(const struct request *request)
 {
     return must_withhold(&request->start) ? forward_without_shim(request)
                                           : forward(request, request->start.environment);
 }
 
-static struct request request_for(enum libc_function which, const char *path, char *const *words,
+static struct request request_for(enum libc_function which, const char *path, char *const *argv,
                                   char *const *environment)
 {
     bool searches = which == LIBC_execvpe || which == LIBC_posix_spawnp;
     return (struct request){
-        which, .start = {path, words, environment, AT_FDCWD, searches,
+        which, .start = {path, argv, environment, AT_FDCWD, searches,
                          .search_path = searches ? environment_value(environ, "PATH") : NULL}};
 }
 
-static int exec_by(enum libc_function which, const char *path, char *const *words,
+static int exec_by(enum libc_function which, const char *path, char *const *argv,
                    char *const *environment)
 {
-    struct request request = request_for(which, path, words, environment);
-    return serve(&request);
+    struct request request = request_for(which, path, argv, environment);
+    return start_program(&request);
 }
 
 static int exec_listed(enum libc_function which, bool lists_environment, const char *path,
@@ -144,15 +143,15 @@ static int exec_listed(enum libc_function which, bool lists_environment, const c
     size_t count = 1;
     va_list counting;
     va_copy(counting, rest);
-    for (const char *word = first; word; word = va_arg(counting, const char *))
+    for (const char *arg = first; arg; arg = va_arg(counting, const char *))
         count++;
     va_end(counting);
 
-    char *words[count];
-    words[0] = (char *)first;
+    char *argv[count];
+    argv[0] = (char *)first;
     for (size_t i = 1; i < count; i++)
-        words[i] = va_arg(rest, char *);
-    return exec_by(which, path, words, lists_environment ? va_arg(rest, char **) : environ);
+        argv[i] = va_arg(rest, char *);
+    return exec_by(which, path, argv, lists_environment ? va_arg(rest, char **) : environ);
 }
 
 // system and popen read this process's environment. Returns what to put back, or NULL.
@@ -172,7 +171,7 @@ static const char *withhold_from_shell(void)
     return list;
 }
 
-static void put_back(const char *list)
+static void restore_preload(const char *list)
 {
     int saved_errno = errno;
     if (list)
@@ -182,24 +181,24 @@ static void put_back(const char *list)
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
-EXPORTED int execve(const char *path, char *const *words, char *const *environment)
+EXPORTED int execve(const char *path, char *const *argv, char *const *environment)
 {
-    return exec_by(LIBC_execve, path, words, environment);
+    return exec_by(LIBC_execve, path, argv, environment);
 }
 
-EXPORTED int execv(const char *path, char *const *words)
+EXPORTED int execv(const char *path, char *const *argv)
 {
-    return exec_by(LIBC_execve, path, words, environ);
+    return exec_by(LIBC_execve, path, argv, environ);
 }
 
-EXPORTED int execvpe(const char *name, char *const *words, char *const *environment)
+EXPORTED int execvpe(const char *name, char *const *argv, char *const *environment)
 {
-    return exec_by(LIBC_execvpe, name, words, environment);
+    return exec_by(LIBC_execvpe, name, argv, environment);
 }
 
-EXPORTED int execvp(const char *name, char *const *words)
+EXPORTED int execvp(const char *name, char *const *argv)
 {
-    return exec_by(LIBC_execvpe, name, words, environ);
+    return exec_by(LIBC_execvpe, name, argv, environ);
 }
 
 #define EXEC_LISTED(name, which, lists_environment)                            \
@@ -215,29 +214,30 @@ EXEC_LISTED(execl, LIBC_execve, false)
 EXEC_LISTED(execle, LIBC_execve, true)
 EXEC_LISTED(execlp, LIBC_execvpe, false)
 
-EXPORTED int fexecve(int fd, char *const *words, char *const *environment)
+EXPORTED int fexecve(int fd, char *const *argv, char *const *environment)
 {
-    return serve(&(struct request){LIBC_fexecve, .start = {"", words, environment, .folder = fd}});
+    return start_program(
+        &(struct request){LIBC_fexecve, .start = {"", argv, environment, .folder = fd}});
 }
 
-EXPORTED int execveat(int folder, const char *path, char *const *words, char *const *environment,
+EXPORTED int execveat(int folder, const char *path, char *const *argv, char *const *environment,
                       int flags)
 {
-    return serve(&(struct request){
-        LIBC_COUNT, {path, words, environment, .folder = folder}, .flags = flags});
+    return start_program(
+        &(struct request){LIBC_COUNT, {path, argv, environment, .folder = folder}, .flags = flags});
 }
 
 #define SPAWN(name)                                                                            \
     EXPORTED int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions, \
-                      const posix_spawnattr_t *attributes, char *const *words,                 \
+                      const posix_spawnattr_t *attributes, char *const *argv,                  \
                       char *const *environment)                                                \
     {                                                                                          \
-        struct request request = request_for(LIBC_##name, path, words, environment);           \
+        struct request request = request_for(LIBC_##name, path, argv, environment);            \
         request.pid = pid;                                                                     \
         request.actions = actions;                                                             \
         request.attributes = attributes;                                                       \
         request.caller = __builtin_return_address(0);                                          \
-        return serve(&request);                                                                \
+        return start_program(&request);                                                        \
     }
 SPAWN(posix_spawn)
 SPAWN(posix_spawnp)
@@ -246,7 +246,7 @@ EXPORTED int system(const char *command)
 {
     const char *list = withhold_from_shell();
     int status = NEXT(system)(command);
-    put_back(list);
+    restore_preload(list);
     return status;
 }
 
@@ -254,7 +254,7 @@ EXPORTED FILE *popen(const char *command, const char *mode)
 {
     const char *list = withhold_from_shell();
     FILE *stream = NEXT(popen)(command, mode);
-    put_back(list);
+    restore_preload(list);
     return stream;
 }
 

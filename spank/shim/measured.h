@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What the parts of the recorder share. The thread that initialised MPI, the owner, changes it
-// alone until another thread waits; from then on, whichever thread holds it (sharing.h).
+// alone until another thread waits; from then on, whichever thread holds it (shared_slot.h).
 #pragma once
 
 #include "schema/abi/board.h"
@@ -13,8 +13,8 @@
 
 #pragma GCC visibility push(hidden)
 
-// A thread's gate has a bit for each enum call_group that it may record the quick way. It is 0 for
-// all threads but the owner.
+// A thread's gate has a bit for each enum call_group that it may record on the fast path, with no
+// lock. It is 0 for all threads but the owner.
 enum {
     GATE_REGIONS = 1 << 28,
     GATE_OWNER = 1 << 29,  // it initialised MPI
@@ -26,13 +26,13 @@ extern THREAD_LOCAL uint32_t gate;
 extern struct measured {
     struct slot *slot;        // NULL unless this process is measured
     uint32_t owner_gate;      // between calls
-    uint64_t deadline;        // until these ticks a change of state needs no marks
-    uint64_t region_deadline; // nor a change of region
+    uint64_t deadline;        // a change of state before these ticks needs no marks
+    uint64_t region_deadline; // the same for a change of region
     struct slot_event *events;
     uint32_t event_cap;  // 0 unless the step is traced
     uint32_t depth;      // of open kernels and regions
     atomic_bool busy;    // the owner is changing the slot alone
-    atomic_bool sharing; // it must not begin to
+    atomic_bool sharing; // another thread wants the slot, so the owner must take the lock
 } measured;
 
 static inline void end_alone(void)

@@ -11,25 +11,25 @@ enum {
     SETTLED_NS = 50 * 1000,
 };
 
-static struct schedule look(uint64_t now_ticks)
+static struct cpu_usage read_usage(uint64_t now_ticks)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_THREAD, &usage);
-    return (struct schedule){now_ticks, clock_ns(CLOCK_THREAD_CPUTIME_ID), usage.ru_nvcsw,
-                             usage.ru_nivcsw};
+    return (struct cpu_usage){now_ticks, clock_ns(CLOCK_THREAD_CPUTIME_ID), usage.ru_nvcsw,
+                              usage.ru_nivcsw};
 }
 
 // Whether a long gap in a wait was only the scheduler taking the CPU away.
 static bool was_preempted(struct polling *polling, uint64_t now_ticks, uint64_t empty_poll_ticks,
                           double ns_per_tick)
 {
-    struct schedule before = polling->last_look;
-    polling->last_look = look(now_ticks);
+    struct cpu_usage before = polling->last_usage;
+    polling->last_usage = read_usage(now_ticks);
     double gap_ns = (double)(now_ticks - empty_poll_ticks) * ns_per_tick;
     double off_cpu_ns = (double)(now_ticks - before.ticks) * ns_per_tick -
-                        (double)(polling->last_look.cpu_ns - before.cpu_ns);
-    return polling->last_look.preemptions > before.preemptions &&
-           polling->last_look.sleeps == before.sleeps && off_cpu_ns > 0.9 * gap_ns;
+                        (double)(polling->last_usage.cpu_ns - before.cpu_ns);
+    return polling->last_usage.preemptions > before.preemptions &&
+           polling->last_usage.sleeps == before.sleeps && off_cpu_ns > 0.9 * gap_ns;
 }
 
 enum poll_verdict polling_judge(struct polling *polling, uint64_t now_ticks,
@@ -48,6 +48,6 @@ enum poll_verdict polling_judge(struct polling *polling, uint64_t now_ticks,
     if ((double)(now_ticks - polling->first_ticks) * ns_per_tick < SETTLED_NS)
         return POLL_WORKS;
     polling->waiting = true;
-    polling->last_look = look(now_ticks);
+    polling->last_usage = read_usage(now_ticks);
     return POLL_STARTS_WAIT;
 }

@@ -12,7 +12,7 @@ enum poll_verdict {
     POLL_EXTENDS_WAIT, // it has waited since its last poll, too
 };
 
-struct schedule {
+struct cpu_usage {
     uint64_t ticks;
     int64_t cpu_ns;
     long sleeps;
@@ -23,7 +23,7 @@ struct schedule {
 struct polling {
     uint64_t first_ticks;
     bool waiting;
-    struct schedule last_look;
+    struct cpu_usage last_usage;
 };
 
 // `empty_poll_ticks` is when the last call returned, if it was a poll that found nothing; else 0.

@@ -21,7 +21,7 @@ static struct sampling {
 
 static struct polling polling;
 
-static inline bool is_quick(uint32_t group_bit)
+static inline bool takes_fast_path(uint32_t group_bit)
 {
     return !UNLIKELY(!(gate & group_bit)) && begin_alone();
 }
@@ -46,7 +46,7 @@ static inline struct entry start_waiting(enum call call, unsigned site, unsigned
 
 struct entry recorder_enter_blocking(enum call call, uint32_t group_bit, const void *site)
 {
-    if (!is_quick(group_bit))
+    if (!takes_fast_path(group_bit))
         return threads_enter(call, group_bit, site);
     unsigned place = place_before_call(call, site);
     return start_waiting(call, place, place, enter(call));
@@ -54,14 +54,14 @@ struct entry recorder_enter_blocking(enum call call, uint32_t group_bit, const v
 
 struct entry recorder_enter_working(enum call call, uint32_t group_bit)
 {
-    if (!is_quick(group_bit))
+    if (!takes_fast_path(group_bit))
         return threads_enter(call, group_bit, NULL);
     return (struct entry){enter(call), ENTRY_WORK};
 }
 
 struct entry recorder_enter_nonblocking(enum call call)
 {
-    if (!is_quick(1U << GROUP_NONBLOCKING))
+    if (!takes_fast_path(1U << GROUP_NONBLOCKING))
         return threads_enter(call, 1U << GROUP_NONBLOCKING, NULL);
     if (samplings[call].left == 0)
         return (struct entry){enter(call), ENTRY_WORK};
@@ -74,7 +74,7 @@ struct entry recorder_enter_nonblocking(enum call call)
 
 struct entry recorder_enter_poll(enum call call, const void *site)
 {
-    if (!is_quick(1U << GROUP_POLL))
+    if (!takes_fast_path(1U << GROUP_POLL))
         return threads_enter(call, 1U << GROUP_POLL, site);
 
     struct slot *slot = measured.slot;
@@ -94,10 +94,10 @@ struct entry recorder_enter_poll(enum call call, const void *site)
     return start_waiting(call, place, STATE_WAITING, now);
 }
 
-static void leave_elsewhere(struct entry entry, bool polled_in_vain)
+static void leave_shared(struct entry entry, bool empty_poll)
 {
     if (entry.kind == ENTRY_THREADS)
-        threads_leave(polled_in_vain);
+        threads_leave(empty_poll);
 }
 
 // False too in a child that the call forked, and for a call that a jump within it has ended.
@@ -130,7 +130,7 @@ static inline void leave(void)
 void recorder_leave(enum call call, struct entry entry)
 {
     if (!is_timed(entry)) {
-        leave_elsewhere(entry, false);
+        leave_shared(entry, false);
         return;
     }
     stop_timer(call, entry);
@@ -144,7 +144,7 @@ void recorder_leave_nonblocking(enum call call, struct entry entry)
         return;
     }
     if (!is_timed(entry)) {
-        leave_elsewhere(entry, false);
+        leave_shared(entry, false);
         return;
     }
     uint64_t now = stop_timer(call, entry);
@@ -163,19 +163,19 @@ void recorder_leave_poll(enum call call, struct entry entry, const int *answer)
     struct slot *slot = measured.slot;
     if (entry.kind == ENTRY_IGNORED || !slot)
         return;
-    bool in_vain = answer && *answer == 0;
-    if (!in_vain) { // it only has to change, so threads may race
+    bool empty = answer && *answer == 0;
+    if (!empty) { // it only has to change, so threads may race
         uint64_t found = atomic_load_explicit(&slot->found_polls, memory_order_relaxed);
         atomic_store_explicit(&slot->found_polls, found + 1, memory_order_relaxed);
     }
     if (!is_timed(entry)) {
-        leave_elsewhere(entry, in_vain);
+        leave_shared(entry, empty);
         return;
     }
     uint64_t now = stop_timer(call, entry);
     if (entry.kind == ENTRY_WAIT)
         slot->polling_ticks += now - entry.ticks;
-    if (in_vain)
+    if (empty)
         slot->empty_poll_ticks = now;
     leave();
 }

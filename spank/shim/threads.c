@@ -2,7 +2,7 @@
 #include "spank/shim/threads.h"
 
 #include "spank/shim/polling.h"
-#include "spank/shim/sharing.h"
+#include "spank/shim/shared_slot.h"
 #include "spank/shim/tracer.h"
 
 static THREAD_LOCAL struct {
@@ -25,11 +25,11 @@ static void follow_waits(enum call call, const void *site, uint64_t now)
     if (verdict == POLL_EXTENDS_WAIT)
         return;
     if (self.thread.waits)
-        sharing_end_wait(&self.thread, self.empty_poll_ticks);
+        shared_slot_end_wait(&self.thread, self.empty_poll_ticks);
     if (verdict == POLL_STARTS_WAIT)
-        sharing_begin_wait(&self.thread, call, site, now);
+        shared_slot_begin_wait(&self.thread, call, site, now);
     else
-        sharing_note_call(&self.thread);
+        shared_slot_note_call(&self.thread);
 }
 
 struct entry threads_enter(enum call call, uint32_t group_bit, const void *site)
@@ -45,34 +45,34 @@ struct entry threads_enter(enum call call, uint32_t group_bit, const void *site)
         self.entered_ticks = counter_ticks();
         follow_waits(call, site, self.entered_ticks);
         self.traced =
-            measured.event_cap && sharing_leads(&self.thread) && sharing_lock(&self.thread);
+            measured.event_cap && thread_leads(&self.thread) && shared_slot_lock(&self.thread);
     }
     if (self.traced) {
         tracer_begin_call(call, self.empty_poll_ticks);
-        sharing_unlock();
+        shared_slot_unlock();
     }
     return (struct entry){.kind = ENTRY_THREADS};
 }
 
-static void record_call(bool polled_in_vain)
+static void record_call(bool empty_poll)
 {
     uint64_t now = counter_ticks();
     struct slot_shared_timer *timer = &measured.slot->other_threads[self.call];
     atomic_fetch_add_explicit(&timer->ticks, now - self.entered_ticks, memory_order_relaxed);
     atomic_fetch_add_explicit(&timer->count, 1, memory_order_relaxed);
-    self.empty_poll_ticks = polled_in_vain ? now : 0;
-    if (self.thread.waits && !polled_in_vain)
-        sharing_end_wait(&self.thread, now);
+    self.empty_poll_ticks = empty_poll ? now : 0;
+    if (self.thread.waits && !empty_poll)
+        shared_slot_end_wait(&self.thread, now);
     if (self.traced)
         tracer_end_call();
 }
 
-bool threads_leave(bool polled_in_vain)
+bool threads_leave(bool empty_poll)
 {
     if (!self.in_call)
         return false;
     if (self.entered_ticks && measured.slot) // gone in a child that the call forked
-        record_call(polled_in_vain);
+        record_call(empty_poll);
     self.entered_ticks = 0;
     gate = self.thread.owner ? measured.owner_gate : 0;
     self.in_call = false;
@@ -81,7 +81,7 @@ bool threads_leave(bool polled_in_vain)
 
 bool threads_escape(void)
 {
-    sharing_abandon(&self.thread);
+    shared_slot_abandon(&self.thread);
     return threads_leave(false);
 }
 
@@ -91,12 +91,12 @@ bool threads_hold(void)
         return false;
     self.thread.owner = gate & GATE_OWNER;
     if (self.thread.waits)
-        sharing_end_wait(&self.thread, self.empty_poll_ticks);
+        shared_slot_end_wait(&self.thread, self.empty_poll_ticks);
     self.empty_poll_ticks = 0;
-    return sharing_hold(&self.thread);
+    return shared_slot_hold(&self.thread);
 }
 
 void threads_release(void)
 {
-    sharing_release();
+    shared_slot_release();
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The calls that the recorder's quick way does not take: those of other threads than the owner, and
-// the owner's too once another has waited.
+// The recorder's slow path: for calls of other threads than the owner, and for the owner's too once
+// another has waited.
 #pragma once
 
 #include "spank/shim/recorder.h"
@@ -9,12 +9,11 @@
 struct entry threads_enter(enum call call, uint32_t group_bit, const void *site);
 
 // Ends this thread's call, if threads_enter began it, and says whether it did.
-bool threads_leave(bool polled_in_vain);
+bool threads_leave(bool empty_poll);
 
 // The same where the thread jumps out of the call, or out of the recorder itself.
 bool threads_escape(void);
 
-// Gives the slot to this thread, between its calls, until threads_release. False if it is not to
-// be had.
+// Gives the slot to this thread, between its calls, until threads_release. False if it cannot.
 bool threads_hold(void);
 void threads_release(void);

@@ -13,13 +13,13 @@ static const struct sensor_facts facts[SENSOR_COUNT] = {
     [SENSOR_NVML] = {"nvml", COVERS_GPU, SECOND / 2},
 };
 
-static struct energy_user entry_of(uint32_t job, uint32_t cpus, int from, int to)
+static struct consumer entry_of(uint32_t job, uint32_t cpus, int from, int to)
 {
-    return (struct energy_user){job, cpus, .measured = true, from * SECOND, to * SECOND};
+    return (struct consumer){job, cpus, .measured = true, from * SECOND, to * SECOND};
 }
 
 // One reading for each second.
-static void book(struct energy_user *entries, size_t count, enum sensor_id id, int from, int to,
+static void book(struct consumer *entries, size_t count, enum sensor_id id, int from, int to,
                  double watts, double gpu_watts)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
@@ -32,18 +32,18 @@ static void book(struct energy_user *entries, size_t count, enum sensor_id id, i
                             gpu_watts);
 }
 
-static struct part_energy settle(struct energy_user *entry)
+static struct part_energy settle(struct consumer *entry)
 {
     struct part_energy energy;
-    accounts_settle(entry->accounts, entry->to_ns - entry->from_ns, 0, &energy);
-    energy_user_clear(entry);
+    energy_sums_finish(entry->sums, entry->to_ns - entry->from_ns, 0, &energy);
+    consumer_clear(entry);
     return energy;
 }
 
 Test(energy_sharing, books_no_joule_twice)
 {
-    struct energy_user entries[] = {entry_of(1, 6, 0, 100), entry_of(1, 6, 20, 80),
-                                    entry_of(2, 2, 40, 80), entry_of(1, 0, 10, 90)};
+    struct consumer entries[] = {entry_of(1, 6, 0, 100), entry_of(1, 6, 20, 80),
+                                 entry_of(2, 2, 40, 80), entry_of(1, 0, 10, 90)};
     entries[0].script = true;
     book(entries, 4, SENSOR_RAPL, 0, 100, 100, NAN);
 
@@ -63,9 +63,9 @@ Test(energy_sharing, books_no_joule_twice)
 Test(energy_sharing, a_job_has_its_cores_share_whatever_steps_it_runs)
 {
     // One small step, then two that overlap, then a probe; all beside job 2.
-    struct energy_user entries[] = {entry_of(2, 2, 0, 30), entry_of(1, 1, 0, 10),
-                                    entry_of(1, 6, 10, 20), entry_of(1, 6, 10, 20),
-                                    entry_of(1, 0, 20, 30)};
+    struct consumer entries[] = {entry_of(2, 2, 0, 30), entry_of(1, 1, 0, 10),
+                                 entry_of(1, 6, 10, 20), entry_of(1, 6, 10, 20),
+                                 entry_of(1, 0, 20, 30)};
     const double joules[] = {750, 750, 375, 375, 750};
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
         entries[i].job_cores = i ? 6 : 2;
@@ -76,22 +76,22 @@ Test(energy_sharing, a_job_has_its_cores_share_whatever_steps_it_runs)
 
 Test(energy_sharing, a_suspended_step_leaves_the_node_to_another)
 {
-    struct energy_user entries[] = {entry_of(1, 8, 0, 20), entry_of(2, 8, 6, 14)};
+    struct consumer entries[] = {entry_of(1, 8, 0, 20), entry_of(2, 8, 6, 14)};
     g_autoptr(GArray) suspensions = g_array_new(false, false, sizeof(struct interval));
     entries[0].suspensions =
         g_array_append_vals(suspensions, &(struct interval){9 * SECOND / 2, 29 * SECOND / 2}, 1);
     book(entries, 2, SENSOR_RAPL, 0, 20, 100, NAN);
     struct part_energy energy;
-    cr_assert(accounts_settle(entries[0].accounts, 20 * SECOND, 10 * SECOND, &energy));
+    cr_assert(energy_sums_finish(entries[0].sums, 20 * SECOND, 10 * SECOND, &energy));
     cr_assert(energy.covered_ns == 10 * SECOND && !energy.shared && energy.peak_deciwatts == 1000);
     assert_near(energy.step_microjoules / 1e6, 1000, 1e-6);
     assert_near(settle(&entries[1]).step_microjoules / 1e6, 800, 1e-6);
-    energy_user_clear(&entries[0]);
+    consumer_clear(&entries[0]);
 }
 
 Test(energy_sharing, the_energy_of_an_outage_goes_only_to_steps_that_outlast_it)
 {
-    struct energy_user entries[] = {entry_of(1, 1, 0, 60), entry_of(2, 1, 20, 30)};
+    struct consumer entries[] = {entry_of(1, 1, 0, 60), entry_of(2, 1, 20, 30)};
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     g_ptr_array_add(all, &entries[0]);
     g_ptr_array_add(all, &entries[1]);
@@ -104,8 +104,8 @@ Test(energy_sharing, the_energy_of_an_outage_goes_only_to_steps_that_outlast_it)
 
 Test(energy_sharing, counts_each_steps_share_of_its_job_without_a_sensor)
 {
-    struct energy_user entries[] = {entry_of(1, 8, 0, 40), entry_of(1, 1, 10, 30),
-                                    entry_of(1, 3, 20, 30), entry_of(2, 4, 0, 40)};
+    struct consumer entries[] = {entry_of(1, 8, 0, 40), entry_of(1, 1, 10, 30),
+                                 entry_of(1, 3, 20, 30), entry_of(2, 4, 0, 40)};
     const double seconds[] = {20, 12.5, 7.5, 40};
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     entries[0].script = true;
@@ -119,7 +119,7 @@ Test(energy_sharing, counts_each_steps_share_of_its_job_without_a_sensor)
 
 Test(energy_sharing, a_gap_is_left_out_and_the_coverage_stated)
 {
-    struct energy_user entries[] = {entry_of(1, 1, 0, 200), entry_of(2, 1, 0, 20)};
+    struct consumer entries[] = {entry_of(1, 1, 0, 200), entry_of(2, 1, 0, 20)};
     book(entries, 2, SENSOR_RAPL, 0, 5, 100, NAN);
     book(entries, 2, SENSOR_RAPL, 6, 200, 100, NAN);
     struct part_energy long_step = settle(&entries[0]);
@@ -132,7 +132,7 @@ Test(energy_sharing, a_gap_is_left_out_and_the_coverage_stated)
 
 static struct part_energy with_sensors(int cray_seconds, int rapl_seconds, int gpu_seconds)
 {
-    struct energy_user entry = entry_of(1, 1, 0, 10);
+    struct consumer entry = entry_of(1, 1, 0, 10);
     book(&entry, 1, SENSOR_CRAY, 0, cray_seconds, 1000, 500);
     book(&entry, 1, SENSOR_RAPL, 0, rapl_seconds, 300, 500);
     book(&entry, 1, SENSOR_NVML, 0, gpu_seconds, 500, 500);
@@ -174,7 +174,7 @@ Test(energy_sharing, prefers_a_node_meter_to_rapl_unless_it_is_too_slow_or_reads
         const char *source;
     } cases[] = {{10, 450, "hwmon"}, {2, 450, "rapl"}, {10, 20, "rapl"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct energy_user entry = entry_of(1, 1, 0, cases[i].seconds);
+        struct consumer entry = entry_of(1, 1, 0, cases[i].seconds);
         book(&entry, 1, SENSOR_HWMON_METER, 0, 10, cases[i].meter_watts, NAN);
         book(&entry, 1, SENSOR_RAPL, 0, 10, 300, NAN);
         cr_assert_str_eq(settle(&entry).source, cases[i].source);
@@ -183,7 +183,7 @@ Test(energy_sharing, prefers_a_node_meter_to_rapl_unless_it_is_too_slow_or_reads
 
 Test(energy_sharing, keeps_a_peak_of_one_second_in_a_day)
 {
-    struct energy_user entry = entry_of(1, 1, 0, 86400);
+    struct consumer entry = entry_of(1, 1, 0, 86400);
     book(&entry, 1, SENSOR_RAPL, 0, 500, 100, NAN);
     book(&entry, 1, SENSOR_RAPL, 500, 501, 900, NAN);
     book(&entry, 1, SENSOR_RAPL, 501, 86400, 100, NAN);
@@ -203,7 +203,7 @@ static struct summary *summary_with_power(int seconds_read_on_second_node)
         g_autoptr(Part) part = bytes_loader.load(NULL, parts->pdata[i], NULL);
         part->opened_ns = schedule.ready_ns;
         part->closed_ns = schedule_end_ns(&schedule);
-        struct energy_user entry = entry_of(1, 1, 0, 20);
+        struct consumer entry = entry_of(1, 1, 0, 20);
         book(&entry, 1, SENSOR_RAPL, 0, 10, 400, NAN);
         book(&entry, 1, SENSOR_RAPL, 10, i ? seconds_read_on_second_node : 20, 100, NAN);
         part->readings.energy = settle(&entry);

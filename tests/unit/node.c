@@ -37,40 +37,40 @@ static void send_signal(pid_t pid, int number)
 }
 
 // This process stands for slurmstepd.
-static int64_t look(struct suspension *step, int seconds)
+static int64_t look(struct suspension_watch *step, int seconds)
 {
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
     g_ptr_array_add(steps, step);
-    return suspensions_look(steps, scratch_path(""), seconds * SECOND);
+    return suspension_watch_look(steps, scratch_path(""), seconds * SECOND);
 }
 
-static struct suspension own_step(void)
+static struct suspension_watch own_step(void)
 {
-    return (struct suspension){1, getpid(),
-                               .intervals = g_array_new(false, false, sizeof(struct interval))};
+    return (struct suspension_watch){
+        1, getpid(), .intervals = g_array_new(false, false, sizeof(struct interval))};
 }
 
 Test(suspension, needs_every_process_stopped_and_dates_from_the_first)
 {
     pid_t tasks[] = {start_idler(), start_idler()};
-    struct suspension step = own_step();
+    struct suspension_watch step = own_step();
     cr_assert_eq(look(&step, 100), INT64_MAX);
-    pid_t other = tasks[step.witness == tasks[0]];
+    pid_t other = tasks[step.pid == tasks[0]];
 
-    send_signal(step.witness, SIGSTOP);
+    send_signal(step.pid, SIGSTOP);
     cr_assert_eq(look(&step, 101), 201 * SECOND / 2, "its energy must wait");
     cr_assert(look(&step, 110) == INT64_MAX && step.intervals->len == 0);
-    send_signal(step.witness, SIGCONT);
+    send_signal(step.pid, SIGCONT);
     look(&step, 200);
 
-    send_signal(step.witness, SIGSTOP);
+    send_signal(step.pid, SIGSTOP);
     look(&step, 201);
     send_signal(other, SIGSTOP);
     cr_assert(look(&step, 203) == INT64_MAX && suspension_lasts(&step));
     look(&step, 210);
-    send_signal(step.witness, SIGCONT);
+    send_signal(step.pid, SIGCONT);
     look(&step, 211);
-    cr_assert_eq(suspension_finish(&step, 300 * SECOND), 10 * SECOND);
+    cr_assert_eq(suspension_watch_finish(&step, 300 * SECOND), 10 * SECOND);
 
     send_signal(tasks[0], SIGKILL);
     send_signal(tasks[1], SIGKILL);
@@ -147,10 +147,10 @@ Test(checkpoint, gives_back_what_was_booked_and_one_cut_anywhere_does_no_harm)
     g_autoptr(Config) config = scratch_config();
     struct step *step = open_step(config);
     struct sample samples[SENSOR_COUNT] = {[SENSOR_RAPL] = {.read_ns = 5, .values = {77}}};
-    step->energy.accounts[SENSOR_RAPL] =
-        account_new((struct sensor_facts){"rapl", .covers = COVERS_CPU});
-    account_add(step->energy.accounts[SENSOR_RAPL], (struct energy_span){0, SECOND, 300e6}, 0.5,
-                NAN);
+    step->energy.sums[SENSOR_RAPL] =
+        energy_sum_new((struct sensor_facts){"rapl", .covers = COVERS_CPU});
+    energy_sum_add(step->energy.sums[SENSOR_RAPL], (struct energy_span){0, SECOND, 300e6}, 0.5,
+                   NAN);
     g_array_append_vals(step->suspension.intervals, &(struct interval){3, INT64_MAX}, 1);
     cr_assert(checkpoint_save(config->node.run_dir, samples, &(GList){.data = step}, NULL));
     step_free(step);
@@ -166,9 +166,9 @@ Test(checkpoint, gives_back_what_was_booked_and_one_cut_anywhere_does_no_harm)
         checkpoint_load(config->node.run_dir, loaded, steps);
         cr_assert_eq(suspension_lasts(&step->suspension), cut == size);
         if (cut == size) {
-            const struct account *account = step->energy.accounts[SENSOR_RAPL];
-            cr_assert(loaded[SENSOR_RAPL].values[0] == 77 && account->step_microjoules == 150e6);
-            cr_assert_str_eq(account->facts.name, "rapl");
+            const struct energy_sum *sum = step->energy.sums[SENSOR_RAPL];
+            cr_assert(loaded[SENSOR_RAPL].values[0] == 77 && sum->step_microjoules == 150e6);
+            cr_assert_str_eq(sum->facts.name, "rapl");
         }
         step_free(step);
     }

@@ -220,7 +220,7 @@ Test(sensor, hwmon_counts_no_nested_meter_or_core_twice)
 
 // The node idles at 100 W, and draws 400 W from a tenth of a second into the step until a tenth
 // before its end, as its tasks start and end.
-static struct energy_user step;
+static struct consumer step;
 
 static double true_joules(int64_t at_ns)
 {
@@ -265,8 +265,8 @@ static void read_and_book(struct sensor *sensor, bool sharp)
 static void assert_within_a_percent(enum sensor_id id, int64_t delay_ns, int64_t length_ns,
                                     int64_t period_ns)
 {
-    step = (struct energy_user){
-        .cpus = 1, .measured = true, .from_ns = now_ns + 2 * SECOND + delay_ns};
+    step =
+        (struct consumer){.cpus = 1, .measured = true, .from_ns = now_ns + 2 * SECOND + delay_ns};
     step.to_ns = step.from_ns + length_ns;
     pass_time(100 * MS);
     struct sensor *sensor = try_open(id);
@@ -280,11 +280,11 @@ static void assert_within_a_percent(enum sensor_id id, int64_t delay_ns, int64_t
         read_and_book(sensor, true);
     }
     struct part_energy energy;
-    cr_assert(accounts_settle(step.accounts, length_ns, 0, &energy));
+    cr_assert(energy_sums_finish(step.sums, length_ns, 0, &energy));
     double joules = true_joules(step.to_ns) - true_joules(step.from_ns);
     assert_near(energy.step_microjoules / 1e6, joules, joules / 100);
     cr_assert_leq(energy.peak_deciwatts, 4100, "a peak of %u", energy.peak_deciwatts);
-    energy_user_clear(&step);
+    consumer_clear(&step);
     sensor_close(sensor);
 }
 

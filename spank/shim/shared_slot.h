@@ -13,24 +13,25 @@ struct thread {
     bool waits;
 };
 
-void sharing_begin_wait(struct thread *thread, enum call call, const void *site, uint64_t now);
+void shared_slot_begin_wait(struct thread *thread, enum call call, const void *site, uint64_t now);
 
 // `at` may be in the past.
-void sharing_end_wait(struct thread *thread, uint64_t at);
+void shared_slot_end_wait(struct thread *thread, uint64_t at);
 
 // The thread has made a call that does not wait.
-void sharing_note_call(const struct thread *thread);
+void shared_slot_note_call(const struct thread *thread);
 
 // Whether this thread's calls stand for the rank's.
-bool sharing_leads(const struct thread *thread);
+bool thread_leads(const struct thread *thread);
 
 // Keeps the other threads out of these functions. False if that cannot be done.
-bool sharing_lock(const struct thread *thread);
-void sharing_unlock(void);
+bool shared_slot_lock(const struct thread *thread);
+void shared_slot_unlock(void);
 
-// Gives the slot to a thread that does not wait, until sharing_release. False if it cannot be had.
-bool sharing_hold(const struct thread *thread);
-void sharing_release(void);
+// Gives the slot to a thread that does not wait, until shared_slot_release. False if it cannot be
+// had.
+bool shared_slot_hold(const struct thread *thread);
+void shared_slot_release(void);
 
 // Lets go of the slot, if the thread has jumped out of one of these functions.
-void sharing_abandon(const struct thread *thread);
+void shared_slot_abandon(const struct thread *thread);

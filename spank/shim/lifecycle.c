@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/shim/life.h"
+#include "spank/shim/lifecycle.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -61,7 +61,7 @@ static void forget_in_child(void)
     gate = 0;
 }
 
-struct entry life_enter_init(enum call call)
+struct entry lifecycle_enter_init(enum call call)
 {
     if (gate != 0 || atomic_flag_test_and_set(&claimed))
         return recorder_enter_working(call, 1U << GROUP_INIT);
@@ -107,7 +107,7 @@ static void begin_running(enum call call, uint64_t begun_ticks)
     gate = measured.owner_gate;
 }
 
-void life_leave_init(enum call call, struct entry entry, struct session session)
+void lifecycle_leave_init(enum call call, struct entry entry, struct session session)
 {
     if (entry.kind != ENTRY_FIRST_INIT) {
         recorder_leave(call, entry);
@@ -127,10 +127,10 @@ void life_leave_init(enum call call, struct entry entry, struct session session)
     errno = saved_errno;
 }
 
-struct entry life_enter_finalize(enum call call, const void *site)
+struct entry lifecycle_enter_finalize(enum call call, const void *site)
 {
     if (measured.slot && measured.slot->initialised == 1)
-        life_control(1, site);
+        lifecycle_control(1, site);
     return recorder_enter_blocking(call, 1U << GROUP_FINALIZE, site);
 }
 
@@ -140,7 +140,7 @@ static void stamp_end(enum slot_stage stage)
     measured.slot->head.stage = stage;
 }
 
-void life_leave_finalize(enum call call, struct entry entry)
+void lifecycle_leave_finalize(enum call call, struct entry entry)
 {
     recorder_leave(call, entry);
     struct slot *slot = measured.slot;
@@ -166,7 +166,7 @@ static void set_paused(bool pause, const void *site)
         gate = measured.owner_gate;
 }
 
-void life_control(int level, const void *site)
+void lifecycle_control(int level, const void *site)
 {
     bool pause = level == 0;
     if (!measured.slot || (!pause && level != 1) || pause == is_paused() || !threads_hold())

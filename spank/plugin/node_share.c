@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/plugin/share.h"
+#include "spank/plugin/node_share.h"
 
 #include <slurm/slurm.h>
 #include <stdio.h>
@@ -24,11 +24,9 @@ static uint32_t count_listed(const char *list)
 
 static bool is_probe(spank_t spank)
 {
-    int count = 0;
-    char **words = NULL;
-    return spank_get_item(spank, S_JOB_ARGV, &count, &words) == ESPANK_SUCCESS && count == 4 &&
-           words && strcmp(basename(words[0]), "workviz") == 0 && strcmp(words[1], "top") == 0 &&
-           strcmp(words[2], "--probe") == 0;
+    char **argv = NULL;
+    return environment_command(spank, &argv) == 4 && strcmp(basename(argv[0]), "workviz") == 0 &&
+           strcmp(argv[1], "top") == 0 && strcmp(argv[2], "--probe") == 0;
 }
 
 static uint32_t leading_number(spank_t spank, const char *variable)
@@ -36,7 +34,7 @@ static uint32_t leading_number(spank_t spank, const char *variable)
     return (uint32_t)strtoul(environment_get(spank, variable), NULL, 10);
 }
 
-void share_note(spank_t spank, struct ticket *ticket)
+void node_share_note(spank_t spank, struct ticket *ticket)
 {
     char *cores = NULL;
     struct stat status;

@@ -1,32 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/node/suspension.h"
+#include "spank/node/suspension_watch.h"
 
 #include "schema/sensors/descendants.h"
 
 // From SIGTSTP until the last process must have stopped.
 #define STOPPING_NS (7 * NS_PER_SECOND / 2)
-#define LEAST_CHOICE_LIFE_NS (NS_PER_SECOND / 8)
-#define MOST_CHOICE_LIFE_NS (30 * NS_PER_SECOND)
+#define LEAST_CHOICE_GAP_NS (NS_PER_SECOND / 8)
+#define MOST_CHOICE_GAP_NS (30 * NS_PER_SECOND)
 #define RECHECK_NS (2 * NS_PER_SECOND)
 
-static struct interval *last_interval(const struct suspension *step)
+static struct interval *last_interval(const struct suspension_watch *step)
 {
     guint count = step->intervals->len;
     return count ? &g_array_index(step->intervals, struct interval, count - 1) : NULL;
 }
 
-bool suspension_lasts(const struct suspension *step)
+bool suspension_lasts(const struct suspension_watch *step)
 {
     return last_interval(step) && last_interval(step)->to_ns == INT64_MAX;
 }
 
-static void resume(struct suspension *step, int64_t at_ns)
+static void resume(struct suspension_watch *step, int64_t at_ns)
 {
     if (suspension_lasts(step))
         last_interval(step)->to_ns = MAX(at_ns, last_interval(step)->from_ns);
 }
 
-static void suspend(struct suspension *step, int64_t now_ns)
+static void suspend(struct suspension_watch *step, int64_t now_ns)
 {
     const struct interval *last = last_interval(step);
     if (suspension_lasts(step) || step->intervals->len == PART_MOST_SUSPENSIONS)
@@ -37,26 +37,25 @@ static void suspend(struct suspension *step, int64_t now_ns)
 }
 
 // A change is dated half way between the looks before and after it.
-static void look_at_witness(struct suspension *step, const char *sysfs_root, int64_t now_ns)
+static void look_at_process(struct suspension_watch *step, const char *sysfs_root, int64_t now_ns)
 {
     struct sysfs sysfs = {.root = sysfs_root};
-    pid_t witness = step->witness;
-    bool stale = !step->witness_is_rank && !step->since_ns &&
-                 now_ns - step->chosen_ns > step->choice_life_ns;
-    enum descendant_state state =
-        witness && !stale ? descendant_state(&sysfs, witness) : DESCENDANT_GONE;
+    pid_t pid = step->pid;
+    bool stale =
+        !step->watches_rank && !step->since_ns && now_ns - step->chosen_ns > step->choice_gap_ns;
+    enum descendant_state state = pid && !stale ? descendant_state(&sysfs, pid) : DESCENDANT_GONE;
     if (state == DESCENDANT_GONE && step->stepd) {
-        witness = descendant_leaf(&sysfs, step->stepd);
-        state = witness ? descendant_state(&sysfs, witness) : DESCENDANT_GONE;
-        step->witness_is_rank = false;
+        pid = descendant_leaf(&sysfs, step->stepd);
+        state = pid ? descendant_state(&sysfs, pid) : DESCENDANT_GONE;
+        step->watches_rank = false;
         step->chosen_ns = now_ns;
-        step->choice_life_ns =
-            CLAMP(2 * step->choice_life_ns, LEAST_CHOICE_LIFE_NS, MOST_CHOICE_LIFE_NS);
+        step->choice_gap_ns =
+            CLAMP(2 * step->choice_gap_ns, LEAST_CHOICE_GAP_NS, MOST_CHOICE_GAP_NS);
     }
     if (sysfs.incomplete)
         return;
     int64_t changed_ns = now_ns - MIN(now_ns - step->looked_ns, SUSPENSION_MOST_GAP_NS) / 2;
-    step->witness = state == DESCENDANT_GONE ? 0 : witness;
+    step->pid = state == DESCENDANT_GONE ? 0 : pid;
     step->looked_ns = now_ns;
     if (state != DESCENDANT_STOPPED) {
         step->since_ns = 0;
@@ -70,10 +69,10 @@ static bool job_is_stopped(const GPtrArray *steps, uint32_t job_id, struct sysfs
 {
     for (int thorough = 0; thorough < 2; thorough++) {
         for (guint i = 0; i < steps->len; i++) {
-            const struct suspension *step = steps->pdata[i];
+            const struct suspension_watch *step = steps->pdata[i];
             if (step->job_id == job_id &&
                 (thorough ? !descendants_are_stopped(sysfs, step->stepd)
-                          : !step->stepd || (step->witness && !step->since_ns)))
+                          : !step->stepd || (step->pid && !step->since_ns)))
                 return false;
         }
     }
@@ -86,7 +85,7 @@ static void judge_job(const GPtrArray *steps, uint32_t job_id, const char *sysfs
     struct sysfs sysfs = {.root = sysfs_root};
     bool stopped = job_is_stopped(steps, job_id, &sysfs);
     for (guint i = 0; i < steps->len && !sysfs.incomplete; i++) {
-        struct suspension *step = steps->pdata[i];
+        struct suspension_watch *step = steps->pdata[i];
         if (step->job_id != job_id || !step->since_ns)
             continue;
         step->checked_ns = now_ns;
@@ -94,13 +93,13 @@ static void judge_job(const GPtrArray *steps, uint32_t job_id, const char *sysfs
     }
 }
 
-int64_t suspensions_look(const GPtrArray *steps, const char *sysfs_root, int64_t now_ns)
+int64_t suspension_watch_look(const GPtrArray *steps, const char *sysfs_root, int64_t now_ns)
 {
     int64_t settled_ns = INT64_MAX;
     for (guint i = 0; i < steps->len; i++)
-        look_at_witness(steps->pdata[i], sysfs_root, now_ns);
+        look_at_process(steps->pdata[i], sysfs_root, now_ns);
     for (guint i = 0; i < steps->len; i++) {
-        const struct suspension *step = steps->pdata[i];
+        const struct suspension_watch *step = steps->pdata[i];
         bool stopping = !suspension_lasts(step) && now_ns - step->since_ns < STOPPING_NS;
         if (step->since_ns && now_ns - step->checked_ns > (stopping ? 0 : RECHECK_NS))
             judge_job(steps, step->job_id, sysfs_root, now_ns);
@@ -110,7 +109,7 @@ int64_t suspensions_look(const GPtrArray *steps, const char *sysfs_root, int64_t
     return settled_ns;
 }
 
-int64_t suspension_finish(struct suspension *step, int64_t ended_ns)
+int64_t suspension_watch_finish(struct suspension_watch *step, int64_t ended_ns)
 {
     int64_t total_ns = 0;
     for (guint i = 0; i < step->intervals->len; i++) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/shim/sharing.h"
+#include "spank/shim/shared_slot.h"
 
 #include <sched.h>
 
@@ -10,9 +10,9 @@
 // Far longer than a store takes to reach the other processors.
 enum { STORES_ARRIVE_NS = 200 * 1000 };
 
-static const struct thread *_Atomic holder;
+static const struct thread *_Atomic locked_by;
 
-struct checkpoint {
+struct saved_work {
     struct stretch stretch;
     uint64_t waited_ticks;
 };
@@ -27,19 +27,19 @@ static struct {
     bool waiting;
     uint64_t from_ticks;
     unsigned place;
-    struct checkpoint lead_work; // the stretch of work that followed the lead's last call
-    struct checkpoint last_work; // and the one before the wait in progress
+    struct saved_work lead_work; // the stretch of work that followed the lead's last call
+    struct saved_work last_work; // and the one before the wait in progress
     bool interrupted;            // the lead's work has been, by waits of next to no length
 } rank;
 
-// A holder that a signal handler keeps must cost the other threads no more than one delay.
-bool sharing_lock(const struct thread *thread)
+// If a signal handler stops the thread that has the lock, the others time out once, and not again.
+bool shared_slot_lock(const struct thread *thread)
 {
     static atomic_bool stuck;
     int64_t deadline_ns = 0;
     for (;;) {
         const struct thread *other = NULL;
-        if (atomic_compare_exchange_strong(&holder, &other, thread)) {
+        if (atomic_compare_exchange_strong(&locked_by, &other, thread)) {
             atomic_store_explicit(&stuck, false, memory_order_relaxed);
             return true;
         }
@@ -53,23 +53,23 @@ bool sharing_lock(const struct thread *thread)
     }
 }
 
-void sharing_unlock(void)
+void shared_slot_unlock(void)
 {
-    atomic_store_explicit(&holder, NULL, memory_order_release);
+    atomic_store_explicit(&locked_by, NULL, memory_order_release);
 }
 
-static void remember(struct checkpoint *work)
+static void save_work(struct saved_work *work)
 {
     if (slot_state(measured.slot) != STATE_WAITING)
-        *work = (struct checkpoint){stretch_present(), measured.slot->threads_ticks};
+        *work = (struct saved_work){stretch_present(), measured.slot->threads_ticks};
 }
 
-static uint64_t waited_since(struct checkpoint work)
+static uint64_t waited_since(struct saved_work work)
 {
     return measured.slot->threads_ticks - work.waited_ticks;
 }
 
-static void take_back_waits(struct checkpoint work)
+static void take_back_waits(struct saved_work work)
 {
     if (slot_state(measured.slot) != STATE_WAITING && waited_since(work) == 0)
         return;
@@ -90,7 +90,7 @@ static bool share(void)
         return false;
     measured.slot->polling_since_ns = 0;
     measured.slot->empty_poll_ticks = 0;
-    remember(&rank.lead_work);
+    save_work(&rank.lead_work);
     rank.last_work = rank.lead_work;
     rank.shared = true;
     return true;
@@ -100,7 +100,7 @@ static void show_wait(enum call call)
 {
     struct slot *slot = measured.slot;
     if (slot_state(slot) == STATE_WORKING) {
-        remember(&rank.last_work);
+        save_work(&rank.last_work);
         stretch_change_at(rank.from_ticks, rank.place, STATE_WAITING);
     }
     slot->call = (uint16_t)call;
@@ -119,7 +119,7 @@ static void finish_wait(uint64_t at)
     slot->threads_ticks += (slot->since - since) >> 2;
 }
 
-bool sharing_leads(const struct thread *thread)
+bool thread_leads(const struct thread *thread)
 {
     return thread->owner || rank.lead == thread;
 }
@@ -146,7 +146,7 @@ static void ignore_interruptions(uint64_t now)
     rank.interrupted = true;
 }
 
-// A listener makes none of these.
+// A thread that only listens for messages makes none of these.
 static bool is_leading_call(enum call call)
 {
     return call_group(call) == GROUP_COLLECTIVE || call_group(call) == GROUP_COLLECTIVE_IO ||
@@ -155,13 +155,13 @@ static bool is_leading_call(enum call call)
 
 static bool takes_lead(const struct thread *thread, enum call call)
 {
-    return sharing_leads(thread) ||
+    return thread_leads(thread) ||
            (is_leading_call(call) && !rank.lead_waits && !rank.lead_overlaps);
 }
 
-void sharing_begin_wait(struct thread *thread, enum call call, const void *site, uint64_t now)
+void shared_slot_begin_wait(struct thread *thread, enum call call, const void *site, uint64_t now)
 {
-    if (!sharing_lock(thread))
+    if (!shared_slot_lock(thread))
         return;
     bool leads = share() && takes_lead(thread, call);
     if (leads) {
@@ -183,12 +183,12 @@ void sharing_begin_wait(struct thread *thread, enum call call, const void *site,
     }
     thread->waits = true;
     rank.waiters++;
-    sharing_unlock();
+    shared_slot_unlock();
 }
 
-void sharing_end_wait(struct thread *thread, uint64_t at)
+void shared_slot_end_wait(struct thread *thread, uint64_t at)
 {
-    bool locked = sharing_lock(thread);
+    bool locked = shared_slot_lock(thread);
     thread->waits = false;
     bool others = --rank.waiters > 0;
     if (!locked)
@@ -202,29 +202,29 @@ void sharing_end_wait(struct thread *thread, uint64_t at)
         rank.from_ticks = at;
         rank.place = STATE_WORKING;
     }
-    remember(&rank.last_work);
+    save_work(&rank.last_work);
     if (leads)
-        remember(&rank.lead_work);
-    sharing_unlock();
+        save_work(&rank.lead_work);
+    shared_slot_unlock();
 }
 
-void sharing_note_call(const struct thread *thread)
+void shared_slot_note_call(const struct thread *thread)
 {
-    if (rank.waiters > 0 && sharing_leads(thread) && sharing_hold(thread))
-        sharing_release();
+    if (rank.waiters > 0 && thread_leads(thread) && shared_slot_hold(thread))
+        shared_slot_release();
 }
 
-bool sharing_hold(const struct thread *thread)
+bool shared_slot_hold(const struct thread *thread)
 {
-    if (!sharing_lock(thread))
+    if (!shared_slot_lock(thread))
         return false;
     if (thread->owner && !measured.sharing)
         return true;
     if (!share()) {
-        sharing_unlock();
+        shared_slot_unlock();
         return false;
     }
-    if (sharing_leads(thread) && rank.waiting) {
+    if (thread_leads(thread) && rank.waiting) {
         uint64_t now = counter_ticks();
         uint64_t since = measured.slot->since;
         overlap(thread, now);
@@ -235,15 +235,15 @@ bool sharing_hold(const struct thread *thread)
     return true;
 }
 
-void sharing_release(void)
+void shared_slot_release(void)
 {
-    remember(&rank.lead_work);
-    remember(&rank.last_work);
-    sharing_unlock();
+    save_work(&rank.lead_work);
+    save_work(&rank.last_work);
+    shared_slot_unlock();
 }
 
-void sharing_abandon(const struct thread *thread)
+void shared_slot_abandon(const struct thread *thread)
 {
-    if (holder == thread)
-        sharing_unlock();
+    if (locked_by == thread)
+        shared_slot_unlock();
 }

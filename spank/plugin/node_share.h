@@ -7,4 +7,4 @@
 #include "schema/abi/ticket.h"
 
 // Fills in the ticket's part of that. What a user can choose counts only among their job's steps.
-void share_note(spank_t spank, struct ticket *ticket);
+void node_share_note(spank_t spank, struct ticket *ticket);

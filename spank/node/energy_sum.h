@@ -10,7 +10,7 @@ struct bin {
 };
 
 // Its times are counted from the step's start.
-struct account {
+struct energy_sum {
     struct sensor_facts facts;
     int64_t covered_ns;
     int64_t booked_until_ns;
@@ -26,13 +26,14 @@ struct account {
     struct bin bins[READINGS_MOST_BINS];
 };
 
-struct account *account_new(struct sensor_facts facts);
+struct energy_sum *energy_sum_new(struct sensor_facts facts);
 
 // Books the node's energy over a span, of which the step has a share. `gpu_watts` may be NaN.
-void account_add(struct account *account, struct energy_span span, double share, double gpu_watts);
+void energy_sum_add(struct energy_sum *sum, struct energy_span span, double share,
+                    double gpu_watts);
 
-// Fills in a step's figures from the best of its accounts, which may be NULL. One is usable if its
+// Fills in a step's figures from the best of its sums, which may be NULL. One is usable if its
 // readings cover 99% of the step. False if none is. `length_ns` is on the clock, and includes
 // `suspended_ns`, which the figures leave out.
-bool accounts_settle(struct account *const accounts[SENSOR_COUNT], int64_t length_ns,
-                     int64_t suspended_ns, struct part_energy *energy);
+bool energy_sums_finish(struct energy_sum *const sums[SENSOR_COUNT], int64_t length_ns,
+                        int64_t suspended_ns, struct part_energy *energy);
