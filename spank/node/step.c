@@ -20,8 +20,7 @@ static int open_file(const char *path)
     return open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 }
 
-// `abandoned` says whether slurmstepd had let go of the ticket before it was read.
-static bool read_ticket(const char *path, struct ticket *ticket, bool *abandoned, GError **error)
+bool ticket_read(const char *path, struct ticket *ticket, bool *abandoned, GError **error)
 {
     int fd = open_file(path);
     if (fd < 0)
@@ -53,7 +52,7 @@ struct step *step_open(const struct config *config, const char *ticket_file, GEr
     step->board_path = g_strconcat(run_dir, "/", step->name, BOARD_SUFFIX, NULL);
 
     const struct ticket *ticket = &step->ticket;
-    if (!read_ticket(step->ticket_path, &step->ticket, &(bool){false}, error)) {
+    if (!ticket_read(step->ticket_path, &step->ticket, &(bool){false}, error)) {
         step_free(step);
         return NULL;
     }
@@ -157,7 +156,7 @@ bool step_refresh(struct step *step, int64_t now_ns, const struct port_reading *
     g_autoptr(GError) fault = NULL;
     struct ticket ticket = {0};
     bool abandoned = true;
-    if (read_ticket(step->ticket_path, &ticket, &abandoned, &fault) && ticket.closed_ns != 0) {
+    if (ticket_read(step->ticket_path, &ticket, &abandoned, &fault) && ticket.closed_ns != 0) {
         step->ticket = ticket;
     } else if (file_errno(fault) != 0 && file_errno(fault) != ENOENT) {
         return file_fail(error, step->ticket_path, file_errno(fault));

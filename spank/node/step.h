@@ -29,8 +29,11 @@ struct step {
     struct port_reading last_ports;
 };
 
-// NULL, with an error, for a ticket that this program cannot read. The error has an errno if it may
-// do so later.
+// `abandoned` says whether slurmstepd had let go of the file before it was read. An error has an
+// errno if a later try may work.
+bool ticket_read(const char *path, struct ticket *ticket, bool *abandoned, GError **error);
+
+// NULL, with that error, for a ticket that cannot be read.
 struct step *step_open(const struct config *config, const char *ticket_file, GError **error);
 void step_free(struct step *step);
 

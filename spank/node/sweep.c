@@ -2,20 +2,16 @@
 #include "spank/node/sweep.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "schema/abi/board.h"
 #include "schema/abi/drops.h"
-#include "schema/abi/ticket.h"
 #include "schema/base/file.h"
+#include "spank/node/step.h"
 
 enum {
     DRAFT_SECONDS = 60, // a draft is locked a moment after it is made
-    // Time for a workviz-node of the plugin's release to be started.
-    FOREIGN_TICKET_SECONDS = 24 * 3600,
     ASIDE_SECONDS = 30 * 24 * 3600,
 };
 
@@ -23,21 +19,6 @@ static bool is_older(const char *path, int seconds)
 {
     struct stat status;
     return lstat(path, &status) == 0 && time(NULL) - status.st_mtime >= seconds;
-}
-
-// Whether a ticket, or a draft of one, has been let go by its slurmstepd and will never be read.
-static bool is_abandoned(const char *path, bool is_draft)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0)
-        return false;
-    struct ticket ticket;
-    ssize_t size = pread(fd, &ticket, sizeof ticket, 0);
-    bool readable = !is_draft && size == sizeof ticket && ticket.magic == TICKET_MAGIC &&
-                    ticket.version == TICKET_VERSION;
-    bool abandoned = size >= 0 && !readable && flock(fd, LOCK_SH | LOCK_NB) == 0;
-    close(fd);
-    return abandoned;
 }
 
 static bool lacks(const char *board_path, const char *suffix)
@@ -49,12 +30,18 @@ static bool lacks(const char *board_path, const char *suffix)
 
 static bool is_stale_draft(const char *path)
 {
-    return is_older(path, DRAFT_SECONDS) && is_abandoned(path, true);
+    bool abandoned = false;
+    if (is_older(path, DRAFT_SECONDS))
+        ticket_read(path, &(struct ticket){0}, &abandoned, NULL);
+    return abandoned;
 }
 
 static bool is_stale_ticket(const char *path)
 {
-    return is_older(path, FOREIGN_TICKET_SECONDS) && is_abandoned(path, false);
+    bool abandoned = false;
+    g_autoptr(GError) fault = NULL;
+    return !ticket_read(path, &(struct ticket){0}, &abandoned, &fault) && !file_errno(fault) &&
+           abandoned;
 }
 
 // A draft is made before its board and becomes the ticket after it, hence this order. The board's

@@ -3,15 +3,18 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "schema/abi/drops.h"
 #include "schema/base/file.h"
 #include "schema/sensors/descendants.h"
 #include "spank/node/checkpoint.h"
 #include "spank/node/spool.h"
+#include "spank/node/sweep.h"
 #include "tests/unit/support.h"
 
 #define SECOND NS_PER_SECOND
@@ -140,6 +143,25 @@ Test(step, whose_ticket_cannot_be_opened_just_now_has_not_ended)
     assert_error_has(error, "Too many open files");
     cr_assert_not(step_ended(step));
     step_free(step);
+}
+
+Test(sweep, leaves_a_step_of_another_release_alone_until_it_ends_and_then_counts_it)
+{
+    g_autoptr(Config) config = scratch_config();
+    step_free(open_step(config));
+    struct ticket ticket = {TICKET_MAGIC, TICKET_VERSION - 1, .slot_count = 1};
+    const char *path = scratch_bytes("2.0.1.ticket", (const char *)&ticket, sizeof ticket);
+    const char *board = scratch_file("2.0.1.board", "");
+    int stepd = open(path, O_RDONLY | O_CLOEXEC);
+    cr_assert_eq(flock(stepd, LOCK_EX), 0);
+    sweep_node(config);
+    cr_assert(access(path, F_OK) == 0 && access(board, F_OK) == 0);
+
+    close(stepd);
+    sweep_node(config);
+    cr_assert(access(path, F_OK) != 0 && access(board, F_OK) != 0);
+    cr_assert_eq(access(scratch_path("1.0.1.ticket"), F_OK), 0);
+    cr_assert_eq(drops_read(config->node.run_dir).count, 1);
 }
 
 Test(checkpoint, gives_back_what_was_booked_and_one_cut_anywhere_does_no_harm)
