@@ -354,9 +354,7 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
     *spooled = finish_steps(collector, batch.answered_ns, now_ns, &fault);
     forget_finished(collector, now_ns);
     meter_batch_clear(&batch);
-    if (fault)
-        g_propagate_error(error, fault);
-    return !fault;
+    return !fault || FAIL_WITH(error, &fault);
 }
 
 double collector_due_seconds(const struct collector *collector)

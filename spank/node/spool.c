@@ -224,10 +224,8 @@ static bool ship_batch(struct spool *spool, struct db *db, char **paths, size_t 
         g_autoptr(GError) fault = NULL;
         enum outcome outcome = ship_file(db, paths[i], &fault);
         inserted[i] = outcome == INSERTED;
-        if (outcome == DATABASE_FAILED) {
-            g_propagate_error(error, g_steal_pointer(&fault));
-            return false;
-        }
+        if (outcome == DATABASE_FAILED)
+            return FAIL_WITH(error, &fault);
         if (!*kept)
             *kept = g_steal_pointer(&fault);
     }
@@ -275,11 +273,6 @@ bool spool_ship(struct spool *spool, GError **error)
         if (!ship_batch(spool, db, (char **)paths->pdata + i, MIN(BATCH_PARTS, paths->len - i),
                         &kept, error))
             return false;
-    if (!ship_drops(db, config, "board", boards, error) ||
-        !ship_drops(db, config, "part", parts, error))
-        return false;
-    if (!kept)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&kept));
-    return false;
+    return ship_drops(db, config, "board", boards, error) &&
+           ship_drops(db, config, "part", parts, error) && (!kept || FAIL_WITH(error, &kept));
 }

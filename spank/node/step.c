@@ -159,7 +159,7 @@ bool step_refresh(struct step *step, int64_t now_ns, const struct port_reading *
     if (ticket_read(step->ticket_path, &ticket, &abandoned, &fault) && ticket.closed_ns != 0) {
         step->ticket = ticket;
     } else if (file_errno(fault) != 0 && file_errno(fault) != ENOENT) {
-        return file_fail(error, step->ticket_path, file_errno(fault));
+        return FAIL_WITH(error, &fault);
     } else if (abandoned) {
         step->cut_short = true;
         step->ticket.closed_ns = step->seen_ns;
@@ -258,7 +258,7 @@ static bool start_user_copy(struct step *step, const struct config *config, stru
     step->copied = step->copied || user_copy_start(&step->ticket, part, board, &fault);
     part->readings.energy = energy;
     if (fault && ++step->copy_failures < MOST_COPY_FAILURES)
-        return FAIL(error, "%s", fault->message);
+        return FAIL_WITH(error, &fault);
     if (fault)
         g_printerr("workviz-node: %s; giving up\n", fault->message);
     step->copied = true;

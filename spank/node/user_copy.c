@@ -133,8 +133,7 @@ static bool write_copy(const struct ticket *ticket, const struct part *part, GEr
     }
     if (tried && file_errno(fault))
         own_copy_note(tried, name, file_errno(fault), NO_PART_SUFFIX);
-    g_propagate_error(error, g_steal_pointer(&fault));
-    return false;
+    return FAIL_WITH(error, &fault);
 }
 
 static bool run_order(struct ticket *ticket, GError **error)
