@@ -2,45 +2,42 @@
 #include "reporter/cli/job.h"
 #include "reporter/command/command.h"
 #include "reporter/query/profiles.h"
-#include "reporter/read/symbols/symbols.h"
 #include "reporter/render/comparison_text.h"
 
 // A name that is both a path and a job is a path.
-static GPtrArray *read_summaries(const char *name, struct step_choice choice,
-                                 const char *config_path, GError **error)
+static GPtrArray *read_steps(const char *name, struct step_choice choice, const char *config_path,
+                             GError **error)
 {
-    if (job_is_named(name) && !g_file_test(name, G_FILE_TEST_EXISTS))
-        return job_summaries(name, config_path, error);
-
-    g_autoptr(Copy) copy = copy_new();
-    g_autoptr(GPtrArray) profiles = profiles_read(
-        &(struct reading){(const char *[]){name, NULL}, .choice = choice}, copy, error);
-    if (!profiles)
-        return NULL;
-    GPtrArray *summaries = g_ptr_array_new_with_free_func(summary_free);
-    for (guint i = 0; i < profiles->len; i++)
-        g_ptr_array_add(summaries,
-                        g_steal_pointer(&((struct profile *)profiles->pdata[i])->summary));
-    return summaries;
-}
-
-// The only step, or else the only one that ran an MPI program.
-static struct summary *read_step(const char *name, struct step_choice choice,
-                                 const char *config_path, GError **error)
-{
-    g_autoptr(GPtrArray) summaries = read_summaries(name, choice, config_path, error);
+    if (!job_is_named(name) || g_file_test(name, G_FILE_TEST_EXISTS)) {
+        g_autoptr(Copy) copy = copy_new();
+        struct profile_query query = {(const char *[]){name, NULL}, .choice = choice};
+        return profiles_read(&query, copy, error);
+    }
+    g_autoptr(GPtrArray) summaries = job_summaries(name, config_path, error);
     if (!summaries)
         return NULL;
-    for (guint i = summaries->len; i-- > 0 && summaries->len > 1;)
-        if (((const struct summary *)summaries->pdata[i])->status == STATUS_NOT_MEASURED)
-            g_ptr_array_remove_index(summaries, i);
-    if (summaries->len == 1)
-        return g_ptr_array_steal_index(summaries, 0);
-    error_set(
-        error,
-        "%s has %u measured steps; name one as JOBID.STEP, in a folder with --job-a or --job-b",
-        name, summaries->len);
-    return NULL;
+    GPtrArray *profiles = g_ptr_array_new_with_free_func(profile_free);
+    profiles_take_summaries(profiles, summaries);
+    return profiles;
+}
+
+// Adds the only step, or else the only one that ran an MPI program.
+static bool add_step(GPtrArray *pair, const char *name, struct step_choice choice,
+                     const char *config_path, GError **error)
+{
+    g_autoptr(GPtrArray) steps = read_steps(name, choice, config_path, error);
+    if (!steps)
+        return false;
+    for (guint i = steps->len; i-- > 0 && steps->len > 1;)
+        if (profile_at(steps, i)->summary->status == STATUS_NOT_MEASURED)
+            g_ptr_array_remove_index(steps, i);
+    if (steps->len != 1)
+        return FAIL(error,
+                    "%s has %u measured steps; name one as JOBID.STEP, in a folder with --job-a or "
+                    "--job-b",
+                    name, steps->len);
+    g_ptr_array_add(pair, g_ptr_array_steal_index(steps, 0));
+    return true;
 }
 
 int command_diff(int argc, char **argv)
@@ -74,15 +71,13 @@ int command_diff(int argc, char **argv)
         return command_wrong_call("give two runs, such as workviz-1234.0 workviz-1240.0");
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(Summary) before = read_step(argv[1], choices[BEFORE], config_path, &error);
-    g_autoptr(Summary) after =
-        before ? read_step(argv[2], choices[AFTER], config_path, &error) : NULL;
-    if (!after)
-        return command_failed(error);
-    g_autoptr(Symbols) symbols = symbols_new();
-    symbols_name_summary(symbols, before);
-    symbols_name_summary(symbols, after);
-    (format ? comparison_write_json
-            : comparison_write_text)((const struct summary *[]){before, after}, stdout);
+    g_autoptr(GPtrArray) pair = g_ptr_array_new_with_free_func(profile_free);
+    for (int side = BEFORE; side <= AFTER; side++)
+        if (!add_step(pair, argv[1 + side], choices[side], config_path, &error))
+            return command_failed(error);
+    profiles_name_places(pair);
+    const struct summary *steps[] = {profile_at(pair, BEFORE)->summary,
+                                     profile_at(pair, AFTER)->summary};
+    (format ? comparison_write_json : comparison_write_text)(steps, stdout);
     return EXIT_SUCCESS;
 }

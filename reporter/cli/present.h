@@ -23,11 +23,11 @@ GOptionGroup *present_options(struct presentation *presentation);
 // If the options are wrong, says so and returns false.
 bool present_check(struct presentation *presentation);
 
-// Prints summaries, with their call sites spelled out, and returns the exit status.
-int present_summaries(const struct presentation *presentation, const GPtrArray *summaries);
-
-// The same for struct profile.
+// Prints struct profile, with their call sites named, and returns the exit status.
 int present_profiles(const struct presentation *presentation, const GPtrArray *profiles);
+
+// The same for struct summary, which it takes out of the array.
+int present_summaries(const struct presentation *presentation, GPtrArray *summaries);
 
 void present_clear(struct presentation *presentation);
 typedef struct presentation Presentation;

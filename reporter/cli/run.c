@@ -12,6 +12,7 @@
 #include "schema/abi/clock.h"
 #include "schema/abi/handover.h"
 #include "schema/abi/preload.h"
+#include "schema/base/file.h"
 #include "schema/record/board_reader.h"
 #include "schema/record/own_copy.h"
 
@@ -114,7 +115,7 @@ static bool run_command(struct measurement *measurement, char **command, const c
     pid_t pid = 0;
     int cause = posix_spawnp(&pid, command[0], NULL, NULL, command, environment);
     *status = cause ? EXIT_NOT_RUN : follow(measurement, pid);
-    return !cause || FAIL(error, "%s: %s", command[0], g_strerror(cause));
+    return !cause || file_fail(error, command[0], cause);
 }
 
 static bool measure(struct measurement *measurement, char **command, const char *folder,

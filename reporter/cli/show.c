@@ -10,14 +10,11 @@
 #include "schema/abi/copy_order.h"
 #include "schema/record/own_copy.h"
 
-enum { POLL_US = 10 * 1000 };
-
 struct request {
-    struct reading reading;
+    struct profile_query query;
     const char *job; // as given
     double wait_seconds;
-    bool exact_paths; // one that is missing does not stand for a job
-    bool discarded;   // the files will be gone once they are shown
+    bool discarded; // the files will be gone once they are shown
 };
 
 static void append_word(GString *command, const char *word)
@@ -33,46 +30,17 @@ static char *command_for(const struct request *request, const char *job)
     GString *command = g_string_new("workviz show");
     if (job)
         g_string_append_printf(command, " --job %s", job);
-    g_string_append(command, request->reading.subset ? " --subset" : "");
-    for (const char *const *path = request->reading.paths; *path; path++)
+    g_string_append(command, request->query.subset ? " --subset" : "");
+    for (const char *const *path = request->query.paths; *path; path++)
         append_word(command, *path);
     return g_string_free(command, false);
 }
 
-static bool look_for_parts(const struct request *request, struct copy *copy, bool *whole,
-                           GError **error)
+static void say_late(const struct request *request)
 {
-    *whole = false;
-    for (const char *const *path = request->reading.paths; *path; path++) {
-        g_auto(Inputs) inputs = {0};
-        if ((request->exact_paths && !g_file_test(*path, G_FILE_TEST_IS_DIR)) ||
-            !inputs_find(&inputs, (const char *[]){*path, NULL}, NULL))
-            continue;
-        if (!copy_add(copy, inputs.paths[INPUT_PART], error))
-            return false;
-        *whole |= !request->exact_paths && inputs.paths[INPUT_CALIPER]->len > 0;
-    }
-    g_autoptr(GPtrArray) steps = copy_steps(copy, request->reading.choice);
-    *whole |= copy_is_whole(steps);
-    return true;
-}
-
-// False only for a fault that waiting will not mend.
-static bool await_parts(const struct request *request, struct copy *copy, bool *whole,
-                        GError **error)
-{
-    double deadline_us = (double)g_get_monotonic_time() + request->wait_seconds * 1e6;
-    for (;;) {
-        int64_t start_us = g_get_monotonic_time();
-        if (!look_for_parts(request, copy, whole, error))
-            return false;
-        int64_t now_us = g_get_monotonic_time();
-        if (*whole || (double)now_us >= deadline_us)
-            return true;
-        // A large folder on a shared file system is looked at less often.
-        g_usleep(
-            (gulong)MIN((double)MAX(POLL_US, now_us - start_us), deadline_us - (double)now_us));
-    }
+    g_autofree char *command = command_for(request, request->job);
+    command_say("not every node has reported after %g s; later, run: %s", request->wait_seconds,
+                command);
 }
 
 // Tells what the nodes could not write, and returns whether any part is missing for that.
@@ -103,35 +71,32 @@ static int show(const struct request *request, struct presentation *presentation
     g_autoptr(GError) error = NULL;
     g_autoptr(Copy) copy = copy_new();
     bool whole = true;
-    if (request->wait_seconds >= 0 && !await_parts(request, copy, &whole, &error))
+    if (request->wait_seconds >= 0 &&
+        !profiles_await(&request->query, copy, request->wait_seconds, &whole, &error))
         return command_failed(error);
-    bool unwritten = say_unwritten(request->reading.paths);
-    if (!whole && unwritten)
+    bool unwritten = say_unwritten(request->query.paths);
+    if (!whole && !unwritten)
+        say_late(request);
+    if (!whole)
         return EXIT_FAILURE;
-    if (!whole) {
-        g_autofree char *later = command_for(request, request->job);
-        command_say("not every node has reported after %g s; later, run: %s", request->wait_seconds,
-                    later);
-        return EXIT_FAILURE;
-    }
 
-    struct reading reading = request->reading;
-    reading.depth = depth_for(presentation);
+    struct profile_query query = request->query;
+    query.depth = depth_for(presentation);
     // Of a heterogeneous job, srun's plugin learns of just one component, and not always the first.
-    reading.choice.with_components = presentation->format == FORMAT_TEXT && presentation->brief;
-    g_autoptr(GPtrArray) profiles = profiles_read(&reading, copy, &error);
+    query.choice.with_components = presentation->format == FORMAT_TEXT && presentation->brief;
+    g_autoptr(GPtrArray) profiles = profiles_read(&query, copy, &error);
     if (!profiles)
         return command_failed(error);
 
     g_autoptr(GPtrArray) all = copy_steps(copy, (struct step_choice){0});
-    const struct summary *first = ((const struct profile *)profiles->pdata[0])->summary;
+    const struct summary *first = profile_at(profiles, 0)->summary;
     g_autofree char *job =
         request->job && all->len > profiles->len
-            ? g_strdup_printf("%.0f.%s", fmax(first->job_id, 0), reading.choice.step)
+            ? g_strdup_printf("%.0f.%s", fmax(first->job_id, 0), query.choice.step)
             : NULL;
     g_autofree char *more = command_for(request, job);
     presentation->more = request->discarded ? NULL : more;
-    presentation->html_access = output_access_for(reading.paths);
+    presentation->html_access = output_access_for(query.paths);
     return present_profiles(presentation, profiles);
 }
 
@@ -154,17 +119,16 @@ static void say_undelivered(const struct request *request, const char *kept, GEr
     list_folders(kept, folder, paths);
     if (say_unwritten(paths))
         return;
-    if (kept && delivery_try(kept, fault)) {
+    if (kept && delivery_can_write(kept, fault)) {
         bool split = g_file_test(folder, G_FILE_TEST_IS_DIR);
-        struct request later = {.reading.paths =
-                                    (const char *[]){kept, split ? folder : NULL, NULL}};
-        g_autofree char *command = command_for(&later, split ? request->job : NULL);
-        command_say("not every node has reported after %g s; later, run: %s", request->wait_seconds,
-                    command);
+        say_late(
+            &(struct request){.query.paths = (const char *[]){kept, split ? folder : NULL, NULL},
+                              .job = split ? request->job : NULL,
+                              .wait_seconds = request->wait_seconds});
         return;
     }
     g_autoptr(GError) error = NULL;
-    if (delivery_try(folder, &error))
+    if (delivery_can_write(folder, &error))
         command_say("not every node has reported after %g s, and later ones cannot write your "
                     "copy: %s; try: workviz job %s",
                     request->wait_seconds, (*fault)->message, request->job);
@@ -173,7 +137,7 @@ static void say_undelivered(const struct request *request, const char *kept, GEr
                     (*fault)->message, request->job);
 }
 
-static bool has_usual_name(const char *folder, const char *name)
+static bool has_default_name(const char *folder, const char *name)
 {
     g_autofree char *base = g_path_get_basename(folder);
     return g_str_has_prefix(name, base) && strrchr(name, '-') == name + strlen(base);
@@ -183,28 +147,28 @@ static bool has_usual_name(const char *folder, const char *name)
 // path. A step with nothing to show leaves a folder only if its user named one.
 static int deliver(struct request request, const char *name, struct presentation *presentation)
 {
-    g_autoptr(GError) homeless = NULL;
+    g_autoptr(GError) no_home = NULL;
     g_autoptr(GError) error = NULL;
-    g_autofree char *copies = own_copies_folder(g_getenv(COPIES_VARIABLE), &homeless);
+    g_autofree char *copies = own_copies_folder(g_getenv(COPIES_VARIABLE), &no_home);
     g_autofree char *kept = copies ? g_build_filename(copies, name, NULL) : NULL;
-    const char *folder = request.reading.paths[0];
+    const char *folder = request.query.paths[0];
     const char *paths[] = {folder, kept, NULL};
     g_autoptr(Copy) copy = copy_new();
     bool whole = false;
-    request.reading.paths = paths;
-    request.exact_paths = true;
-    if (!await_parts(&request, copy, &whole, &error))
+    request.query.paths = paths;
+    request.query.only_folders = true;
+    if (!profiles_await(&request.query, copy, request.wait_seconds, &whole, &error))
         return command_failed(error);
     if (!whole) {
-        say_undelivered(&request, kept, &homeless, folder);
+        say_undelivered(&request, kept, &no_home, folder);
         return EXIT_FAILURE;
     }
 
     g_autoptr(GPtrArray) steps = copy_steps(copy, (struct step_choice){0});
-    bool usual = has_usual_name(folder, name);
-    request.discarded = usual && !copy_is_worthwhile(steps);
+    bool by_default = has_default_name(folder, name);
+    request.discarded = by_default && !copy_is_worthwhile(steps);
     if (!request.discarded && kept && g_file_test(kept, G_FILE_TEST_IS_DIR) &&
-        !delivery_move(kept, folder, !usual, &error))
+        !delivery_move(kept, folder, !by_default, &error))
         command_say("cannot write %s; your copy stays in %s", error->message, kept);
     list_folders(folder, kept, paths);
     request.wait_seconds = -1;
@@ -217,9 +181,8 @@ static int deliver(struct request request, const char *name, struct presentation
 int show_folder(const char *path, bool brief, FILE *out)
 {
     g_auto(Presentation) presentation = {.brief = brief, .out = out};
-    return show(
-        &(struct request){.reading.paths = (const char *[]){path, NULL}, .wait_seconds = -1},
-        &presentation);
+    return show(&(struct request){.query.paths = (const char *[]){path, NULL}, .wait_seconds = -1},
+                &presentation);
 }
 
 static bool parse_seconds(const char *option, const char *text, double *seconds)
@@ -261,17 +224,17 @@ int command_show(int argc, char **argv)
         !present_check(&presentation) || !parse_seconds("--wait", wait, &request.wait_seconds) ||
         !parse_seconds("--since", since, &since_seconds))
         return EXIT_WRONG_CALL;
-    if (!step_choice_parse(job, &request.reading.choice))
+    if (!step_choice_parse(job, &request.query.choice))
         return command_wrong_call("--job takes a step, such as 1234.0 or 1234.batch");
 
     int first = argc > 1 && strcmp(argv[1], "--") == 0 ? 2 : 1;
     if (first == argc)
         return command_wrong_call("give a folder, such as workviz-1234.0, or files");
     argv[argc] = NULL;
-    request.reading.paths = (const char *const *)argv + first;
+    request.query.paths = (const char *const *)argv + first;
     request.job = job;
-    request.reading.subset = subset;
-    request.reading.choice.since_ns = (int64_t)(since_seconds * 1e9);
+    request.query.subset = subset;
+    request.query.choice.since_ns = (int64_t)(since_seconds * 1e9);
     return delivered && job ? deliver(request, delivered, &presentation)
                             : show(&request, &presentation);
 }

@@ -92,8 +92,9 @@ struct digest *digest_read(const char *comment, GError **error)
     if (!comment || !skip(&comment, DIGEST_MARK) || !read_id(&comment, &version) || version == 0)
         return NULL;
     if (version > DIGEST_VERSION) {
-        error_set(error, "digest of version %d; this workviz reads up to version %d", version,
-                  DIGEST_VERSION);
+        error_set_as(error, ERROR_UNSUPPORTED,
+                     "digest of version %d; this workviz reads up to version %d", version,
+                     DIGEST_VERSION);
         return NULL;
     }
 

@@ -15,4 +15,17 @@ json_object *json_number(double value);
 // escape, which reads back as itself.
 json_object *json_text(const char *text);
 
+// Each takes the value, and returns it for the caller to fill.
+static inline json_object *json_put(json_object *object, const char *key, json_object *value)
+{
+    json_object_object_add(object, key, value);
+    return value;
+}
+
+static inline json_object *json_append(json_object *list, json_object *value)
+{
+    json_object_array_add(list, value);
+    return value;
+}
+
 void json_print(FILE *out, json_object *value);

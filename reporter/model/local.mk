@@ -15,4 +15,5 @@ reporter_sources += \
 	reporter/model/place.c reporter/model/place.h \
 	reporter/model/summary.c reporter/model/summary.h \
 	reporter/model/summary_json.c reporter/model/summary_json.h \
+	reporter/model/traced_rank.c reporter/model/traced_rank.h \
 	reporter/model/usage.c reporter/model/usage.h

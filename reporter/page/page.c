@@ -74,7 +74,7 @@ char *page_html(const GPtrArray *profiles, GError **error)
         return NULL;
     g_auto(Verdict) verdict = {0};
     if (profiles->len > 0)
-        verdict = verdict_of(((const struct profile *)profiles->pdata[0])->summary);
+        verdict = verdict_of(profile_at(profiles, 0)->summary);
     g_autofree char *title = text_html(verdict.title ? verdict.title : "No steps");
     g_autoptr(GString) script = join_modules();
     g_autofree char *hash = hash_of(script);

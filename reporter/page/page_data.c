@@ -51,19 +51,6 @@ static json_object *json_bytes(const uint8_t *bytes, size_t size)
     return json_object_new_string(text);
 }
 
-static json_object *add_object(json_object *list)
-{
-    json_object *object = json_object_new_object();
-    json_object_array_add(list, object);
-    return object;
-}
-
-static json_object *put_new(json_object *object, const char *key, json_object *value)
-{
-    put(object, key, value);
-    return value;
-}
-
 // Durations within a bin are in these parts of its length.
 #define BIN_PARTS 10000
 
@@ -92,7 +79,7 @@ static json_object *write_classes(const struct timeline *bins)
             numbers_add(
                 numbers,
                 parts_of(bins, j, G_STRUCT_MEMBER(double, &bins->slices[j], classes[i].offset)));
-        put(object, classes[i].name, numbers_take(numbers));
+        json_put(object, classes[i].name, numbers_take(numbers));
     }
     return object;
 }
@@ -101,7 +88,7 @@ static json_object *write_classes(const struct timeline *bins)
 static json_object *write_blame(const struct detail *detail, bool of_ranks)
 {
     json_object *object = json_object_new_object();
-    json_object *names = put_new(object, "names", json_object_new_object());
+    json_object *names = json_put(object, "names", json_object_new_object());
     GString *numbers = g_string_new(NULL);
     for (size_t i = 0; i < detail->bins.count; i++) {
         const struct blame_list *list = &(of_ranks ? detail->rank_blame : detail->place_blame)[i];
@@ -115,15 +102,15 @@ static json_object *write_blame(const struct detail *detail, bool of_ranks)
             char key[16];
             g_snprintf(key, sizeof key, "%u", list->keys[j]);
             if (!json_object_object_get(names, key))
-                put(names, key,
-                    json_name(
-                        of_ranks
-                            ? g_hash_table_lookup(detail->nodes, GUINT_TO_POINTER(list->keys[j]))
-                            : g_array_index(detail->places, struct blamed_place, list->keys[j])
-                                  .name));
+                json_put(names, key,
+                         json_name(of_ranks ? g_hash_table_lookup(detail->nodes,
+                                                                  GUINT_TO_POINTER(list->keys[j]))
+                                            : g_array_index(detail->places, struct blamed_place,
+                                                            list->keys[j])
+                                                  .name));
         }
     }
-    put(object, "entries", numbers_take(numbers));
+    json_put(object, "entries", numbers_take(numbers));
     return object;
 }
 
@@ -132,16 +119,16 @@ static json_object *write_slicings(const GPtrArray *slicings)
     json_object *list = json_object_new_array();
     for (guint i = 0; i < slicings->len; i++) {
         const struct slicing *slicing = slicings->pdata[i];
-        json_object *object = add_object(list);
-        put(object, "name", json_text(slicing->name));
-        put(object, "note", json_name(slicing->note));
-        json_object *slices = put_new(object, "slices", json_object_new_array());
+        json_object *object = json_append(list, json_object_new_object());
+        json_put(object, "name", json_text(slicing->name));
+        json_put(object, "note", json_name(slicing->note));
+        json_object *slices = json_put(object, "slices", json_object_new_array());
         for (guint j = 0; j < slicing->slices->len; j++) {
             const struct named_slice *slice =
                 &g_array_index(slicing->slices, struct named_slice, j);
-            json_object *item = add_object(slices);
-            put(item, "label", json_name(slice->label));
-            put(item, "end_ns", json_number(slice->end_ns));
+            json_object *item = json_append(slices, json_object_new_object());
+            json_put(item, "label", json_name(slice->label));
+            json_put(item, "end_ns", json_number(slice->end_ns));
         }
     }
     return list;
@@ -163,34 +150,35 @@ static void write_planes(const struct rank_map *map, json_object *object)
                 : NOT_ALIVE;
         holding[i] = (uint8_t)lround(MIN(held, 1) * (NOT_ALIVE - 1));
     }
-    put(object, "working", json_bytes(working, count));
-    put(object, "holding", json_bytes(holding, count));
+    json_put(object, "working", json_bytes(working, count));
+    json_put(object, "holding", json_bytes(holding, count));
     g_free(working);
 }
 
 static json_object *write_map(const struct rank_map *map, int64_t origin_ns)
 {
     json_object *object = json_object_new_object();
-    put(object, "ranks", json_number(map->rank_count));
-    put(object, "ranks_per_row", json_number(map->ranks_per_row));
-    put(object, "rows", json_number(map->row_count));
-    put(object, "columns", json_number(map->column_count));
-    put(object, "from_ns", json_number((double)((map->first_column << map->level) - origin_ns)));
-    put(object, "column_ns", json_number(ldexp(1, (int)map->level)));
-    put(object, "columns_per_window", json_number(map->columns_per_window));
+    json_put(object, "ranks", json_number(map->rank_count));
+    json_put(object, "ranks_per_row", json_number(map->ranks_per_row));
+    json_put(object, "rows", json_number(map->row_count));
+    json_put(object, "columns", json_number(map->column_count));
+    json_put(object, "from_ns",
+             json_number((double)((map->first_column << map->level) - origin_ns)));
+    json_put(object, "column_ns", json_number(ldexp(1, (int)map->level)));
+    json_put(object, "columns_per_window", json_number(map->columns_per_window));
     write_planes(map, object);
 
-    json_object *nodes = put_new(object, "nodes", json_object_new_array());
+    json_object *nodes = json_put(object, "nodes", json_object_new_array());
     for (uint32_t i = 0; i < 2 * map->row_count; i++)
-        json_object_array_add(nodes, json_name(map->nodes[i]));
-    json_object *periods = put_new(object, "periods", json_object_new_array());
+        json_append(nodes, json_name(map->nodes[i]));
+    json_object *periods = json_put(object, "periods", json_object_new_array());
     for (uint32_t i = 0; i < map->period_count; i++) {
         const struct map_period *period = &map->periods[i];
         bool known = period->alive_ns > 0;
-        json_object *item = add_object(periods);
-        put(item, "end_ns", json_number((double)(period->end_ns - origin_ns)));
-        put(item, "mean", json_number(known ? period->working_ns / period->alive_ns : NAN));
-        put(item, "busiest", json_number(known ? period->busiest : NAN));
+        json_object *item = json_append(periods, json_object_new_object());
+        json_put(item, "end_ns", json_number((double)(period->end_ns - origin_ns)));
+        json_put(item, "mean", json_number(known ? period->working_ns / period->alive_ns : NAN));
+        json_put(item, "busiest", json_number(known ? period->busiest : NAN));
     }
     return object;
 }
@@ -200,13 +188,13 @@ static json_object *write_groups(const GArray *groups)
     json_object *list = json_object_new_array();
     for (guint i = 0; i < groups->len; i++) {
         const struct rank_group *group = &g_array_index(groups, struct rank_group, i);
-        json_object *object = add_object(list);
-        put(object, "size", json_number(group->size));
-        put(object, "ranks", json_text(group->ranks));
-        put(object, "working", json_number(group->working));
-        put(object, "representative", json_number(group->representative.rank));
-        put(object, "node", json_name(group->representative.node));
-        put(object, "profile", json_bytes(group->representative.shares, MAP_WINDOWS));
+        json_object *object = json_append(list, json_object_new_object());
+        json_put(object, "size", json_number(group->size));
+        json_put(object, "ranks", json_text(group->ranks));
+        json_put(object, "working", json_number(group->working));
+        json_put(object, "representative", json_number(group->representative.rank));
+        json_put(object, "node", json_name(group->representative.node));
+        json_put(object, "profile", json_bytes(group->representative.shares, MAP_WINDOWS));
     }
     return list;
 }
@@ -221,7 +209,7 @@ static json_object *write_type_counts(const GArray *calls)
     }
     json_object *list = json_object_new_array();
     for (int type = 0; type < TYPE_FENCE; type++)
-        json_object_array_add(list, json_number(counts[type]));
+        json_append(list, json_number(counts[type]));
     return list;
 }
 
@@ -231,25 +219,26 @@ static json_object *write_detail(const struct detail *detail)
     GString *edges = g_string_new(NULL);
     for (size_t i = 0; i <= detail->bins.count; i++)
         numbers_add(edges, (int64_t)detail->bins.edges_ns[i]);
-    put(object, "edges_ns", numbers_take(edges));
-    put(object, "type_counts", write_type_counts(detail->calls));
-    put(object, "classes", detail->classified ? write_classes(&detail->bins) : NULL);
-    put(object, "ranks", write_blame(detail, true));
-    put(object, "places", write_blame(detail, false));
-    put(object, "slicings", write_slicings(detail->slicings));
-    put(object, "map", detail->map->filled ? write_map(detail->map, detail->span.from_ns) : NULL);
-    put(object, "groups", write_groups(detail->groups));
+    json_put(object, "edges_ns", numbers_take(edges));
+    json_put(object, "type_counts", write_type_counts(detail->calls));
+    json_put(object, "classes", detail->classified ? write_classes(&detail->bins) : NULL);
+    json_put(object, "ranks", write_blame(detail, true));
+    json_put(object, "places", write_blame(detail, false));
+    json_put(object, "slicings", write_slicings(detail->slicings));
+    json_put(object, "map",
+             detail->map->filled ? write_map(detail->map, detail->span.from_ns) : NULL);
+    json_put(object, "groups", write_groups(detail->groups));
     return object;
 }
 
 static void add_call(json_object *list, const struct call_total *call, uint32_t kind)
 {
-    json_object *object = add_object(list);
-    put(object, "name", json_name(call->name));
-    put(object, "type",
-        json_number(event_type_of(&(struct trace_name){kind, call->name ? call->name : ""})));
-    put(object, "count", json_number(call->count));
-    put(object, "seconds", json_number(call->seconds));
+    json_object *object = json_append(list, json_object_new_object());
+    json_put(object, "name", json_name(call->name));
+    json_put(object, "type",
+             json_number(event_type_of(&(struct trace_name){kind, call->name ? call->name : ""})));
+    json_put(object, "count", json_number(call->count));
+    json_put(object, "seconds", json_number(call->seconds));
 }
 
 static json_object *write_calls(const struct profile *profile)
@@ -277,7 +266,7 @@ static void add_lines(json_object *list, const char *text)
     g_auto(GStrv) lines = g_strsplit(unfolded->str, "\n", -1);
     for (char **line = lines; *line; line++)
         if (*g_strstrip(*line))
-            json_object_array_add(list, json_name(*line));
+            json_append(list, json_name(*line));
 }
 
 static json_object *write_verdict(const struct profile *profile)
@@ -285,12 +274,12 @@ static json_object *write_verdict(const struct profile *profile)
     static const char *const grades[] = {"unknown", "good", "fair", "poor"};
     g_auto(Verdict) verdict = verdict_of(profile->summary);
     json_object *object = json_object_new_object();
-    put(object, "grade", json_text(grades[verdict.grade]));
-    put(object, "title", json_name(verdict.title));
-    put(object, "headline", json_name(verdict.headline));
-    json_object *lines = put_new(object, "lines", json_object_new_array());
+    json_put(object, "grade", json_text(grades[verdict.grade]));
+    json_put(object, "title", json_name(verdict.title));
+    json_put(object, "headline", json_name(verdict.headline));
+    json_object *lines = json_put(object, "lines", json_object_new_array());
     for (guint i = 0; i < verdict.lines->len; i++)
-        json_object_array_add(lines, json_name(verdict.lines->pdata[i]));
+        json_append(lines, json_name(verdict.lines->pdata[i]));
 
     char *readings = NULL;
     FILE *memory = open_memstream(&readings, &(size_t){0});
@@ -298,10 +287,10 @@ static json_object *write_verdict(const struct profile *profile)
         readings_write_text(profile->summary, memory);
         fclose(memory);
     }
-    add_lines(put_new(object, "readings", json_object_new_array()), readings ? readings : "");
+    add_lines(json_put(object, "readings", json_object_new_array()), readings ? readings : "");
     free(readings);
     g_autofree char *traces = verdict_traces(profile->traces);
-    put(object, "traces", json_text(traces));
+    json_put(object, "traces", json_text(traces));
     return object;
 }
 
@@ -310,11 +299,11 @@ json_object *page_data(const GPtrArray *profiles, GError **error)
     static const char *const sources[] = {"summary", "parts", "caliper"};
     size_t detailed = 0;
     for (guint i = 0; i < profiles->len; i++)
-        detailed += ((const struct profile *)profiles->pdata[i])->detail != NULL;
+        detailed += profile_at(profiles, i)->detail != NULL;
 
     g_autoptr(json_object) data = json_object_new_object();
-    json_object *steps = put_new(data, "steps", json_object_new_array());
-    put(data, "version", json_text(PACKAGE_VERSION));
+    json_object *steps = json_put(data, "steps", json_object_new_array());
+    json_put(data, "version", json_text(PACKAGE_VERSION));
     for (guint i = 0; i < profiles->len; i++) {
         const struct profile *profile = profiles->pdata[i];
         size_t bytes =
@@ -322,14 +311,14 @@ json_object *page_data(const GPtrArray *profiles, GError **error)
         json_object *traces = page_traces(profile, bytes, error);
         if (!traces)
             return NULL;
-        json_object *step = add_object(steps);
-        put(step, "source", json_text(sources[profile->source]));
-        put(step, "verdict", write_verdict(profile));
-        put(step, "summary", summary_to_json(profile->summary));
-        put(step, "calls", write_calls(profile));
-        put(step, "detail", profile->detail ? write_detail(profile->detail) : NULL);
-        put(step, "traced_ranks", json_number(profile->traces->len));
-        put(step, "traces", traces);
+        json_object *step = json_append(steps, json_object_new_object());
+        json_put(step, "source", json_text(sources[profile->source]));
+        json_put(step, "verdict", write_verdict(profile));
+        json_put(step, "summary", summary_to_json(profile->summary));
+        json_put(step, "calls", write_calls(profile));
+        json_put(step, "detail", profile->detail ? write_detail(profile->detail) : NULL);
+        json_put(step, "traced_ranks", json_number(profile->traces->len));
+        json_put(step, "traces", traces);
     }
     return g_steal_pointer(&data);
 }

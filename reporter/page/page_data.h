@@ -7,14 +7,8 @@
 
 json_object *page_data(const GPtrArray *profiles, GError **error);
 
-// The traces of as many ranks as fit in about `most_bytes`, the most telling first.
+// The traces of as many ranks as fit in about `most_bytes`, the most notable first.
 json_object *page_traces(const struct profile *profile, size_t most_bytes, GError **error);
-
-// Takes the value.
-static inline void put(json_object *object, const char *key, json_object *value)
-{
-    json_object_object_add(object, key, value);
-}
 
 // A list of whole numbers, kept as text: a json_object for each would take 20 times the memory.
 void numbers_add(GString *numbers, int64_t value);

@@ -2,13 +2,12 @@
 // Chooses the ranks whose events go into the page, and thins them to fit.
 #include "reporter/merge/suspensions.h"
 #include "reporter/page/page_data.h"
-#include "reporter/read/copy/trace_files.h"
 #include "reporter/timeline/call_tree.h"
 #include "schema/base/order.h"
 
 enum {
     MOST_RANKS = 32,
-    TELLING_CULPRITS = 3,
+    NOTABLE_CULPRITS = 3,
     MOST_NODES = 1000,
     MOST_EVENTS = 40 * 1000,
     EVENT_BYTES = 18, // about
@@ -27,7 +26,7 @@ static void choose(GPtrArray *chosen, const GArray *traces, double rank)
 }
 
 // The worst culprit, each group's representative, more culprits, and then the lowest ranks.
-static GPtrArray *choose_ranks(const struct profile *profile, guint *telling)
+static GPtrArray *choose_ranks(const struct profile *profile, guint *notable)
 {
     GPtrArray *chosen = g_ptr_array_new();
     const GArray *traces = profile->traces;
@@ -37,9 +36,9 @@ static GPtrArray *choose_ranks(const struct profile *profile, guint *telling)
         choose(chosen, traces, g_array_index(culprits, struct culprit, 0).rank);
     for (guint i = 0; groups && i < groups->len; i++)
         choose(chosen, traces, g_array_index(groups, struct rank_group, i).representative.rank);
-    for (guint i = 1; i < MIN(culprits->len, TELLING_CULPRITS); i++)
+    for (guint i = 1; i < MIN(culprits->len, NOTABLE_CULPRITS); i++)
         choose(chosen, traces, g_array_index(culprits, struct culprit, i).rank);
-    *telling = MAX(chosen->len, 1);
+    *notable = MAX(chosen->len, 1);
     for (guint i = 0; i < traces->len && chosen->len < MOST_RANKS; i++)
         if (!g_ptr_array_find(chosen, &g_array_index(traces, struct rank_trace, i), NULL))
             g_ptr_array_add(chosen, &g_array_index(traces, struct rank_trace, i));
@@ -78,29 +77,29 @@ static GArray *write_nodes(const struct trace *trace, const GArray *nodes, json_
     json_object *list = json_object_new_array();
     for (guint i = 0; i < nodes->len; i++) {
         const struct tree_node *node = &g_array_index(nodes, struct tree_node, i);
-        const struct trace_name *name = &g_array_index(trace->names, struct trace_name, node->name);
+        const struct trace_name *name = trace_name_at(trace, node->name);
         int parent = node->parent == NO_PARENT ? -1 : g_array_index(indexes, int, node->parent);
         bool kept = node->ns > too_short_ns && (parent >= 0 || node->parent == NO_PARENT);
         g_array_append_vals(indexes, &(int){kept ? (int)json_object_array_length(list) : -1}, 1);
         if (!kept)
             continue;
         json_object *item = json_object_new_object();
-        put(item, "parent", json_number(parent));
-        put(item, "name", json_name(name->text));
-        put(item, "type", json_number(event_type_of(name)));
-        put(item, "count", json_number((double)node->count));
-        put(item, "ns", json_number((double)node->ns));
+        json_put(item, "parent", json_number(parent));
+        json_put(item, "name", json_name(name->text));
+        json_put(item, "type", json_number(event_type_of(name)));
+        json_put(item, "count", json_number((double)node->count));
+        json_put(item, "ns", json_number((double)node->ns));
         *bytes += strlen(json_object_to_json_string(item));
-        json_object_array_add(list, item);
+        json_append(list, item);
     }
-    put(object, "paths", json_number(nodes->len));
-    put(object, "nodes", list);
+    json_put(object, "paths", json_number(nodes->len));
+    json_put(object, "nodes", list);
     return indexes;
 }
 
 static int64_t length_at(const struct trace *trace, guint index)
 {
-    const struct trace_event *event = &g_array_index(trace->events, struct trace_event, index);
+    const struct trace_event *event = trace_event_at(trace, index);
     return event->end_ns - event->begin_ns;
 }
 
@@ -119,7 +118,7 @@ static size_t write_trace(const struct trace *trace, int64_t origin_ns, size_t m
 
     GString *events = g_string_new(NULL);
     for (guint i = 0; i < trace->events->len; i++) {
-        int64_t begin_ns = g_array_index(trace->events, struct trace_event, i).begin_ns;
+        int64_t begin_ns = trace_event_at(trace, i)->begin_ns;
         int node = g_array_index(indexes, int, g_array_index(tree.node_of, uint32_t, i));
         if (node < 0 || length_at(trace, i) <= too_short_ns)
             continue;
@@ -129,31 +128,30 @@ static size_t write_trace(const struct trace *trace, int64_t origin_ns, size_t m
         origin_ns = begin_ns;
     }
     bytes += events->len;
-    put(object, "events", numbers_take(events));
+    json_put(object, "events", numbers_take(events));
     return bytes;
 }
 
 json_object *page_traces(const struct profile *profile, size_t most_bytes, GError **error)
 {
-    guint telling = 0;
-    g_autoptr(GPtrArray) chosen = choose_ranks(profile, &telling);
+    guint notable = 0;
+    g_autoptr(GPtrArray) chosen = choose_ranks(profile, &notable);
     g_autoptr(json_object) list = json_object_new_array();
     size_t used = 0;
     for (guint i = 0; i < chosen->len && used < most_bytes; i++) {
         const struct rank_trace *known = chosen->pdata[i];
-        size_t room = (most_bytes - used) / (i < telling ? telling - i : 1);
-        if (i >= telling && room < MIN(known->event_count, MOST_EVENTS) * EVENT_BYTES)
+        size_t room = (most_bytes - used) / (i < notable ? notable - i : 1);
+        if (i >= notable && room < MIN(known->event_count, MOST_EVENTS) * EVENT_BYTES)
             break;
         g_autoptr(Trace) loaded = NULL;
-        const struct trace *trace = trace_files_open(known, &loaded, error);
+        const struct trace *trace = rank_trace_open(known, &loaded, error);
         if (!trace)
             return NULL;
-        json_object *object = json_object_new_object();
-        json_object_array_add(list, object);
-        put(object, "rank", json_number(known->rank));
-        put(object, "node", json_name(known->node));
-        put(object, "recorded", json_number((double)known->event_count));
-        put(object, "dropped", json_number((double)known->dropped));
+        json_object *object = json_append(list, json_object_new_object());
+        json_put(object, "rank", json_number(known->rank));
+        json_put(object, "node", json_name(known->node));
+        json_put(object, "recorded", json_number((double)known->event_count));
+        json_put(object, "dropped", json_number((double)known->dropped));
         struct trace cut = *trace;
         g_autoptr(GArray) events =
             profile->detail && profile->detail->suspensions->len > 0

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 reporter_sources += \
+	reporter/query/copy_profiles.c reporter/query/copy_profiles.h \
 	reporter/query/feed.c reporter/query/feed.h \
 	reporter/query/feed_slurm.h \
 	reporter/query/profiles.c reporter/query/profiles.h

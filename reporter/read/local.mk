@@ -12,7 +12,6 @@ reporter_sources += \
 	reporter/read/copy/delivery.c reporter/read/copy/delivery.h \
 	reporter/read/copy/inputs.c reporter/read/copy/inputs.h \
 	reporter/read/copy/json_steps.c reporter/read/copy/json_steps.h \
-	reporter/read/copy/trace_files.c reporter/read/copy/trace_files.h \
 	reporter/read/dump/dump_file.c reporter/read/dump/dump_file.h \
 	reporter/read/dump/dump_jobs.c \
 	reporter/read/dump/dump_layout.c reporter/read/dump/dump_layout.h \

@@ -10,6 +10,7 @@ reporter_sources += \
 	reporter/render/report_charts.c reporter/render/report_charts.h \
 	reporter/render/report_html.c reporter/render/report_html.h \
 	reporter/render/report_tables.c reporter/render/report_tables.h \
+	reporter/render/steps.c reporter/render/steps.h \
 	reporter/render/summary_text.c reporter/render/summary_text.h \
 	reporter/render/verdict.c reporter/render/verdict.h \
 	reporter/render/worst_table.c reporter/render/worst_table.h

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "reporter/model/json.h"
-#include "reporter/read/copy/trace_files.h"
 #include "reporter/timeline/call_tree.h"
 
 struct writer {
@@ -23,7 +22,7 @@ static void write_events(const struct writer *writer, const struct trace *trace,
 {
     g_autoptr(GPtrArray) starts = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < trace->names->len; i++) {
-        const struct trace_name *name = &g_array_index(trace->names, struct trace_name, i);
+        const struct trace_name *name = trace_name_at(trace, i);
         g_autofree char *text = quoted(name->text);
         g_ptr_array_add(starts, g_strdup_printf(",\n{\"ph\":\"X\",\"pid\":%" PRIu64
                                                 ",\"tid\":%" PRIu64 ",\"name\":%s,\"cat\":\"%s\"",
@@ -31,7 +30,7 @@ static void write_events(const struct writer *writer, const struct trace *trace,
                                                 event_type_name(event_type_of(name))));
     }
     for (guint i = 0; i < trace->events->len; i++) {
-        const struct trace_event *event = &g_array_index(trace->events, struct trace_event, i);
+        const struct trace_event *event = trace_event_at(trace, i);
         int64_t begin_ns = MAX(event->begin_ns - writer->origin_ns, 0);
         int64_t length_ns = event->end_ns - event->begin_ns;
         fprintf(writer->out, "%s,\"ts\":%" PRId64 ".%03d,\"dur\":%" PRId64 ".%03d}",
@@ -56,16 +55,15 @@ static void write_process(const struct writer *writer, const struct profile *pro
             ",\"name\":\"process_name\",\"args\":{\"name\":%s}}",
             json_object_array_length(writer->ranks) ? "," : "", process, text);
 
-    json_object *facts = json_object_new_object();
-    json_object_object_add(facts, "pid", json_object_new_uint64(process));
-    json_object_object_add(facts, "rank", json_object_new_uint64(trace->rank));
-    json_object_object_add(facts, "events", json_object_new_uint64(trace->event_count));
-    json_object_object_add(facts, "dropped", json_object_new_uint64(trace->dropped));
+    json_object *facts = json_append(writer->ranks, json_object_new_object());
+    json_put(facts, "pid", json_object_new_uint64(process));
+    json_put(facts, "rank", json_object_new_uint64(trace->rank));
+    json_put(facts, "events", json_object_new_uint64(trace->event_count));
+    json_put(facts, "dropped", json_object_new_uint64(trace->dropped));
     if (profile->source == FROM_CALIPER) {
-        json_object_object_add(facts, "snapshots", json_object_new_uint64(trace->snapshots));
-        json_object_object_add(facts, "clock_shift_ns", json_object_new_int64(trace->shift_ns));
+        json_put(facts, "snapshots", json_object_new_uint64(trace->snapshots));
+        json_put(facts, "clock_shift_ns", json_object_new_int64(trace->shift_ns));
     }
-    json_object_array_add(writer->ranks, facts);
 }
 
 bool perfetto_write(const GPtrArray *profiles, FILE *out, GError **error)
@@ -90,7 +88,7 @@ bool perfetto_write(const GPtrArray *profiles, FILE *out, GError **error)
         for (guint j = 0; j < profile->traces->len && !ferror(out); j++) {
             const struct rank_trace *known = &g_array_index(profile->traces, struct rank_trace, j);
             g_autoptr(Trace) loaded = NULL;
-            const struct trace *trace = trace_files_open(known, &loaded, error);
+            const struct trace *trace = rank_trace_open(known, &loaded, error);
             if (!trace)
                 return false;
             first = j == 0 || known[-1].run != known->run ? next : first;

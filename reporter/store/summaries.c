@@ -156,10 +156,11 @@ bool summaries_detail(const struct summaries *summaries, const struct job *job,
     if (!row)
         return true;
     if (number_or_nan(row[COLUMN_VERSION]) > SUMMARY_VERSION)
-        return FAIL(error, "job %u has a summary of version %s; this workviz reads up to %d",
-                    job->id, row[COLUMN_VERSION], SUMMARY_VERSION);
+        return FAIL_AS(error, ERROR_UNSUPPORTED,
+                       "job %u has a summary of version %s; this workviz reads up to %d", job->id,
+                       row[COLUMN_VERSION], SUMMARY_VERSION);
     *summary = summary_from_json(row[COLUMN_DETAIL]);
-    return *summary || FAIL(error, "job %u has a damaged summary", job->id);
+    return *summary || FAIL_AS(error, ERROR_DAMAGED, "job %u has a damaged summary", job->id);
 }
 
 struct summary *summaries_load(struct db *db, const char *cluster, const struct job *job,

@@ -8,20 +8,14 @@ struct open_event {
     uint32_t node;
 };
 
-static guint hash_path(const void *key)
-{
-    uint64_t path = GPOINTER_TO_SIZE(key);
-    return (guint)((path >> 32) * 2654435761U + path);
-}
-
 struct call_tree call_tree_of(const struct trace *trace)
 {
     struct call_tree tree = {g_array_new(false, false, sizeof(struct tree_node)),
                              g_array_sized_new(false, false, sizeof(uint32_t), trace->events->len)};
-    g_autoptr(GHashTable) numbers = g_hash_table_new(hash_path, NULL); // 1 + each node's index
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL); // 1 + each node's index
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(struct open_event));
     for (guint i = 0; i < trace->events->len; i++) {
-        const struct trace_event *event = &g_array_index(trace->events, struct trace_event, i);
+        const struct trace_event *event = trace_event_at(trace, i);
         guint open = stack->len;
         while (open > 0 && g_array_index(stack, struct open_event, open - 1).depth >= event->depth)
             open--;
@@ -29,7 +23,9 @@ struct call_tree call_tree_of(const struct trace *trace)
             .parent = open ? g_array_index(stack, struct open_event, open - 1).node : NO_PARENT,
             .name = event->name};
 
-        void *path = GSIZE_TO_POINTER((uint64_t)added.parent << 32 | added.name);
+        // The factor is odd so that the low bits, which are the hash, tell parents apart.
+        void *path =
+            GSIZE_TO_POINTER((uint64_t)added.parent * (trace->names->len | 1) + added.name);
         guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, path));
         if (number == 0) {
             number = g_array_append_val(tree.nodes, added)->len;

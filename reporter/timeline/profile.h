@@ -8,10 +8,11 @@
 struct rank_trace {
     uint64_t run;
     uint32_t rank;
-    const char *node; // "" if unknown
+    char *node; // "" if unknown
     uint64_t event_count;
     uint64_t dropped;
-    struct trace *held; // NULL if it is to be read from the path
+    struct trace *held; // or NULL, and then `read` gets it from the path
+    struct trace *(*read)(const char *path, GError **error);
     char *path;
     int64_t shift_ns;   // what was added to a Caliper trace's clock
     uint64_t snapshots; // in a Caliper trace
@@ -28,3 +29,15 @@ struct profile {
 // Takes the summary, which may be NULL for now.
 struct profile *profile_new(struct summary *summary);
 void profile_free(void *data);
+
+static inline struct profile *profile_at(const GPtrArray *profiles, guint index)
+{
+    return profiles->pdata[index];
+}
+
+// Moves each struct summary into a new profile at the end of `profiles`.
+void profiles_take_summaries(GPtrArray *profiles, GPtrArray *summaries);
+
+// The events. If they had to be read, `*loaded` is also set, for the caller to free.
+const struct trace *rank_trace_open(const struct rank_trace *trace, struct trace **loaded,
+                                    GError **error);

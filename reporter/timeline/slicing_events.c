@@ -11,16 +11,6 @@ enum { LEAST_REPEATS = 3, MOST_PHASE_DEPTH = 4, BURSTS_APART = 50 };
 // An iteration mostly has several messages, so they mark it only if little else does.
 #define MESSAGE_WEIGHT 0.001
 
-static const struct trace_event *event_at(const struct trace *trace, guint index)
-{
-    return &g_array_index(trace->events, struct trace_event, index);
-}
-
-static const struct trace_name *name_at(const struct trace *trace, uint32_t index)
-{
-    return &g_array_index(trace->names, struct trace_name, index);
-}
-
 // Gaps are counted in events, not in time, so that a stall does not hide the pattern.
 struct recurrence {
     guint first; // 1 + the event's index
@@ -43,7 +33,7 @@ static uint32_t find_marker(const struct trace *trace, const struct call_tree *t
     double best_score = 0;
     for (guint i = 0; i < tree->nodes->len; i++) {
         const struct tree_node *node = &g_array_index(tree->nodes, struct tree_node, i);
-        if (node->count < LEAST_REPEATS || name_at(trace, node->name)->kind == EVENT_FENCE)
+        if (node->count < LEAST_REPEATS || trace_name_at(trace, node->name)->kind == EVENT_FENCE)
             continue;
         double gaps = (double)node->count - 1;
         double length = all[i].last - all[i].first;
@@ -51,7 +41,7 @@ static uint32_t find_marker(const struct trace *trace, const struct call_tree *t
         double regularity = covered * evenness(length, all[i].squared_gaps, gaps);
         double score = (double)node->ns * regularity;
         if (regularity >= LEAST_REGULARITY &&
-            event_type_of(name_at(trace, node->name)) == TYPE_POINT_TO_POINT)
+            event_type_of(trace_name_at(trace, node->name)) == TYPE_POINT_TO_POINT)
             score *= MESSAGE_WEIGHT;
         if (regularity >= LEAST_REGULARITY && score > best_score) {
             best = i;
@@ -71,17 +61,18 @@ struct slicing *iterations_of_events(const struct trace *trace, struct span span
 
     // An iteration ends with its wait, and begins with its work.
     const struct trace_name *name =
-        name_at(trace, g_array_index(tree.nodes, struct tree_node, marker).name);
+        trace_name_at(trace, g_array_index(tree.nodes, struct tree_node, marker).name);
     bool ends = name->kind == EVENT_MPI;
     g_autoptr(GArray) marks_ns = g_array_new(false, false, sizeof(int64_t));
-    int64_t before_ns = event_at(trace, 0)->begin_ns;
+    int64_t before_ns = trace_event_at(trace, 0)->begin_ns;
     for (guint i = 0; i < trace->events->len; i++) {
-        const struct trace_event *event = event_at(trace, i);
+        const struct trace_event *event = trace_event_at(trace, i);
         if (g_array_index(tree.node_of, uint32_t, i) == marker) {
             if (ends && marks_ns->len == 0)
                 g_array_append_val(marks_ns, before_ns);
             g_array_append_vals(marks_ns, ends ? &event->end_ns : &event->begin_ns, 1);
-        } else if (event->end_ns > before_ns && name_at(trace, event->name)->kind == EVENT_MPI) {
+        } else if (event->end_ns > before_ns &&
+                   trace_name_at(trace, event->name)->kind == EVENT_MPI) {
             before_ns = event->end_ns;
         }
     }
@@ -102,8 +93,8 @@ static struct slicing *phases_of_regions(const struct trace *trace, struct span 
     const struct trace_event *last = NULL;
     double covered_ns = 0;
     for (guint i = 0; i < trace->events->len; i++) {
-        const struct trace_event *event = event_at(trace, i);
-        if (event->depth != depth || name_at(trace, event->name)->kind != EVENT_REGION)
+        const struct trace_event *event = trace_event_at(trace, i);
+        if (event->depth != depth || trace_name_at(trace, event->name)->kind != EVENT_REGION)
             continue;
         if (!last || last->name != event->name)
             g_ptr_array_add(starts, (void *)event);
@@ -121,7 +112,7 @@ static struct slicing *phases_of_regions(const struct trace *trace, struct span 
     for (guint i = 0; i < starts->len; i++) {
         const struct trace_event *event = starts->pdata[i];
         slicing_add(slicing, span, event->begin_ns, g_strdup(label));
-        label = name_at(trace, event->name)->text;
+        label = trace_name_at(trace, event->name)->text;
     }
     slicing_add(slicing, span, span.to_ns, g_strdup(label));
     return slicing;
@@ -131,14 +122,14 @@ static struct slicing *phases_of_collectives(const struct trace *trace, struct s
 {
     g_autoptr(GByteArray) collective = g_byte_array_new();
     for (guint i = 0; i < trace->names->len; i++)
-        g_byte_array_append(collective,
-                            &(uint8_t){event_type_of(name_at(trace, i)) == TYPE_COLLECTIVE}, 1);
+        g_byte_array_append(
+            collective, &(uint8_t){event_type_of(trace_name_at(trace, i)) == TYPE_COLLECTIVE}, 1);
 
     g_autoptr(GArray) marks_ns = g_array_new(false, false, sizeof(int64_t));
     g_array_append_val(marks_ns, span.from_ns);
     const struct trace_event *last = NULL;
     for (guint i = 0; i < trace->events->len; i++) {
-        const struct trace_event *event = event_at(trace, i);
+        const struct trace_event *event = trace_event_at(trace, i);
         if (!collective->data[event->name])
             continue;
         if (last && event->end_ns - last->end_ns > (span.to_ns - span.from_ns) / BURSTS_APART)

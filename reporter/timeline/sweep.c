@@ -22,11 +22,12 @@ static GArray *list_changes(const GArray *ranks)
 {
     GArray *changes = g_array_new(false, false, sizeof(int64_t));
     for (guint i = 0; i < ranks->len; i++) {
-        const struct spells *spells = &g_array_index(ranks, struct spells, i);
-        for (guint j = 0; j < spells->works->len; j++)
-            add_span(changes, g_array_index(spells->works, struct span, j), WORK_BEGINS, WORK_ENDS);
-        for (guint j = 0; j < spells->holds->len; j++)
-            add_span(changes, g_array_index(spells->holds, struct hold, j).span, HOLD_BEGINS,
+        const struct rank_intervals *intervals = &g_array_index(ranks, struct rank_intervals, i);
+        for (guint j = 0; j < intervals->works->len; j++)
+            add_span(changes, g_array_index(intervals->works, struct span, j), WORK_BEGINS,
+                     WORK_ENDS);
+        for (guint j = 0; j < intervals->holds->len; j++)
+            add_span(changes, g_array_index(intervals->holds, struct hold, j).span, HOLD_BEGINS,
                      HOLD_ENDS);
     }
     g_array_sort(changes, order_times);
@@ -44,20 +45,20 @@ static GArray *split_time(const GArray *ranks, struct run *run, struct detail *d
     int64_t from_ns = run->ready_ns;
     for (guint i = 0; i < changes->len; i++) {
         int64_t change = g_array_index(changes, int64_t, i);
-        struct loss spell = {{from_ns, change >> KIND_BITS}, tally.holders};
-        if (spell.span.to_ns > from_ns) {
+        struct loss stretch = {{from_ns, change >> KIND_BITS}, tally.holders};
+        if (stretch.span.to_ns > from_ns) {
             enum moment_class kind = moment_class_of(tally, run->world_size);
-            double seconds = (double)(spell.span.to_ns - from_ns) / 1e9;
+            double seconds = (double)(stretch.span.to_ns - from_ns) / 1e9;
             split.seconds[kind] += seconds;
             if (kind == MOMENT_LOST) {
                 split.lost_rank_seconds += seconds * (run->world_size - tally.workers);
-                g_array_append_val(losses, spell);
+                g_array_append_val(losses, stretch);
             }
             if (detail)
                 timeline_add_spell(&detail->bins, (double)(from_ns - detail->span.from_ns),
-                                   (double)(spell.span.to_ns - detail->span.from_ns), tally,
+                                   (double)(stretch.span.to_ns - detail->span.from_ns), tally,
                                    run->world_size, 1);
-            from_ns = spell.span.to_ns;
+            from_ns = stretch.span.to_ns;
         }
         int kind = (int)(change & ((1 << KIND_BITS) - 1));
         tally.workers += (uint32_t)((kind == WORK_BEGINS) - (kind == WORK_ENDS));
@@ -73,14 +74,14 @@ struct place_total {
 };
 
 // A hold begins and ends at changes, so each loss is wholly inside it or outside.
-static double blame_rank(const struct spells *spells, const GArray *losses, const GArray *places,
-                         struct place_total *totals, struct detail *detail)
+static double blame_rank(const struct rank_intervals *intervals, const GArray *losses,
+                         const GArray *places, struct place_total *totals, struct detail *detail)
 {
     double rank_seconds = 0;
-    struct map_holder holder = {.rank = spells->rank.rank};
+    struct map_holder holder = {.rank = intervals->rank.rank};
     guint next = 0;
-    for (guint i = 0; i < spells->holds->len; i++) {
-        const struct hold *hold = &g_array_index(spells->holds, struct hold, i);
+    for (guint i = 0; i < intervals->holds->len; i++) {
+        const struct hold *hold = &g_array_index(intervals->holds, struct hold, i);
         struct place_total *total = &totals[hold->place];
         for (; next < losses->len; next++) {
             const struct loss *loss = &g_array_index(losses, struct loss, next);
@@ -96,7 +97,7 @@ static double blame_rank(const struct spells *spells, const GArray *losses, cons
             rank_seconds += seconds;
             if (!detail)
                 continue;
-            detail_blame(detail, loss->span, spells->rank.rank, total->in_detail,
+            detail_blame(detail, loss->span, intervals->rank.rank, total->in_detail,
                          1.0 / loss->holders);
             rank_map_add_holding(detail->map, &holder, loss->span, 1.0 / loss->holders, 1);
         }
@@ -109,8 +110,9 @@ void sweep(const GArray *ranks, const GArray *places, struct run *run, struct de
     g_autoptr(GArray) losses = split_time(ranks, run, detail);
     struct place_total *totals = g_new0(struct place_total, places->len);
     for (guint i = 0; i < ranks->len; i++) {
-        const struct spells *spells = &g_array_index(ranks, struct spells, i);
-        run_know_rank(run, spells->rank.rank, blame_rank(spells, losses, places, totals, detail));
+        const struct rank_intervals *intervals = &g_array_index(ranks, struct rank_intervals, i);
+        run_know_rank(run, intervals->rank.rank,
+                      blame_rank(intervals, losses, places, totals, detail));
     }
     for (guint i = 0; i < places->len; i++)
         run_know_place(run, &g_array_index(places, struct part_place, i), totals[i].seconds);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Lost time by exact interval arithmetic, for a run whose ranks' spells are all known.
+// Lost time by exact interval arithmetic, for a run whose ranks' intervals are all known.
 #pragma once
 
 #include "reporter/timeline/detail.h"
-#include "reporter/timeline/spells.h"
+#include "reporter/timeline/rank_intervals.h"
 
 // Puts the split and the blame into the run and, unless it is NULL, into the detail. `ranks` holds
-// struct spells, and `places` their struct part_place.
+// struct rank_intervals, and `places` their struct part_place.
 void sweep(const GArray *ranks, const GArray *places, struct run *run, struct detail *detail);

@@ -11,13 +11,13 @@ static void add_calls(struct keyed *lists, const struct trace *trace)
 {
     struct part_call *own = g_new0(struct part_call, trace->names->len + 1);
     for (guint i = 0; i < trace->events->len; i++) {
-        const struct trace_event *event = &g_array_index(trace->events, struct trace_event, i);
+        const struct trace_event *event = trace_event_at(trace, i);
         struct part_call *call = &own[event->name];
         call->count++;
         call->ns = MIN(call->ns + event->end_ns - event->begin_ns, CODEC_MOST_NS);
     }
     for (guint i = 0; i < trace->names->len; i++) {
-        const struct trace_name *name = &g_array_index(trace->names, struct trace_name, i);
+        const struct trace_name *name = trace_name_at(trace, i);
         if (name->kind == EVENT_FENCE || own[i].count == 0)
             continue;
         struct part_call *total = keyed_item(&lists[name->kind], name->text);
@@ -29,10 +29,10 @@ static void add_calls(struct keyed *lists, const struct trace *trace)
 }
 
 // The element that holds a time, or NULL. Each starts with a span, and times must not go back.
-static const void *spell_at(const GArray *spells, size_t size, guint *next, int64_t time_ns)
+static const void *interval_at(const GArray *intervals, size_t size, guint *next, int64_t time_ns)
 {
-    for (; *next < spells->len; ++*next) {
-        const struct span *span = (const struct span *)(spells->data + *next * size);
+    for (; *next < intervals->len; ++*next) {
+        const struct span *span = (const struct span *)(intervals->data + *next * size);
         if (span->to_ns > time_ns)
             return span->from_ns <= time_ns ? span : NULL;
     }
@@ -48,11 +48,12 @@ static void add_moments(struct piece *piece, const GArray *ranks, int64_t ended_
         struct moment moment = {0};
         for (guint turn = 0; turn < ranks->len; turn++) {
             size_t i = (size_t)(cell + turn) % ranks->len;
-            const struct spells *spells = &g_array_index(ranks, struct spells, i);
-            if (!spell_at(spells->works, sizeof(struct span), &next[2 * i], time_ns))
+            const struct rank_intervals *intervals =
+                &g_array_index(ranks, struct rank_intervals, i);
+            if (!interval_at(intervals->works, sizeof(struct span), &next[2 * i], time_ns))
                 continue;
             const struct hold *hold =
-                spell_at(spells->holds, sizeof(struct hold), &next[2 * i + 1], time_ns);
+                interval_at(intervals->holds, sizeof(struct hold), &next[2 * i + 1], time_ns);
             moment.workers[hold ? REACH_COUNT - 1 : 0]++;
             if (hold && moment.named_count < MOMENT_MOST_NAMED)
                 moment.named[moment.named_count++] =
@@ -73,7 +74,7 @@ static void add_activity(struct activity *activity, const GArray *ranks, int64_t
     unsigned level = activity->level = level_fitting(0, 0, ended_ns, most_bands);
     activity->band_count = (uint32_t)cell_of(level, ended_ns) + 1;
     for (guint i = 0; i < ranks->len; i++) {
-        const GArray *works = g_array_index(ranks, struct spells, i).works;
+        const GArray *works = g_array_index(ranks, struct rank_intervals, i).works;
         int64_t working_ns[MAP_MOST_COLUMNS] = {0};
         uint8_t shares[MAP_MOST_COLUMNS];
         for (guint j = 0; j < works->len; j++) {
@@ -94,7 +95,7 @@ static void add_activity(struct activity *activity, const GArray *ranks, int64_t
     }
 }
 
-struct part *traced_part(const GPtrArray *ranks, const GArray *spells, const GArray *places)
+struct part *traced_part(const GPtrArray *ranks, const GArray *intervals, const GArray *places)
 {
     struct part *part = part_new();
     struct piece *piece = part_add_piece(part);
@@ -107,7 +108,7 @@ struct part *traced_part(const GPtrArray *ranks, const GArray *spells, const GAr
                                        [EVENT_REGION] = keyed_open(piece->regions)};
     int64_t ready_ns = 0;
     for (guint i = 0; i < ranks->len; i++) {
-        const struct part_rank *rank = &g_array_index(spells, struct spells, i).rank;
+        const struct part_rank *rank = &g_array_index(intervals, struct rank_intervals, i).rank;
         g_array_append_vals(piece->ranks, rank, 1);
         ready_ns = MAX(ready_ns, rank->ready_ns);
         part->closed_ns = MAX(part->closed_ns, rank->ended_ns);
@@ -118,7 +119,7 @@ struct part *traced_part(const GPtrArray *ranks, const GArray *spells, const GAr
 
     piece->level = level_fitting(LEVEL_FINEST, ready_ns, part->closed_ns, MARK_COUNT);
     piece->first_cell = cell_of(piece->level, ready_ns);
-    add_moments(piece, spells, part->closed_ns);
-    add_activity(&piece->activity, spells, ready_ns, part->closed_ns);
+    add_moments(piece, intervals, part->closed_ns);
+    add_activity(&piece->activity, intervals, ready_ns, part->closed_ns);
     return part;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "reporter/merge/merge.h"
+#include "reporter/timeline/alignment.h"
 #include "reporter/timeline/sweep.h"
 #include "reporter/timeline/traced_part.h"
 
@@ -15,7 +16,7 @@ struct traced_run {
     const GPtrArray *ranks;
     uint32_t world_size;
     unsigned reach;
-    GArray *spells;
+    GArray *intervals;
     struct keyed places;
     bool wants_detail;
     bool partial;
@@ -27,7 +28,7 @@ static struct part *load(void *context, void *handle, GError **error)
     (void)handle;
     (void)error;
     const struct traced_run *traced = context;
-    return traced_part(traced->ranks, traced->spells, traced->places.items);
+    return traced_part(traced->ranks, traced->intervals, traced->places.items);
 }
 
 static void inspect(struct merge_step *step, const GPtrArray *runs, int64_t from_ns, int64_t to_ns)
@@ -46,7 +47,7 @@ static void inspect(struct merge_step *step, const GPtrArray *runs, int64_t from
         detail_finish(traced->detail);
     }
     if (!traced->partial)
-        sweep(traced->spells, traced->places.items, run, traced->detail);
+        sweep(traced->intervals, traced->places.items, run, traced->detail);
 }
 
 G_GNUC_PRINTF(3, 4)
@@ -104,7 +105,7 @@ static void take_traces(struct profile *profile, const GPtrArray *ranks)
     for (guint i = 0; i < ranks->len; i++) {
         struct traced_rank *rank = ranks->pdata[i];
         struct rank_trace trace = {.rank = rank->trace->rank,
-                                   .node = "",
+                                   .node = g_strdup(""),
                                    .event_count = rank->trace->events->len,
                                    .shift_ns = rank->shift_ns,
                                    .snapshots = rank->snapshots};
@@ -113,25 +114,25 @@ static void take_traces(struct profile *profile, const GPtrArray *ranks)
     }
 }
 
-struct profile *traced_run_profile(const GPtrArray *ranks, struct traced_wishes wishes)
+struct profile *traced_run_profile(const GPtrArray *ranks, struct traced_options options)
 {
     const struct traced_rank *last = ranks->pdata[ranks->len - 1];
-    bool aligned = traced_ranks_align(ranks);
+    bool aligned = align_clocks(ranks);
     struct traced_run traced = {
         .step = {.parts = g_ptr_array_new(), .inspect = inspect},
         .ranks = ranks,
         .world_size = MAX(last->world_size, last->trace->rank + 1),
         .reach = reach_covering(aligned ? 0 : INT64_C(1) << UNALIGNED_MARGIN_LOG2),
-        .spells = g_array_new(false, false, sizeof(struct spells)),
+        .intervals = g_array_new(false, false, sizeof(struct rank_intervals)),
         .places = keyed_open(g_array_new(false, false, sizeof(struct part_place))),
-        .wants_detail = wishes.detail,
+        .wants_detail = options.detail,
     };
-    traced.partial = ranks->len < traced.world_size && !wishes.subset;
-    g_array_set_clear_func(traced.spells, spells_clear);
+    traced.partial = ranks->len < traced.world_size && !options.subset;
+    g_array_set_clear_func(traced.intervals, rank_intervals_clear);
     for (guint i = 0; i < ranks->len; i++) {
-        struct spells spells =
-            spells_of(ranks->pdata[i], margin_of_reach(traced.reach), &traced.places);
-        g_array_append_val(traced.spells, spells);
+        struct rank_intervals intervals =
+            rank_intervals_of(ranks->pdata[i], margin_of_reach(traced.reach), &traced.places);
+        g_array_append_val(traced.intervals, intervals);
     }
 
     g_ptr_array_add(traced.step.parts, &traced);
@@ -143,7 +144,7 @@ struct profile *traced_run_profile(const GPtrArray *ranks, struct traced_wishes 
     take_traces(profile, ranks);
 
     g_ptr_array_unref(traced.step.parts);
-    g_array_unref(traced.spells);
+    g_array_unref(traced.intervals);
     g_array_unref(traced.places.items);
     keyed_close(&traced.places);
     return profile;

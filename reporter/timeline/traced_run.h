@@ -2,14 +2,14 @@
 // Takes traced ranks through the merge that parts go through.
 #pragma once
 
+#include "reporter/model/traced_rank.h"
 #include "reporter/timeline/profile.h"
-#include "reporter/timeline/traced_rank.h"
 
-struct traced_wishes {
+struct traced_options {
     bool detail;
     bool subset; // ranks that have no trace are to be ignored, rather than make it partial
 };
 
 // `ranks` holds one or more struct traced_rank of one world, in order of rank and each once. The
 // profile takes their traces.
-struct profile *traced_run_profile(const GPtrArray *ranks, struct traced_wishes wishes);
+struct profile *traced_run_profile(const GPtrArray *ranks, struct traced_options options);

@@ -65,9 +65,7 @@ static int by_run_and_rank(const void *left, const void *right)
 {
     const struct member *a = left;
     const struct member *b = right;
-    if (a->run != b->run)
-        return a->run < b->run ? -1 : 1;
-    return ORDER(a->rank.rank, b->rank.rank);
+    return a->run != b->run ? ORDER(a->run, b->run) : ORDER(a->rank.rank, b->rank.rank);
 }
 
 static GArray *read_members(int fd, uint32_t count, const int64_t *gone_ns, const struct part *part)

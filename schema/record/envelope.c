@@ -34,8 +34,8 @@ GBytes *envelope_seal(const struct envelope *envelope, void *record, GError **er
     size_t packed =
         ZSTD_compress(bytes->data + header, room, body->data, body->len, COMPRESSION_LEVEL);
     if (ZSTD_isError(packed) || body->len > envelope->most_body_bytes) {
-        error_set(error, "the %s is over %zu bytes, or %zu unpacked", envelope->noun,
-                  envelope->most_bytes, envelope->most_body_bytes);
+        error_set_as(error, ERROR_TOO_LARGE, "the %s is over %zu bytes, or %zu unpacked",
+                     envelope->noun, envelope->most_bytes, envelope->most_body_bytes);
         return NULL;
     }
 
@@ -51,17 +51,18 @@ bool envelope_open(const struct envelope *envelope, const void *bytes, size_t si
     size_t header = strlen(envelope->magic) + VERSION_BYTES;
     if (size < header + ENVELOPE_HASH_BYTES ||
         memcmp(bytes, envelope->magic, header - VERSION_BYTES) != 0)
-        return FAIL(error, "not a workviz %s", envelope->noun);
+        return FAIL_AS(error, ERROR_DAMAGED, "not a workviz %s", envelope->noun);
 
     const uint8_t *packed = (const uint8_t *)bytes + header;
     size_t packed_size = size - header - ENVELOPE_HASH_BYTES;
     XXH128_canonical_t hash = hash_of(bytes, header + packed_size);
     if (memcmp(hash.digest, packed + packed_size, ENVELOPE_HASH_BYTES) != 0)
-        return FAIL(error, "damaged %s: its checksum is wrong", envelope->noun);
+        return FAIL_AS(error, ERROR_DAMAGED, "damaged %s: its checksum is wrong", envelope->noun);
     unsigned version = packed[-2] | (unsigned)packed[-1] << 8;
     if (version == 0 || version > envelope->version)
-        return FAIL(error, "%s of version %u; this workviz reads up to version %u", envelope->noun,
-                    version, envelope->version);
+        return FAIL_AS(error, ERROR_UNSUPPORTED,
+                       "%s of version %u; this workviz reads up to version %u", envelope->noun,
+                       version, envelope->version);
 
     unsigned long long body_size = ZSTD_getFrameContentSize(packed, packed_size);
     uint8_t *body = body_size <= envelope->most_body_bytes ? g_malloc(body_size) : NULL;
@@ -73,5 +74,6 @@ bool envelope_open(const struct envelope *envelope, const void *bytes, size_t si
         envelope->code(&reader, record);
     bool sound = codec_require(&reader, reader.input == reader.input_end);
     g_free(body);
-    return sound || FAIL(error, "damaged %s: its contents are inconsistent", envelope->noun);
+    return sound || FAIL_AS(error, ERROR_DAMAGED, "damaged %s: its contents are inconsistent",
+                            envelope->noun);
 }

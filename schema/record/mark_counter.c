@@ -55,7 +55,7 @@ static uint32_t place_number(struct mark_counter *counter, const struct slot *sl
 }
 
 // Where to name a worker of this priority; MOMENT_MOST_NAMED if the others all come before it.
-static uint32_t seat_for(struct tally *tally, uint64_t priority)
+static uint32_t index_to_name(struct tally *tally, uint64_t priority)
 {
     if (tally->moment.named_count < MOMENT_MOST_NAMED)
         return tally->moment.named_count++;
@@ -88,15 +88,15 @@ static void add_marks(struct mark_counter *counter, const struct slot *slot)
         // Among equals the draw is random, so that a sample of holders shares blame without bias.
         uint64_t draw = scramble(scramble((uint64_t)cell) + rank) >> 8;
         uint64_t priority = (uint64_t)MIN(reach, counter->wanted_reach) << 56 | draw;
-        uint32_t seat = seat_for(tally, priority);
-        if (seat == MOMENT_MOST_NAMED)
+        uint32_t index = index_to_name(tally, priority);
+        if (index == MOMENT_MOST_NAMED)
             continue;
         if (state > STATE_LAST_STRETCH)
             state = STATE_WORKING;
         if (!places[state])
             places[state] = 1 + place_number(counter, slot, state);
-        tally->priorities[seat] = priority;
-        tally->moment.named[seat] = (struct worker){rank, places[state] - 1, reach};
+        tally->priorities[index] = priority;
+        tally->moment.named[index] = (struct worker){rank, places[state] - 1, reach};
     }
 }
 

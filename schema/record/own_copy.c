@@ -136,7 +136,10 @@ char *own_copies_folder(const char *named, GError **error)
 {
     if (named && named[0] == '/' && strlen(named) < COPIES_PATH_BYTES)
         return g_strdup(named);
-    const struct passwd *account = getpwuid(geteuid());
+    char texts[16 * 1024];
+    struct passwd *account = NULL;
+    struct passwd entry;
+    getpwuid_r(geteuid(), &entry, texts, sizeof texts, &account);
     if (!account || account->pw_dir[0] != '/')
         error_set(error, "user %u has no home folder", geteuid());
     else if (access(account->pw_dir, X_OK) != 0)

@@ -60,7 +60,7 @@ static void code_trace(struct codec *codec, void *data)
     for (guint i = 0; i < count && !codec->failed; i++) {
         if (!codec->output)
             g_array_set_size(trace->events, i + 1);
-        struct trace_event *event = &g_array_index(trace->events, struct trace_event, i);
+        struct trace_event *event = trace_event_at(trace, i);
         code_event(codec, event, previous_ns);
         codec_require(codec, event->name < trace->names->len);
         previous_ns = event->begin_ns;

@@ -32,6 +32,16 @@ typedef struct trace {
     GStringChunk *strings;
 } Trace;
 
+static inline struct trace_event *trace_event_at(const struct trace *trace, guint index)
+{
+    return &g_array_index(trace->events, struct trace_event, index);
+}
+
+static inline const struct trace_name *trace_name_at(const struct trace *trace, guint index)
+{
+    return &g_array_index(trace->names, struct trace_name, index);
+}
+
 struct trace *trace_new(void);
 void trace_free(struct trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)

@@ -39,8 +39,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         return 0;
 
     g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func(profile_free);
-    struct traced_wishes wishes = {.detail = size % 8 == 0, .subset = size % 3 == 0};
-    g_ptr_array_add(profiles, traced_run_profile(ranks, wishes));
+    struct traced_options options = {.detail = size % 8 == 0, .subset = size % 3 == 0};
+    g_ptr_array_add(profiles, traced_run_profile(ranks, options));
     const struct summary *summary = ((const struct profile *)profiles->pdata[0])->summary;
     g_assert(
         !(summary->lost_seconds < 0 || summary->lost_seconds > summary->elapsed_seconds * 1.001));

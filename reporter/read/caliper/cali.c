@@ -44,11 +44,6 @@ void cali_free(struct cali *cali)
     g_free(cali);
 }
 
-static struct trace_event *event_at(const struct cali *cali, guint index)
-{
-    return &g_array_index(cali->rank->trace->events, struct trace_event, index);
-}
-
 static bool begin_event(struct cali *cali, const struct cali_facts *facts, int64_t time_ns,
                         GError **error)
 {
@@ -65,7 +60,8 @@ static bool begin_event(struct cali *cali, const struct cali_facts *facts, int64
         return FAIL(error, "over a limit: %d events, %d names, or %d nested events", MOST_EVENTS,
                     MOST_NAMES, MOST_DEPTH);
 
-    uint32_t depth = cali->depth ? event_at(cali, cali->open[cali->depth - 1].index)->depth + 1 : 0;
+    uint32_t depth =
+        cali->depth ? trace_event_at(trace, cali->open[cali->depth - 1].index)->depth + 1 : 0;
     struct trace_event event = {time_ns, time_ns, number - 1, depth};
     cali->open[cali->depth++] =
         (struct open_event){facts->stack, name.text, trace->events->len, true};
@@ -88,9 +84,9 @@ static bool end_event(struct cali *cali, const struct cali_facts *facts, GError 
     if (open->name != facts->name)
         return FAIL(error, "'%.80s' ends while '%.80s' is open", facts->name, open->name);
 
-    event_at(cali, open->index)->end_ns = facts->time_ns;
-    if (open->stack == cali->mpi_stack && open->in_world && is_meeting(open->name))
-        g_array_append_vals(cali->rank->meetings, &(struct meeting){open->name, facts->time_ns}, 1);
+    trace_event_at(cali->rank->trace, open->index)->end_ns = facts->time_ns;
+    if (open->stack == cali->mpi_stack && open->in_world)
+        traced_rank_note_exit(cali->rank, open->name, facts->time_ns);
     memmove(open, open + 1, (cali->depth-- - above) * sizeof *open);
     return true;
 }
@@ -161,6 +157,6 @@ struct traced_rank *cali_finish(struct cali *cali, GError **error)
     }
     // Caliper writes its file in MPI_Finalize, while the regions around that are still open.
     for (guint i = 0; i < cali->depth; i++)
-        event_at(cali, cali->open[i].index)->end_ns = cali->rank->ended_ns;
+        trace_event_at(cali->rank->trace, cali->open[i].index)->end_ns = cali->rank->ended_ns;
     return g_steal_pointer(&cali->rank);
 }

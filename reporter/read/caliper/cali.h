@@ -2,7 +2,7 @@
 // Reads one rank's Caliper event trace, a line at a time. Errors name neither file nor line.
 #pragma once
 
-#include "reporter/timeline/traced_rank.h"
+#include "reporter/model/traced_rank.h"
 
 typedef struct cali Cali;
 

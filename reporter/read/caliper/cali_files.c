@@ -30,8 +30,8 @@ static struct traced_rank *read_file(const char *path, GError **error)
     bool cut = fault && number > 1 && !lines_next(lines, &length, NULL);
     struct traced_rank *rank = fault ? NULL : cali_finish(cali, &fault);
     if (!rank)
-        error_set(error, "%s:%zu: %s%s", path, number, cut ? "the trace is cut short: " : "",
-                  fault->message);
+        error_set_as(error, ERROR_BAD_INPUT, "%s:%zu: %s%s", path, number,
+                     cut ? "the trace is cut short: " : "", fault->message);
     return rank;
 }
 
@@ -53,13 +53,13 @@ static bool read_files(const GPtrArray *paths, GPtrArray *ranks, GError **error)
             return false;
         g_ptr_array_add(ranks, rank);
         uint32_t world_size = ((const struct traced_rank *)ranks->pdata[0])->world_size;
-        const char *twin = g_hash_table_lookup(files, GUINT_TO_POINTER(rank->trace->rank));
+        const char *other_path = g_hash_table_lookup(files, GUINT_TO_POINTER(rank->trace->rank));
         if (rank->world_size != world_size)
             return FAIL(error, "%s is of a run of %u ranks, and %s of %u; give one run's traces",
                         (const char *)paths->pdata[0], world_size, path, rank->world_size);
-        if (twin)
-            return FAIL(error, "%s and %s are both of rank %u; give one run's traces", twin, path,
-                        rank->trace->rank);
+        if (other_path)
+            return FAIL(error, "%s and %s are both of rank %u; give one run's traces", other_path,
+                        path, rank->trace->rank);
         if ((events += rank->trace->events->len) > MOST_EVENTS)
             return FAIL(error, "%s: over the limit of %d events in all", path, MOST_EVENTS);
         g_hash_table_insert(files, GUINT_TO_POINTER(rank->trace->rank), path);
@@ -68,8 +68,8 @@ static bool read_files(const GPtrArray *paths, GPtrArray *ranks, GError **error)
     return true;
 }
 
-struct profile *cali_files_read(const GPtrArray *paths, struct traced_wishes wishes, GError **error)
+GPtrArray *cali_files_read(const GPtrArray *paths, GError **error)
 {
     g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func(traced_rank_free);
-    return read_files(paths, ranks, error) ? traced_run_profile(ranks, wishes) : NULL;
+    return read_files(paths, ranks, error) ? g_steal_pointer(&ranks) : NULL;
 }

@@ -2,8 +2,7 @@
 // The Caliper traces of one run, a file for each rank.
 #pragma once
 
-#include "reporter/timeline/traced_run.h"
+#include "reporter/model/traced_rank.h"
 
-// Errors name the file and the line.
-struct profile *cali_files_read(const GPtrArray *paths, struct traced_wishes wishes,
-                                GError **error);
+// The struct traced_rank of each file, in order of rank. Errors name the file and the line.
+GPtrArray *cali_files_read(const GPtrArray *paths, GError **error);

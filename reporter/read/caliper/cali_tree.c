@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/read/caliper/cali_tree.h"
 
-#include "reporter/timeline/rank_map.h"
+#include "reporter/model/traced_rank.h"
 
 enum {
     NAME_ATTRIBUTE = 8,
@@ -91,7 +91,7 @@ static const struct node *find(const struct cali_tree *tree, const char *text, G
     return number ? &g_array_index(tree->nodes, struct node, number - 1) : NULL;
 }
 
-static const char *keep(struct cali_tree *tree, const char *text)
+static const char *intern(struct cali_tree *tree, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, (gssize)strnlen(text, MOST_NAME_BYTES));
     return g_string_chunk_insert_const(tree->strings, valid);
@@ -100,7 +100,7 @@ static const char *keep(struct cali_tree *tree, const char *text)
 static bool read_count(const char *text, const char *what, uint32_t *count, GError **error)
 {
     uint64_t value = 0;
-    bool sound = cali_number(text, MAP_MOST_RANKS, what, &value, error);
+    bool sound = cali_number(text, TRACED_MOST_RANKS, what, &value, error);
     *count = (uint32_t)value;
     return sound;
 }
@@ -143,7 +143,7 @@ static bool apply(struct cali_tree *tree, const char *attribute_id, const char *
         facts->known |= KNOWS_EVENT;
         facts->begins = attribute->role == ROLE_BEGIN;
         facts->stack = attribute->stack;
-        facts->name = keep(tree, value);
+        facts->name = intern(tree, value);
         break;
     }
     return true;
@@ -156,7 +156,7 @@ static void declare(struct cali_tree *tree, struct node *node, const char *name)
         if (g_str_has_suffix(roles[i].name, "#") ? g_str_has_prefix(name, roles[i].name)
                                                  : strcmp(name, roles[i].name) == 0) {
             node->role = roles[i].role;
-            node->stack = keep(tree, name + strlen(roles[i].name));
+            node->stack = intern(tree, name + strlen(roles[i].name));
             return;
         }
     }

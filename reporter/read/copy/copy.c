@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/read/copy/copy.h"
 
+#include "reporter/model/job.h"
 #include "schema/base/file.h"
 #include "schema/base/order.h"
 #include "schema/record/own_copy.h"
@@ -10,42 +11,12 @@
 
 struct copy {
     GHashTable *parts; // struct copied_part, by path
+    GStringChunk *strings;
 };
 
-static struct part *load(void *context, void *handle, GError **error)
+static void free_part(void *part)
 {
-    (void)context;
-    const struct copied_part *known = handle;
-    size_t size = 0;
-    g_autofree char *bytes = file_read_regular(known->path, PART_MOST_BYTES, &size, error);
-    if (!bytes)
-        return NULL;
-    struct part *part = NULL;
-    if (size >= PART_HASH_BYTES &&
-        memcmp(bytes + size - PART_HASH_BYTES, known->hash, PART_HASH_BYTES) == 0)
-        part = part_decode_quickly(bytes, size, NULL);
-    if (!part)
-        error_set(error, "%s: changed while it was being read", known->path);
-    return part;
-}
-
-const struct part_loader copy_loader = {.load = load};
-
-bool run_share_has(const struct run_share *share, uint32_t rank)
-{
-    for (guint i = 0; i < share->ranks->len; i++)
-        if (g_array_index(share->ranks, uint32_t, i) == rank)
-            return true;
-    return false;
-}
-
-static void free_part(void *data)
-{
-    struct copied_part *part = data;
-    g_free(part->path);
-    for (guint i = 0; i < part->shares->len; i++)
-        g_array_unref(g_array_index(part->shares, struct run_share, i).ranks);
-    g_array_unref(part->shares);
+    g_array_unref(((struct copied_part *)part)->ranks);
     g_free(part);
 }
 
@@ -53,22 +24,24 @@ struct copy *copy_new(void)
 {
     struct copy *copy = g_new(struct copy, 1);
     copy->parts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_part);
+    copy->strings = g_string_chunk_new(4096);
     return copy;
 }
 
 void copy_free(struct copy *copy)
 {
     g_hash_table_unref(copy->parts);
+    g_string_chunk_free(copy->strings);
     g_free(copy);
 }
 
-static struct copied_part *remember(const char *path, const struct part *part)
+static struct copied_part *remember(struct copy *copy, const char *path, const struct part *part)
 {
     struct copied_part *known = g_new(struct copied_part, 1);
     *known = (struct copied_part){
-        .path = g_strdup(path),
-        .cluster = g_intern_string(part->cluster),
-        .node = g_intern_string(part->node),
+        .path = g_string_chunk_insert(copy->strings, path),
+        .cluster = g_string_chunk_insert_const(copy->strings, part->cluster),
+        .node = g_string_chunk_insert_const(copy->strings, part->node),
         .job_id = part->job_id,
         .array_job_id = part->array_job_id,
         .array_task = part->array_task,
@@ -79,15 +52,15 @@ static struct copied_part *remember(const char *path, const struct part *part)
         .opened_ns = part->opened_ns,
         .closed_ns = part->closed_ns,
         .worthwhile = own_copy_is_worthwhile(part),
-        .shares = g_array_new(false, false, sizeof(struct run_share)),
+        .ranks = g_array_new(false, false, sizeof(struct copied_rank)),
     };
     for (guint i = 0; i < part->pieces->len; i++) {
         const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
-        struct run_share share = {piece->run, piece->world_size,
-                                  g_array_new(false, false, sizeof(uint32_t))};
-        for (guint j = 0; j < piece->ranks->len; j++)
-            g_array_append_val(share.ranks, g_array_index(piece->ranks, struct part_rank, j).rank);
-        g_array_append_val(known->shares, share);
+        for (guint j = 0; j < piece->ranks->len; j++) {
+            struct copied_rank rank = {piece->run, piece->world_size,
+                                       g_array_index(piece->ranks, struct part_rank, j).rank};
+            g_array_append_val(known->ranks, rank);
+        }
     }
     return known;
 }
@@ -95,9 +68,9 @@ static struct copied_part *remember(const char *path, const struct part *part)
 bool copy_add(struct copy *copy, const GPtrArray *paths, GError **error)
 {
     for (guint i = 0; i < paths->len; i++) {
-        if (g_hash_table_contains(copy->parts, paths->pdata[i]))
-            continue;
         const char *path = paths->pdata[i];
+        if (g_hash_table_contains(copy->parts, path))
+            continue;
         size_t size = 0;
         g_autofree char *bytes = file_read_regular(path, PART_MOST_BYTES, &size, error);
         if (!bytes)
@@ -107,11 +80,36 @@ bool copy_add(struct copy *copy, const GPtrArray *paths, GError **error)
             g_prefix_error(error, "%s: ", path);
             return false;
         }
-        struct copied_part *known = remember(path, part);
+        struct copied_part *known = remember(copy, path, part);
         memcpy(known->hash, bytes + size - PART_HASH_BYTES, PART_HASH_BYTES);
-        g_hash_table_insert(copy->parts, known->path, known);
+        g_hash_table_insert(copy->parts, (char *)known->path, known);
     }
     return true;
+}
+
+struct part *copy_read_part(const struct copied_part *known, GError **error)
+{
+    size_t size = 0;
+    g_autofree char *bytes = file_read_regular(known->path, PART_MOST_BYTES, &size, error);
+    if (!bytes)
+        return NULL;
+    struct part *part = NULL;
+    if (size >= PART_HASH_BYTES &&
+        memcmp(bytes + size - PART_HASH_BYTES, known->hash, PART_HASH_BYTES) == 0)
+        part = part_decode_quickly(bytes, size, NULL);
+    if (!part)
+        error_set_as(error, ERROR_PASSING, "%s: changed while it was being read", known->path);
+    return part;
+}
+
+struct trace *copy_read_trace(const char *path, GError **error)
+{
+    size_t size = 0;
+    g_autofree char *bytes = file_read_regular(path, TRACE_MOST_BYTES, &size, error);
+    struct trace *trace = bytes ? trace_decode(bytes, size, error) : NULL;
+    if (bytes && !trace)
+        g_prefix_error(error, "%s: ", path);
+    return trace;
 }
 
 static int by_job(const struct copied_part *a, const struct copied_part *b)
@@ -148,15 +146,38 @@ static int by_job_and_time(const void *left, const void *right)
     return order ? order : ORDER(a->opened_ns, b->opened_ns);
 }
 
-static void free_step(void *step)
+static struct copied_step *step_new(const struct copied_part *first)
 {
-    g_ptr_array_unref(((struct copied_step *)step)->parts);
+    struct copied_step step = {first, g_ptr_array_new(),
+                               .runs = g_hash_table_new(g_int64_hash, g_int64_equal)};
+    return g_memdup2(&step, sizeof step);
+}
+
+static void step_free(void *data)
+{
+    struct copied_step *step = data;
+    g_ptr_array_unref(step->parts);
+    g_hash_table_unref(step->runs);
     g_free(step);
 }
 
-// Deals parts with the same ids into steps. Only where a node's index comes twice are there several
-// steps, and only then is time trusted to tell them apart: clocks may be wrong.
-static void deal(struct copied_part **parts, guint count, GPtrArray *steps)
+static void step_add(struct copied_step *step, struct copied_part *part)
+{
+    g_ptr_array_add(step->parts, part);
+    step->rank_count += part->ranks->len;
+    step->closed_ns = MAX(step->closed_ns, part->closed_ns);
+    step->worthwhile |= part->worthwhile;
+    for (guint i = 0; i < part->ranks->len; i++) {
+        struct copied_rank *rank = &g_array_index(part->ranks, struct copied_rank, i);
+        if (i == 0 || rank->run != rank[-1].run)
+            g_hash_table_add(step->runs, &rank->run);
+        step->largest_world = MAX(step->largest_world, rank->world_size);
+    }
+}
+
+// Makes steps of parts with the same ids. Only where a node's index comes twice are there several
+// attempts, and only then is time trusted to tell them apart: clocks may be wrong.
+static void add_attempts(struct copied_part **parts, guint count, GPtrArray *steps)
 {
     g_autoptr(GHashTable) next_step = g_hash_table_new(NULL, NULL); // by node index
     bool several = false;
@@ -166,19 +187,13 @@ static void deal(struct copied_part **parts, guint count, GPtrArray *steps)
     guint first_open = steps->len;
     for (guint i = 0; i < count; i++) {
         void *node = GUINT_TO_POINTER(parts[i]->node_index);
-        for (; several && first_open < steps->len; first_open++) {
-            const struct copied_step *open = steps->pdata[first_open];
-            if (parts[i]->opened_ns - open->closed_ns < SLACK_NS)
-                break;
-        }
+        while (several && first_open < steps->len &&
+               parts[i]->opened_ns - copied_step_at(steps, first_open)->closed_ns >= SLACK_NS)
+            first_open++;
         guint index = MAX(first_open, GPOINTER_TO_UINT(g_hash_table_lookup(next_step, node)));
-        if (index == steps->len) {
-            struct copied_step added = {.first = parts[i], .parts = g_ptr_array_new()};
-            g_ptr_array_add(steps, g_memdup2(&added, sizeof added));
-        }
-        struct copied_step *step = steps->pdata[index];
-        g_ptr_array_add(step->parts, parts[i]);
-        step->closed_ns = MAX(step->closed_ns, parts[i]->closed_ns);
+        if (index == steps->len)
+            g_ptr_array_add(steps, step_new(parts[i]));
+        step_add(steps->pdata[index], parts[i]);
         g_hash_table_insert(next_step, node, GUINT_TO_POINTER(index + 1));
     }
 }
@@ -188,40 +203,30 @@ static bool overlap(const struct copied_step *a, const struct copied_step *b)
     return a->first->opened_ns <= b->closed_ns && b->first->opened_ns <= a->closed_ns;
 }
 
-static void join_families(GPtrArray *steps, guint one, guint other)
+static void join_groups(GPtrArray *steps, guint one, guint other)
 {
-    for (guint i = 0; one != other && i < steps->len; i++) {
-        struct copied_step *step = steps->pdata[i];
-        if (step->family == other)
-            step->family = one;
-    }
+    for (guint i = 0; one != other && i < steps->len; i++)
+        if (copied_step_at(steps, i)->group == other)
+            copied_step_at(steps, i)->group = one;
 }
 
 // A requeued job may repeat a run's id, so steps must also have run at the same time.
-static void find_families(GPtrArray *steps)
+static void find_groups(GPtrArray *steps)
 {
-    g_autoptr(GHashTable) holders =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) steps_by_run =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_slist_free);
     for (guint i = 0; i < steps->len; i++)
-        ((struct copied_step *)steps->pdata[i])->family = i;
+        copied_step_at(steps, i)->group = i;
     for (guint i = 0; i < steps->len; i++) {
         struct copied_step *step = steps->pdata[i];
-        for (guint j = 0; j < step->parts->len; j++) {
-            GArray *shares = ((const struct copied_part *)step->parts->pdata[j])->shares;
-            for (guint k = 0; k < shares->len; k++) {
-                uint64_t *run = &g_array_index(shares, struct run_share, k).run;
-                if (!g_hash_table_contains(holders, run))
-                    g_hash_table_insert(holders, run, g_ptr_array_new());
-                GPtrArray *others = g_hash_table_lookup(holders, run);
-                if (others->len > 0 && others->pdata[others->len - 1] == step)
-                    continue;
-                for (guint l = 0; l < others->len; l++) {
-                    const struct copied_step *other = others->pdata[l];
-                    if (overlap(other, step))
-                        join_families(steps, other->family, step->family);
-                }
-                g_ptr_array_add(others, step);
-            }
+        g_autoptr(GList) runs = g_hash_table_get_keys(step->runs);
+        for (const GList *run = runs; run; run = run->next) {
+            GSList *others = NULL;
+            g_hash_table_steal_extended(steps_by_run, run->data, NULL, (void **)&others);
+            for (const GSList *other = others; other; other = other->next)
+                if (overlap(other->data, step))
+                    join_groups(steps, ((struct copied_step *)other->data)->group, step->group);
+            g_hash_table_insert(steps_by_run, run->data, g_slist_prepend(others, step));
         }
     }
 }
@@ -238,23 +243,27 @@ bool step_choice_parse(const char *text, struct step_choice *choice)
     return true;
 }
 
+bool step_choice_names(struct step_choice choice, double job_id, const char *step)
+{
+    return !choice.step || (job_id == choice.job_id && g_strcmp0(step, choice.step) == 0);
+}
+
 static void choose(GPtrArray *steps, struct step_choice choice)
 {
     const struct copied_step *latest = NULL;
-    g_autoptr(GHashTable) families = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
     for (guint i = steps->len; i-- > 0;) {
         struct copied_step *step = steps->pdata[i];
-        bool named = !choice.step || (step->first->job_id == choice.job_id &&
-                                      strcmp(step_label(step->first->step_id, NO_COMPONENT).text,
-                                             choice.step) == 0);
+        bool named = step_choice_names(choice, step->first->job_id,
+                                       step_label(step->first->step_id, NO_COMPONENT).text);
         latest = latest || !named ? latest : step;
         step->chosen = named && (!choice.step || overlap(step, latest));
         if (step->chosen)
-            g_hash_table_add(families, GUINT_TO_POINTER(step->family));
+            g_hash_table_add(groups, GUINT_TO_POINTER(step->group));
     }
     for (guint i = steps->len; i-- > 0;) {
         struct copied_step *step = steps->pdata[i];
-        if (!g_hash_table_contains(families, GUINT_TO_POINTER(step->family)))
+        if (!g_hash_table_contains(groups, GUINT_TO_POINTER(step->group)))
             g_ptr_array_remove_index(steps, i);
         else if (choice.with_components && latest)
             step->chosen |= step->first->step_id == latest->first->step_id;
@@ -274,14 +283,14 @@ GPtrArray *copy_steps(const struct copy *copy, struct step_choice choice)
         if (by_step_and_time(&parts->pdata[i - 1], &parts->pdata[i]) == 0)
             g_ptr_array_remove_index(parts, i);
 
-    GPtrArray *steps = g_ptr_array_new_with_free_func(free_step);
+    GPtrArray *steps = g_ptr_array_new_with_free_func(step_free);
     for (guint first = 0, next = 0; first < parts->len; first = next) {
         while (next < parts->len && by_step(parts->pdata[first], parts->pdata[next]) == 0)
             next++;
-        deal((struct copied_part **)parts->pdata + first, next - first, steps);
+        add_attempts((struct copied_part **)parts->pdata + first, next - first, steps);
     }
     g_ptr_array_sort(steps, by_job_and_time);
-    find_families(steps);
+    find_groups(steps);
     choose(steps, choice);
     return steps;
 }
@@ -296,14 +305,8 @@ bool copy_is_whole(const GPtrArray *steps)
         if (step->parts->len < step->first->node_count)
             return false;
         tasks += step->first->task_count;
-        for (guint j = 0; j < step->parts->len; j++) {
-            const GArray *shares = ((const struct copied_part *)step->parts->pdata[j])->shares;
-            for (guint k = 0; k < shares->len; k++) {
-                ranks += g_array_index(shares, struct run_share, k).ranks->len;
-                largest_world =
-                    MAX(largest_world, g_array_index(shares, struct run_share, k).world_size);
-            }
-        }
+        ranks += step->rank_count;
+        largest_world = MAX(largest_world, step->largest_world);
     }
     // A world larger than the steps has ranks in a component that has yet to report.
     return steps->len > 0 && largest_world <= MAX(tasks, ranks);
@@ -311,11 +314,53 @@ bool copy_is_whole(const GPtrArray *steps)
 
 bool copy_is_worthwhile(const GPtrArray *steps)
 {
-    for (guint i = 0; i < steps->len; i++) {
-        const struct copied_step *step = steps->pdata[i];
-        for (guint j = 0; j < step->parts->len; j++)
-            if (((const struct copied_part *)step->parts->pdata[j])->worthwhile)
-                return true;
+    for (guint i = 0; i < steps->len; i++)
+        if (copied_step_at(steps, i)->worthwhile)
+            return true;
+    return false;
+}
+
+// An earlier attempt at the step may have had the same run's id, so the time must fit too.
+static bool has_trace(const struct copied_part *part, const struct trace *trace)
+{
+    int64_t begin_ns = trace->events->len ? trace_event_at(trace, 0)->begin_ns : part->opened_ns;
+    if (begin_ns < part->opened_ns || begin_ns > part->closed_ns)
+        return false;
+    for (guint i = 0; i < part->ranks->len; i++) {
+        const struct copied_rank *rank = &g_array_index(part->ranks, struct copied_rank, i);
+        if (rank->rank == trace->rank && rank->run == trace->run)
+            return true;
     }
     return false;
+}
+
+// As unsigned numbers, the ids of batch and interactive steps come last.
+static guint home_of(const GPtrArray *steps, guint group, uint64_t run)
+{
+    guint home = 0;
+    uint64_t lowest = UINT64_MAX;
+    for (guint i = 0; i < steps->len; i++) {
+        const struct copied_step *step = steps->pdata[i];
+        if (step->group == group && (uint32_t)step->first->step_id < lowest &&
+            g_hash_table_contains(step->runs, &run)) {
+            home = i;
+            lowest = (uint32_t)step->first->step_id;
+        }
+    }
+    return home;
+}
+
+const struct copied_part *copy_find_trace(const GPtrArray *steps, const struct trace *trace,
+                                          guint *home)
+{
+    for (guint i = 0; i < steps->len; i++) {
+        const struct copied_step *step = steps->pdata[i];
+        for (guint j = 0; j < step->parts->len; j++) {
+            if (has_trace(step->parts->pdata[j], trace)) {
+                *home = home_of(steps, step->group, trace->run);
+                return step->parts->pdata[j];
+            }
+        }
+    }
+    return NULL;
 }

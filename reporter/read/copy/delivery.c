@@ -56,17 +56,17 @@ void delivery_discard(const char *folder)
     rmdir(folder);
 }
 
-bool delivery_try(const char *folder, GError **error)
+bool delivery_can_write(const char *folder, GError **error)
 {
-    g_autofree char *standing = g_canonicalize_filename(folder, NULL);
-    while (access(standing, F_OK) != 0 && errno == ENOENT) {
-        char *slash = strrchr(standing, '/');
-        slash[slash == standing] = '\0';
+    g_autofree char *existing = g_canonicalize_filename(folder, NULL);
+    while (access(existing, F_OK) != 0 && errno == ENOENT) {
+        char *slash = strrchr(existing, '/');
+        slash[slash == existing] = '\0';
     }
     g_autoptr(GError) fault = NULL;
-    g_autofree char *path = g_strdup_printf("%s/.workviz-%d", standing, getpid());
+    g_autofree char *path = g_strdup_printf("%s/.workviz-%d", existing, getpid());
     if (!file_write(path, "\n", 1, &fault))
-        return file_fail(error, standing, file_errno(fault));
+        return file_fail(error, existing, file_errno(fault));
     unlink(path);
     return true;
 }

@@ -12,4 +12,4 @@ bool delivery_move(const char *from, const char *to, bool parents, GError **erro
 void delivery_discard(const char *folder);
 
 // Whether a file can be written in a folder, or in the nearest above it that exists.
-bool delivery_try(const char *folder, GError **error);
+bool delivery_can_write(const char *folder, GError **error);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "schema/abi/copy_order.h"
+#include "schema/base/file.h"
 #include "schema/base/order.h"
 #include "schema/record/own_copy.h"
 #include "schema/record/trace.h"
@@ -35,7 +36,7 @@ static bool add_folder(struct inputs *inputs, const char *path, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     if (!folder)
-        return FAIL(error, "%s: %s", path, g_strerror(errno));
+        return file_fail(error, path, errno);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     for (const char *name; (name = g_dir_read_name(folder));) {
         enum input_kind kind = kind_by_name(name);
@@ -53,6 +54,15 @@ static bool add_folder(struct inputs *inputs, const char *path, GError **error)
     return true;
 }
 
+static enum input_kind kind_by_start(const char *start)
+{
+    enum input_kind kind = 0;
+    while (kind < INPUT_KIND_COUNT &&
+           !(kinds[kind].start && g_str_has_prefix(start, kinds[kind].start)))
+        kind++;
+    return kind;
+}
+
 static bool add_file(struct inputs *inputs, const char *path, bool regular, GError **error)
 {
     // A pipe cannot be read twice, as a part must be.
@@ -61,15 +71,14 @@ static bool add_file(struct inputs *inputs, const char *path, bool regular, GErr
         char start[16] = "";
         FILE *file = fopen(path, "re");
         if (!file)
-            return FAIL(error, "%s: %s", path, g_strerror(errno));
+            return file_fail(error, path, errno);
         start[fread(start, 1, sizeof start - 1, file)] = '\0';
         fclose(file);
-        for (kind = 0; kind < INPUT_KIND_COUNT &&
-                       !(kinds[kind].start && g_str_has_prefix(start, kinds[kind].start));)
-            kind++;
+        kind = kind_by_start(start);
     }
     if (kind == INPUT_KIND_COUNT)
-        return FAIL(error, "%s: not a part, a trace, a Caliper trace or workviz's JSON", path);
+        return FAIL_AS(error, ERROR_BAD_INPUT,
+                       "%s: not a part, a trace, a Caliper trace or workviz's JSON", path);
     g_ptr_array_add(inputs->paths[kind], g_strdup(path));
     return true;
 }
@@ -96,7 +105,7 @@ static bool add_job(struct inputs *inputs, const char *path, int cause, GError *
     g_autoptr(GRegex) names = cause == ENOENT ? names_of_job(path) : NULL;
     g_autofree char *copies = names ? own_copies_folder(g_getenv(COPIES_VARIABLE), NULL) : NULL;
     if (!copies)
-        return FAIL(error, "%s: %s", path, g_strerror(cause));
+        return file_fail(error, path, cause);
     bool found = false;
     g_autoptr(GDir) folders = g_dir_open(copies, 0, NULL);
     for (const char *name; folders && (name = g_dir_read_name(folders));) {
@@ -107,8 +116,9 @@ static bool add_job(struct inputs *inputs, const char *path, int cause, GError *
             return false;
         found = true;
     }
-    return found || FAIL(error, "%s: %s, and %s has no copy of it; try workviz job", path,
-                         g_strerror(cause), copies);
+    return found ||
+           FAIL_AS(error, ERROR_NOT_FOUND, "%s: %s, and %s has no copy of it; try workviz job",
+                   path, g_strerror(cause), copies);
 }
 
 static bool add_path(struct inputs *inputs, const char *path, GError **error)

@@ -16,9 +16,9 @@ static bool read_text(const char *path, GString *text, GError **error)
     for (const char *line; text->len <= MOST_BYTES && (line = lines_next(lines, &length, &fault));)
         g_string_append_c(g_string_append(text, line), '\n');
     if (fault)
-        return FAIL(error, "%s", fault->message);
+        return FAIL_WITH(error, &fault);
     return text->len <= MOST_BYTES ||
-           FAIL(error, "%s: over the limit of %d bytes", path, MOST_BYTES);
+           FAIL_AS(error, ERROR_TOO_LARGE, "%s: over the limit of %d bytes", path, MOST_BYTES);
 }
 
 // Anything else in a number's place would be read as 0.
@@ -48,7 +48,7 @@ static bool is_sound(json_object *step, const struct summary *summary)
            g_strcmp0(status, status_name(summary->status)) == 0;
 }
 
-bool json_steps_read(const char *path, struct step_choice choice, GPtrArray *profiles,
+bool json_steps_read(const char *path, struct step_choice choice, GPtrArray *summaries,
                      GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -61,9 +61,9 @@ bool json_steps_read(const char *path, struct step_choice choice, GPtrArray *pro
         json_object *step = json_object_array_get_idx(steps, i);
         g_autoptr(Summary) summary = summary_from_json(json_object_to_json_string(step));
         sound = summary && is_sound(step, summary);
-        if (sound && (!choice.step || (summary->job_id == choice.job_id &&
-                                       g_strcmp0(summary->step_id, choice.step) == 0)))
-            g_ptr_array_add(profiles, profile_new(g_steal_pointer(&summary)));
+        if (sound && step_choice_names(choice, summary->job_id, summary->step_id))
+            g_ptr_array_add(summaries, g_steal_pointer(&summary));
     }
-    return sound || FAIL(error, "%s: not what workviz job or show prints with --format json", path);
+    return sound || FAIL_AS(error, ERROR_BAD_INPUT,
+                            "%s: not what workviz job or show prints with --format json", path);
 }

@@ -2,9 +2,9 @@
 // Steps that were saved with --format json.
 #pragma once
 
+#include "reporter/model/summary.h"
 #include "reporter/read/copy/copy.h"
-#include "reporter/timeline/profile.h"
 
-// Adds a struct profile for each chosen step in a file.
-bool json_steps_read(const char *path, struct step_choice choice, GPtrArray *profiles,
+// Adds the struct summary of each chosen step in a file.
+bool json_steps_read(const char *path, struct step_choice choice, GPtrArray *summaries,
                      GError **error);

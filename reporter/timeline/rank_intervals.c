@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/timeline/spells.h"
+#include "reporter/timeline/rank_intervals.h"
 
 #include "reporter/timeline/call_tree.h"
 #include "schema/abi/calls.h"
@@ -25,16 +25,6 @@ struct finder {
     GPtrArray *open; // the kernels and regions that have begun, and may have ended
 };
 
-static const struct trace_event *event_at(const struct trace *trace, guint index)
-{
-    return &g_array_index(trace->events, struct trace_event, index);
-}
-
-static const struct trace_name *name_at(const struct trace *trace, uint32_t index)
-{
-    return &g_array_index(trace->names, struct trace_name, index);
-}
-
 static void add_wait(GArray *waits, struct wait wait, int64_t least_ns)
 {
     if (wait.span.to_ns - wait.span.from_ns >= least_ns)
@@ -47,7 +37,7 @@ static GArray *find_waits(const struct finder *finder, struct part_rank *rank)
     struct wait polling = {0};
     int64_t outside_ns = 0; // calls that begin before this are inside another
     for (guint i = 0; i < finder->trace->events->len; i++) {
-        const struct trace_event *event = event_at(finder->trace, i);
+        const struct trace_event *event = trace_event_at(finder->trace, i);
         int group = finder->facts[event->name].group;
         struct wait wait = {{event->begin_ns, event->end_ns}, event->name};
         if (group < 0 || event->begin_ns < outside_ns)
@@ -69,7 +59,7 @@ static GArray *find_waits(const struct finder *finder, struct part_rank *rank)
             g_array_set_size(waits, 0);
         } else if (group_blocks((enum call_group)group)) {
             add_wait(waits, wait, 0);
-            rank->last_call = name_at(finder->trace, event->name)->text;
+            rank->last_call = trace_name_at(finder->trace, event->name)->text;
         }
     }
     add_wait(waits, polling, LEAST_POLLING_NS);
@@ -84,7 +74,7 @@ static uint32_t named_place(struct keyed *places, enum place_kind kind, const ch
 // That of a kernel or region, or of the code before an MPI call.
 static uint32_t place_of_name(struct finder *finder, uint32_t index)
 {
-    const struct trace_name *name = name_at(finder->trace, index);
+    const struct trace_name *name = trace_name_at(finder->trace, index);
     if (!finder->facts[index].place)
         finder->facts[index].place =
             1 + named_place(finder->places,
@@ -99,8 +89,8 @@ static const struct trace_event *region_at(struct finder *finder, int64_t time_n
 {
     GPtrArray *open = finder->open;
     for (; finder->next_event < finder->trace->events->len; finder->next_event++) {
-        const struct trace_event *event = event_at(finder->trace, finder->next_event);
-        uint32_t kind = name_at(finder->trace, event->name)->kind;
+        const struct trace_event *event = trace_event_at(finder->trace, finder->next_event);
+        uint32_t kind = trace_name_at(finder->trace, event->name)->kind;
         if ((kind != EVENT_KERNEL && kind != EVENT_REGION) || event->end_ns <= time_ns)
             continue;
         if (event->begin_ns > time_ns) {
@@ -119,25 +109,26 @@ static const struct trace_event *region_at(struct finder *finder, int64_t time_n
     return NULL;
 }
 
-static void add_work(struct finder *finder, struct spells *spells, struct span work,
+static void add_work(struct finder *finder, struct rank_intervals *intervals, struct span work,
                      int64_t margin_ns, uint32_t bare_place)
 {
     if (work.to_ns > work.from_ns)
-        g_array_append_val(spells->works, work);
+        g_array_append_val(intervals->works, work);
     for (int64_t from_ns = work.from_ns + margin_ns; from_ns < work.to_ns - margin_ns;) {
         struct hold hold = {{from_ns, work.to_ns - margin_ns}, bare_place};
         const struct trace_event *region = region_at(finder, from_ns, &hold.span.to_ns);
         if (region)
             hold.place = place_of_name(finder, region->name);
-        g_array_append_val(spells->holds, hold);
+        g_array_append_val(intervals->holds, hold);
         from_ns = hold.span.to_ns;
     }
 }
 
-struct spells spells_of(const struct traced_rank *rank, int64_t margin_ns, struct keyed *places)
+struct rank_intervals rank_intervals_of(const struct traced_rank *rank, int64_t margin_ns,
+                                        struct keyed *places)
 {
     const struct trace *trace = rank->trace;
-    struct spells spells = {
+    struct rank_intervals intervals = {
         .rank = {.rank = trace->rank,
                  .last_call = "MPI_Init",
                  .begun_ns = rank->shift_ns,
@@ -149,28 +140,29 @@ struct spells spells_of(const struct traced_rank *rank, int64_t margin_ns, struc
     struct finder finder = {trace, g_new0(struct name_facts, trace->names->len + 1), places,
                             .open = g_ptr_array_new()};
     for (guint i = 0; i < trace->names->len; i++)
-        finder.facts[i].group =
-            name_at(trace, i)->kind == EVENT_MPI ? call_group_named(name_at(trace, i)->text) : -1;
+        finder.facts[i].group = trace_name_at(trace, i)->kind == EVENT_MPI
+                                    ? call_group_named(trace_name_at(trace, i)->text)
+                                    : -1;
 
-    g_autoptr(GArray) waits = find_waits(&finder, &spells.rank);
-    int64_t from_ns = spells.rank.ready_ns;
+    g_autoptr(GArray) waits = find_waits(&finder, &intervals.rank);
+    int64_t from_ns = intervals.rank.ready_ns;
     for (guint i = 0; i < waits->len; i++) {
         const struct wait *wait = &g_array_index(waits, struct wait, i);
-        add_work(&finder, &spells, (struct span){from_ns, wait->span.from_ns}, margin_ns,
+        add_work(&finder, &intervals, (struct span){from_ns, wait->span.from_ns}, margin_ns,
                  place_of_name(&finder, wait->name));
-        spells.rank.waiting_ns += wait->span.to_ns - wait->span.from_ns;
+        intervals.rank.waiting_ns += wait->span.to_ns - wait->span.from_ns;
         from_ns = wait->span.to_ns;
     }
-    add_work(&finder, &spells, (struct span){from_ns, rank->ended_ns}, margin_ns,
-             named_place(places, PLACE_AFTER_CALL, spells.rank.last_call));
+    add_work(&finder, &intervals, (struct span){from_ns, rank->ended_ns}, margin_ns,
+             named_place(places, PLACE_AFTER_CALL, intervals.rank.last_call));
     g_free(finder.facts);
     g_ptr_array_unref(finder.open);
-    return spells;
+    return intervals;
 }
 
-void spells_clear(void *data)
+void rank_intervals_clear(void *data)
 {
-    struct spells *spells = data;
-    g_array_unref(spells->works);
-    g_array_unref(spells->holds);
+    struct rank_intervals *intervals = data;
+    g_array_unref(intervals->works);
+    g_array_unref(intervals->holds);
 }

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What `workviz job` and `workviz show` print of a list of struct profile.
+#pragma once
+
+#include <stdio.h>
+
+#include "reporter/timeline/profile.h"
+
+void steps_write_json(const GPtrArray *profiles, FILE *out);
+void steps_write_text(const GPtrArray *profiles, bool brief, FILE *out);
