@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/findings/stall.h"
 
-#include "reporter/merge/suspensions.h"
 #include "schema/base/order.h"
 
 #define FOR_EVER_NS CODEC_MOST_NS
+#define DEFAULT_STALL_NS (300 * NS_PER_SECOND) // for parts that lack the site's setting
 #define LEAST_STALL_NS NS_PER_SECOND
 // Ranks that one signal ends are found dead within this time of each other.
 #define ONE_KILL_NS (3 * NS_PER_SECOND / 2)
@@ -14,6 +14,11 @@ enum { IDLE_PERCENT = 3, LEAST_DEADLOCK_PERCENT = 10 };
 bool cpu_is_idle(struct cpu_use cpu)
 {
     return cpu.state != PROCESS_UNKNOWN && cpu.percent < IDLE_PERCENT;
+}
+
+bool stall_is_in_init(const struct stall *stall)
+{
+    return stall->waiter.node && stall->waiter.rank.rank == LULL_NO_RANK;
 }
 
 static void clear_node(void *node)
@@ -28,35 +33,6 @@ GArray *stall_nodes_new(void)
     return nodes;
 }
 
-// A rank that was found stopped may only have been suspended.
-static void cut_lull(struct lull *lull, const GArray *suspensions)
-{
-    int64_t real_ns = lull->to_ns - lull->from_ns;
-    lull->from_ns = suspensions_cut(suspensions, lull->from_ns);
-    lull->to_ns = suspensions_cut(suspensions, lull->to_ns);
-    if (lull->to_ns - lull->from_ns == real_ns)
-        return;
-    for (uint32_t i = 0; i <= lull->named_count; i++) {
-        struct cpu_use *cpu = i < lull->named_count ? &lull->named[i].cpu : &lull->waiter.cpu;
-        if (cpu->state == PROCESS_STOPPED)
-            *cpu = (struct cpu_use){0};
-    }
-}
-
-GArray *stall_nodes_cut(const GArray *nodes, const GArray *suspensions)
-{
-    GArray *cut = stall_nodes_new();
-    for (guint i = 0; i < nodes->len; i++) {
-        struct node_lulls node = g_array_index(nodes, struct node_lulls, i);
-        node.ready_ns = suspensions_cut(suspensions, node.ready_ns);
-        node.lulls = g_array_copy(node.lulls);
-        for (guint j = 0; j < node.lulls->len; j++)
-            cut_lull(&g_array_index(node.lulls, struct lull, j), suspensions);
-        g_array_append_val(cut, node);
-    }
-    return cut;
-}
-
 static void keep_place(struct part_place *place, GStringChunk *strings)
 {
     place->name = g_string_chunk_insert_const(strings, place->name);
@@ -64,7 +40,7 @@ static void keep_place(struct part_place *place, GStringChunk *strings)
     place->build_id = g_string_chunk_insert_const(strings, place->build_id);
 }
 
-struct lull lull_copy(const struct lull *lull, GStringChunk *strings)
+static struct lull lull_copy(const struct lull *lull, GStringChunk *strings)
 {
     struct lull copy = *lull;
     for (uint32_t i = 0; i < copy.call_count; i++)
@@ -147,7 +123,7 @@ void stall_add_part(GArray *nodes, const struct part *part, GStringChunk *string
     struct node_lulls node = {
         .node = g_string_chunk_insert_const(strings, part->node),
         .ready_ns = part->pieces->len > 0 ? INT64_MAX : part->opened_ns,
-        .stall_ns = part->readings.stall_ns ? part->readings.stall_ns : STALL_DEFAULT_NS,
+        .stall_ns = part->readings.stall_ns ? part->readings.stall_ns : DEFAULT_STALL_NS,
         .lulls = g_array_new(false, false, sizeof(struct lull)),
         .closed = true,
     };
@@ -157,11 +133,11 @@ void stall_add_part(GArray *nodes, const struct part *part, GStringChunk *string
         return;
 
     struct lull last = last_lull(part);
-    struct lull vacancy = {.from_ns = last.to_ns,
-                           .to_ns = FOR_EVER_NS,
-                           .lasted = true,
-                           .ended = last.waiting + last.outside + last.ended,
-                           .waiter.place = LULL_NO_PLACE};
+    struct lull no_ranks = {.from_ns = last.to_ns,
+                            .to_ns = FOR_EVER_NS,
+                            .lasted = true,
+                            .ended = last.waiting + last.outside + last.ended,
+                            .waiter.place = LULL_NO_PLACE};
     // The watch ends a lull at a suspension. The ranks' ends show whether it went on.
     int64_t joined_ns = part->suspensions->len > 0 && last.waiting > 0 ? last.from_ns : FOR_EVER_NS;
     for (guint i = 0; i < watched->len; i++) {
@@ -172,13 +148,13 @@ void stall_add_part(GArray *nodes, const struct part *part, GStringChunk *string
             lull.from_ns = MIN(lull.from_ns, joined_ns);
         g_array_append_val(node.lulls, lull);
         last.from_ns = MAX(last.from_ns, lull.to_ns);
-        vacancy.from_ns = MAX(vacancy.from_ns, lull.to_ns);
+        no_ranks.from_ns = MAX(no_ranks.from_ns, lull.to_ns);
     }
     if (last.from_ns < last.to_ns) {
         last = lull_copy(&last, strings);
         g_array_append_val(node.lulls, last);
     }
-    g_array_append_val(node.lulls, vacancy);
+    g_array_append_val(node.lulls, no_ranks);
 }
 
 static int most_ranks_first(const void *left, const void *right)

@@ -2,10 +2,8 @@
 // Finds a time in which no rank on any node completed an MPI call.
 #pragma once
 
+#include "reporter/model/summary.h"
 #include "schema/record/part.h"
-
-// For parts that do not carry the site's setting.
-#define STALL_DEFAULT_NS (300 * NS_PER_SECOND)
 
 enum { STALL_MOST_CALLS = 8 };
 
@@ -24,12 +22,6 @@ void stall_add_part(GArray *nodes, const struct part *part, GStringChunk *string
 
 // An array of struct node_lulls.
 GArray *stall_nodes_new(void);
-
-// A copy of such an array, with the suspensions cut out of its times.
-GArray *stall_nodes_cut(const GArray *nodes, const GArray *suspensions);
-
-// A copy whose texts are in `strings`.
-struct lull lull_copy(const struct lull *lull, GStringChunk *strings);
 
 struct stalled_call {
     struct lull_call call;
@@ -64,4 +56,14 @@ struct stall {
 // The longest serious one, else the longest. False if the nodes share no lull.
 bool stall_find(const GArray *nodes, struct stall *stall);
 
+bool stall_is_in_init(const struct stall *stall);
 bool cpu_is_idle(struct cpu_use cpu);
+
+struct stall_scope {
+    double cpus; // the step's; NaN if unknown
+    bool ongoing;
+    bool nodes_missing;
+};
+
+void stall_add_finding(struct summary *summary, const struct stall *stall,
+                       struct stall_scope scope);

@@ -87,7 +87,7 @@ static void blame_piece(struct merge *merge, const struct merged_run *merged,
                         const struct part *part, const struct piece *piece)
 {
     size_t bytes_before = merged->run->bytes;
-    evidence_add_blame(merged->home->evidence, merged->run, part->node, piece->ranks->len,
+    evidence_add_blame(&merged->home->evidence, merged->run, part->node, piece->ranks->len,
                        run_blame(merged->run, part, piece));
     merge->run_bytes += merged->run->bytes - bytes_before;
 }

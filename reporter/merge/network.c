@@ -54,11 +54,6 @@ bool network_add(struct summary *summary, const struct part *part, struct node_t
     return part->readings.ports->len > 0;
 }
 
-bool network_is_saturated(const struct port_total *port)
-{
-    return port->error_counters && strstr(port->error_counters, PORT_SATURATED);
-}
-
 static int descending(double a, double b)
 {
     a = isnan(a) ? 0 : a;
@@ -70,7 +65,7 @@ static int most_notable_first(const void *left, const void *right)
 {
     const struct port_total *a = left;
     const struct port_total *b = right;
-    int order = network_is_saturated(b) - network_is_saturated(a);
+    int order = port_is_saturated(b) - port_is_saturated(a);
     if (order == 0)
         order = descending(a->errors, b->errors);
     if (order == 0)

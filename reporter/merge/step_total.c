@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/merge/step_total.h"
 
+#include "reporter/merge/network.h"
 #include "reporter/merge/reason.h"
 #include "reporter/merge/rollup.h"
 #include "schema/base/order.h"
@@ -17,7 +18,7 @@ struct step_total step_total_new(struct merge_step *step)
         .opened_ns = INT64_MAX,
         .stops = suspension_total_new(),
         .energy = energy_total_new(),
-        .evidence = evidence_new(),
+        .evidence = evidence_total_new(step->summary),
         .runs = g_hash_table_new(NULL, NULL),
     };
 }
@@ -29,7 +30,7 @@ void step_total_clear(struct step_total *total)
     suspension_total_clear(&total->stops);
     g_clear_pointer(&total->suspensions, g_array_unref);
     energy_total_free(total->energy);
-    evidence_free(total->evidence);
+    evidence_total_clear(&total->evidence);
     g_hash_table_unref(total->runs);
 }
 
@@ -58,7 +59,7 @@ void step_total_add(struct step_total *total, const struct part *part)
     total->predates_sections |= part->predates_sections;
     suspension_total_add_part(&total->stops, part);
     energy_total_add(total->energy, part);
-    evidence_add_part(total->evidence, part, &traffic);
+    evidence_add_part(&total->evidence, part, &traffic);
 }
 
 static int by_id(const void *left, const void *right)
@@ -140,6 +141,19 @@ static void report_span(struct step_total *total, const GPtrArray *runs)
                         total->closed_ns);
 }
 
+static void draw_findings(struct step_total *total, bool counted_elsewhere)
+{
+    struct merge_step *step = total->step;
+    evidence_cut_suspensions(&total->evidence, total->suspensions);
+    struct evidence evidence = total->evidence.evidence;
+    evidence.lulls = counted_elsewhere ? NULL : evidence.lulls;
+    evidence.nodes_missing =
+        step->outcome == MERGE_NODES_MISSING || step->outcome == MERGE_RANKS_ELSEWHERE;
+    evidence.cpus = step->outcome == MERGE_SETTLED ? evidence.cpus : NAN;
+    evidence.obstacle = reason_of_obstacles(step->summary, &total->obstacles);
+    findings_draw(step->summary, &evidence);
+}
+
 void step_total_summarise(struct step_total *total, bool too_large)
 {
     if (too_large)
@@ -170,22 +184,15 @@ void step_total_summarise(struct step_total *total, bool too_large)
         if (total->step->inspect)
             total->step->inspect(total->step, runs, total->opened_ns, total->closed_ns);
         rollup_measurements(summary, runs, total->opened_ns, total->closed_ns);
+        evidence_add_runs(&total->evidence, summary, runs);
         summary->lost_energy_joules = summary->energy_joules * summary->lost_share;
     } else {
         summary->reason = reason_for_no_runs(total, other_home);
     }
 
-    enum merge_outcome outcome = total->step->outcome;
-    findings_draw(
-        summary, total->evidence,
-        (struct findings_scope){
-            .runs = runs->len > 0 || !other_home ? runs : NULL,
-            .nodes_missing = outcome == MERGE_NODES_MISSING || outcome == MERGE_RANKS_ELSEWHERE,
-            .suspensions = total->suspensions,
-            .obstacle = reason_of_obstacles(summary, &total->obstacles),
-        });
+    draw_findings(total, runs->len == 0 && other_home);
     if (!total->step->all_ports)
-        g_array_set_size(summary->ports, MIN(summary->ports->len, NETWORK_MOST_LISTED));
+        g_array_set_size(summary->ports, MIN(summary->ports->len, SUMMARY_MOST_PORTS));
 }
 
 void step_total_lend_evidence(const struct step_total *total)
@@ -196,7 +203,7 @@ void step_total_lend_evidence(const struct step_total *total)
         struct step_total *home = ((struct merged_run *)item->data)->home;
         if (home == total || !g_hash_table_add(homes, home))
             continue;
-        evidence_borrow(home->evidence, total->evidence);
+        evidence_borrow(&home->evidence, &total->evidence);
         suspension_total_add(&home->stops, &total->stops);
         add_obstacles(&home->obstacles, &total->obstacles);
     }

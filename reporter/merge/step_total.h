@@ -2,8 +2,8 @@
 // One step during a merge.
 #pragma once
 
-#include "reporter/findings/findings.h"
 #include "reporter/merge/energy.h"
+#include "reporter/merge/evidence.h"
 #include "reporter/merge/merge.h"
 #include "reporter/merge/suspensions.h"
 
@@ -28,7 +28,7 @@ struct step_total {
     struct suspension_total stops;
     GArray *suspensions;
     struct energy_total *energy;
-    struct evidence *evidence;
+    struct evidence_total evidence;
     GHashTable *runs; // every run with a rank in this step
 };
 

@@ -96,14 +96,12 @@ static struct item place_item(const struct blamed_place *place)
 {
     const char *name = place->name ? place->name : "";
     struct item item = {name, place->seconds, .keys = {g_strdup(name)}};
-    const char *call = strchr(name, ' '); // as in "before MPI_Wait in solve (solve.c:12)"
-    if (!place->site.object || !call)
+    if (!place->site.object || !place->label)
         return item;
-    int length = (int)(call + 1 - name + (ptrdiff_t)strcspn(call + 1, " "));
     g_autofree char *object = g_path_get_basename(place->site.object);
-    if (place->function)
-        item.keys[1] = g_strdup_printf("%.*s %s", length, name, place->function);
-    item.keys[2] = g_strdup_printf("%.*s %s", length, name, object);
+    if (place->site.function)
+        item.keys[1] = g_strjoin(" ", place->label, place->site.function, NULL);
+    item.keys[2] = g_strjoin(" ", place->label, object, NULL);
     return item;
 }
 
@@ -112,7 +110,7 @@ static bool has_unnamed_site(const struct summary *summary)
 {
     for (guint i = 0; i < summary->places->len; i++) {
         const struct blamed_place *place = &g_array_index(summary->places, struct blamed_place, i);
-        if (place->site.object && !place->function)
+        if (place->site.object && !place->site.function)
             return true;
     }
     return false;

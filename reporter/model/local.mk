@@ -6,6 +6,9 @@ reporter_sources += \
 	reporter/model/digest_format.h \
 	reporter/model/digest_write.c \
 	reporter/model/dump_format.h \
+	reporter/model/finding.c reporter/model/finding.h \
+	reporter/model/finding_kinds.c reporter/model/finding_kinds.h \
+	reporter/model/finding_text.c \
 	reporter/model/job.c reporter/model/job.h \
 	reporter/model/job_builder.c reporter/model/job_builder.h \
 	reporter/model/json.c reporter/model/json.h \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/model/old_summary.h"
 
-#include <math.h>
+#include "reporter/model/finding.h"
 
 #define TEXT_START "No rank completed an MPI call in the last "
 
@@ -32,13 +32,15 @@ static void move_last_slices(struct summary *summary, double share)
     }
 }
 
-void old_summary_count_deadlock(struct summary *summary)
+// A deadlock was stored as communication. Its finding gives its length.
+static void count_deadlock(struct summary *summary)
 {
     if (summary->status != STATUS_COMPLETE || !isnan(summary->deadlock_seconds) ||
         summary->findings->len == 0)
         return;
-    double seconds = deadlock_seconds(g_array_index(summary->findings, struct finding, 0).text,
-                                      summary->communication_seconds);
+    double seconds =
+        deadlock_seconds(g_array_index(summary->findings, struct finding, 0).stored_text,
+                         summary->communication_seconds);
     double share = seconds / summary->elapsed_seconds;
     if (!(share > 0 && share <= 1))
         return;
@@ -50,4 +52,22 @@ void old_summary_count_deadlock(struct summary *summary)
     summary->lost_share += share;
     summary->lost_energy_joules = summary->lost_share * summary->energy_joules;
     move_last_slices(summary, share);
+}
+
+// A call site's label is the first two words of its name, as in "before MPI_Wait at solver+0x12".
+static void label_place(struct summary *summary, struct blamed_place *place)
+{
+    if (place->label || !place->name)
+        return;
+    const char *call = place->site.object ? strchr(place->name, ' ') : NULL;
+    const char *end = call ? strchr(call + 1, ' ') : NULL;
+    place->label =
+        end ? summary_printf(summary, "%.*s", (int)(end - place->name), place->name) : place->name;
+}
+
+void old_summary_update(struct summary *summary)
+{
+    count_deadlock(summary);
+    for (guint i = 0; i < summary->places->len; i++)
+        label_place(summary, &g_array_index(summary->places, struct blamed_place, i));
 }

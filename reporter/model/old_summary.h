@@ -3,6 +3,6 @@
 
 #include "reporter/model/summary.h"
 
-// Releases 0.2 and 0.3 stored a deadlock as communication. This moves it to the lost time, by the
-// length that its finding gives. It leaves any other summary alone.
-void old_summary_count_deadlock(struct summary *summary);
+// Brings a summary that 0.1, 0.2 or 0.3 stored up to date: a deadlock is lost time, and places have
+// labels. It leaves any other summary alone.
+void old_summary_update(struct summary *summary);

@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Places as summaries name them.
+// The names of places and ranks.
 #pragma once
 
 #include "reporter/model/summary.h"
 #include "schema/record/part.h"
 
-// A place with no seconds yet. A call site is named "at FILE+0xOFFSET" until someone who may read
-// that file views the summary: see reporter/read/symbols/symbols.h.
+// A place with no seconds yet.
 struct blamed_place place_describe(struct summary *summary, const struct part_place *place);
 
-// The words that stand for a call site in a name or a finding. The caller frees them.
-char *place_address(const struct site *site);
+// Sets its name, from its label and what is known of its site.
+void place_set_name(struct summary *summary, struct blamed_place *place);
+
+// The label, which may be NULL, and then the site: "at FILE+0xOFFSET" until its function is known,
+// and then "in solve (solve.c:12)". The caller frees it.
+char *place_name(const char *label, const struct site *site);
+
+// "rank 2 on n2", for the caller to free.
+char *rank_name(double rank, const char *node);

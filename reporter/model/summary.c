@@ -4,7 +4,9 @@
 #include <math.h>
 #include <stddef.h>
 
+#include "reporter/model/finding.h"
 #include "schema/base/order.h"
+#include "schema/record/readings.h"
 
 #define FIELD(type, member, field_kind)                                                      \
     {                                                                                        \
@@ -22,6 +24,10 @@
     {                                                                                             \
         .name = #member, .kind = FIELD_##field_kind, .offset = offsetof(struct type, site.member) \
     }
+#define SITE_FIELDS(type)                                                   \
+    SITE_FIELD(type, object, TEXT), SITE_FIELD(type, offset, NUMBER),       \
+        SITE_FIELD(type, build_id, TEXT), SITE_FIELD(type, function, TEXT), \
+        SITE_FIELD(type, file, TEXT), SITE_FIELD(type, line, NUMBER)
 
 static const struct field culprit_fields[] = {
     FIELD(culprit, rank, NUMBER),
@@ -33,12 +39,8 @@ static const struct field culprit_fields[] = {
 static const struct field blamed_place_fields[] = {
     FIELD(blamed_place, name, TEXT),
     FIELD(blamed_place, seconds, NUMBER),
-    SITE_FIELD(blamed_place, object, TEXT),
-    SITE_FIELD(blamed_place, offset, NUMBER),
-    SITE_FIELD(blamed_place, build_id, TEXT),
-    FIELD(blamed_place, function, TEXT),
-    FIELD(blamed_place, file, TEXT),
-    FIELD(blamed_place, line, NUMBER),
+    SITE_FIELDS(blamed_place),
+    FIELD(blamed_place, label, TEXT),
     {0},
 };
 
@@ -63,9 +65,14 @@ static const struct field port_total_fields[] = {
 };
 
 static const struct field finding_fields[] = {
-    FIELD(finding, kind, TEXT),          FIELD(finding, text, TEXT),
-    SITE_FIELD(finding, object, TEXT),   SITE_FIELD(finding, offset, NUMBER),
-    SITE_FIELD(finding, build_id, TEXT), {0},
+    FIELD(finding, kind, TEXT),
+    {.name = "text", .kind = FIELD_WORDS},
+    SITE_FIELDS(finding),
+    FIELD(finding, cause, TEXT),
+    FIELD(finding, severity, TEXT),
+    FIELD(finding, core_seconds, NUMBER),
+    FIELD(finding, evidence, FACTS),
+    {0},
 };
 
 const struct field summary_fields[] = {
@@ -151,6 +158,7 @@ struct summary *summary_new(void)
             G_STRUCT_MEMBER(GArray *, summary, field->offset) =
                 g_array_new(false, true, (guint)field->item_size);
     }
+    g_array_set_clear_func(summary->findings, finding_clear);
     return summary;
 }
 
@@ -212,6 +220,23 @@ bool summary_has_finding(const struct summary *summary, const char *kind)
         if (g_strcmp0(g_array_index(summary->findings, struct finding, i).kind, kind) == 0)
             return true;
     return false;
+}
+
+bool summary_lacked_cpus(const struct summary *summary)
+{
+    return summary->cpu_wait_seconds > 0 &&
+           2 * summary->cpu_wait_seconds >= summary->lost_seconds - summary->deadlock_seconds;
+}
+
+bool summary_half_waited(const struct summary *summary)
+{
+    double waiting = summary->lost_rank_seconds / summary->lost_seconds / summary->ranks;
+    return summary->ranks == 2 || fabs(waiting - 0.5) < 0.01;
+}
+
+bool port_is_saturated(const struct port_total *port)
+{
+    return port->error_counters && strstr(port->error_counters, PORT_SATURATED);
 }
 
 double summary_node_hours(const struct summary *summary)

@@ -2,9 +2,11 @@
 // What is known of one step. A number that is not known is NaN, and a text NULL.
 #pragma once
 
+#include <math.h>
+
 #include "reporter/model/job.h"
 
-enum { SUMMARY_VERSION = 1, SUMMARY_MOST_LISTED = 10, SUMMARY_SLICES = 48 };
+enum { SUMMARY_VERSION = 1, SUMMARY_MOST_LISTED = 10, SUMMARY_MOST_PORTS = 8, SUMMARY_SLICES = 48 };
 
 enum status { STATUS_COMPLETE, STATUS_PARTIAL, STATUS_NOT_MEASURED };
 
@@ -19,15 +21,18 @@ struct site {
     const char *object;
     double offset;
     const char *build_id;
-};
-
-struct blamed_place {
-    const char *name;
-    double seconds;
-    struct site site;
-    const char *function; // these three are found when the summary is viewed
+    const char *function; // these three are found when it is viewed: see read/symbols
     const char *file;
     double line;
+};
+
+#define NO_SITE ((struct site){.offset = NAN, .line = NAN})
+
+struct blamed_place {
+    const char *name;  // the label, and then the site
+    const char *label; // "before MPI_Wait", or a kernel's or region's name
+    double seconds;
+    struct site site;
 };
 
 struct call_total {
@@ -47,12 +52,6 @@ struct port_total {
     double received_packets;
     double errors;
     const char *error_counters;
-};
-
-struct finding {
-    const char *kind;
-    const char *text;
-    struct site site; // the one that the text names
 };
 
 // doc/formats.md defines each field.
@@ -146,6 +145,15 @@ void summary_settle_energy(struct summary *summary, const struct job_step *step)
 
 bool summary_has_finding(const struct summary *summary, const char *kind);
 
+// Whether waits for a CPU could explain half of the lost time in which some rank worked.
+bool summary_lacked_cpus(const struct summary *summary);
+
+// Whether it was just half of the ranks that waited in the lost time, and not most.
+bool summary_half_waited(const struct summary *summary);
+
+// Whether one of its error counters has stopped at its maximum.
+bool port_is_saturated(const struct port_total *port);
+
 // Its node_hours, or else its nodes for all of its time.
 double summary_node_hours(const struct summary *summary);
 
@@ -165,7 +173,16 @@ const char *status_name(enum status status);
 // The fields as a table, from which JSON is both written and read. A NULL name ends it.
 struct field {
     const char *name;
-    enum { FIELD_NUMBER, FIELD_TEXT, FIELD_FLAG, FIELD_STATUS, FIELD_SERIES, FIELD_LIST } kind;
+    enum {
+        FIELD_NUMBER,
+        FIELD_TEXT,
+        FIELD_FLAG,
+        FIELD_STATUS,
+        FIELD_WORDS, // a finding's text; the member is the whole finding
+        FIELD_FACTS,
+        FIELD_SERIES,
+        FIELD_LIST
+    } kind;
     size_t offset;
     const struct field *item_fields;
     size_t item_size;

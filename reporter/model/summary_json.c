@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "reporter/model/finding.h"
 #include "reporter/model/old_summary.h"
 
 // The recursion is one level deep: the items of a list hold no lists.
@@ -21,6 +22,12 @@ static json_object *write_field(const struct field *field, const void *member)
         return json_object_new_boolean(*(const bool *)member);
     case FIELD_STATUS:
         return json_text(status_name(*(const enum status *)member));
+    case FIELD_WORDS: {
+        g_autofree char *text = finding_text(member);
+        return json_text(text);
+    }
+    case FIELD_FACTS:
+        return json_object_get(*(json_object *const *)member);
     case FIELD_SERIES:
     case FIELD_LIST:
         break;
@@ -65,6 +72,13 @@ static void read_field(struct summary *summary, const struct field *field, void 
             if (g_strcmp0(json_object_get_string(value), status_name(status)) == 0)
                 *(enum status *)member = status;
         return;
+    case FIELD_WORDS:
+        ((struct finding *)member)->stored_text =
+            summary_text(summary, json_object_get_string(value));
+        return;
+    case FIELD_FACTS:
+        *(json_object **)member = facts_copy(value);
+        return;
     case FIELD_SERIES:
     case FIELD_LIST:
         break;
@@ -104,6 +118,6 @@ struct summary *summary_from_json(const char *text)
         return NULL;
     struct summary *summary = summary_new();
     read_record(summary, summary_fields, summary, object);
-    old_summary_count_deadlock(summary);
+    old_summary_update(summary);
     return summary;
 }

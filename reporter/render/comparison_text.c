@@ -50,7 +50,7 @@ static double value_of(const struct figure *figure, const struct summary *summar
 static char *amount(double value, enum quantity quantity)
 {
     if (quantity == IN_SECONDS || !isfinite(value))
-        return text_duration(value);
+        return g_strdup(text_duration(value, PRECISE).text);
     if (quantity == IN_SHARE)
         return g_strdup_printf("%.1f%%", 100 * value);
     if (quantity == IN_WATTS)
@@ -80,8 +80,8 @@ static void add_move(struct grid *grid, const struct move *move)
     double fall = move->seconds[BEFORE] - move->most[AFTER];
     double rise = move->seconds[AFTER] - move->most[BEFORE];
     if (fall > 0 || rise > 0) {
-        g_autofree char *least = text_duration(fmax(fall, rise));
-        grid_number(grid, "%s%s", fall > 0 ? "< -" : "> +", least);
+        grid_number(grid, "%s%s", fall > 0 ? "< -" : "> +",
+                    text_duration(fmax(fall, rise), PRECISE).text);
         grid_number(grid, "%s", "");
     } else {
         add_change(grid, move->seconds[BEFORE], move->seconds[AFTER], IN_SECONDS);
@@ -110,8 +110,9 @@ static void write_moves(const char *heading, GArray *moves, double least_seconds
             continue;
         for (int side = BEFORE; side <= AFTER; side++) {
             bool bounded = !isnan(move->most[side]);
-            g_autofree char *time = text_duration(bounded ? move->most[side] : move->seconds[side]);
-            grid_number(grid, "%s%s", bounded ? "< " : "", time);
+            grid_number(
+                grid, "%s%s", bounded ? "< " : "",
+                text_duration(bounded ? move->most[side] : move->seconds[side], PRECISE).text);
         }
         add_move(grid, move);
         grid_text(grid, move->name);

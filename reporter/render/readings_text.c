@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "reporter/findings/finding.h"
-#include "reporter/merge/network.h"
 #include "reporter/render/grid.h"
 #include "schema/base/text.h"
 
@@ -71,9 +69,9 @@ void readings_write_text(const struct summary *summary, FILE *out)
     write_energy(summary, out);
     if (isnan(summary->ip_sent_bytes))
         return;
-    fprintf(out, "  Network, node-wide: sent %s over IP", size_text(summary->ip_sent_bytes).text);
+    fprintf(out, "  Network, node-wide: sent %s over IP", text_size(summary->ip_sent_bytes).text);
     if (!isnan(summary->rdma_sent_bytes))
-        fprintf(out, " and %s over RDMA", size_text(summary->rdma_sent_bytes).text);
+        fprintf(out, " and %s over RDMA", text_size(summary->rdma_sent_bytes).text);
     if (summary->port_errors > 0)
         fprintf(out, ", with %.0f error%s", summary->port_errors,
                 summary->port_errors == 1 ? "" : "s");
@@ -95,13 +93,13 @@ void readings_write_ports(const struct summary *summary, FILE *out)
         grid_number(grid, "%s", headings[i]);
     grid_text(grid, "Ports (node-wide: all jobs' traffic)");
     grid_end_heading(grid);
-    for (guint i = 0; i < MIN(summary->ports->len, NETWORK_MOST_LISTED); i++) {
+    for (guint i = 0; i < MIN(summary->ports->len, SUMMARY_MOST_PORTS); i++) {
         const struct port_total *port = &g_array_index(summary->ports, struct port_total, i);
         g_autofree char *name = g_strdup_printf("%s on %s, %s", port->name, port->node, port->kind);
-        grid_number(grid, "%s", size_text(port->sent_bytes).text);
-        grid_number(grid, "%s", size_text(port->received_bytes).text);
+        grid_number(grid, "%s", text_size(port->sent_bytes).text);
+        grid_number(grid, "%s", text_size(port->received_bytes).text);
         add_count(grid, port->sent_packets + port->received_packets);
-        if (network_is_saturated(port))
+        if (port_is_saturated(port))
             grid_number(grid, "%s", "saturated");
         else
             add_count(grid, port->errors);

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#include "reporter/findings/finding.h"
+#include "reporter/model/finding.h"
+#include "reporter/model/place.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/readings_text.h"
 #include "reporter/render/verdict.h"
@@ -55,7 +56,7 @@ static void write_item(const char *text, FILE *out)
 static void write_findings(const struct summary *summary, FILE *out)
 {
     for (guint i = 0; i < summary->findings->len; i++) {
-        const char *text = g_array_index(summary->findings, struct finding, i).text;
+        g_autofree char *text = finding_text(&g_array_index(summary->findings, struct finding, i));
         write_item(text ? text : "", out);
     }
 }
@@ -85,9 +86,8 @@ static void write_timeline(const struct summary *summary, FILE *out)
         else
             fputc('.', out);
     }
-    g_autofree char *end = text_duration(summary->elapsed_seconds);
-    fprintf(out, "| %s\n  %s to %s eighths lost, = productive, ~ communication, . other\n", end,
-            height[0], height[7]);
+    fprintf(out, "| %s\n  %s to %s eighths lost, = productive, ~ communication, . other\n",
+            text_duration(summary->elapsed_seconds, PRECISE).text, height[0], height[7]);
 }
 
 static struct grid *start_list(const char *heading, const char *second_figure)
@@ -102,7 +102,7 @@ static struct grid *start_list(const char *heading, const char *second_figure)
 
 static void add_row(struct grid *grid, double seconds, double whole_seconds, const char *text)
 {
-    grid_take_number(grid, text_duration(seconds));
+    grid_number(grid, "%s", text_duration(seconds, PRECISE).text);
     grid_number(grid, "%.1f%%", 100 * seconds / whole_seconds);
     grid_text(grid, text);
 }
@@ -143,8 +143,8 @@ static void write_split(const struct summary *summary, FILE *out)
     }
     write_list(grid, out);
 
-    g_autofree char *margin = text_duration(summary->margin_seconds);
-    fprintf(out, "  Work within %s of a wait is unresolved: too short to blame.\n", margin);
+    fprintf(out, "  Work within %s of a wait is unresolved: too short to blame.\n",
+            text_duration(summary->margin_seconds, PRECISE).text);
     if (isfinite(summary->load_balance + summary->communication_efficiency))
         fprintf(
             out,
@@ -190,7 +190,7 @@ static void write_calls(const char *heading, const GArray *calls, FILE *out)
     g_autoptr(Grid) grid = start_list(heading, "Count");
     for (guint i = 0; i < MIN(calls->len, MOST_SHOWN); i++) {
         const struct call_total *call = &g_array_index(calls, struct call_total, i);
-        grid_take_number(grid, text_duration(call->seconds));
+        grid_number(grid, "%s", text_duration(call->seconds, PRECISE).text);
         grid_number(grid, "%.0f", call->count);
         grid_text(grid, call->name ? call->name : "");
     }
@@ -216,17 +216,16 @@ void summary_write_text(const struct summary *summary, FILE *out)
     readings_write_ports(summary, out);
 }
 
-// Its first sentence. The ranks and places above it already name a straggler.
+// The ranks and places above it already name a straggler.
 static void write_first_finding(const struct summary *summary, FILE *out)
 {
     for (guint i = 0; i < summary->findings->len; i++) {
         const struct finding *finding = &g_array_index(summary->findings, struct finding, i);
-        if (!finding->text || g_strcmp0(finding->kind, "straggler") == 0)
-            continue;
-        const char *stop = strstr(finding->text, ". ");
-        write_line(out, "  Found: %.*s", stop ? (int)(stop + 1 - finding->text) : INT_MAX,
-                   finding->text);
-        return;
+        g_autofree char *text = finding_first_sentence(finding);
+        if (text && g_strcmp0(finding->kind, "straggler") != 0) {
+            write_line(out, "  Found: %s", text);
+            return;
+        }
     }
 }
 

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "reporter/findings/finding.h"
 #include "schema/base/text.h"
 
 // Shares of the step.
@@ -33,10 +32,9 @@ static char *title_of(const struct summary *summary)
         g_string_append_printf(title, " in %.0f runs", summary->runs);
     if (!isnan(summary->nodes))
         g_string_append_printf(title, ", %.0f node%s", summary->nodes, plural(summary->nodes));
-    if (!isnan(summary->elapsed_seconds)) {
-        g_autofree char *elapsed = text_duration(summary->elapsed_seconds);
-        g_string_append_printf(title, ", %s", elapsed);
-    }
+    if (!isnan(summary->elapsed_seconds))
+        g_string_append_printf(title, ", %s",
+                               text_duration(summary->elapsed_seconds, PRECISE).text);
     if (summary->account)
         g_string_append_printf(title, ", account %s", summary->account);
     return g_string_free(title, false);
@@ -64,7 +62,7 @@ static const char *headline_of_loss(const struct summary *summary, bool large)
         return "Hung: all ranks waited in MPI until they were ended.";
     if (summary_has_finding(summary, "stall") && !late)
         return STALLED;
-    if (finding_lacked_cpus(summary) ||
+    if (summary_lacked_cpus(summary) ||
         (isnan(summary->cpu_wait_seconds) && summary_has_finding(summary, "oversubscribed")))
         return large ? "Much time lost, and ranks lacked CPUs."
                      : "Time lost, and ranks lacked CPUs.";
@@ -135,17 +133,17 @@ G_GNUC_PRINTF(2, 3) static void add_line(GPtrArray *lines, const char *format, .
 
 static void add_lost_time(const struct summary *summary, GPtrArray *lines)
 {
-    g_autofree char *lost = text_duration(summary->lost_seconds);
-    g_autofree char *deadlock = text_duration(summary->deadlock_seconds);
     double percent = 100 * summary->lost_fraction;
     if (isnan(summary->lost_seconds + percent))
         return;
     if (summary->deadlock_seconds > 0)
-        add_line(lines, "Lost %s (%.1f%% of the step), %s of it with all ranks stuck in MPI.", lost,
-                 percent, deadlock);
+        add_line(lines, "Lost %s (%.1f%% of the step), %s of it with all ranks stuck in MPI.",
+                 text_duration(summary->lost_seconds, PRECISE).text, percent,
+                 text_duration(summary->deadlock_seconds, PRECISE).text);
     else
-        add_line(lines, "Lost %s (%.1f%% of the step) with %s.", lost, percent,
-                 finding_half_waited(summary) ? "half of the ranks waiting for the rest"
+        add_line(lines, "Lost %s (%.1f%% of the step) with %s.",
+                 text_duration(summary->lost_seconds, PRECISE).text, percent,
+                 summary_half_waited(summary) ? "half of the ranks waiting for the rest"
                                               : "most ranks waiting for a few");
 }
 
@@ -174,9 +172,9 @@ static void add_figures(const struct summary *summary, GPtrArray *lines)
 static void add_course(const struct summary *summary, GPtrArray *lines)
 {
     static const char *const usual[] = {"COMPLETED", "RUNNING", "SUSPENDED", NULL};
-    g_autofree char *suspended = text_duration(summary->suspended_seconds);
     if (summary->suspended_seconds > 0)
-        add_line(lines, "It was also suspended for %s, which is left out.", suspended);
+        add_line(lines, "It was also suspended for %s, which is left out.",
+                 text_duration(summary->suspended_seconds, PRECISE).text);
     if (g_strcmp0(summary->state, "TIMEOUT") == 0)
         add_line(lines, "The job hit its time limit (TIMEOUT).");
     else if (summary->state && !g_strv_contains(usual, summary->state))

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "reporter/merge/merge.h"
+#include "reporter/model/finding.h"
 #include "reporter/timeline/alignment.h"
 #include "reporter/timeline/sweep.h"
 #include "reporter/timeline/traced_part.h"
@@ -50,15 +51,8 @@ static void inspect(struct merge_step *step, const GPtrArray *runs, int64_t from
         sweep(traced->intervals, traced->places.items, run, traced->detail);
 }
 
-G_GNUC_PRINTF(3, 4)
-static void add_finding(struct summary *summary, const char *kind, const char *format, ...)
+static void put_first(struct summary *summary, struct finding finding)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    struct finding finding = {
-        .kind = kind, .text = summary_text(summary, text), .site.offset = NAN};
     g_array_prepend_val(summary->findings, finding);
 }
 
@@ -90,14 +84,13 @@ static void qualify(struct summary *summary, const struct traced_run *traced, bo
     if (traced->partial)
         make_partial(summary, traced);
     else if (traced->ranks->len < traced->world_size)
-        add_finding(summary, "subset", "Only %u of the run's %u ranks are analysed.",
-                    traced->ranks->len, traced->world_size);
+        put_first(summary, finding_new("subset", "asked_for", NAN,
+                                       FACTS(FACT_NUMBER("traced_ranks", traced->ranks->len),
+                                             FACT_NUMBER("ranks", traced->world_size))));
     if (!aligned)
-        add_finding(
-            summary, "clocks_unaligned",
-            "The ranks share no collective call, so their clocks could not be aligned. They "
-            "are taken to have started within %.0f ms of each other.",
-            ldexp(1e-6, UNALIGNED_MARGIN_LOG2));
+        put_first(summary,
+                  finding_new("clocks_unaligned", "no_collective", NAN,
+                              FACTS(FACT_NUMBER("margin_ms", ldexp(1e-6, UNALIGNED_MARGIN_LOG2)))));
 }
 
 static void take_traces(struct profile *profile, const GPtrArray *ranks)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/top/gauges.h"
 
-#include "reporter/findings/finding.h"
 #include "reporter/render/readings_text.h"
 #include "schema/base/text.h"
 
@@ -172,7 +171,7 @@ static void draw_port(const struct port_gauge *port, int name_width, struct fram
                                                     : g_strdup_printf("%.0f", port->errors);
     frame_add(frame, port->errors > 0 || port->saturated ? STYLE_WARNING : STYLE_PLAIN,
               "%-*s %-8s %10s %11s %7s  %s", name_width, port->name, port_kind_name(port->kind),
-              size_text(port->sent).text, size_text(port->received).text, errors,
+              text_size(port->sent).text, text_size(port->received).text, errors,
               port->active ? history : "down");
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/top/live_step.h"
 
-#include "reporter/findings/finding_stall.h"
 #include "reporter/merge/run.h"
 #include "reporter/model/place.h"
 
@@ -68,10 +67,11 @@ static void add_present(struct live_step *step, const GArray *group)
     const struct stall *now = &step->now;
     if (!stall_find(nodes, &step->now))
         return;
-    bool in_init = now->waiter.node && now->waiter.rank.rank == LULL_NO_RANK;
+    bool in_init = stall_is_in_init(now);
     if (now->serious && !step->calls_left_out && (now->waiting > 0 || now->outside_idle) &&
         now->ns >= MIN(stall_ns, in_init ? LEAST_STALL_IN_INIT_NS : LEAST_STALL_NS))
-        finding_stall(step->summary, now, (struct stall_scope){true, !step->whole && !in_init});
+        stall_add_finding(step->summary, now,
+                          (struct stall_scope){NAN, true, !step->whole && !in_init});
 }
 
 struct blame {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/top/step_view.h"
 
-#include "reporter/findings/finding.h"
+#include "reporter/model/finding.h"
 #include "reporter/model/place.h"
+#include "schema/base/text.h"
 
 #define LABEL(text) "  " text "  "
 #define NO_LABEL LABEL("           ")
@@ -21,7 +22,7 @@ static void draw_heading(const struct summary *summary, struct frame *frame)
     if (!isnan(summary->ranks)) {
         g_autofree char *name = g_path_get_basename(summary->executable);
         g_string_append_printf(text, ": %s, %.0f rank%s", name, summary->ranks,
-                               summary->ranks == 1 ? "" : "s");
+                               plural(summary->ranks));
     }
     frame_add(frame, STYLE_HEADING, "%s", text->str);
 }
@@ -58,11 +59,12 @@ static void draw_lost(const struct live_step *step, struct frame *frame)
         return;
     }
     g_autofree char *bar = frame_bar(frame, summary->lost_fraction, BAR_WIDTH);
-    frame_wrap(
-        frame, summary->lost_fraction < 0.1 ? STYLE_GOOD : STYLE_WARNING, LABEL("Lost so far"),
-        summary_printf(summary, "%s  %.0f%% of %s, %.0f%% of its node-hours", bar,
-                       100 * summary->lost_fraction,
-                       finding_time(summary, summary->elapsed_seconds), 100 * summary->lost_share));
+    frame_wrap(frame, summary->lost_fraction < 0.1 ? STYLE_GOOD : STYLE_WARNING,
+               LABEL("Lost so far"),
+               summary_printf(summary, "%s  %.0f%% of %s, %.0f%% of its node-hours", bar,
+                              100 * summary->lost_fraction,
+                              text_duration(summary->elapsed_seconds, ROUGH).text,
+                              100 * summary->lost_share));
 }
 
 static void draw_holders(const struct live_step *step, struct symbols *symbols, struct frame *frame)
@@ -75,10 +77,10 @@ static void draw_holders(const struct live_step *step, struct symbols *symbols, 
         const struct part_place *own = &named->rank.place;
         struct blamed_place place = place_describe(summary, own);
         symbols_name_place(symbols, summary, &place);
+        g_autofree char *rank = rank_name(named->rank.rank, named->node);
         frame_wrap(frame, STYLE_WARNING, shown ? NO_LABEL : LABEL("Holding now"),
-                   summary_printf(summary, "%s%s%s",
-                                  finding_rank(summary, named->rank.rank, named->node),
-                                  own->name[0] ? ", " : "", own->name[0] ? place.name : ""));
+                   summary_printf(summary, "%s%s%s", rank, own->name[0] ? ", " : "",
+                                  own->name[0] ? place.name : ""));
     }
     if (shown > 0 && now->outside > shown)
         frame_add(frame, STYLE_WARNING, NO_LABEL "and %" G_GUINT64_FORMAT " more",
@@ -92,11 +94,10 @@ static void draw_blame(struct summary *summary, struct frame *frame)
     g_autoptr(GString) ranks = g_string_new(NULL);
     for (guint i = 0; i < MIN(summary->culprits->len, MOST_BLAMED_SHOWN); i++) {
         const struct culprit *culprit = &g_array_index(summary->culprits, struct culprit, i);
+        g_autofree char *rank = rank_name(culprit->rank, culprit->node);
         double share = culprit->seconds / summary->lost_seconds;
         if (i == 0 || share >= LEAST_BLAME)
-            g_string_append_printf(ranks, "%s%s (%.0f%%)", i ? ", " : "",
-                                   finding_rank(summary, culprit->rank, culprit->node),
-                                   100 * share);
+            g_string_append_printf(ranks, "%s%s (%.0f%%)", i ? ", " : "", rank, 100 * share);
     }
     frame_wrap(frame, STYLE_PLAIN, LABEL("Waited for "), ranks->str);
     for (guint i = 0; i < summary->places->len; i++) {
@@ -118,12 +119,15 @@ static void draw_step(const struct live_step *step, struct symbols *symbols, str
         frame_add(frame, STYLE_PLAIN, "  No rank is between MPI_Init and MPI_Finalize.");
         return;
     }
-    if (summary->findings->len > 0)
-        frame_wrap(frame, STYLE_ALARM, LABEL("STALL      "),
-                   g_array_index(summary->findings, struct finding, 0).text);
+    g_autofree char *stall =
+        summary->findings->len > 0
+            ? finding_text(&g_array_index(summary->findings, struct finding, 0))
+            : NULL;
+    if (stall)
+        frame_wrap(frame, STYLE_ALARM, LABEL("STALL      "), stall);
     else if (step->now.ns >= LEAST_QUIET_NS && !step->calls_left_out)
         frame_add(frame, STYLE_PLAIN, LABEL("Quiet      ") "no MPI call has completed for %s",
-                  finding_time(summary, (double)step->now.ns / 1e9));
+                  text_duration((double)step->now.ns / 1e9, ROUGH).text);
     draw_waiting(step, frame);
     draw_holders(step, symbols, frame);
     draw_lost(step, frame);

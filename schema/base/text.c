@@ -85,18 +85,38 @@ char *text_amount(double value)
     return g_strdup_printf("%.*f", CLAMP(decimals, 1, 9), value);
 }
 
-char *text_duration(double seconds)
+static struct short_text with_unit(double value, int decimals, const char *unit)
 {
-    if (!isfinite(seconds))
-        return g_strdup("-");
-    if (fabs(seconds) >= 3600)
-        return g_strdup_printf("%.2f h", seconds / 3600);
-    if (fabs(seconds) < 0.5e-6)
-        return g_strdup("0.00 s");
-    if (fabs(seconds) >= 0.1)
-        return g_strdup_printf("%.2f s", seconds);
-    return fabs(seconds) >= 1e-3 ? g_strdup_printf("%.1f ms", seconds * 1e3)
-                                 : g_strdup_printf("%.0f us", seconds * 1e6);
+    struct short_text result = {"-"};
+    if (isfinite(value))
+        g_snprintf(result.text, sizeof result.text, "%.*f %s", decimals, value, unit);
+    return result;
+}
+
+struct short_text text_duration(double seconds, enum precision precision)
+{
+    double length = fabs(seconds);
+    if (length >= (precision == ROUGH ? 7200 : 3600))
+        return with_unit(seconds / 3600, precision == ROUGH ? 1 : 2, "h");
+    if (precision == ROUGH)
+        return length >= 120 ? with_unit(seconds / 60, 0, "min")
+                             : with_unit(seconds, length < 10, "s");
+    if (length >= 0.1 || length < 0.5e-6)
+        return with_unit(length >= 0.1 ? seconds : 0, 2, "s");
+    return length >= 1e-3 ? with_unit(seconds * 1e3, 1, "ms") : with_unit(seconds * 1e6, 0, "us");
+}
+
+struct short_text text_size(double bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    struct short_text size = {"-"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1000;
+    if (!isnan(bytes))
+        g_snprintf(size.text, sizeof size.text, "%.3g %s", unit ? bytes : round(bytes),
+                   units[unit]);
+    return size;
 }
 
 char *text_energy(double joules)

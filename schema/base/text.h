@@ -25,11 +25,25 @@ size_t text_width(const char *text);
 // "-" for NaN, one decimal from 10 up, and three significant digits below.
 char *text_amount(double value);
 
-// "-" for NaN, else in hours, seconds, milliseconds or microseconds.
-char *text_duration(double seconds);
-
 // In kJ, or in kWh from a tenth of one.
 char *text_energy(double joules);
 
 // Empty for NaN, else ten significant digits.
 char *text_exact(double value);
+
+// The rest need no freeing, and give "-" for NaN.
+struct short_text {
+    char text[32];
+};
+
+// PRECISE is for figures: "2.50 s", "3.2 ms", "1.25 h". ROUGH is for sentences: "2.5 s", "12 min".
+enum precision { PRECISE, ROUGH };
+struct short_text text_duration(double seconds, enum precision precision);
+
+// "1.25 GB", "312 B".
+struct short_text text_size(double bytes);
+
+static inline const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}

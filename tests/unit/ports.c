@@ -93,7 +93,7 @@ Test(ports, each_kind_gives_bytes_packets_and_errors_and_none_counts_twice)
     cr_assert_str_eq(summary->network_scope, "node");
 
     g_autoptr(Summary) large = summarise(changes, G_N_ELEMENTS(changes), 100);
-    cr_assert(large->ports->len == NETWORK_MOST_LISTED && large->rdma_sent_bytes == 430000);
+    cr_assert(large->ports->len == SUMMARY_MOST_PORTS && large->rdma_sent_bytes == 430000);
 }
 
 Test(ports, a_count_that_is_reset_stuck_absurd_or_malformed_is_unknown_alone)

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -11,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "reporter/model/finding.h"
 #include "reporter/model/place.h"
 #include "reporter/read/symbols/debug_info.h"
 
@@ -107,31 +107,22 @@ static bool ask(struct symbols *symbols, const struct summary *summary, const st
     return false;
 }
 
-// Returns `text` with the place's address spelled out, where that can be done.
-static const char *spell_out(struct symbols *symbols, struct summary *summary,
-                             struct blamed_place *place, const char *text)
+static bool name_site(struct symbols *symbols, struct summary *summary, struct site *site)
 {
     struct debug_answer answer;
-    if (!text || !ask(symbols, summary, &place->site, &answer))
-        return text;
-    place->function = summary_text(summary, answer.function);
-    place->file = summary_text(summary, answer.file[0] ? answer.file : NULL);
-    place->line = place->file ? (double)answer.line : NAN;
-
-    g_autofree char *address = place_address(&place->site);
-    g_autofree char *base = place->file ? g_path_get_basename(place->file) : NULL;
-    g_autofree char *words =
-        base ? g_strdup_printf("in %s (%s:%d)", answer.function, base, answer.line)
-             : g_strdup_printf("in %s (%s)", answer.function, address + strlen("at "));
-    g_autoptr(GString) spelled = g_string_new(text);
-    g_string_replace(spelled, address, words, 0);
-    return summary_text(summary, spelled->str);
+    if (!ask(symbols, summary, site, &answer))
+        return false;
+    site->function = summary_text(summary, answer.function);
+    site->file = summary_text(summary, answer.file[0] ? answer.file : NULL);
+    site->line = site->file ? (double)answer.line : NAN;
+    return true;
 }
 
 void symbols_name_place(struct symbols *symbols, struct summary *summary,
                         struct blamed_place *place)
 {
-    place->name = spell_out(symbols, summary, place, place->name);
+    if (name_site(symbols, summary, &place->site))
+        place_set_name(summary, place);
 }
 
 void symbols_name_summary(struct symbols *symbols, struct summary *summary)
@@ -139,9 +130,6 @@ void symbols_name_summary(struct symbols *symbols, struct summary *summary)
     for (guint i = 0; i < summary->places->len; i++)
         symbols_name_place(symbols, summary,
                            &g_array_index(summary->places, struct blamed_place, i));
-    for (guint i = 0; i < summary->findings->len; i++) {
-        struct finding *finding = &g_array_index(summary->findings, struct finding, i);
-        finding->text = spell_out(symbols, summary, &(struct blamed_place){.site = finding->site},
-                                  finding->text);
-    }
+    for (guint i = 0; i < summary->findings->len; i++)
+        name_site(symbols, summary, &g_array_index(summary->findings, struct finding, i).site);
 }

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/model/finding_kinds.h"
+
+#include "reporter/model/finding.h"
+
+#define RANK "rank {rank}[ on {node}]"
+#define CPU_USE                                           \
+    "[{?stopped}, stopped by a signal or a debugger"      \
+    "|{?idle}, [{?in_io}blocked in I/O and ]using no CPU" \
+    "|, using {cpu_share} of a CPU]"
+
+const struct finding_list finding_lists[] = {
+    {"late", RANK, ", "},
+    {"waiting", "[" RANK "[{?more_ranks} and {more_ranks} more]|{ranks} rank{s}] in {call}", ", "},
+    {"outside", RANK "[, last seen {place}]" CPU_USE, "; "},
+    {0},
+};
+
+// Each of these three gives a row's first sentence and the rest.
+#define WAS "[{?ongoing}is|was]"
+#define STALL(advice)                                                                              \
+    "No rank [{?nodes_missing}on the nodes that reported ][{?ongoing}has ]completed an MPI call "  \
+    "[{?until_end}in the last|for] {seconds}"                                                      \
+    "[{?ongoing}|{?until_end} before the ranks were ended|, from {start_seconds} into the run].",  \
+        "[{?all_in_mpi} All ranks [{?ongoing}are|were] inside MPI"                                 \
+        "[{?like_deadlock}, as in a deadlock].]"                                                   \
+        "[{?waiting_ranks} Waiting:[ {waiting}][{?more_waiting}, {more_waiting} in other calls].]" \
+        "[{?outside_ranks} Outside MPI: "                                                          \
+        "[{outside}[{?more_outside}; and {more_outside} more]|{outside_ranks} more].]"             \
+        "[ Rank {rank} [{?ongoing}waits|waited][ {place}]" CPU_USE ".]"                            \
+        "[{?ended_ranks} Already ended: {ended_ranks} rank{s}.]"                                   \
+        "[{?network_silent} The network " WAS " silent (at most {bytes_per_second}/s a node)"      \
+        "[{?has_rdma}, active RDMA ports included]."                                               \
+        "|{?rdma_silent} RDMA " WAS " silent, with up to {bytes_per_second}/s a node on other "    \
+        "interfaces."                                                                              \
+        "| The network " WAS " in use, at up to {bytes_per_second}/s a node.] " advice
+
+#define CROWDED(what, advice)                                                      \
+    "On {node}, " what "[, and ranks waited for a CPU {queued_share} of the time]" \
+    "[{?more_nodes}; CPUs were short on {more_nodes} more node{s}].",              \
+        " " advice
+
+#define FOR_A_TIME "For {seconds} ({step_share} of the step)"
+#define UNLESS_CPUS_LACKED(advice)                                                                 \
+    " [The late ranks lacked CPUs, which could explain {cpu_wait_seconds} of the lost time. Give " \
+    "each rank a CPU of its own, and check what else runs on the node.|" advice "]"
+#define WAITED_FOR(whom, blame, advice)                                         \
+    FOR_A_TIME " [{?half_waited}half of the ranks|most ranks] waited for " whom \
+               "[, mostly {place}].",                                           \
+        " " blame "." UNLESS_CPUS_LACKED(advice)
+
+#define WHY_A_RANK_IS_LATE                                                                       \
+    "Why is not measured: it may be input or output done for all, more to compute, or a slower " \
+    "CPU. Look first at what runs there."
+#define WAITED_FOR_MANY                                                                        \
+    WAITED_FOR("[the others, mostly the same ones each time, such as {late}"                   \
+               "|a few[{?late_ranks_change}, but not the same few each time]]",                \
+               "Load balance over the whole run is {balance_share}",                           \
+               "Why is not measured: the work may be uneven, or ranks be disturbed."           \
+               "[{?late_ranks_change} Synchronising less often lets one rank's delay overlap " \
+               "another's.]")
+#define ALL_IN_MPI                                                                         \
+    FOR_A_TIME " all ranks were inside MPI at once[; {call} took the longest, in {calls} " \
+               "call{s}]."
+
+static const struct finding_kind kinds[] = {
+    {"stall", "went_on", SEVERITY_WARNING,
+     STALL("The run then went on. If that work, input or output is meant to take so long, there "
+           "is no fault.")},
+    {"stall", "outside_mpi", SEVERITY_CRITICAL,
+     STALL("Look at the code that follows that place, or take a backtrace there with gdb -p.")},
+    {"stall", "computing", SEVERITY_CRITICAL,
+     STALL("That may be a long computation, or a loop that does not end; gdb -p or perf top -p "
+           "will show which.")},
+    {"stall", "blocked", SEVERITY_CRITICAL,
+     STALL("[{?rdma_silent}Find what it blocks on (gdb -p). If that is a stream or staging "
+           "library, its RDMA transport may only look available: try its TCP transport."
+           "|Find what it blocks on, such as a file, a lock or a stream (gdb -p).]")},
+    {"stall", "start_up", SEVERITY_CRITICAL,
+     STALL("Check that every task starts, and that srun's --mpi suits this MPI.")},
+    {"stall", "nodes_missing", SEVERITY_CRITICAL,
+     STALL("Look at the other nodes first: these ranks may wait for them.")},
+    {"stall", "ranks_ended", SEVERITY_CRITICAL,
+     STALL("Find out why those ended: the others may wait for them.")},
+    {"stall", "file_io", SEVERITY_CRITICAL,
+     STALL("Check the file system, and that all ranks make the same calls on the file.")},
+    {"stall", "transfer", SEVERITY_CRITICAL,
+     STALL("It may be a very large transfer, or a link that is slow.")},
+    {"stall", "deadlock", SEVERITY_CRITICAL,
+     STALL("Check that each receive has its send, and that all ranks call the same collectives in "
+           "the same order; if they do, try another transport.")},
+
+    {"oversubscribed", "overcommitted", SEVERITY_WARNING,
+     CROWDED("{ranks} ranks ran on the {cpus} CPU{s} that Slurm gave the step",
+             "Ask for a CPU for each rank, and leave out --overcommit or --oversubscribe.")},
+    {"oversubscribed", "binding", SEVERITY_WARNING,
+     CROWDED("{ranks} ranks were bound to {cpus} CPU{s} between them",
+             "Check --cpu-bind, and any taskset or numactl in front of the program.")},
+    {"oversubscribed", "small_node", SEVERITY_WARNING,
+     CROWDED("{ranks} ranks shared the node's {cpus} CPU{s}",
+             "Run no more ranks on a node than it has CPUs.")},
+    {"oversubscribed", "threads", SEVERITY_WARNING,
+     CROWDED("a rank's {threads} threads kept each other off its {cpus} CPU{s}",
+             "Give srun a --cpus-per-task that matches OMP_NUM_THREADS.")},
+    {"oversubscribed", "late_ranks", SEVERITY_WARNING, WAITED_FOR_MANY},
+
+    {"slow_transport", "tcp_beside_rdma", SEVERITY_WARNING,
+     "The nodes sent {ip_bytes} over TCP/IP ({ip_port} on {node}) while active RDMA ports "
+     "({rdma_port}) carried {rdma_bytes} of RDMA traffic.",
+     " The counters are node-wide. Check UCX_TLS, FI_PROVIDER and OMPI_MCA_btl, and that this MPI, "
+     "or its container, has RDMA support."},
+    {"slow_transport", "port_errors", SEVERITY_WARNING,
+     "Errors rose on port {port} of {node} during the step ([{counters}|not named])"
+     "[{?more_ports}, and on {more_ports} more].",
+     " The counters are node-wide, and retries can slow messages there. Report the port to the "
+     "site, and meanwhile run with --exclude={node}."},
+    {"slow_transport", "saturated_counter", SEVERITY_NOTE,
+     "An error counter of port {port} of {node} has stopped at its maximum ({counters}), so the "
+     "port's errors during the step cannot be counted.",
+     " Ask the site to check the link and reset its counters."},
+
+    {"serial_phase", "one_rank", SEVERITY_WARNING,
+     FOR_A_TIME ", in [{?recurring}{stretches} stretches, the first|one stretch from] "
+                "{start_seconds} into the run, only [" RANK "|one rank] worked[, mostly {place}].",
+     UNLESS_CPUS_LACKED("What it did is not measured; often it is input, a checkpoint or "
+                        "partitioning. See whether that can be shared among the ranks, or overlap "
+                        "their work.")},
+    {"straggler", "rank", SEVERITY_WARNING,
+     WAITED_FOR("{late}", "That rank has {blame_share} of the blame", WHY_A_RANK_IS_LATE)},
+    {"straggler", "ranks", SEVERITY_WARNING,
+     WAITED_FOR("{late}[{?more_late} and {more_late} more]",
+                "Those ranks have {blame_share} of the blame", WHY_A_RANK_IS_LATE)},
+    {"straggler", "node", SEVERITY_WARNING,
+     WAITED_FOR("ranks on node {node}",
+                "That node has {blame_share} of the blame, with {rank_share} of the ranks",
+                "Run again with --exclude={node}: if the delay goes, report the node; if it moves, "
+                "it is in what those ranks do.")},
+    {"imbalance", "late_ranks", SEVERITY_WARNING, WAITED_FOR_MANY},
+
+    {"communication_bound", "cpu_waits", SEVERITY_WARNING, ALL_IN_MPI,
+     " The ranks waited for a CPU {queued_share} of the time, which may be why."},
+    {"communication_bound", "file_io", SEVERITY_WARNING, ALL_IN_MPI,
+     " That is input or output, so look at the file system and at how much is written or read."},
+    {"communication_bound", "messages", SEVERITY_WARNING, ALL_IN_MPI,
+     " It may help to use fewer ranks or a larger problem, to send fewer and larger messages, or "
+     "to overlap them with work."},
+    {"communication_bound", "set_up", SEVERITY_WARNING, ALL_IN_MPI, ""},
+
+    {"unmeasured", "obstacle", SEVERITY_NOTE,
+     FOR_A_TIME " no MPI program was seen, but one could have been missed: {reason}.", ""},
+    {"subset", "asked_for", SEVERITY_NOTE,
+     "Only {traced_ranks} of the run's {ranks} ranks are analysed.", ""},
+    {"clocks_unaligned", "no_collective", SEVERITY_NOTE,
+     "The ranks share no collective call, so their clocks could not be aligned.",
+     " They are taken to have started within {margin_ms} ms of each other."},
+};
+
+const struct finding_kind *finding_kind_named(const char *kind, const char *cause)
+{
+    for (const struct finding_kind *row = kinds; row < kinds + G_N_ELEMENTS(kinds); row++)
+        if (g_strcmp0(kind, row->kind) == 0 && g_strcmp0(cause, row->cause) == 0)
+            return row;
+    return NULL;
+}
