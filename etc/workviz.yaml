@@ -1,73 +1,76 @@
-# workviz.yaml: copy it to the system configuration directory, or name it in $WORKVIZ_CONF.
-# Only `cluster` is required. Commented values are the defaults, or examples where marked. An unknown
-# key is an error. Relative paths start at this file's folder.
+# Copy this file to the system's configuration directory, or name it in $WORKVIZ_CONF.
+# Only `cluster` is required. A commented key shows its default, unless it is marked as an example.
+# An unknown key is an error. A relative path starts at this file's folder.
 
-# ClusterName of slurm.conf.
+# The ClusterName in slurm.conf.
 cluster: example
 
 database:
-  # host: localhost
+  # host: localhost                   # compute nodes must reach the server by this name
   # port: 3306
   # socket: /run/mysqld/mysqld.sock   # example; used when the host is localhost
   # name: workviz
-  # slurm_name: slurm_acct_db         # StorageLoc of slurmdbd.conf, if it is on this server
-  # timeout_seconds: 10               # for the server, and for a lock that the merge meets
+  # slurm_name: slurm_acct_db         # Slurm's database (StorageLoc), if it is on this server
+  # timeout_seconds: 10               # how long to wait for the server, or the merge for a locked row
   # require_tls: false                # true verifies the server, and makes the accounts need TLS
-  # tls_ca: /etc/workviz/ca.pem       # example; implies require_tls. Else the system's authorities
+  # tls_ca: /etc/workviz/ca.pem       # example; implies require_tls. The default is the system's CAs
   # retention_days: 730               # example; `workviz db purge` deletes what is older
 
-  # Each account's password is the first line of its file. `from` is the MySQL host pattern that
-  # `workviz db migrate` creates it for, removing the same user's accounts for other hosts. It
-  # makes the file of a new user, if that is missing.
-  node:                               # workviz-node; it can only insert parts
+  # `workviz db migrate` creates the accounts node, merge and read. Each may connect only from hosts
+  # that match its `from`, a MySQL host pattern; migrate removes that user's accounts for other hosts.
+  # The password is the first line of `password_file`. For a new user, migrate creates that file if
+  # it is missing.
+  node:                               # for workviz-node; it can insert, but not read
     # user: workviz_node
     # from: "%"
     password_file: /etc/workviz/node.password
-  merge:                              # workviz merge
+  merge:                              # for workviz merge
     # user: workviz_merge
     # from: "%"
     password_file: /etc/workviz/merge.password
-  read:                               # staff; it sees every user's jobs
+  read:                               # for staff; it sees every user's jobs
     # user: workviz_read
     # from: "%"
     password_file: /etc/workviz/read.password
-  admin:                              # workviz db migrate
+  admin:                              # the existing account that workviz db migrate connects as
     # user: root
     # password_file: /root/mysql.password   # example
-    host: localhost                   # so, on the server, by its socket; else the host above
+    host: localhost                   # use the local socket; remove this line to use database.host
 
-# In these paths, %n is the node's name.
+# For workviz-node, on compute nodes. In paths, %n is the node's name.
 node:
-  # run_dir: /run/workviz             # as in plugstack.conf; best a tmpfs of its own
-  # spool_dir: /var/spool/workviz
-  # spool_most_mib: 256               # parts that do not fit are dropped, and counted
-  # sysfs_root: /sys
+  # run_dir: /run/workviz             # must equal run_dir in plugstack.conf; best a tmpfs of its own
+  # spool_dir: /var/spool/workviz     # results wait here until they are sent to the database
+  # spool_most_mib: 256               # results that do not fit are dropped, and counted
+  # sysfs_root: /sys                  # where to look for sensors and network ports
   # simulated_sensors: false          # true labels every energy figure as simulated
-  # publish_watts: true               # false: no power or energy in users' top, copies or digests
-  # sample_seconds: 1
-  # stall_seconds: 300                # so long without a completed MPI call is a stall
-  # nvml_library: libnvidia-ml.so.1   # for the energy of NVIDIA GPUs; it need not exist; "" for none
-  # ship_jitter_seconds: 10           # a node waits a random part of this before it connects
-  # ship_retry_seconds: 60
-  # clock_difference_seconds: 0.001   # between two nodes, where the kernel has no estimate
+  # publish_watts: true               # false hides power and energy from users; set it on every host
+  # sample_seconds: 1                 # time between readings of the sensors
+  # stall_seconds: 300                # report a stall if no rank completes an MPI call for this long
+  # nvml_library: libnvidia-ml.so.1   # reads NVIDIA GPUs' energy, if it exists; "" never loads it
+  # ship_jitter_seconds: 10           # wait a random time up to this before sending, to spread load
+  # ship_retry_seconds: 60            # time between attempts while the database cannot be reached
+  # clock_difference_seconds: 0.001   # how far nodes' clocks differ, if the kernel has no estimate
 
 merge:
-  # deadline_seconds: 600             # a step that still lacks parts then becomes partial
-  # keep_days: 7                      # how long after its job's end late parts can complete it
-  # digest: auto                      # in a job's comment: on, off, or auto, which heeds PrivateData
+  # deadline_seconds: 600             # mark a step partial if a node's results are this late
+  # keep_days: 7                      # accept late results for this long after the job's end
+  # digest: auto                      # write each job's figures to its comment in Slurm: on, off,
+  #                                   # or auto, which is on unless Slurm has PrivateData=jobs
 
 report:
-  # catalog: /etc/workviz/catalog.yaml    # example; tried before the built-in catalog
+  # catalog: /etc/workviz/catalog.yaml    # example; your applications, tried before the built-in ones
   # projects: /etc/workviz/projects.csv   # example; projects and their research areas
-  # Examples. Each rate adds its columns to reports.
+  # These are examples. Each rate that you give adds its columns to reports.
   # currency: EUR
-  # cost_per_node_hour: 0.4           # also cost_per_core_hour and cost_per_gpu_hour
+  # cost_per_node_hour: 0.4           # there are also cost_per_core_hour and cost_per_gpu_hour
   # cost_per_kwh: 0.25
   # co2_kg_per_kwh: 0.2
 
-# The nodes of each partition, or of `default` for the others. Reports ask Slurm for what is not
-# given here. `cores` counts CPUs as Slurm does. A step that reads more than `max_watts` a node
-# (20000 unless given) is taken to have no energy reading. Examples:
+# The size of a node in each partition; `default` stands for the partitions not listed. Reports ask
+# Slurm for what is not given here. `cores` counts CPUs as Slurm does. A step's energy reading is
+# ignored if it comes to more than `max_watts` a node (20000 by default). Run `workviz db migrate`
+# after a change, to update the SQL views. These are examples.
 partitions:
   # default: { cores: 128, max_watts: 850 }
   # gpu: { cores: 32, gpus: 4, max_watts: 3000 }
