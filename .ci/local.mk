@@ -8,7 +8,7 @@ other_cxx = $(call in_tree,tests -name '*.cpp')
 all_headers = $(call in_tree,schema spank reporter tests -name '*.h')
 scripts = $(sort $(call in_tree,etc tests -name '*.sh' -o -name '*.bash' -o -name '*.bats' \
 	-o -path 'etc/completion/*') \
-	$(shell cd $(srcdir) && grep -rlE '^\#!/.*\b(ba)?sh$$' .ci etc tests))
+	$(shell cd $(srcdir) && grep -rlE '^\#!/.*\b(ba)?sh$$' .ci doc etc tests))
 
 lint_flags = -std=gnu11 -I. $(AM_CPPFLAGS) $(CPPFLAGS)
 mpi_includes = $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs))
@@ -17,7 +17,7 @@ mpi_includes = $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs))
 ANALYZER_NODES = 50000
 analyzer_flags = -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
-lint: lint-format lint-shell lint-types \
+lint: lint-format lint-shell lint-types lint-layout \
 	$(addprefix lint/,$(product_c:=.tidy) $(other_c:=.tidy) $(other_cxx:=.tidy))
 
 lint-format:
@@ -26,6 +26,9 @@ lint-format:
 
 lint-shell:
 	cd $(srcdir) && shellcheck --external-sources $(scripts)
+
+lint-layout:
+	cd $(srcdir) && .ci/check-layers && doc/update-fields --check
 
 lint-types:
 	$(CC) -fsyntax-only -Wall -Wextra -Wconversion -Werror $(lint_flags) \
@@ -41,4 +44,4 @@ lint/%.tidy: $(srcdir)/% $(addprefix $(srcdir)/,.clang-tidy $(all_headers))
 clean-local:
 	rm -rf lint
 
-.PHONY: lint lint-format lint-shell lint-types
+.PHONY: lint lint-layout lint-format lint-shell lint-types

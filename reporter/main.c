@@ -6,6 +6,7 @@
 
 #include "reporter/cli/version.h"
 #include "reporter/command/command.h"
+#include "reporter/command/slurm_output.h"
 
 static const struct {
     const char *name;
@@ -66,6 +67,7 @@ int main(int argc, char **argv)
 {
     // Only the character set: numbers and dates are written the same everywhere.
     (void)setlocale(LC_CTYPE, "");
+    slurm_output_hold_back();
     int status = dispatch(argc, argv);
     if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
         return status;

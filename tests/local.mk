@@ -22,6 +22,7 @@ unit_sources = \
 	tests/unit/program.c \
 	tests/unit/rank_groups.c \
 	tests/unit/rank_map.c \
+	tests/unit/recorder.c \
 	tests/unit/records.c \
 	tests/unit/samples.c \
 	tests/unit/sensors.c \
@@ -34,7 +35,12 @@ unit_sources = \
 	tests/unit/verdict.c
 
 
-tested_sources = $(schema_sources) $(node_sources) $(reporter_sources) spank/shim/symbol.c
+tested_shim_sources = spank/shim/counter.c spank/shim/objects.c spank/shim/places.c \
+	spank/shim/polling.c spank/shim/recorder.c spank/shim/shared_slot.c spank/shim/stretch.c \
+	spank/shim/symbol.c spank/shim/threads.c spank/shim/tracer.c
+tested_sources = $(schema_sources) $(node_sources) $(reporter_sources) $(tested_shim_sources)
+unit_libs = $(reporter_libs) $(CRITERION_LIBS)
+unit_ldflags = -Wl,--wrap=clock_gettime,--wrap=getrusage
 unit_cflags = -std=gnu11 -Wall -Wextra $(WERROR) $(CRITERION_CFLAGS)
 sanitizers = -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -42,9 +48,10 @@ if HAVE_CRITERION
 check_PROGRAMS = unit-tests unit-tests-sanitized
 TESTS = $(check_PROGRAMS)
 endif
-unit_tests_SOURCES = $(unit_sources) $(node_sources) spank/shim/symbol.c
+unit_tests_SOURCES = $(unit_sources) $(node_sources) $(tested_shim_sources)
+unit_tests_LDFLAGS = $(unit_ldflags)
 unit_tests_CFLAGS = $(unit_cflags)
-unit_tests_LDADD = libreporter.a libschema.a $(reporter_libs) $(CRITERION_LIBS)
+unit_tests_LDADD = libreporter.a libschema.a $(unit_libs)
 
 if WITH_SLURM
 check_LIBRARIES = libsanitized.a
@@ -54,7 +61,8 @@ libsanitized_a_CFLAGS = $(AM_CFLAGS) $(sanitizers)
 $(libsanitized_a_OBJECTS): $(embedded_files)
 unit_tests_sanitized_SOURCES = $(unit_sources)
 unit_tests_sanitized_CFLAGS = $(unit_cflags) $(sanitizers)
-unit_tests_sanitized_LDADD = libsanitized.a $(reporter_libs) $(CRITERION_LIBS)
+unit_tests_sanitized_LDADD = libsanitized.a $(unit_libs)
+unit_tests_sanitized_LDFLAGS = $(unit_ldflags)
 
 # The tests in tests/files run this.
 EXTRA_PROGRAMS = workviz-sanitized

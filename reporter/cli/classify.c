@@ -79,8 +79,8 @@ int command_classify(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_autoptr(Config) config = config_load_optional(config_path, &error);
     g_autoptr(Catalog) catalog =
-        config ? catalog_load(overlay || codes ? overlay : config->report.catalog, codes, false,
-                              &error)
+        config ? catalog_load(overlay || codes ? overlay : config->report.catalog, codes,
+                              (struct code_style){0}, &error)
                : NULL;
     if (!catalog || (argc == 1 && !classify_input(catalog, explain, &error)))
         return command_failed(error);

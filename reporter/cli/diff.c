@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/cli/job.h"
 #include "reporter/command/command.h"
+#include "reporter/query/job_lookup.h"
 #include "reporter/query/profiles.h"
 #include "reporter/render/comparison_text.h"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/command/command.h"
+#include "reporter/command/selection_options.h"
 #include "reporter/query/feed.h"
 #include "reporter/render/dump_writer.h"
 
@@ -49,13 +50,13 @@ int command_dump(int argc, char **argv)
                             "Write the jobs of a period, with their lost time, as CSV for --input.",
                             (const GOptionEntry[]){{0}}, selection_options(&selection, false)},
             &argc, argv) ||
-        !selection_check(&selection))
+        !selection_accept(&selection))
         return EXIT_WRONG_CALL;
 
     g_autoptr(GError) error = NULL;
     struct dumper dumper = {&selection, .now = time(NULL)};
     if (!selection_open(&selection, &error) ||
-        !feed_records(&selection, (struct feed_sinks){write_job, NULL, &dumper}, &error))
+        !feed_records(&selection, (struct feed_sinks){write_job, .context = &dumper}, &error))
         return command_failed(error);
     selection_note_unmatched(&selection, dumper.started);
     start(&dumper);

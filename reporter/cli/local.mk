@@ -3,7 +3,6 @@ workviz_sources += \
 	reporter/cli/classify.c \
 	reporter/cli/diff.c \
 	reporter/cli/dump.c \
-	reporter/cli/job.h \
 	reporter/cli/present.c reporter/cli/present.h \
 	reporter/cli/report.c \
 	reporter/cli/run.c \

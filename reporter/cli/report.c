@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/command/command.h"
+#include "reporter/command/selection_options.h"
 #include "reporter/query/feed.h"
 #include "reporter/render/report_charts.h"
 #include "reporter/render/report_html.h"
@@ -57,7 +58,7 @@ static char *by_help(void)
 
 static bool make_report(struct report *report, struct selection *selection, GError **error)
 {
-    g_autoptr(Tally) tally = tally_new(selection->rules.unit, report_facets(report));
+    g_autoptr(Tally) tally = tally_new(selection->unit, report_facets(report));
     selection->by_month = report_facets(report) >> FACET_MONTH & 1;
     if (!selection_open(selection, error))
         return false;
@@ -70,7 +71,7 @@ static bool make_report(struct report *report, struct selection *selection, GErr
     const double hourly[UNIT_COUNT] = {config->report.cost_per_node_hour,
                                        config->report.cost_per_core_hour,
                                        config->report.cost_per_gpu_hour};
-    report->unit = selection->rules.unit;
+    report->unit = selection->unit;
     report->period = selection->period;
     report->scope = selection_scope(selection);
     report->rejected_rows = (double)selection->rejected_rows;
@@ -107,7 +108,7 @@ int command_report(int argc, char **argv)
     g_autoptr(Report) report = report_new();
     if (!command_parse((struct syntax){NULL, help, options, selection_options(&selection, true)},
                        &argc, argv) ||
-        !selection_check(&selection) || !parse_groupings(by, report->groupings))
+        !selection_accept(&selection) || !parse_groupings(by, report->groupings))
         return EXIT_WRONG_CALL;
     int format = command_choice("--format", format_name, format_names);
     if (format < 0)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Stands in for all that needs Slurm or MySQL, in a build that has neither.
-#include "reporter/cli/job.h"
 #include "reporter/command/command.h"
+#include "reporter/command/slurm_output.h"
 #include "reporter/query/feed_slurm.h"
-#include "reporter/read/slurm/slurm_cluster.h"
+#include "reporter/query/job_lookup.h"
+#include "reporter/read/slurm/controller.h"
 
 #define LACKING "this workviz was built without Slurm and MySQL, and reads only files"
 
@@ -41,8 +42,15 @@ bool feed_slurm(struct selection *selection, struct job_sink sink, GError **erro
     return FAIL(error, LACKING "; give a dump with --input");
 }
 
-bool slurm_partition_shapes(GHashTable *shapes, GError **error)
+const struct node_shape *controller_shape(struct controller *controller, const char *partition,
+                                          GError **error)
 {
-    (void)shapes;
-    return FAIL(error, LACKING);
+    (void)controller;
+    (void)partition;
+    error_set(error, LACKING);
+    return NULL;
+}
+
+void slurm_output_hold_back(void)
+{
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/command/command.h"
+#include "reporter/command/selection_options.h"
 #include "reporter/query/feed.h"
 #include "reporter/render/worst_table.h"
 
@@ -34,7 +35,7 @@ int command_worst(int argc, char **argv)
                             "List the steps that lost the most. 'workviz job STEP' tells where.",
                             options, selection_options(&selection, true)},
             &argc, argv) ||
-        !selection_check(&selection))
+        !selection_accept(&selection))
         return EXIT_WRONG_CALL;
     if (limit < 1 || limit > MOST_LISTED)
         return command_wrong_call("--limit must be from 1 to %d", MOST_LISTED);
@@ -47,7 +48,7 @@ int command_worst(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!selection_open(&selection, &error))
         return command_failed(error);
-    g_auto(Worst) worst = worst_new(selection.rules.unit, (unsigned)limit, selection.labeller);
+    g_auto(Worst) worst = worst_new(selection.unit, (unsigned)limit, selection.labeller);
     if (!feed_usage(&selection, (struct usage_sink){worst_add, &worst}, &error))
         return command_failed(error);
     worst_finish(&worst);

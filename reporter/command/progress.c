@@ -13,8 +13,13 @@ static gint64 started_us;
 static gint64 drawn_us;
 static bool showing;
 
-void progress_show(double done)
+void progress_show(void *context, double done)
 {
+    (void)context;
+    if (done >= 1) {
+        progress_hide();
+        return;
+    }
     gint64 now_us = g_get_monotonic_time();
     if (started_us == 0)
         started_us = now_us;
@@ -26,7 +31,7 @@ void progress_show(double done)
     fprintf(stderr, "\rReading, %3.0f s", (double)(now_us - started_us) / G_USEC_PER_SEC);
     if (isnan(done))
         return;
-    done = CLAMP(done, 0, 1);
+    done = MAX(done, 0);
     g_autofree char *bar = g_strnfill((gsize)(done * WIDTH), '#');
     fprintf(stderr, " [%-*s] %3.0f%%", WIDTH, bar, 100 * done);
 }

@@ -103,7 +103,7 @@ struct job_sink {
 // Is told how a long read is going.
 struct observer {
     void (*warn)(void *context, const char *message);
-    void (*progress)(void *context, double done); // from 0 to 1; NaN if that is not known
+    void (*progress)(void *context, double done); // from 0; 1 at the end; NaN if not known
     void *context;
 };
 

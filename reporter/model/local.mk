@@ -16,7 +16,9 @@ reporter_sources += \
 	reporter/model/old_summary.c reporter/model/old_summary.h \
 	reporter/model/period.c reporter/model/period.h \
 	reporter/model/place.c reporter/model/place.h \
+	reporter/model/scua_row.c reporter/model/scua_row.h \
 	reporter/model/summary.c reporter/model/summary.h \
+	reporter/model/summary_fields.h \
 	reporter/model/summary_json.c reporter/model/summary_json.h \
 	reporter/model/traced_rank.c reporter/model/traced_rank.h \
 	reporter/model/usage.c reporter/model/usage.h

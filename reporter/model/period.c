@@ -24,9 +24,10 @@ static inline bool skip(const char **text, const char *either)
 
 static int64_t days_since_epoch(int year, int month, int day)
 {
-    year -= month <= 2;
-    int day_of_year = (153 * (month + (month > 2 ? -3 : 9)) + 2) / 5 + day - 1;
-    return INT64_C(365) * year + year / 4 - year / 100 + year / 400 + day_of_year - 719468;
+    enum { JULIAN_1970 = 719163 };
+    GDate date = {0};
+    g_date_set_dmy(&date, (GDateDay)day, (GDateMonth)month, (GDateYear)year);
+    return (int64_t)g_date_get_julian(&date) - JULIAN_1970;
 }
 
 static int64_t offset_at(int64_t time)
@@ -36,16 +37,10 @@ static int64_t offset_at(int64_t time)
 }
 
 // `wall` is a local time read as if it were UTC.
-static int64_t from_local(int64_t wall, int64_t not_before)
+static int64_t from_local(struct zone_cache *zone, int64_t wall, int64_t not_before)
 {
-    // A dump has millions of times on few days, and localtime is slow.
-    static struct {
-        int64_t day;
-        int64_t before;
-        int64_t after;
-    } cache[64];
     int64_t day = wall / DAY_SECONDS + 1;
-    __auto_type offsets = &cache[(uint64_t)day % G_N_ELEMENTS(cache)];
+    struct day_offsets *offsets = &zone->days[(uint64_t)day % G_N_ELEMENTS(zone->days)];
     if (offsets->day != day) {
         offsets->day = day;
         offsets->before = offset_at((day - 2) * DAY_SECONDS);
@@ -74,7 +69,7 @@ static bool parse_clock(const char **text, int64_t *seconds)
     return minute < 60 && second <= 60 && *seconds <= DAY_SECONDS;
 }
 
-bool time_parse(const char *text, int64_t not_before, int64_t *time)
+bool time_parse(struct zone_cache *zone, const char *text, int64_t not_before, int64_t *time)
 {
     int year = 0;
     int month = 0;
@@ -88,7 +83,7 @@ bool time_parse(const char *text, int64_t not_before, int64_t *time)
 
     *time = days_since_epoch(year, month, day) * DAY_SECONDS + seconds;
     if (!*text) {
-        *time = from_local(*time, not_before);
+        *time = from_local(zone, *time, not_before);
         return true;
     }
     int sign = *text == '-' ? -1 : 1;
@@ -109,7 +104,9 @@ static struct period month_of(int year, int month)
 {
     int64_t start = days_since_epoch(year, month, 1);
     int64_t end = days_since_epoch(year + month / 12, month % 12 + 1, 1);
-    return (struct period){from_local(start * DAY_SECONDS, 0), from_local(end * DAY_SECONDS, 0)};
+    struct zone_cache zone = {0};
+    return (struct period){from_local(&zone, start * DAY_SECONDS, 0),
+                           from_local(&zone, end * DAY_SECONDS, 0)};
 }
 
 struct period month_around(int64_t time)

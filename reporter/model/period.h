@@ -16,9 +16,19 @@ struct period {
 
 #define PERIOD_ALL ((struct period){0, INT64_MAX})
 
+// The local zone's offsets around some days: a dump has millions of times on few days, and
+// localtime is slow. It starts as zeros.
+struct zone_cache {
+    struct day_offsets {
+        int64_t day;
+        int64_t before;
+        int64_t after;
+    } days[64];
+};
+
 // Reads YYYY-MM-DD[THH:MM[:SS]], with an optional Z or offset. Where the clocks went back and a
 // local time came twice, it is the first that is not before `not_before`.
-bool time_parse(const char *text, int64_t not_before, int64_t *time);
+bool time_parse(struct zone_cache *zone, const char *text, int64_t not_before, int64_t *time);
 
 // Reads YYYY-MM, "this" or "last".
 bool month_parse(const char *text, int64_t now, struct period *month);

@@ -12,14 +12,6 @@
     {                                                                                        \
         .name = #member, .kind = FIELD_##field_kind, .offset = offsetof(struct type, member) \
     }
-#define LIST(member, type)                                                                        \
-    {                                                                                             \
-#member, FIELD_LIST, offsetof(struct summary, member), type##_fields, sizeof(struct type) \
-    }
-#define SERIES(member)                                                                \
-    {                                                                                 \
-#member, FIELD_SERIES, offsetof(struct summary, member), NULL, sizeof(double) \
-    }
 #define SITE_FIELD(type, member, field_kind)                                                      \
     {                                                                                             \
         .name = #member, .kind = FIELD_##field_kind, .offset = offsetof(struct type, site.member) \
@@ -75,75 +67,25 @@ static const struct field finding_fields[] = {
     {0},
 };
 
+#define AS_NUMBER .kind = FIELD_NUMBER
+#define AS_TEXT .kind = FIELD_TEXT
+#define AS_FLAG .kind = FIELD_FLAG
+#define AS_STATUS .kind = FIELD_STATUS
+#define AS_SERIES .kind = FIELD_SERIES, .item_size = sizeof(double)
+#define AS_LIST(type) \
+    .kind = FIELD_LIST, .item_fields = type##_fields, .item_size = sizeof(struct type)
+#define AS_PORTS AS_LIST(port_total)
+#define AS_CULPRITS AS_LIST(culprit)
+#define AS_PLACES AS_LIST(blamed_place)
+#define AS_CALLS AS_LIST(call_total)
+#define AS_FINDINGS AS_LIST(finding)
+
 const struct field summary_fields[] = {
-    FIELD(summary, job_id, NUMBER),
-    FIELD(summary, job_label, TEXT),
-    FIELD(summary, attempt, NUMBER),
-    FIELD(summary, attempts, NUMBER),
-    FIELD(summary, step_id, TEXT),
-    FIELD(summary, state, TEXT),
-    FIELD(summary, name, TEXT),
-    FIELD(summary, user, TEXT),
-    FIELD(summary, account, TEXT),
-    FIELD(summary, executable, TEXT),
-    FIELD(summary, status, STATUS),
-    FIELD(summary, reason, TEXT),
-    FIELD(summary, start_time, NUMBER),
-    FIELD(summary, nodes, NUMBER),
-    FIELD(summary, node_hours, NUMBER),
-    FIELD(summary, ranks, NUMBER),
-    FIELD(summary, runs, NUMBER),
-    FIELD(summary, unfinished_ranks, NUMBER),
-    FIELD(summary, elapsed_seconds, NUMBER),
-    FIELD(summary, suspended_seconds, NUMBER),
-    FIELD(summary, startup_seconds, NUMBER),
-    FIELD(summary, productive_seconds, NUMBER),
-    FIELD(summary, lost_seconds, NUMBER),
-    FIELD(summary, deadlock_seconds, NUMBER),
-    FIELD(summary, cpu_wait_seconds, NUMBER),
-    FIELD(summary, communication_seconds, NUMBER),
-    FIELD(summary, unresolved_seconds, NUMBER),
-    FIELD(summary, paused_seconds, NUMBER),
-    FIELD(summary, margin_seconds, NUMBER),
-    FIELD(summary, lost_fraction, NUMBER),
-    FIELD(summary, lost_rank_seconds, NUMBER),
-    FIELD(summary, lost_share, NUMBER),
-    FIELD(summary, load_balance, NUMBER),
-    FIELD(summary, communication_efficiency, NUMBER),
-    FIELD(summary, parallel_efficiency, NUMBER),
-    FIELD(summary, mpi_calls, NUMBER),
-    FIELD(summary, mpi_io_seconds, NUMBER),
-    FIELD(summary, calls_left_out, TEXT),
-    FIELD(summary, energy_joules, NUMBER),
-    FIELD(summary, mean_node_watts, NUMBER),
-    FIELD(summary, peak_node_watts, NUMBER),
-    FIELD(summary, lost_energy_joules, NUMBER),
-    FIELD(summary, gpu_energy_joules, NUMBER),
-    FIELD(summary, energy_coverage, NUMBER),
-    FIELD(summary, energy_reason, TEXT),
-    FIELD(summary, energy_source, TEXT),
-    FIELD(summary, energy_covers, TEXT),
-    FIELD(summary, energy_simulated, FLAG),
-    FIELD(summary, energy_estimated, FLAG),
-    FIELD(summary, network_scope, TEXT),
-    FIELD(summary, rdma_sent_bytes, NUMBER),
-    FIELD(summary, rdma_received_bytes, NUMBER),
-    FIELD(summary, ip_sent_bytes, NUMBER),
-    FIELD(summary, ip_received_bytes, NUMBER),
-    FIELD(summary, port_errors, NUMBER),
-    LIST(ports, port_total),
-    LIST(culprits, culprit),
-    LIST(places, blamed_place),
-    LIST(calls, call_total),
-    LIST(kernels, call_total),
-    LIST(regions, call_total),
-    LIST(findings, finding),
-    SERIES(productive_timeline),
-    SERIES(lost_timeline),
-    SERIES(communication_timeline),
-    SERIES(working_timeline),
-    SERIES(watts_timeline),
-    {0},
+#define X(kind, member, unit, where, help) \
+    {#member, AS_##kind, .offset = offsetof(struct summary, member), .stored = IN_##where},
+    SUMMARY_FIELDS(X)
+#undef X
+        {0},
 };
 
 struct summary *summary_new(void)

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "reporter/model/job.h"
+#include "reporter/model/summary_fields.h"
 
 enum { SUMMARY_VERSION = 1, SUMMARY_MOST_LISTED = 10, SUMMARY_MOST_PORTS = 8, SUMMARY_SLICES = 48 };
 
@@ -54,76 +55,21 @@ struct port_total {
     const char *error_counters;
 };
 
-// doc/formats.md defines each field.
+#define TYPE_NUMBER double
+#define TYPE_TEXT const char *
+#define TYPE_FLAG bool
+#define TYPE_STATUS enum status
+#define TYPE_SERIES GArray *   // SUMMARY_SLICES doubles, or none
+#define TYPE_PORTS GArray *    // struct port_total
+#define TYPE_CULPRITS GArray * // struct culprit
+#define TYPE_PLACES GArray *   // struct blamed_place
+#define TYPE_CALLS GArray *    // struct call_total
+#define TYPE_FINDINGS GArray * // struct finding
+
 typedef struct summary {
-    double job_id;
-    const char *job_label; // as its owner knows it, if that is not the id
-    double attempt;
-    double attempts;
-    const char *step_id;
-    const char *state;
-    const char *name;
-    const char *user;
-    const char *account;
-    const char *executable;
-    enum status status;
-    const char *reason;
-    double start_time;
-    double nodes;
-    double node_hours;
-    double ranks;
-    double runs;
-    double unfinished_ranks;
-    double elapsed_seconds;
-    double suspended_seconds; // which is in no other figure
-    double startup_seconds;
-    double productive_seconds;
-    double lost_seconds;
-    double deadlock_seconds; // these two are parts of the lost time
-    double cpu_wait_seconds;
-    double communication_seconds;
-    double unresolved_seconds;
-    double paused_seconds;
-    double margin_seconds;
-    double lost_fraction;
-    double lost_rank_seconds;
-    double lost_share;
-    double load_balance;
-    double communication_efficiency;
-    double parallel_efficiency;
-    double mpi_calls;
-    double mpi_io_seconds;
-    const char *calls_left_out;
-    double energy_joules;
-    double mean_node_watts;
-    double peak_node_watts;
-    double lost_energy_joules;
-    double gpu_energy_joules;
-    double energy_coverage;
-    const char *energy_reason; // why it is unknown
-    const char *energy_source;
-    const char *energy_covers;
-    bool energy_simulated;
-    bool energy_estimated;
-    const char *network_scope;
-    double rdma_sent_bytes;
-    double rdma_received_bytes;
-    double ip_sent_bytes;
-    double ip_received_bytes;
-    double port_errors;
-    GArray *ports;    // struct port_total, those with errors and then the busiest first
-    GArray *culprits; // struct culprit, worst first
-    GArray *places;   // struct blamed_place, worst first
-    GArray *calls;    // struct call_total, longest first
-    GArray *kernels;  // likewise
-    GArray *regions;  // likewise
-    GArray *findings; // struct finding
-    // Series: doubles for SUMMARY_SLICES equal slices of the step, or none. These are percentages.
-    GArray *productive_timeline;
-    GArray *lost_timeline;
-    GArray *communication_timeline;
-    GArray *working_timeline;
-    GArray *watts_timeline; // a node's mean power
+#define X(kind, name, ...) TYPE_##kind name;
+    SUMMARY_FIELDS(X)
+#undef X
     GStringChunk *strings;
 } Summary;
 
@@ -186,6 +132,7 @@ struct field {
     size_t offset;
     const struct field *item_fields;
     size_t item_size;
+    enum { IN_DETAIL, IN_COLUMN } stored;
 };
 
 extern const struct field summary_fields[];

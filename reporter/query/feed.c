@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/query/feed.h"
 
-#include "reporter/command/command.h"
-#include "reporter/command/progress.h"
 #include "reporter/model/numbering.h"
 #include "reporter/query/feed_slurm.h"
 #include "reporter/read/dump/dump_file.h"
-#include "reporter/read/slurm/slurm_cluster.h"
+#include "reporter/read/slurm/controller.h"
 #include "reporter/usage/apportion.h"
 #include "reporter/usage/resized.h"
 
@@ -15,12 +13,11 @@ enum { MOST_COMPLAINTS = 20 };
 struct feed {
     struct selection *selection;
     struct feed_sinks sinks;
-    GHashTable *slurm_shapes; // NULL where there is no Slurm to ask
+    struct controller *controller;
     struct resized *resized;
     struct numbering accounts; // those met, which is quicker to ask than the labeller's table
     uint64_t seed;
     size_t stepless_jobs;
-    bool slurm_asked;
     bool shape_unknown;
     char *partition; // the last one met, and its shape as far as the configuration tells
     struct node_shape partition_shape;
@@ -28,9 +25,9 @@ struct feed {
 
 static struct node_shape configured_shape(const struct selection *selection, const char *partition)
 {
-    struct node_shape shape = selection->rules.shape;
+    struct node_shape shape = selection->shape;
     struct node_shape configured = config_shape(selection->config, partition);
-    node_shape_fill(&shape, selection->rules.as_scua ? NULL : &configured);
+    node_shape_fill(&shape, &configured);
     return shape;
 }
 
@@ -42,13 +39,12 @@ static void fill_defaults(const struct selection *selection, struct node_shape *
 
 static const struct node_shape *slurm_shape(struct feed *feed, const char *partition)
 {
-    if (!feed->slurm_shapes || !partition)
-        return NULL;
     g_autoptr(GError) error = NULL;
-    if (!feed->slurm_asked && !slurm_partition_shapes(feed->slurm_shapes, &error))
-        command_say("could not ask for the size of nodes: %s", error->message);
-    feed->slurm_asked = true;
-    return g_hash_table_lookup(feed->slurm_shapes, partition);
+    const struct node_shape *shape =
+        feed->selection->given.input ? NULL : controller_shape(feed->controller, partition, &error);
+    if (error)
+        selection_warn(feed->selection, "could not ask for the size of nodes: %s", error->message);
+    return shape;
 }
 
 static void find_shape(struct feed *feed, struct job *job)
@@ -97,7 +93,7 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
         if (!is_wanted(feed, job->user, job->account, job->partition, job->qos))
             continue;
         find_shape(feed, job);
-        if (feed->selection->rules.as_scua)
+        if (feed->sinks.keeps_rows_apart)
             feed->sinks.take_job(feed->sinks.context, job);
         else
             resized_add(feed->resized, job);
@@ -114,14 +110,9 @@ static void take_row(void *context, struct scua_row *row)
 
 static void complain(void *context, const char *message)
 {
-    if (++((struct feed *)context)->selection->rejected_rows <= MOST_COMPLAINTS)
-        command_say("%s", message);
-}
-
-static void warn(void *context, const char *message)
-{
-    (void)context;
-    command_say("%s", message);
+    struct selection *selection = ((struct feed *)context)->selection;
+    if (++selection->rejected_rows <= MOST_COMPLAINTS)
+        selection_warn(selection, "%s", message);
 }
 
 // A filter on something that the dump does not hold would silently select nothing, or everything.
@@ -143,7 +134,7 @@ static const char *lacking_column(void *context, const struct dump_file *dump)
         return "QoS";
     bool has_gpus = layout_has(layout, COLUMN_GPUS) || layout_has(layout, COLUMN_TRES) ||
                     layout_has(layout, COLUMN_GRES);
-    return selection->rules.unit == UNIT_GPU && !has_gpus ? "GPUs (NGPUS or AllocTRES)" : NULL;
+    return selection->unit == UNIT_GPU && !has_gpus ? "GPUs (NGPUS or AllocTRES)" : NULL;
 }
 
 static bool read_file(struct feed *feed, GError **error)
@@ -161,14 +152,14 @@ static bool read_file(struct feed *feed, GError **error)
         return FAIL(error, "%s:1: a dump of SCUA's holds steps, not jobs", lines_path(dump->lines));
 
     if (dump->layout.of_scua) {
-        s->rules.shape = configured_shape(s, NULL);
-        fill_defaults(s, &s->rules.shape);
+        s->shape = configured_shape(s, NULL);
+        fill_defaults(s, &s->shape);
         feed->shape_unknown =
-            isnan(s->rules.shape.cores) && !layout_has(&dump->layout, COLUMN_NODE_SECONDS);
+            isnan(s->shape.cores) && !layout_has(&dump->layout, COLUMN_NODE_SECONDS);
     }
-    struct dump_handlers handlers = {
-        {take_jobs, feed},     take_row, complain,      feed, progress_show,
-        s->rules.drop_missing, warn,     lacking_column};
+    struct dump_handlers handlers = {{take_jobs, feed},  take_row, complain,
+                                     lacking_column,     feed,     s->observer,
+                                     s->wants_incomplete};
     if (!dump_file_read(dump, handlers, error))
         return false;
     if (dump->rejected_rows > 0)
@@ -182,20 +173,18 @@ static bool read_file(struct feed *feed, GError **error)
 
 bool feed_records(struct selection *selection, struct feed_sinks sinks, GError **error)
 {
-    g_autoptr(GHashTable) slurm_shapes =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct feed feed = {selection, sinks,
-                        .slurm_shapes = selection->given.input ? NULL : slurm_shapes};
+    g_auto(Controller) controller = {0};
+    struct feed feed = {selection, sinks, .controller = &controller};
     g_auto(Resized) resized = resized_new(take_whole_job, &feed);
     feed.resized = &resized;
     feed.accounts = numbering_new();
     feed.seed = numbering_seed();
-    progress_show(0);
+    selection->observer.progress(selection->observer.context, 0);
     bool read = selection->given.input
                     ? read_file(&feed, error)
                     : feed_slurm(selection, (struct job_sink){take_jobs, &feed}, error);
     resized_flush(&resized);
-    progress_hide();
+    selection->observer.progress(selection->observer.context, 1);
     g_free(feed.partition);
     numbering_clear(&feed.accounts);
     if (feed.stepless_jobs > 0)
@@ -232,8 +221,9 @@ static void pass_usage(void *context, struct usage *usage)
 
 static void work_out_row(void *context, struct scua_row *row)
 {
-    if (scua_row_work_out(row, &((struct usage_feed *)context)->selection->rules))
-        pass_usage(context, &row->usage);
+    const struct selection *selection = ((struct usage_feed *)context)->selection;
+    scua_row_work_out(row, &selection->shape, selection->unit, false);
+    pass_usage(context, &row->usage);
 }
 
 static void apportion_job(void *context, struct job *job)
@@ -244,11 +234,11 @@ static void apportion_job(void *context, struct job *job)
 
 bool feed_usage(struct selection *selection, struct usage_sink sink, GError **error)
 {
-    struct usage_feed feed = {
-        selection,
-        {selection->period, time(NULL), selection->by_month, selection->rules.unit},
-        .sink = sink};
-    if (!feed_records(selection, (struct feed_sinks){apportion_job, work_out_row, &feed}, error))
+    struct usage_feed feed = {selection,
+                              {selection->period, time(NULL), selection->by_month, selection->unit},
+                              .sink = sink};
+    if (!feed_records(selection, (struct feed_sinks){apportion_job, work_out_row, &feed, false},
+                      error))
         return false;
     selection_note_unmatched(selection, feed.any);
     return true;

@@ -2,16 +2,18 @@
 // Reads what a selection asks for, from whichever source it names.
 #pragma once
 
-#include "reporter/command/selection.h"
+#include "reporter/model/scua_row.h"
+#include "reporter/query/selection.h"
 
 struct feed_sinks {
     void (*take_job)(void *context, struct job *job);      // its shape is filled in
     void (*take_row)(void *context, struct scua_row *row); // NULL refuses a dump of SCUA's
     void *context;
+    bool keeps_rows_apart; // those of a resized job come as jobs of their own
 };
 
 // The jobs, or the rows of SCUA's dump, that pass the filter on whose they are. For rows it sets
-// the shape in the selection's rules.
+// the selection's shape.
 bool feed_records(struct selection *selection, struct feed_sinks sinks, GError **error);
 
 // The same, as rows of usage within the period.

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/query/feed_slurm.h"
 
-#include "reporter/command/progress.h"
 #include "reporter/model/digest.h"
 #include "reporter/read/slurm/controller.h"
 #include "reporter/read/slurm/slurm_sql.h"
@@ -58,19 +57,42 @@ static bool join_digests(void *context, struct job *jobs, size_t count, GError *
     return join->sink.take(join->sink.context, jobs, count, error);
 }
 
-static void show_progress(void *context, double done)
-{
-    (void)context;
-    progress_show(done);
-}
-
 static struct job_query make_query(struct selection *selection, const GPtrArray *accounts)
 {
     char **users = selection->filter.users;
-    return (struct job_query){selection->period,
-                              accounts,
+    return (struct job_query){selection->period, accounts,
                               users && g_strv_length(users) == 1 ? users[0] : NULL,
-                              {.progress = show_progress}};
+                              selection->observer};
+}
+
+// Summaries come over a second connection, a window at a time: joining them doubles the query's
+// time.
+struct window {
+    struct db *db;
+    const char *cluster;
+    struct summaries *summaries;
+    uint64_t first;
+    uint64_t last;
+    struct job_sink sink;
+};
+
+static bool attach_summaries(void *context, struct job *jobs, size_t count, GError **error)
+{
+    struct window *window = context;
+    for (struct job *job = jobs; job < jobs + count; job++) {
+        if (!window->summaries || job->db_index < window->first || job->db_index > window->last) {
+            g_clear_pointer(&window->summaries, summaries_free);
+            window->first = job->db_index;
+            window->summaries = summaries_fetch_from(window->db, window->cluster, window->first,
+                                                     &window->last, error);
+            if (!window->summaries)
+                return false;
+        }
+        summaries_attach(window->summaries, job);
+        if (!window->sink.take(window->sink.context, job, 1, error))
+            return false;
+    }
+    return true;
 }
 
 static bool read_sql(struct selection *s, struct slurm_sql *sql, struct job_sink sink,
@@ -79,7 +101,12 @@ static bool read_sql(struct selection *s, struct slurm_sql *sql, struct job_sink
     slurm_sql_account_tree(sql, s->filter.parents);
     g_autoptr(GPtrArray) accounts = filter_known_accounts(&s->filter);
     struct job_query query = make_query(s, accounts);
-    return slurm_sql_scan(sql, &query, sink, error);
+    g_autoptr(Db) second = db_connect(s->config, DB_READ, error);
+    struct window window = {second, s->config->cluster, .sink = sink};
+    bool read =
+        second && slurm_sql_scan(sql, &query, (struct job_sink){attach_summaries, &window}, error);
+    g_clear_pointer(&window.summaries, summaries_free);
+    return read;
 }
 
 static gboolean has_hyphen(void *account, void *value, void *context)

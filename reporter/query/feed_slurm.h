@@ -2,7 +2,7 @@
 // Reads a selection's jobs from Slurm's accounting, by the best way that is open to this user.
 #pragma once
 
-#include "reporter/command/selection.h"
+#include "reporter/query/selection.h"
 
 // The jobs come with what was measured of them. Some may be outside the selection.
 bool feed_slurm(struct selection *selection, struct job_sink sink, GError **error);

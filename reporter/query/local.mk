@@ -3,10 +3,14 @@ reporter_sources += \
 	reporter/query/copy_profiles.c reporter/query/copy_profiles.h \
 	reporter/query/feed.c reporter/query/feed.h \
 	reporter/query/feed_slurm.h \
-	reporter/query/profiles.c reporter/query/profiles.h
+	reporter/query/job_lookup.h \
+	reporter/query/profiles.c reporter/query/profiles.h \
+	reporter/query/selection.c reporter/query/selection.h
 
 reporter_slurm_sources += \
+	reporter/query/charge.c reporter/query/charge.h \
 	reporter/query/feed_slurm.c \
+	reporter/query/job_lookup.c \
 	reporter/query/merge/comment_field.c reporter/query/merge/comment_field.h \
 	reporter/query/merge/digest_pass.c reporter/query/merge/digest_pass.h \
 	reporter/query/merge/match.c reporter/query/merge/match.h \

@@ -21,10 +21,10 @@ reporter_sources += \
 	reporter/read/dump/sacct_row.c reporter/read/dump/sacct_row.h \
 	reporter/read/dump/sacct_rows.c reporter/read/dump/sacct_rows.h \
 	reporter/read/dump/surplus.c reporter/read/dump/surplus.h \
-	reporter/read/slurm/slurm_cluster.h \
 	reporter/read/slurm/slurm_terms.c reporter/read/slurm/slurm_terms.h \
 	reporter/read/symbols/debug_info.c reporter/read/symbols/debug_info.h \
 	reporter/read/symbols/symbols.c reporter/read/symbols/symbols.h \
+	reporter/read/text/delimiter.c reporter/read/text/delimiter.h \
 	reporter/read/text/lines.c reporter/read/text/lines.h \
 	reporter/read/text/records.c reporter/read/text/records.h
 
@@ -33,7 +33,6 @@ reporter_slurm_sources += \
 	reporter/read/slurm/controller.c reporter/read/slurm/controller.h \
 	reporter/read/slurm/libslurm.c reporter/read/slurm/libslurm.h \
 	reporter/read/slurm/prompt_socket.c reporter/read/slurm/prompt_socket.h \
-	reporter/read/slurm/slurm_cluster.c \
 	reporter/read/slurm/slurm_compat.h \
 	reporter/read/slurm/slurm_sql.c reporter/read/slurm/slurm_sql.h \
 	reporter/read/slurm/slurmdb.c reporter/read/slurm/slurmdb.h \

@@ -9,7 +9,7 @@ struct scua_groups scua_groups_new(struct selection *selection, const struct scu
                       (options->user_split ? 1U << FACET_NAME | 1U << FACET_USER : 0);
     return (struct scua_groups){selection,
                                 options,
-                                tally_new(selection->rules.unit, facets),
+                                tally_new(selection->unit, facets),
                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                                 .listed = g_ptr_array_new(),
                                 .motif_words = g_ptr_array_new()};
@@ -36,7 +36,7 @@ void scua_groups_add(struct scua_groups *groups, struct usage *usage)
         unknown->name = g_strdup(usage->name);
         g_hash_table_insert(groups->unknown, (char *)unknown->name, unknown);
     }
-    unknown->amount += fmax(usage->amounts[groups->selection->rules.unit], 0);
+    unknown->amount += fmax(usage->amounts[groups->selection->unit], 0);
     unknown->steps += usage->counted;
 }
 
@@ -77,7 +77,7 @@ void scua_groups_close(struct scua_groups *groups)
     for (size_t i = 0; i < tally_cell_count(groups->tally); i++)
         labeller_user(groups->selection->labeller,
                       tally_cell(groups->tally, i)->facets[FACET_USER]);
-    if (groups->selection->rules.as_scua)
+    if (groups->options->rules.as_scua)
         collect_motif_words(groups);
 }
 
@@ -134,15 +134,14 @@ static void label(void *context, const struct cell *cell, unsigned index, GPtrAr
                             ? split_label(groups, cell)
                             : NULL;
     const struct application *application =
-        dimension == DIMENSION_MOTIF && groups->selection->rules.as_scua ? cell->application : NULL;
+        dimension == DIMENSION_MOTIF && groups->options->rules.as_scua ? cell->application : NULL;
     if (split) {
         g_ptr_array_add(labels, (char *)split);
     } else if (application) {
         add_motifs_by_substring(groups, application->motifs, labels);
     } else {
         labeller_label(groups->selection->labeller, cell, dimension, labels);
-        if (groups->selection->rules.as_scua &&
-            scua_gives_no_row(cell, dimension, labels->pdata[0]))
+        if (groups->options->rules.as_scua && scua_gives_no_row(cell, dimension, labels->pdata[0]))
             g_ptr_array_set_size(labels, 0);
     }
 }
@@ -155,6 +154,6 @@ struct table *scua_table(struct scua_groups *groups, enum dimension dimension, e
                                           .dimensions = 1,
                                           .measures = 1U << measure,
                                           .whole_nodes_only = measure == MEASURE_WATTS,
-                                          .weigh_unknown_values = groups->selection->rules.as_scua,
+                                          .weigh_unknown_values = groups->options->rules.as_scua,
                                       });
 }

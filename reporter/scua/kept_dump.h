@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "reporter/usage/scua_row.h"
+#include "reporter/scua/rules.h"
 
 void kept_dump_write_header(const struct scua_rules *rules, FILE *out);
 void kept_dump_write_row(const struct scua_row *row, const struct scua_rules *rules, FILE *out);

@@ -17,8 +17,10 @@ struct run {
     FILE *kept;
 };
 
-static void count_row(struct run *run, struct scua_row *row, const struct scua_rules *rules)
+static void count_row(void *context, struct scua_row *row)
 {
+    struct run *run = context;
+    const struct scua_rules *rules = &run->rules;
     if (!filter_takes_state(&run->groups->selection->filter, row->usage.state))
         return;
     if (run->kept) {
@@ -30,27 +32,21 @@ static void count_row(struct run *run, struct scua_row *row, const struct scua_r
         kept_dump_write_row(&written, rules, run->kept);
     }
     run->groups->decimal_sizes |= row->decimal_tasks && rules->unit != UNIT_GPU;
-    if (scua_row_work_out(row, rules))
+    if (scua_rules_apply(rules, row))
         scua_groups_add(run->groups, &row->usage);
 }
 
 static void take_dump_row(void *context, struct scua_row *row)
 {
     struct run *run = context;
-    count_row(run, row, &run->groups->selection->rules);
-}
-
-static void take_job_row(void *context, struct scua_row *row)
-{
-    struct run *run = context;
-    count_row(run, row, &run->rules);
+    run->rules.shape = run->groups->selection->shape;
+    count_row(run, row);
 }
 
 static void take_usage(void *context, struct usage *usage)
 {
-    take_job_row(context,
-                 &(struct scua_row){*usage, usage->node_watts * usage->nodes * usage->seconds,
-                                    .worked_out = true});
+    count_row(context, &(struct scua_row){*usage, usage->node_watts * usage->nodes * usage->seconds,
+                                          .worked_out = true});
 }
 
 static void take_job(void *context, struct job *job)
@@ -59,7 +55,7 @@ static void take_job(void *context, struct job *job)
     struct period period = run->groups->selection->period;
     run->rules.shape = job->shape;
     if (run->rules.as_scua) {
-        scua_rows_of_job(job, period, take_job_row, run);
+        scua_rows_of_job(job, period, count_row, run);
         return;
     }
     if (run->rules.shared_nodes)
@@ -70,8 +66,13 @@ static void take_job(void *context, struct job *job)
 
 static bool read_rows(struct run *run, GError **error)
 {
-    return feed_records(run->groups->selection, (struct feed_sinks){take_job, take_dump_row, run},
-                        error);
+    // SCUA knows neither the site's nodes nor that jobs are resized.
+    if (run->rules.as_scua)
+        g_hash_table_remove_all(run->groups->selection->config->partitions);
+    return feed_records(
+        run->groups->selection,
+        (struct feed_sinks){take_job, take_dump_row, run, .keeps_rows_apart = run->rules.as_scua},
+        error);
 }
 
 static bool read_and_keep_rows(struct run *run, GError **error)
@@ -90,7 +91,7 @@ static bool save_charts(struct scua_groups *groups, GError **error)
     static const char *const names[PLOT_COUNT] = {"codes_usage", "top15_boxplot", "overall_boxplot",
                                                   "codes_power", "codes_lost"};
     g_autoptr(Report) report = report_new();
-    report->unit = groups->selection->rules.unit;
+    report->unit = groups->selection->unit;
     report->period = groups->selection->period;
     report->scope = selection_scope(groups->selection);
     scua_groupings(groups, report->groupings);
@@ -102,7 +103,8 @@ static bool save_charts(struct scua_groups *groups, GError **error)
 static bool analyse(const struct scua_options *options, struct selection *selection, GError **error)
 {
     g_auto(ScuaGroups) groups = scua_groups_new(selection, options);
-    struct run run = {&groups, selection->rules, time(NULL), NULL};
+    struct run run = {&groups, options->rules, time(NULL), NULL};
+    run.rules.unit = selection->unit;
     if (!selection_open(selection, error) ||
         !(options->keep || options->dump_only ? read_and_keep_rows : read_rows)(&run, error) ||
         !tally_check_size(groups.tally, error))

@@ -100,9 +100,12 @@ static void add_defaults(struct scua_options *options, struct selection *selecti
     }
     if (!given->input && !given->start && !given->month) // as sacct does
         given->start = g_strdup(time_text(time(NULL), "%F").text);
-    if (selection->rules.as_scua && !given->codes && base)
+    bool as_scua = options->rules.as_scua;
+    if (as_scua && !given->codes && base)
         given->codes = g_build_filename(base, "app-data", "code-definitions", NULL);
-    given->anonymise |= selection->rules.as_scua;
+    given->anonymise |= as_scua;
+    selection->code_style = (struct code_style){as_scua, as_scua, as_scua};
+    selection->wants_incomplete = options->rules.drop_missing;
     selection->config_optional = true;
     selection->fallback_shape = SCUA_SHAPE;
 }
@@ -123,8 +126,7 @@ int scua_parse(int argc, char **argv, struct scua_options *o, struct selection *
         {"partition", "r", "LIST", &given->partitions, "only these partitions"},
         {"omit", "X", "'A|B'", &given->omitted_states,
          "leave out steps that ended in these states"},
-        {"dropnan", "", NULL, &selection->rules.drop_missing,
-         "leave out steps with no valid energy"},
+        {"dropnan", "", NULL, &o->rules.drop_missing, "leave out steps with no valid energy"},
         {"projects", "a", "FILE", &given->projects, "add tables by research area, from this CSV"},
         {"motif", "t", NULL, &o->motifs, "add tables by motif"},
         {"lang", "l", NULL, &o->languages, "add tables by language"},
@@ -137,8 +139,7 @@ int scua_parse(int argc, char **argv, struct scua_options *o, struct selection *
         {"thresh", "", "SHARE", &threshold, "list unknown executables above this share (0.01)"},
         {"units", "o", "UNITS", &given->unit, "Nodeh (the default) or Coreh"},
         {"gpu", "", NULL, &o->gpu, "sizes in GPUs, and usage in GPUh"},
-        {"sharednode", "b", NULL, &selection->rules.shared_nodes,
-         "count part of a node as all of it"},
+        {"sharednode", "b", NULL, &o->rules.shared_nodes, "count part of a node as all of it"},
         {"cpn", "", "N", &given->cores_per_node, "cores a node (the site's, else 128)"},
         {"gpn", "", "N", &given->gpus_per_node, "GPUs a node (the site's, else 4)"},
         {"mpow", "", "N", &given->max_watts, "most watts a node (the site's, else 850)"},
@@ -150,8 +151,7 @@ int scua_parse(int argc, char **argv, struct scua_options *o, struct selection *
         {"prefix", "p", "PREFIX", &o->prefix, "of the files saved (scua)"},
         {"codes", "", "DIR", &given->codes, "SCUA's .code files, in place of the built-in catalog"},
         {"catalog", "", "FILE", &given->catalog, "a YAML catalog to try first"},
-        {"scua-rules", "", NULL, &selection->rules.as_scua,
-         "keep SCUA's arithmetic, faults and all"},
+        {"scua-rules", "", NULL, &o->rules.as_scua, "keep SCUA's arithmetic, faults and all"},
         {"help", "h", NULL, &help, "show this help"},
         {0},
     };
@@ -175,5 +175,5 @@ int scua_parse(int argc, char **argv, struct scua_options *o, struct selection *
     given->anonymise = anonymous;
     o->access = output_access_for((const char *[]){given->input, NULL});
     add_defaults(o, selection);
-    return selection_check(selection) ? -1 : EXIT_WRONG_CALL;
+    return selection_accept(selection) ? -1 : EXIT_WRONG_CALL;
 }

@@ -2,12 +2,14 @@
 // The flags of SCUA's two commands. Both commands take all of them.
 #pragma once
 
-#include "reporter/command/selection.h"
+#include "reporter/command/selection_options.h"
 #include "reporter/render/output_file.h"
+#include "reporter/scua/rules.h"
 
 struct scua_options {
     bool plots, keep, csv, markdown, dump_only, energy, user_split, gpu;
     bool motifs, power, languages, frequencies, projects;
+    struct scua_rules rules; // the unit and the shape are the selection's
     double threshold;
     char *prefix;
     enum output_access access; // to the files saved

@@ -95,8 +95,7 @@ static void add_group(struct grid *grid, const struct sheet *sheet, const struct
     add_figure(grid, sheet->form, sums->amount / 3600, 1);
     add_figure(grid, sheet->form, 100 * sums->amount / groups->overall.sums.amount, 1);
     if (groups->options->energy) {
-        double joules =
-            sums->joule_rows > 0 || groups->selection->rules.as_scua ? sums->joules : NAN;
+        double joules = sums->joule_rows > 0 || groups->options->rules.as_scua ? sums->joules : NAN;
         add_figure(grid, sheet->form, joules / JOULES_PER_KWH, 1);
         add_figure(grid, sheet->form, 100 * joules / groups->overall.sums.joules, 1);
     }
@@ -110,9 +109,9 @@ static void write_sheet(const void *data, FILE *out)
     bool energy = sheet->groups->options->energy;
     g_autoptr(Grid) grid = start_grid(
         sheet->form, (const char *[]){sheet->kind->key, "Min", "Q1", "Median", "Q3", "Max", "Jobs",
-                                      unit_headings[sheet->groups->selection->rules.unit],
-                                      "PercentUse", energy ? "kWh" : "",
-                                      energy ? "PercentEnergy" : "", "Users", "Projects", NULL});
+                                      unit_headings[sheet->groups->selection->unit], "PercentUse",
+                                      energy ? "kWh" : "", energy ? "PercentEnergy" : "", "Users",
+                                      "Projects", NULL});
     add_group(grid, sheet, &sheet->table->overall);
     for (guint i = 0; i < sheet->table->groups->len; i++)
         add_group(grid, sheet, &g_array_index(sheet->table->groups, struct group, i));
@@ -180,7 +179,7 @@ static double percent(double part, double whole)
 
 static void write_checks(const struct scua_groups *groups, const struct sums *all)
 {
-    const char *unit = unit_headings[groups->selection->rules.unit];
+    const char *unit = unit_headings[groups->selection->unit];
     struct sums partial = {0};
     for (size_t i = 0; i < tally_cell_count(groups->tally); i++)
         if (!tally_cell(groups->tally, i)->whole_nodes)
@@ -209,7 +208,8 @@ bool scua_write_tables(struct scua_groups *groups, GError **error)
     g_autofree char *escaped = text_markdown(scope ? scope : "");
     printf("# Slurm code usage analysis%s%s\n\n", scope ? ": " : "", escaped);
     printf("%.0f steps of %.0f jobs. The Jobs column counts steps.%s\n", all->sums.steps, all->jobs,
-           selection->rules.as_scua ? " The arithmetic is SCUA's, with its known faults." : "");
+           groups->options->rules.as_scua ? " The arithmetic is SCUA's, with its known faults."
+                                          : "");
 
     write_unknown(groups);
     if (groups->options->power)

@@ -2,7 +2,6 @@
 reporter_slurm_sources += \
 	reporter/store/account_lists.c reporter/store/account_lists.h \
 	reporter/store/accounts.c reporter/store/accounts.h \
-	reporter/store/charges.c reporter/store/charges.h \
 	reporter/store/migrate.c reporter/store/migrate.h \
 	reporter/store/parts.c reporter/store/parts.h \
 	reporter/store/password.c reporter/store/password.h \

@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
+#include "reporter/model/job.h"
 #include "reporter/store/accounts.h"
-#include "reporter/store/charges.h"
 #include "reporter/store/recount.h"
 #include "reporter/store/slurm_rights.h"
 #include "schema/base/embed.h"
@@ -69,6 +69,32 @@ static const char *account_name(struct db *db, const struct config *config, enum
     return db_account_name(db, account->user, account->from);
 }
 
+static void append_cores(GString *sql, double cores)
+{
+    if (isnan(cores))
+        g_string_append(sql, "NULL");
+    else
+        g_string_append_printf(sql, "%.0fe0", cores);
+}
+
+// So that the views count usage as reports do.
+static void fill_usage_rules(struct db *db, const struct config *config, GString *sql)
+{
+    g_autoptr(GString) cores = g_string_new("CASE j.`partition` WHEN NULL THEN NULL");
+    g_autoptr(GList) partitions = g_hash_table_get_keys(config->partitions);
+    for (const GList *item = partitions; item; item = item->next) {
+        g_string_append_printf(cores, " WHEN %s THEN ", db_quote(db, item->data));
+        append_cores(cores, config_shape(config, item->data).cores);
+    }
+    append_cores(g_string_append(cores, " ELSE "), config_shape(config, NULL).cores);
+
+    g_autoptr(GString) launchers = g_string_new(NULL);
+    for (const struct launcher_daemon *daemon = launcher_daemons; daemon->name; daemon++)
+        g_string_append_printf(launchers, "%s'%s'", launchers->len ? ", " : "", daemon->name);
+    g_string_replace(sql, "{launchers}", launchers->str, 0);
+    g_string_replace(sql, "{cores}", g_string_append(cores, " END")->str, 0);
+}
+
 // Runs one of schema/'s files, with the configuration's names for its {placeholders}.
 static bool run_template(struct db *db, const struct config *config, const char *text,
                          GError **error)
@@ -83,7 +109,7 @@ static bool run_template(struct db *db, const struct config *config, const char 
     g_string_replace(sql, "{slurm}", config->database.slurm_name, 0);
     g_string_replace(sql, "{cluster_text}", db_quote(db, config->cluster), 0);
     g_string_replace(sql, "{cluster}", cluster->str, 0);
-    charges_fill_views(db, config, sql);
+    fill_usage_rules(db, config, sql);
     return db_run(db, error, "%s", sql->str);
 }
 
@@ -112,10 +138,7 @@ static bool migrate_schema(struct db *db, const struct config *config, struct mi
         if (!apply(db, done->to + 1, error))
             return false;
 
-    // Nodes that were upgraded first sent parts that the merge could not read until now.
-    return db_run(db, error,
-                  "UPDATE part SET state = 'new', note = NULL "
-                  "WHERE state = 'aside' AND note LIKE 'part of version %%'");
+    return true;
 }
 
 bool migrate(const struct config *config, bool change_shared, struct migration *done,

@@ -15,45 +15,67 @@ struct summaries {
     GHashTable *rows; // by their COLUMN_KEY
 };
 
+static struct db_value column_of(const struct summary *summary, const struct field *field)
+{
+    const void *member = (const char *)summary + field->offset;
+    switch (field->kind) {
+    case FIELD_TEXT:
+        return db_text(*(const char *const *)member);
+    case FIELD_FLAG:
+        return db_integer(*(const bool *)member);
+    case FIELD_STATUS:
+        return db_text(status_name(summary->status));
+    default: // a forged board can claim more ranks than their column holds
+        return db_real(member == &summary->ranks && summary->ranks > UINT32_MAX
+                           ? NAN
+                           : *(const double *)member);
+    }
+}
+
 bool summaries_put(struct db *db, const char *cluster, const struct job *job,
                    const struct job_step *step, const struct summary *summary, bool settled,
                    GError **error)
 {
     g_autoptr(json_object) detail = summary_to_json(summary);
-    const struct db_value values[] = {
+    g_autoptr(GString) sql = g_string_new(
+        "REPLACE INTO summary SET cluster = ?, job_db_inx = ?, id_step = ?, step_het_comp = ?, "
+        "job_id = ?, uid = ?, settled = ?, node_seconds = ?, detail_version = ?, detail = ?");
+    const struct db_value own[] = {
         db_text(cluster),
         db_unsigned(job->db_index),
         db_integer(step->id),
         db_integer(step->component),
         db_integer(job->id),
         db_integer(job->uid),
-        db_text(summary->account),
-        db_real(summary->start_time),
-        db_text(status_name(summary->status)),
         db_integer(settled),
-        db_text(summary->executable),
-        db_real(summary->nodes),
-        db_real(summary->ranks > UINT32_MAX ? NAN : summary->ranks),
-        db_real(summary->elapsed_seconds),
-        db_real(summary->lost_seconds),
-        db_real(summary->lost_fraction),
-        db_real(summary->lost_rank_seconds),
-        db_real(summary->lost_share),
-        db_real(summary->energy_joules),
-        db_real(summary->mean_node_watts),
-        db_integer(summary->energy_simulated),
         db_real(step->charge.known ? step->charge.node_seconds : NAN),
         db_integer(SUMMARY_VERSION),
         db_text(json_object_to_json_string_ext(detail, JSON_C_TO_STRING_NOSLASHESCAPE)),
     };
-    return db_execute(
-        db,
-        "REPLACE INTO summary (cluster, job_db_inx, id_step, step_het_comp, job_id, uid, account, "
-        "start_time, status, settled, executable, nodes, ranks, elapsed_seconds, lost_seconds, "
-        "lost_fraction, lost_rank_seconds, lost_share, energy_joules, mean_node_watts, "
-        "energy_simulated, node_seconds, detail_version, detail) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        values, G_N_ELEMENTS(values), error);
+    g_autoptr(GArray) values =
+        g_array_append_vals(g_array_new(false, false, sizeof *own), own, G_N_ELEMENTS(own));
+    for (const struct field *field = summary_fields; field->name; field++) {
+        if (field->stored != IN_COLUMN)
+            continue;
+        struct db_value value = column_of(summary, field);
+        g_array_append_val(values, value);
+        g_string_append_printf(sql, ", %s = ?", field->name);
+    }
+    return db_execute(db, sql->str, (const struct db_value *)values->data, values->len, error);
+}
+
+bool summaries_set_charge(struct db *db, const char *cluster, const struct job *job,
+                          const struct job_step *step, GError **error)
+{
+    const struct db_value values[] = {
+        db_real(step->charge.node_seconds), db_text(cluster),
+        db_unsigned(job->db_index),         db_integer(step->id),
+        db_integer(step->component),
+    };
+    return db_execute(db,
+                      "UPDATE summary SET node_seconds = ? WHERE cluster = ? AND job_db_inx = ? "
+                      "AND id_step = ? AND step_het_comp = ?",
+                      values, G_N_ELEMENTS(values), error);
 }
 
 static struct summaries *fetch(struct db *db, const char *cluster, const char *indexes, bool detail,

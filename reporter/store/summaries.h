@@ -11,6 +11,10 @@ bool summaries_put(struct db *db, const char *cluster, const struct job *job,
                    const struct job_step *step, const struct summary *summary, bool settled,
                    GError **error);
 
+// Stores the step's node-seconds anew, for the views.
+bool summaries_set_charge(struct db *db, const char *cluster, const struct job *job,
+                          const struct job_step *step, GError **error);
+
 // The rows for a batch of jobs.
 typedef struct summaries Summaries;
 

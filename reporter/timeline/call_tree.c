@@ -47,14 +47,6 @@ void call_tree_clear(struct call_tree *tree)
     g_clear_pointer(&tree->node_of, g_array_unref);
 }
 
-int call_group_named(const char *name)
-{
-    for (enum call call = 0; call < CALL_COUNT; call++)
-        if (strcmp(name, call_name(call)) == 0)
-            return (int)call_group(call);
-    return -1;
-}
-
 // MPI_Iallreduce is MPI_Allreduce without the wait.
 static bool starts_a_collective(const char *name)
 {

@@ -32,8 +32,5 @@ struct call_tree call_tree_of(const struct trace *trace);
 void call_tree_clear(struct call_tree *tree);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CallTree, call_tree_clear)
 
-// The enum call_group of an MPI function; -1 for one that the shim does not measure.
-int call_group_named(const char *name);
-
 enum event_type event_type_of(const struct trace_name *name);
 const char *event_type_name(enum event_type type);

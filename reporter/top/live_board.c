@@ -22,8 +22,9 @@ struct live_board {
     struct board_owner owner;
     int64_t *gone_ns;
     struct watch *watch;
-    struct part *part; // that the run was made from
-    struct live_run run;
+    GByteArray *coded_run;
+    uint32_t world_size; // of that run
+    uint32_t ranks;      // on this node
     int64_t run_due_ns;
 };
 
@@ -89,7 +90,7 @@ struct live_board *live_board_open(const char *path, const struct config *config
     board->owner = (struct board_owner){status.st_uid, opened_ns, header.clock_offset_ns};
     board->gone_ns = g_new0(int64_t, header.slot_count);
     board->watch = watch_new(board->owner, header.slot_count, 0);
-    board->run.executable = "";
+    board->coded_run = g_byte_array_new();
     return board;
 }
 
@@ -99,7 +100,7 @@ void live_board_close(void *board)
     close(closed->fd);
     g_free(closed->gone_ns);
     watch_free(closed->watch);
-    g_clear_pointer(&closed->part, part_free);
+    g_byte_array_unref(closed->coded_run);
     g_free(closed);
 }
 
@@ -124,49 +125,81 @@ static const struct piece *newest_piece(const struct part *part)
     return newest;
 }
 
-// Places are numbered as they are first met, from the latest instant back.
-static uint32_t place_number(struct live_run *run, const struct piece *piece, uint32_t *numbers,
-                             uint32_t place)
+// Tells only holders from other workers, and names one holder.
+static struct moment thin_moment(const struct moment *moment, unsigned reach, uint64_t draw)
 {
-    if (place > 0 && !numbers[place] && run->place_count < LIVE_MOST_PLACES) {
-        run->places[run->place_count++] =
-            g_array_index(piece->places, struct part_place, place - 1);
-        numbers[place] = run->place_count;
+    struct moment thin = {.paused = moment->paused};
+    thin.workers[REACH_COUNT - 1] = moment_workers_from(moment, reach);
+    thin.workers[0] = moment_workers_from(moment, 0) - thin.workers[REACH_COUNT - 1];
+    for (uint32_t i = 0; i < moment->named_count && thin.named_count == 0; i++) {
+        thin.named[0] = moment->named[(draw + i) % moment->named_count];
+        thin.named_count = thin.named[0].reach >= reach;
+        thin.named[0].reach = REACH_COUNT - 1;
     }
-    return numbers[place];
+    return thin;
 }
 
-static struct live_instant instant_of_moment(const struct piece *piece, const struct moment *moment,
-                                             unsigned reach, uint64_t draw)
+static void thin_moments(struct piece *thin, const struct piece *piece, unsigned reach,
+                         int64_t now_ns)
 {
-    struct live_instant instant = {moment_workers_from(moment, 0),
-                                   moment_workers_from(moment, reach), .paused = moment->paused};
-    for (uint32_t i = 0; i < moment->named_count && !instant.holder; i++) {
-        const struct worker *worker = &moment->named[(draw + i) % moment->named_count];
-        if (worker->reach < reach)
-            continue;
-        instant.holder = 1 + g_array_index(piece->ranks, struct part_rank, worker->rank).rank;
-        instant.place = worker->place;
-    }
-    return instant;
-}
-
-static void thin_moments(const struct piece *piece, unsigned reach, struct live_run *run)
-{
+    g_autoptr(GArray) moments = g_array_new(false, false, sizeof(struct moment));
     struct codec reader = codec_reader(piece->moments->data, piece->moments->len);
     struct moment moment = {0};
     int64_t next_cell = piece->first_cell;
-    for (uint32_t i = 0; i < run->instant_count; i++) {
-        int64_t cell = cell_descend(run->level, run->first_cell + i, piece->level);
+    for (int64_t i = thin->first_cell; i < cell_from(thin->level, now_ns); i++) {
+        int64_t cell = cell_descend(thin->level, i, piece->level);
         for (; next_cell <= cell && reader.input != reader.input_end; next_cell++)
             moment_read(&reader, &moment, piece->ranks->len, piece->places->len);
-        run->instants[i] = next_cell > cell
-                               ? instant_of_moment(piece, &moment, reach, scramble((uint64_t)cell))
-                               : (struct live_instant){0};
+        struct moment kept = next_cell > cell
+                                 ? thin_moment(&moment, reach, scramble((uint64_t)cell))
+                                 : (struct moment){0};
+        g_array_append_val(moments, kept);
     }
+
+    // The places that are kept are those first met, from the latest instant back.
     uint32_t numbers[PIECE_MOST_PLACES + 1] = {0};
-    for (uint32_t i = run->instant_count; i-- > 0;)
-        run->instants[i].place = place_number(run, piece, numbers, run->instants[i].place);
+    for (guint i = moments->len; i-- > 0;) {
+        struct moment *kept = &g_array_index(moments, struct moment, i);
+        uint32_t place = kept->named_count > 0 ? kept->named[0].place : 0;
+        if (place > 0 && !numbers[place] && thin->places->len < LIVE_MOST_PLACES)
+            numbers[place] =
+                g_array_append_vals(thin->places,
+                                    &g_array_index(piece->places, struct part_place, place - 1), 1)
+                    ->len;
+        kept->named[0].place = numbers[place];
+    }
+    for (guint i = 0; i < moments->len; i++)
+        moment_write(thin->moments, &g_array_index(moments, struct moment, i));
+}
+
+// Its ranks differ only in their numbers, so that they pack into a byte or two each.
+static GBytes *encode_thinned(const struct part *part, const struct piece *piece)
+{
+    const struct part_rank *ranks = (const struct part_rank *)piece->ranks->data;
+    int64_t ready_ns = 0;
+    for (guint i = 0; i < piece->ranks->len; i++)
+        ready_ns = MAX(ready_ns, ranks[i].ready_ns);
+
+    g_autoptr(Part) copy = part_new();
+    copy->node = part->node;
+    copy->closed_ns = part->closed_ns;
+    copy->clock_error_ns = part->clock_error_ns;
+    struct piece *thin = part_add_piece(copy);
+    thin->run = piece->run;
+    thin->world_size = piece->world_size;
+    thin->executable = piece->executable;
+    thin->left_out = piece->left_out;
+    thin->level = level_fitting(piece->level, ready_ns, part->closed_ns, LIVE_MOST_INSTANTS);
+    thin->first_cell = cell_from(thin->level, ready_ns);
+    for (guint i = 0; i < piece->ranks->len; i++) {
+        struct part_rank rank = {ranks[i].rank, .last_call = "", .begun_ns = ready_ns,
+                                 .ready_ns = ready_ns, .ended_ns = part->closed_ns};
+        g_array_append_val(thin->ranks, rank);
+    }
+    bool whole = piece->ranks->len == piece->world_size;
+    thin_moments(thin, piece, reach_covering(whole ? 0 : 2 * part->clock_error_ns),
+                 part->closed_ns);
+    return part_encode(copy, NULL);
 }
 
 static void read_run(struct live_board *board, int64_t now_ns)
@@ -179,23 +212,17 @@ static void read_run(struct live_board *board, int64_t now_ns)
     board_read(board->fd, board->slot_count, board->gone_ns, part);
 
     // A slot that changes while it is read may make no sense that once.
-    struct live_run *run = &board->run;
     const struct piece *piece = newest_piece(part);
-    if (!piece || (part->unrecorded_ranks > 0 && piece->world_size == run->world_size &&
-                   piece->ranks->len < run->ranks))
+    if (!piece || (part->unrecorded_ranks > 0 && piece->world_size == board->world_size &&
+                   piece->ranks->len < board->ranks))
         return;
-    *run = (struct live_run){piece->run,        piece->world_size,    piece->ranks->len,
-                             piece->executable, piece->left_out != 0, .read_ns = now_ns};
-    for (guint i = 0; i < piece->ranks->len; i++)
-        run->ready_ns =
-            MAX(run->ready_ns, g_array_index(piece->ranks, struct part_rank, i).ready_ns);
-    run->level = level_fitting(piece->level, run->ready_ns, now_ns, LIVE_MOST_INSTANTS);
-    run->first_cell = cell_from(run->level, run->ready_ns);
-    run->instant_count = (uint32_t)(cell_from(run->level, now_ns) - run->first_cell);
-    thin_moments(piece,
-                 reach_covering(run->ranks == run->world_size ? 0 : 2 * part->clock_error_ns), run);
-    g_clear_pointer(&board->part, part_free);
-    board->part = g_steal_pointer(&part);
+    GBytes *coded = encode_thinned(part, piece);
+    if (!coded)
+        return;
+    board->world_size = piece->world_size;
+    board->ranks = piece->ranks->len;
+    g_byte_array_unref(board->coded_run);
+    board->coded_run = g_bytes_unref_to_array(coded);
 }
 
 void live_board_read(struct live_board *board, const struct port_reading *ports,
@@ -214,5 +241,5 @@ void live_board_read(struct live_board *board, const struct port_reading *ports,
     state->step_id = board->step_id;
     state->now_ns = now_ns;
     state->lull = lull ? *lull : (struct lull){.waiter.place = LULL_NO_PLACE};
-    state->run = board->run;
+    state->coded_run = g_byte_array_ref(board->coded_run);
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/top/live_step.h"
 
-#include "reporter/merge/run.h"
-#include "reporter/model/place.h"
+#include "reporter/merge/rollup.h"
 
 // Lulls are laid out back from this time, so that the nodes' clocks do not matter.
 #define PRESENT_NS (CODEC_MOST_NS / 2)
@@ -16,11 +15,24 @@ struct member {
     const struct board_state *board;
 };
 
+// One of no ranks, if the board has no run yet.
+static const struct piece *piece_of(const struct board_state *board)
+{
+    static const GArray no_ranks;
+    static const struct piece none = {.ranks = (GArray *)&no_ranks};
+    return board->run ? (const struct piece *)board->run->pieces->data : &none;
+}
+
+static int64_t ready_ns_of(const struct piece *piece)
+{
+    return g_array_index(piece->ranks, struct part_rank, 0).ready_ns;
+}
+
 static bool belongs(const GArray *group, const struct board_state *board)
 {
     const struct board_state *first = g_array_index(group, struct member, 0).board;
     return first->step_id == board->step_id ||
-           (board->run.world_size > 0 && first->run.id == board->run.id);
+           (board->run && piece_of(first)->run == piece_of(board)->run);
 }
 
 static GPtrArray *group_boards(const GPtrArray *snapshots)
@@ -54,8 +66,8 @@ static void add_present(struct live_step *step, const GArray *group)
         lull.from_ns = vacant ? 0 : PRESENT_NS - CLAMP(lull.to_ns - lull.from_ns, 1, PRESENT_NS);
         lull.to_ns = PRESENT_NS;
         lull.lasted = true;
-        lull.ended = vacant ? board->run.ranks : lull.ended;
-        int64_t run_ns = board->run.world_size ? board->now_ns - board->run.ready_ns : 0;
+        lull.ended = vacant ? piece_of(board)->ranks->len : lull.ended;
+        int64_t run_ns = board->run ? board->now_ns - ready_ns_of(piece_of(board)) : 0;
         struct node_lulls node = {member->snapshot->node, PRESENT_NS - run_ns,
                                   member->snapshot->stall_ns,
                                   .lulls = g_array_new(false, false, sizeof lull)};
@@ -74,143 +86,63 @@ static void add_present(struct live_step *step, const GArray *group)
                           (struct stall_scope){NAN, true, !step->whole && !in_init});
 }
 
-struct blame {
-    GHashTable *ranks;  // struct culprit, by rank
-    GHashTable *places; // struct blamed_place, by its address in a run
-};
-
-static void blame_holder(struct summary *summary, const struct blame *blame,
-                         const struct member *member, const struct live_instant *instant,
-                         double seconds)
+// The nodes were read at different times, so the run ends for all with the earliest.
+static void add_lost_time(struct summary *summary, const GPtrArray *boards)
 {
-    if (!instant->holder)
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(run_free);
+    g_autoptr(GArray) no_suspensions = g_array_new(false, false, sizeof(struct interval));
+    const struct board_state *const *board = (const struct board_state *const *)boards->pdata;
+    struct run *run = run_new();
+    g_ptr_array_add(runs, run);
+    for (guint i = 0; i < boards->len; i++)
+        run_outline(run, board[i]->run, piece_of(board[i]));
+    run->ended_ns = run->first_ended_ns;
+    if (run->ended_ns <= run->ready_ns)
         return;
-    struct culprit *culprit = g_hash_table_lookup(blame->ranks, GUINT_TO_POINTER(instant->holder));
-    if (!culprit) {
-        culprit = g_memdup2(&(struct culprit){instant->holder - 1, member->snapshot->node, 0},
-                            sizeof *culprit);
-        g_hash_table_insert(blame->ranks, GUINT_TO_POINTER(instant->holder), culprit);
-    }
-    culprit->seconds += seconds;
-    if (!instant->place)
-        return;
-    const struct part_place *own = &member->board->run.places[instant->place - 1];
-    struct blamed_place *place = g_hash_table_lookup(blame->places, own);
-    if (!place) {
-        place = g_new(struct blamed_place, 1);
-        *place = place_describe(summary, own);
-        g_hash_table_insert(blame->places, (void *)own, place);
-    }
-    place->seconds += seconds;
-}
-
-static void list_blame(struct summary *summary, const struct blame *blame)
-{
-    g_autoptr(GList) ranks = g_hash_table_get_values(blame->ranks);
-    for (const GList *rank = ranks; rank; rank = rank->next)
-        g_array_append_vals(summary->culprits, rank->data, 1);
-    g_array_sort(summary->culprits, culprit_order);
-
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GList) places = g_hash_table_get_values(blame->places);
-    for (const GList *item = places; item; item = item->next) {
-        struct blamed_place *place = item->data;
-        const struct blamed_place *same = g_hash_table_lookup(by_name, place->name);
-        place->seconds += same ? same->seconds : 0;
-        g_hash_table_insert(by_name, (char *)place->name, place);
-    }
-    g_autoptr(GList) merged = g_hash_table_get_values(by_name);
-    for (const GList *place = merged; place; place = place->next)
-        g_array_append_vals(summary->places, place->data, 1);
-    g_array_sort(summary->places, blamed_place_order);
-}
-
-static const struct live_instant *instant_at(const struct member *member, unsigned level,
-                                             int64_t cell)
-{
-    static const struct live_instant all_wait;
-    const struct live_run *run = &member->board->run;
-    int64_t index = cell_descend(level, cell, run->level) - run->first_cell;
-    return index >= 0 && index < run->instant_count ? &run->instants[index] : &all_wait;
-}
-
-static void add_lost_time(struct summary *summary, const struct member *members, guint count)
-{
-    int64_t from_ns = 0;
-    int64_t to_ns = INT64_MAX;
-    unsigned level = LEVEL_FINEST;
-    for (guint i = 0; i < count; i++) {
-        const struct live_run *run = &members[i].board->run;
-        from_ns = MAX(from_ns, run->ready_ns);
-        to_ns = MIN(to_ns, run->read_ns);
-        level = MAX(level, run->level);
-    }
-    int64_t first = cell_from(level, from_ns);
-    int64_t cells = cell_from(level, to_ns) - first;
-    if (cells <= 0 || cells > LIVE_MOST_INSTANTS)
+    run_settle(run, LIVE_MOST_INSTANTS, no_suspensions);
+    if (run->instant_count == 0)
         return;
 
-    struct blame blame = {g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                          g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    summary->elapsed_seconds = (double)(to_ns - from_ns) / 1e9;
-    summary->lost_seconds = summary->lost_rank_seconds = 0;
-    double seconds = summary->elapsed_seconds / (double)cells;
-    const struct live_instant **instants = g_new(const struct live_instant *, count);
-    for (int64_t cell = first; cell < first + cells; cell++) {
-        struct instant_tally all = {0};
-        for (guint i = 0; i < count; i++) {
-            instants[i] = instant_at(&members[i], level, cell);
-            all.workers += instants[i]->workers;
-            all.holders += instants[i]->holders;
-            all.paused |= instants[i]->paused;
-        }
-        if (moment_class_of(all, (uint32_t)summary->ranks) != MOMENT_LOST)
-            continue;
-        summary->lost_seconds += seconds;
-        summary->lost_rank_seconds += seconds * (summary->ranks - all.workers);
-        for (guint i = 0; i < count; i++)
-            blame_holder(summary, &blame, &members[i], instants[i],
-                         seconds * instants[i]->holders / all.holders);
-    }
-    g_free(instants);
-    summary->lost_fraction = summary->lost_seconds / summary->elapsed_seconds;
-    summary->lost_share = summary->lost_rank_seconds / summary->ranks / summary->elapsed_seconds;
-    list_blame(summary, &blame);
-    g_hash_table_unref(blame.ranks);
-    g_hash_table_unref(blame.places);
+    for (guint i = 0; i < boards->len; i++)
+        run_count(run, piece_of(board[i]));
+    for (guint i = 0; i < boards->len; i++)
+        run_blame(run, board[i]->run, piece_of(board[i]));
+    summary->elapsed_seconds = (double)(run->ended_ns - run->ready_ns) / 1e9;
+    run->ranks_beside = run->world_size;
+    rollup_measurements(summary, runs, run->ready_ns, run->ended_ns);
 }
 
 // Of the runs that the boards have, the largest counts.
 static struct live_step step_of(const GArray *group)
 {
     const struct member *members = (const struct member *)group->data;
-    const struct live_run *largest = &members[0].board->run;
+    const struct piece *largest = piece_of(members[0].board);
     uint32_t step_id = UINT32_MAX; // as unsigned numbers, the ids of scripts come last
     for (guint i = 0; i < group->len; i++) {
         step_id = MIN(step_id, (uint32_t)members[i].board->step_id);
-        if (members[i].board->run.world_size > largest->world_size)
-            largest = &members[i].board->run;
+        if (piece_of(members[i].board)->world_size > largest->world_size)
+            largest = piece_of(members[i].board);
     }
-    struct live_step step = {summary_new(), .calls_left_out = largest->calls_left_out};
+    struct live_step step = {summary_new(), .calls_left_out = largest->left_out != 0};
     struct summary *summary = step.summary;
     summary->step_id = summary_text(summary, step_label((int32_t)step_id, NO_COMPONENT).text);
 
-    g_autoptr(GArray) in_run = g_array_new(false, false, sizeof(struct member));
+    g_autoptr(GPtrArray) in_run = g_ptr_array_new();
     uint64_t ranks = 0;
-    for (guint i = 0; i < group->len && largest->world_size > 0; i++) {
-        if (members[i].board->run.id != largest->id)
+    for (guint i = 0; i < group->len; i++) {
+        if (!members[i].board->run || piece_of(members[i].board)->run != largest->run)
             continue;
-        g_array_append_val(in_run, members[i]);
-        ranks += members[i].board->run.ranks;
+        g_ptr_array_add(in_run, (void *)members[i].board);
+        ranks += piece_of(members[i].board)->ranks->len;
     }
     if (largest->world_size > 0) {
         summary->ranks = largest->world_size;
         summary->executable = largest->executable;
-        summary->start_time = (double)largest->ready_ns / 1e9;
+        summary->start_time = (double)ready_ns_of(largest) / 1e9;
         step.whole = ranks == largest->world_size;
     }
     if (step.whole && !step.calls_left_out)
-        add_lost_time(summary, (const struct member *)in_run->data, in_run->len);
+        add_lost_time(summary, in_run);
     add_present(&step, group);
     return step;
 }

@@ -8,6 +8,13 @@
 // slurmstepd cuts a line at 1,024 bytes, and srun may put another task's between the pieces.
 enum { LINE_MOST_LETTERS = 900, MOST_BYTES = 256 * 1024 };
 
+static void clear_board(void *data)
+{
+    struct board_state *board = data;
+    g_clear_pointer(&board->coded_run, g_byte_array_unref);
+    g_clear_pointer(&board->run, part_free);
+}
+
 struct snapshot *snapshot_new(void)
 {
     struct snapshot *snapshot = g_new(struct snapshot, 1);
@@ -18,6 +25,7 @@ struct snapshot *snapshot_new(void)
         .boards = g_array_new(false, true, sizeof(struct board_state)),
         .strings = g_string_chunk_new(512),
     };
+    g_array_set_clear_func(snapshot->boards, clear_board);
     return snapshot;
 }
 
@@ -32,38 +40,19 @@ void snapshot_free(void *snapshot)
     g_free(freed);
 }
 
-static void code_run(struct codec *codec, struct live_run *run)
-{
-    codec_u64(codec, &run->id);
-    codec_u32(codec, &run->world_size, RUN_MOST_RANKS);
-    codec_u32(codec, &run->ranks, RUN_MOST_RANKS);
-    codec_string(codec, &run->executable);
-    codec_bool(codec, &run->calls_left_out);
-    codec_ns(codec, &run->ready_ns);
-    codec_ns(codec, &run->read_ns);
-    codec_u32(codec, &run->level, LEVEL_COARSEST);
-    codec_ns(codec, &run->first_cell);
-    codec_u32(codec, &run->place_count, LIVE_MOST_PLACES);
-    for (uint32_t i = 0; i < run->place_count; i++)
-        place_code(codec, &run->places[i]);
-    codec_u32(codec, &run->instant_count, LIVE_MOST_INSTANTS);
-    for (uint32_t i = 0; i < run->instant_count; i++) {
-        struct live_instant *instant = &run->instants[i];
-        codec_u32(codec, &instant->workers, RUN_MOST_RANKS);
-        codec_u32(codec, &instant->holders, RUN_MOST_RANKS);
-        codec_bool(codec, &instant->paused);
-        codec_u32(codec, &instant->holder, RUN_MOST_RANKS);
-        codec_u32(codec, &instant->place, run->place_count);
-    }
-}
-
 static void code_board(struct codec *codec, void *data)
 {
     struct board_state *board = data;
     codec_i32(codec, &board->step_id);
     codec_ns(codec, &board->now_ns);
     readings_code_lull(codec, &board->lull);
-    code_run(codec, &board->run);
+    if (!codec->output)
+        board->coded_run = g_byte_array_new();
+    codec_bytes(codec, board->coded_run);
+    if (!codec->output && board->coded_run->len > 0) {
+        board->run = part_decode(board->coded_run->data, board->coded_run->len, NULL);
+        codec_require(codec, board->run && board->run->pieces->len == 1);
+    }
 }
 
 static void code_snapshot(struct codec *codec, void *data)
@@ -81,7 +70,7 @@ static void code_snapshot(struct codec *codec, void *data)
 }
 
 static const struct envelope envelope = {
-    "snapshot", "WVTOP", 1, MOST_BYTES, MOST_BYTES, code_snapshot,
+    "snapshot", "WVTOP", 2, MOST_BYTES, MOST_BYTES, code_snapshot,
 };
 
 // "workviz-top NODE+BASE64", with a full stop for the plus on the last line.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What a probe says of its node at one refresh. Its size has a bound that no count of ranks moves.
+// What a probe says of its node at one refresh. A rank adds only a byte or two to it.
 #pragma once
 
 #include "schema/sensors/meters.h"
@@ -11,36 +11,14 @@ enum {
     LIVE_MOST_PLACES = 16,
 };
 
-struct live_instant {
-    uint32_t workers;
-    uint32_t holders;
-    bool paused;
-    uint32_t holder; // 1 + the rank of one of the holders; 0 for none
-    uint32_t place;  // 1 + an index into the run's places; 0 if unknown
-};
-
-// A node's part in a board's newest run, so far.
-struct live_run {
-    uint64_t id;
-    uint32_t world_size; // 0 if no rank has left MPI_Init
-    uint32_t ranks;
-    const char *executable;
-    bool calls_left_out;
-    int64_t ready_ns; // its last rank left MPI_Init
-    int64_t read_ns;
-    uint32_t level;
-    int64_t first_cell;
-    uint32_t instant_count;
-    struct live_instant instants[LIVE_MOST_INSTANTS];
-    uint32_t place_count;
-    struct part_place places[LIVE_MOST_PLACES];
-};
-
 struct board_state {
     int32_t step_id;
     int64_t now_ns;
     struct lull lull; // of no ranks, if none is in MPI
-    struct live_run run;
+    // The board's newest run so far, as a part with one thinned piece; none before MPI_Init
+    // returns.
+    GByteArray *coded_run;
+    struct part *run; // only in a snapshot that was read
 };
 
 typedef struct snapshot {

@@ -59,12 +59,12 @@ static void draw_lost(const struct live_step *step, struct frame *frame)
         return;
     }
     g_autofree char *bar = frame_bar(frame, summary->lost_fraction, BAR_WIDTH);
-    frame_wrap(frame, summary->lost_fraction < 0.1 ? STYLE_GOOD : STYLE_WARNING,
-               LABEL("Lost so far"),
-               summary_printf(summary, "%s  %.0f%% of %s, %.0f%% of its node-hours", bar,
-                              100 * summary->lost_fraction,
-                              text_duration(summary->elapsed_seconds, ROUGH).text,
-                              100 * summary->lost_share));
+    frame_wrap(
+        frame, summary->lost_fraction < 0.1 ? STYLE_GOOD : STYLE_WARNING, LABEL("Lost so far"),
+        summary_printf(
+            summary, "%s  %.0f%% of %s, %.0f%% of its node-hours", bar,
+            100 * summary->lost_fraction, text_duration(summary->elapsed_seconds, ROUGH).text,
+            100 * summary->lost_rank_seconds / summary->ranks / summary->elapsed_seconds));
 }
 
 static void draw_holders(const struct live_step *step, struct symbols *symbols, struct frame *frame)

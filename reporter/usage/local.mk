@@ -8,7 +8,6 @@ reporter_sources += \
 	reporter/usage/report.c reporter/usage/report.h \
 	reporter/usage/resized.c reporter/usage/resized.h \
 	reporter/usage/samples.c reporter/usage/samples.h \
-	reporter/usage/scua_row.c reporter/usage/scua_row.h \
 	reporter/usage/sharing.c reporter/usage/sharing.h \
 	reporter/usage/table.c reporter/usage/table.h \
 	reporter/usage/tally.c reporter/usage/tally.h \

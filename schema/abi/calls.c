@@ -23,6 +23,14 @@ enum call_group call_group(enum call call)
     return (enum call_group)calls[call].group;
 }
 
+int call_group_named(const char *name)
+{
+    for (enum call call = 0; call < CALL_COUNT; call++)
+        if (strcmp(name, calls[call].name) == 0)
+            return calls[call].group;
+    return -1;
+}
+
 const char *call_group_word(enum call_group group)
 {
     static const char words[GROUP_COUNT][16] = {

@@ -303,6 +303,9 @@ static inline int poll_answer_argument(enum call call)
 const char *call_name(enum call call);
 enum call_group call_group(enum call call);
 
+// The enum call_group of an MPI function; -1 for one that the shim does not measure.
+int call_group_named(const char *name);
+
 // The word for a group that can be left out; "" for the others.
 const char *call_group_word(enum call_group group);
 

@@ -25,7 +25,7 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
 static void take_row(void *context, struct scua_row *row)
 {
     (void)context;
-    scua_row_work_out(row, &(struct scua_rules){.shape = SCUA_SHAPE});
+    scua_row_work_out(row, &(struct node_shape){128, 4, 850}, UNIT_NODE, false);
 }
 
 static void complain(void *context, const char *message)
@@ -41,8 +41,9 @@ static const char *lacks_nothing(void *context, const struct dump_file *dump)
     return NULL;
 }
 
-static void show_progress(double done)
+static void show_progress(void *context, double done)
 {
+    (void)context;
     (void)done;
 }
 
@@ -53,8 +54,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
     g_autoptr(GError) error = NULL;
     g_autoptr(DumpFile) dump = dump_file_open(path, NULL, NULL, &error);
-    struct dump_handlers handlers = {{take_jobs, NULL}, take_row, complain, NULL,
-                                     show_progress,     true,     complain, lacks_nothing};
+    struct dump_handlers handlers = {{take_jobs, NULL},
+                                     take_row,
+                                     complain,
+                                     lacks_nothing,
+                                     NULL,
+                                     {complain, show_progress, NULL},
+                                     true};
     bool read = dump && dump_file_read(dump, handlers, &error);
     g_assert(read == !error);
     close(fd);

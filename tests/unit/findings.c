@@ -2,6 +2,7 @@
 // The edges of each finding's rule. The cluster tests plant each in a real job.
 #include <unistd.h>
 
+#include "reporter/model/finding.h"
 #include "reporter/model/job.h"
 #include "schema/sensors/watch.h"
 #include "tests/unit/simulation.h"
@@ -47,7 +48,8 @@ static void assert_matches(const struct summary *summary, const char *pattern)
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < summary->findings->len; i++) {
         const struct finding *finding = &g_array_index(summary->findings, struct finding, i);
-        g_string_append_printf(text, "%s%s: %s", i ? "\n" : "", finding->kind, finding->text);
+        g_autofree char *words = finding_text(finding);
+        g_string_append_printf(text, "%s%s: %s", i ? "\n" : "", finding->kind, words);
     }
     g_autofree char *whole = g_strdup_printf("^%s%s$", pattern, pattern[0] ? ".*" : "");
     cr_assert(g_regex_match_simple(whole, text->str, 0, 0), "'%s' is not '%s'", text->str, pattern);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // A step that was suspended gives the figures that it would have given otherwise.
+#include "reporter/model/finding.h"
 #include "reporter/timeline/detail.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"

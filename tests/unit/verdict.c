@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What a user reads of a step claims no more than its parts show.
+#include "reporter/model/finding.h"
 #include "reporter/model/summary_json.h"
 #include "reporter/render/summary_text.h"
 #include "tests/unit/simulation.h"

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "reporter/model/digest.h"
+#include "reporter/query/charge.h"
 #include "reporter/query/merge/comment_field.h"
-#include "reporter/read/slurm/controller.h"
 #include "reporter/store/summaries.h"
 
 // Few jobs are written at a time, as their rows are locked meanwhile. If another tool has just
@@ -135,7 +135,7 @@ static bool write_digests(void *context, struct job *jobs, size_t count, GError 
     // The copies share their steps with the jobs.
     for (guint i = 0; i < due->len; i++)
         summaries_attach(summaries, &g_array_index(due, struct job, i));
-    controller_charge(listing->pass->config, jobs, count);
+    charge_jobs(listing->pass->config, &listing->pass->controller, jobs, count);
     listing->whole = steps <= FETCHED_WHOLE ? summaries : NULL;
     g_autoptr(GPtrArray) written = g_ptr_array_new();
     for (guint i = 0; i < due->len && !listing->pass->denied; i++) {
@@ -229,6 +229,7 @@ static bool take_rows(struct digest_pass *pass, struct slurmdb *slurm, MYSQL_RES
 
 void digest_pass_clear(struct digest_pass *pass)
 {
+    controller_clear(&pass->controller);
     g_clear_pointer(&pass->witness, slurmdb_close);
 }
 

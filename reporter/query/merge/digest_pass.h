@@ -2,6 +2,7 @@
 // Brings the digests of ended jobs up to date with their summaries.
 #pragma once
 
+#include "reporter/read/slurm/controller.h"
 #include "reporter/read/slurm/slurmdb.h"
 #include "schema/sql/db.h"
 
@@ -18,6 +19,7 @@ struct digest_pass {
     uint32_t last_id;
     uint64_t last_index;
     bool denied;
+    struct controller controller;
     struct slurmdb *witness; // a second connection, once there is something to write
 };
 

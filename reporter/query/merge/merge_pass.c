@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/query/merge/merge_pass.h"
 
+#include "reporter/query/charge.h"
 #include "reporter/query/merge/digest_pass.h"
 #include "reporter/query/merge/match.h"
 #include "reporter/query/merge/merge_threads.h"
 #include "reporter/read/slurm/admin_comment.h"
-#include "reporter/read/slurm/controller.h"
-#include "reporter/store/charges.h"
 #include "reporter/store/migrate.h"
+#include "reporter/usage/apportion.h"
 #include "schema/base/order.h"
 
 enum {
@@ -98,6 +98,35 @@ static void write_digests_until(struct batch *batch, uint64_t limit)
         digest_pass_until(&batch->digests, limit, &batch->slurm, &batch->digest_fault);
 }
 
+// A summary can tell when a step began or ended where Slurm's row does not. This stores the
+// node-seconds that change by that.
+static bool revise_charges(struct db *db, const char *cluster, struct job *jobs, size_t count,
+                           GError **error)
+{
+    g_autoptr(Summaries) stored = summaries_fetch(db, cluster, jobs, count, false, error);
+    if (!stored)
+        return false;
+    g_autoptr(GArray) before = g_array_new(false, false, sizeof(struct charge));
+    for (size_t i = 0; i < count; i++) {
+        summaries_attach(stored, &jobs[i]);
+        for (size_t j = 0; j < jobs[i].step_count; j++)
+            g_array_append_val(before, jobs[i].steps[j].charge);
+    }
+    jobs_charge(jobs, count, time(NULL));
+
+    for (size_t i = 0, at = 0; i < count; i++) {
+        for (size_t j = 0; j < jobs[i].step_count; j++) {
+            const struct job_step *step = &jobs[i].steps[j];
+            const struct charge *old = &g_array_index(before, struct charge, at++);
+            bool changed = !old->known || old->node_seconds != step->charge.node_seconds;
+            if (step->measured.summarised && step->charge.known && changed &&
+                !summaries_set_charge(db, cluster, &jobs[i], step, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 // While the pool merges these jobs, this thread writes the digests of those before them.
 static bool merge_batch(void *context, struct job *jobs, size_t count, GError **error)
 {
@@ -112,7 +141,7 @@ static bool merge_batch(void *context, struct job *jobs, size_t count, GError **
         return false;
     for (size_t i = 0; i < count; i++)
         summaries_attach(existing, &jobs[i]);
-    controller_charge(batch->config, jobs, count);
+    charge_jobs(batch->config, &batch->digests.controller, jobs, count);
     leave_unmatched(batch, matching.unmatched);
     group_steps(batch, existing, matching.steps, runs);
     if (!merge_threads_start(batch->pool, runs, error))
@@ -121,7 +150,7 @@ static bool merge_batch(void *context, struct job *jobs, size_t count, GError **
     return merge_threads_finish(batch->pool, &batch->report->counts, batch->report->failures,
                                 error) &&
            (runs->len == 0 ||
-            charges_revise(batch->db, batch->config->cluster, jobs, count, error));
+            revise_charges(batch->db, batch->config->cluster, jobs, count, error));
 }
 
 // A row's lock, held until the connection ends. Galera and Percona's clusters refuse GET_LOCK.

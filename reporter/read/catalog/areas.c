@@ -2,12 +2,13 @@
 #include "reporter/read/catalog/areas.h"
 
 #include "reporter/read/catalog/spellings.h"
+#include "reporter/read/text/delimiter.h"
 #include "reporter/read/text/records.h"
 
 enum { PREVIEW_LINES = 50, NAME_MOST_BYTES = 1024 };
 
 struct layout {
-    const char *delimiter;
+    struct delimiter delimiter;
     size_t header_line; // 0 if there is none
     size_t columns;
     size_t project;
@@ -27,14 +28,14 @@ static size_t find_heading(const struct record *record, const char *const *names
 }
 
 // How well a delimiter fits: best if it finds the header, else by the lines that it cuts.
-static size_t try_layout(char **preview, struct layout *layout)
+static size_t try_layout(char *const *preview, const char *delimiter, struct layout *layout)
 {
     static const char *const projects[] = {"project",  "projectid", "projectcode",
                                            "projects", "account",   "accounts",
                                            "code",     "group",     NULL};
     static const char *const areas[] = {"area",       "researcharea", "areas",
                                         "discipline", "field",        NULL};
-    g_autoptr(Records) records = records_new((struct dialect){layout->delimiter, true});
+    g_autoptr(Records) records = records_new((struct dialect){delimiter, true});
     size_t cut_lines = 0;
     for (size_t i = 0; preview[i]; i++) {
         const struct record *record = records_split(records, preview[i]);
@@ -49,21 +50,18 @@ static size_t try_layout(char **preview, struct layout *layout)
     return cut_lines;
 }
 
+static size_t score_layout(const char *delimiter, const void *preview)
+{
+    return try_layout(preview, delimiter, &(struct layout){0});
+}
+
 static struct layout find_layout(const struct lines *lines)
 {
-    static const char *const delimiters[] = {"\t", ";", ",", "|"};
     g_auto(GStrv) preview = lines_preview(lines, PREVIEW_LINES);
-    struct layout best = {",", .columns = 2, .area = 1};
-    size_t best_fit = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(delimiters); i++) {
-        struct layout layout = {delimiters[i], .columns = 2, .area = 1};
-        size_t fit = try_layout(preview, &layout);
-        if (fit > best_fit) {
-            best = layout;
-            best_fit = fit;
-        }
-    }
-    return best;
+    struct layout layout = {.columns = 2, .area = 1};
+    delimiter_guess(&layout.delimiter, NULL, NULL, score_layout, preview);
+    try_layout(preview, layout.delimiter.text, &layout);
+    return layout;
 }
 
 static const char *problem_with(const struct record *record, const struct layout *layout)
@@ -89,7 +87,7 @@ GHashTable *areas_load(const char *path, GError **error)
     if (!lines)
         return NULL;
     struct layout layout = find_layout(lines);
-    g_autoptr(Records) records = records_new((struct dialect){layout.delimiter, true});
+    g_autoptr(Records) records = records_new((struct dialect){layout.delimiter.text, true});
     g_autoptr(GHashTable) areas = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) spellings = spellings_new();
 

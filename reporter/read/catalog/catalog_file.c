@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/read/catalog/catalog_file.h"
 
-#include "reporter/read/catalog/code_files.h"
 #include "reporter/read/catalog/spellings.h"
 #include "schema/base/embed.h"
 #include "schema/base/yaml_file.h"
@@ -127,15 +126,16 @@ static void respell_labels(struct catalog *catalog, guint site_count)
     }
 }
 
-struct catalog *catalog_load(const char *overlay, const char *codes, bool as_scua, GError **error)
+struct catalog *catalog_load(const char *overlay, const char *codes, struct code_style style,
+                             GError **error)
 {
     g_autoptr(Catalog) catalog = catalog_new();
     if (overlay && !read_file(catalog, overlay, error))
         return NULL;
     guint site_count = catalog_applications(catalog)->len;
-    if (!(codes ? code_files_read(catalog, codes, as_scua, error) : read_built_in(catalog, error)))
+    if (!(codes ? code_files_read(catalog, codes, style, error) : read_built_in(catalog, error)))
         return NULL;
-    if (!as_scua || !codes)
+    if (!style.keeps_spelling || !codes)
         respell_labels(catalog, site_count);
     return g_steal_pointer(&catalog);
 }

@@ -2,8 +2,9 @@
 // Catalogs in YAML, whose form etc/catalog.yaml shows.
 #pragma once
 
-#include "reporter/model/catalog.h"
+#include "reporter/read/catalog/code_files.h"
 
 // `overlay`, if there is one; then SCUA's definitions in `codes` if that is given, else the catalog
-// that comes with workviz. For `as_scua`, see code_files_read.
-struct catalog *catalog_load(const char *overlay, const char *codes, bool as_scua, GError **error);
+// that comes with workviz.
+struct catalog *catalog_load(const char *overlay, const char *codes, struct code_style style,
+                             GError **error);

@@ -43,18 +43,20 @@ static bool read_line(struct definition *definition, const struct lines *lines, 
 }
 
 // Commas separate motifs where there are any. Otherwise blanks do, but Monte Carlo is one motif.
-static void add_motifs(struct catalog *catalog, GPtrArray *motifs, const char *text, bool as_scua)
+static void add_motifs(struct catalog *catalog, GPtrArray *motifs, const char *text,
+                       struct code_style style)
 {
-    const char *separator = as_scua             ? "\\s+"
-                            : strchr(text, ',') ? "\\s*,\\s*"
-                                                : "(?<!\\bMonte)\\s+";
+    const char *separator = style.motif_for_each_word ? "\\s+"
+                            : strchr(text, ',')       ? "\\s*,\\s*"
+                                                      : "(?<!\\bMonte)\\s+";
     g_auto(GStrv) words = g_regex_split_simple(separator, text, 0, 0);
     for (char **word = words; *word; word++)
         if (**word && !g_ptr_array_find_with_equal_func(motifs, *word, g_str_equal, NULL))
             g_ptr_array_add(motifs, (char *)catalog_text(catalog, *word));
 }
 
-static bool read_definition(struct catalog *catalog, const char *path, bool as_scua, GError **error)
+static bool read_definition(struct catalog *catalog, const char *path, struct code_style style,
+                            GError **error)
 {
     g_auto(Definition) definition = {0};
     g_autoptr(GError) fault = NULL;
@@ -64,7 +66,7 @@ static bool read_definition(struct catalog *catalog, const char *path, bool as_s
     if (lines && !lines_check_text(lines, error))
         return false;
     if (fault)
-        return FAIL(error, "%s", fault->message);
+        return FAIL_WITH(error, &fault);
     char **values = definition.values;
     for (enum key key = KEY_NAME; key <= KEY_PATTERN; key++)
         if (!values[key] || !values[key][0])
@@ -76,13 +78,14 @@ static bool read_definition(struct catalog *catalog, const char *path, bool as_s
     if (values[KEY_LANGUAGE] && values[KEY_LANGUAGE][0])
         application->language = catalog_text(catalog, values[KEY_LANGUAGE]);
     if (values[KEY_MOTIFS])
-        add_motifs(catalog, application->motifs, values[KEY_MOTIFS], as_scua);
+        add_motifs(catalog, application->motifs, values[KEY_MOTIFS], style);
     return catalog_add_pattern(catalog, application, values[KEY_PATTERN], PATTERN_ANYWHERE,
                                &fault) ||
            FAIL(error, "%s: %s", origin, fault->message);
 }
 
-bool code_files_read(struct catalog *catalog, const char *folder, bool as_scua, GError **error)
+bool code_files_read(struct catalog *catalog, const char *folder, struct code_style style,
+                     GError **error)
 {
     g_autoptr(GDir) files = g_dir_open(folder, 0, error);
     if (!files)
@@ -95,11 +98,11 @@ bool code_files_read(struct catalog *catalog, const char *folder, bool as_scua, 
         return FAIL(error, "%s: no .code files here", folder);
 
     names = g_list_sort(names, (GCompareFunc)strcmp);
-    if (as_scua)
+    if (style.last_file_wins)
         names = g_list_reverse(names);
     for (const GList *name = names; name; name = name->next) {
         g_autofree char *path = g_build_filename(folder, name->data, NULL);
-        if (!read_definition(catalog, path, as_scua, error))
+        if (!read_definition(catalog, path, style, error))
             return false;
     }
     return true;

@@ -4,5 +4,12 @@
 
 #include "reporter/model/catalog.h"
 
-// With `as_scua`, the last file wins, and every word of a code type is a motif of its own.
-bool code_files_read(struct catalog *catalog, const char *folder, bool as_scua, GError **error);
+// Zeros give workviz's own reading.
+struct code_style {
+    bool last_file_wins;
+    bool motif_for_each_word;
+    bool keeps_spelling; // labels that differ only in letter case stay apart
+};
+
+bool code_files_read(struct catalog *catalog, const char *folder, struct code_style style,
+                     GError **error);

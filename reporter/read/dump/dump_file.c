@@ -22,6 +22,7 @@ static bool previews_a_step(struct dump_file *dump, size_t skipped)
 static void take_layout(struct dump_file *dump, const struct dump_layout *layout, size_t skipped)
 {
     dump->layout = *layout;
+    dump->layout.zone = &dump->zone;
     g_clear_pointer(&dump->records, records_free);
     dump->records = records_new((struct dialect){layout->delimiter, layout->quoting});
     dump->lists_steps = layout_has(layout, COLUMN_VERSION) || previews_a_step(dump, skipped);
@@ -85,7 +86,7 @@ void dump_file_warn(struct dump_file *dump, size_t line, const char *format, ...
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *message = g_strdup_printf("%s:%zu: %s", lines_path(dump->lines), line, cause);
-    dump->handlers.warn(dump->handlers.context, message);
+    dump->handlers.observer.warn(dump->handlers.observer.context, message);
 }
 
 // Nearly every row shows at once that it is no header.
@@ -211,7 +212,8 @@ struct record *dump_file_next(struct dump_file *dump, GError **error)
              (record_is_markup(record) || take_header(dump, record, error))))
             continue;
         if (++dump->rows % PROGRESS_ROWS == 0)
-            dump->handlers.progress(lines_progress(dump->lines));
+            dump->handlers.observer.progress(dump->handlers.observer.context,
+                                             lines_progress(dump->lines));
         if (G_UNLIKELY(record->may_be_cut))
             check_last_field(dump, record);
 
@@ -235,7 +237,7 @@ bool dump_file_read(struct dump_file *dump, struct dump_handlers handlers, GErro
     // Users choose their jobs' names, so one such name must neither stop a report nor hide a job.
     g_autoptr(GError) not_text = NULL;
     if (!lines_check_text(dump->lines, &not_text))
-        handlers.warn(handlers.context, not_text->message);
+        handlers.observer.warn(handlers.observer.context, not_text->message);
     return read && (dump->rows == 0 || dump->rejected_rows < dump->rows ||
                     FAIL(error, "%s: every row was rejected", lines_path(dump->lines)));
 }

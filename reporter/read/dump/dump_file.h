@@ -2,8 +2,8 @@
 // An accounting dump, from SCUA, sacct or workviz, read as a stream.
 #pragma once
 
+#include "reporter/model/scua_row.h"
 #include "reporter/read/dump/dump_layout.h"
-#include "reporter/usage/scua_row.h"
 
 struct dump_file;
 
@@ -11,16 +11,16 @@ struct dump_handlers {
     struct job_sink jobs;                                  // for the dumps of sacct and workviz
     void (*take_row)(void *context, struct scua_row *row); // for SCUA's
     void (*complain)(void *context, const char *message);  // of each row that is rejected
-    void *context;
-    void (*progress)(double done);
-    bool wants_incomplete;                            // to be told which of SCUA's rows are
-    void (*warn)(void *context, const char *message); // of what is counted, and may be wrong
     // What the caller needs and a dump that is joined on does not hold; NULL if nothing.
     const char *(*lacking)(void *context, const struct dump_file *dump);
+    void *context;
+    struct observer observer; // is warned of what is counted, and may be wrong
+    bool wants_incomplete;    // to be told which of SCUA's rows are
 };
 
 typedef struct dump_file {
     struct dump_layout layout;
+    struct zone_cache zone;
     char *header; // the last that was met
     bool columns_given;
     char *given_delimiter;

@@ -71,7 +71,7 @@ static void place_dated(const struct reader *reader, struct sacct_row *row)
 {
     struct allocation *step = &row->step.allocation;
     struct period last = reader->last_step;
-    int64_t leeway = step->start < last.end ? sacct_row_leeway(row) : 0;
+    int64_t leeway = step->start < last.end ? sacct_row_leeway(row, &reader->dump->layout) : 0;
     if (step->start < last.start || llabs(step->start + leeway - last.end) <= MOST_GAP_SECONDS) {
         step->start += leeway;
         step->end += leeway;
@@ -188,5 +188,5 @@ bool dump_file_read_jobs(struct dump_file *dump, GError **error)
             (row.is_step ? add_step : start_job)(&reader, &row, line, &fault);
     }
     dump->repeated_rows = job_runs_repeats(runs);
-    return fault ? FAIL(error, "%s", fault->message) : job_runs_finish(runs, error);
+    return fault ? FAIL_WITH(error, &fault) : job_runs_finish(runs, error);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/read/dump/dump_layout.h"
 
+#include "reporter/read/text/delimiter.h"
+
 enum { PREVIEW_LINES = 50, SCUA_FIELDS = 13, SCUA_NODES_FIELD = 4 };
 
 #define SCUA_COLUMNS_BEFORE_GPUS \
@@ -78,31 +80,6 @@ static struct dump_layout with_delimiter(const char *delimiter, const char *line
     return layout;
 }
 
-#define LETTERS_AND_DIGITS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
-
-static void add_sign_after(GPtrArray *delimiters, const char *line, const char *word)
-{
-    const char *start = line + strspn(line, word);
-    size_t length = strcspn(start, LETTERS_AND_DIGITS "\" ");
-    if (length > 0 && length < sizeof((struct dump_layout){0}.delimiter))
-        g_ptr_array_add(delimiters, g_strndup(start, length));
-}
-
-// The usual ones, and whatever follows the line's first word or job id.
-static char **delimiters_for(const char *line, const char *given)
-{
-    static const char *const usual[] = {"|", "::", ",", ";", "\t"};
-    if (given)
-        return g_strdupv((char *[]){(char *)given, NULL});
-    GPtrArray *delimiters = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
-        g_ptr_array_add(delimiters, g_strdup(usual[i]));
-    add_sign_after(delimiters, line, LETTERS_AND_DIGITS);
-    add_sign_after(delimiters, line, LETTERS_AND_DIGITS "_.+%");
-    g_ptr_array_add(delimiters, NULL);
-    return (char **)g_ptr_array_free(delimiters, false);
-}
-
 static Records *records_for(const struct dump_layout *layout)
 {
     return records_new((struct dialect){layout->delimiter, layout->quoting});
@@ -114,31 +91,28 @@ static bool is_command(const char *line)
     return option && (g_ascii_isalpha(option[2]) || option[2] == '-');
 }
 
-// Of delimiters that find as many headings, ^|^ is better than |, and :: than :.
-static bool cuts_better(const struct dump_layout *layout, const struct dump_layout *other)
+// Returns how many of the line's headings are known.
+static size_t cut_header(struct dump_layout *layout, const char *delimiter, const char *line)
 {
-    return layout->field_count == other->field_count
-               ? strlen(layout->delimiter) > strlen(other->delimiter)
-               : layout->field_count < other->field_count;
+    *layout = with_delimiter(delimiter, line);
+    g_autoptr(Records) records = records_for(layout);
+    const struct record *record = records_split(records, line);
+    return place_columns(layout, record->fields, record->count);
 }
 
-// Takes the line for a header, and returns how many of its headings are known.
-static size_t read_header(struct dump_layout *best, const char *line, const char *given)
+// Of delimiters that find as many headings, ^|^ is better than |, and :: than :.
+static size_t score_header(const char *delimiter, const void *line)
 {
-    size_t most_known = 0;
-    g_auto(GStrv) delimiters = delimiters_for(line, given);
-    for (char **delimiter = delimiters; *delimiter; delimiter++) {
-        struct dump_layout layout = with_delimiter(*delimiter, line);
-        g_autoptr(Records) records = records_for(&layout);
-        const struct record *record = records_split(records, line);
-        size_t known = place_columns(&layout, record->fields, record->count);
-        if (known > most_known ||
-            (known > 0 && known == most_known && cuts_better(&layout, best))) {
-            most_known = known;
-            *best = layout;
-        }
-    }
-    return most_known;
+    struct dump_layout layout;
+    size_t known = cut_header(&layout, delimiter, line);
+    return known << 32 | (LINE_MOST_BYTES + 1 - layout.field_count) << 8 | strlen(delimiter);
+}
+
+static size_t read_header(struct dump_layout *layout, const char *line, const char *given)
+{
+    struct delimiter delimiter;
+    delimiter_guess(&delimiter, given, line, score_header, line);
+    return cut_header(layout, delimiter.text, line);
 }
 
 static bool find_header(struct dump_layout *best, char **preview, const char *given)
@@ -165,29 +139,36 @@ bool dump_layout_of_header(struct dump_layout *layout, const char *line, const c
     return known > 2 || (known == 2 && !dump_layout_lacks(layout));
 }
 
-// The delimiter that cuts the most lines into `count` fields. Returns how many it does.
-static size_t fit_delimiter(struct dump_layout *best, char **preview, const char *given,
+struct headless {
+    char **lines;
+    size_t field_count;
+};
+
+// By the lines that it cuts rightly. In a tie, ^|^ is better than sacct's |, and that than the
+// rest.
+static size_t score_rows(const char *delimiter, const void *context)
+{
+    const struct headless *dump = context;
+    struct dump_layout layout = with_delimiter(delimiter, "");
+    size_t fitting = 0;
+    for (char **line = dump->lines; *line; line++) {
+        g_autoptr(Records) records = records_for(&layout);
+        const struct record *record = records_split(records, *line);
+        fitting += record->count >= dump->field_count && record->count <= dump->field_count + 1 &&
+                   record_filled(record) <= dump->field_count;
+    }
+    return fitting << 8 | (strlen(delimiter) > 2 ? strlen(delimiter) : delimiter[0] == '|');
+}
+
+// Returns how many lines have `count` fields.
+static size_t fit_delimiter(struct dump_layout *layout, char **preview, const char *given,
                             size_t count)
 {
-    size_t most_fitting = 0;
-    g_auto(GStrv) delimiters = delimiters_for(preview[0] ? preview[0] : "", given);
-    for (char **delimiter = delimiters; *delimiter; delimiter++) {
-        struct dump_layout layout = with_delimiter(*delimiter, "");
-        size_t fitting = 0;
-        for (size_t i = 0; preview[i]; i++) {
-            g_autoptr(Records) records = records_for(&layout);
-            const struct record *record = records_split(records, preview[i]);
-            fitting += record->count >= count && record->count <= count + 1 &&
-                       record_filled(record) <= count;
-        }
-        bool longer = fitting == most_fitting && strstr(*delimiter, best->delimiter) &&
-                      strlen(*delimiter) > 2;
-        if (fitting > most_fitting || delimiter == delimiters || longer) {
-            most_fitting = fitting;
-            *best = layout;
-        }
-    }
-    return most_fitting;
+    struct delimiter delimiter;
+    size_t score = delimiter_guess(&delimiter, given, preview[0], score_rows,
+                                   &(struct headless){preview, count});
+    *layout = with_delimiter(delimiter.text, "");
+    return score >> 8;
 }
 
 // SCUA goes by position, so its dumps may have any first line, or begin with a step.

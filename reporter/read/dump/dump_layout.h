@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reporter/model/dump_format.h"
+#include "reporter/model/period.h"
 #include "reporter/read/text/records.h"
 
 // X(identifier, the headings that mean it, best first, in the form that heading_key gives)
@@ -72,9 +73,10 @@ struct dump_layout {
     int places[COLUMN_COUNT];                  // each column's field; -1 if the dump lacks it
     struct free_text texts[LAYOUT_MOST_TEXTS]; // from left to right
     size_t text_count;
-    bool of_scua;          // rows are steps on their own, not jobs followed by their steps
-    bool elapsed_by_clock; // the column is Elapsed, which sacct writes as HH:MM:SS
-    bool exact_numbers;    // as workviz writes them, so that 1.234 is no more than it seems
+    struct zone_cache *zone; // for its dates; the reader's to set
+    bool of_scua;            // rows are steps on their own, not jobs followed by their steps
+    bool elapsed_by_clock;   // the column is Elapsed, which sacct writes as HH:MM:SS
+    bool exact_numbers;      // as workviz writes them, so that 1.234 is no more than it seems
 };
 
 // `columns`, separated by commas, and `delimiter` may be NULL, to be found from the first lines.

@@ -101,7 +101,7 @@ const char *duration_fault(const char *text)
     return number_fault(text, "is not a duration");
 }
 
-bool parse_moment(const char *text, int64_t not_before, int64_t *time)
+bool parse_moment(struct zone_cache *zone, const char *text, int64_t not_before, int64_t *time)
 {
     *time = 0;
     if (!g_ascii_isdigit(text[0]))
@@ -111,7 +111,7 @@ bool parse_moment(const char *text, int64_t not_before, int64_t *time)
     const char *end = text;
     uint64_t number = read_digits(&end);
     if (*end || end - text < 9 || end - text > 10)
-        return time_parse(text, not_before, time);
+        return time_parse(zone, text, not_before, time);
     *time = (int64_t)number;
     return true;
 }
@@ -138,19 +138,19 @@ double named_tres_count(const char *tres, const char *name)
 
 double gres_gpu_count(const char *gres)
 {
-    // Slurm 19.05 may write its number for "gpu".
-    static GRegex *form;
-    if (!form)
-        form = g_regex_new("(?:^|,)(?:gres[:/])?(?:gpu|7696487)(:(?!\\d+(?:[,(]|$))[^:=,(]+)?"
-                           "(?:[:=](\\d+))?(?=[,(]|$)",
-                           G_REGEX_RAW, 0, NULL);
     double counts[2] = {0}; // with no type, and with one
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(form, gres, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *type = g_match_info_fetch(match, 1);
-        g_autofree char *count = g_match_info_fetch(match, 2);
-        counts[type && type[0]] += count && count[0] ? g_ascii_strtod(count, NULL) : 1;
+    g_auto(GStrv) items = g_strsplit(gres, ",", 0);
+    for (char **item = items; *item; item++) {
+        bool prefixed = g_str_has_prefix(*item, "gres:") || g_str_has_prefix(*item, "gres/");
+        (*item)[strcspn(*item, "(")] = '\0';
+        g_auto(GStrv) words = g_strsplit_set(*item + (prefixed ? strlen("gres:") : 0), ":=", 0);
+        // Slurm 19.05 may write its number for "gpu".
+        if (g_strcmp0(words[0], "gpu") != 0 && g_strcmp0(words[0], "7696487") != 0)
+            continue;
+        guint last = g_strv_length(words) - 1;
+        double count = NAN;
+        bool counted = last > 0 && parse_digits(words[last], &count) && !isnan(count);
+        counts[last > counted] += counted ? count : 1;
     }
     return MAX(counts[0], counts[1]);
 }

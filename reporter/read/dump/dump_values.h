@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "reporter/model/period.h"
 #include "schema/base/error.h"
 
 // The common case: nothing but digits, few enough to be exact.
@@ -69,7 +70,7 @@ bool parse_scaled(const char *text, double step, double *value);
 bool parse_duration(const char *text, double *seconds);
 
 // Unix time or a date and time; 0 for sacct's words for none. See time_parse for `not_before`.
-bool parse_moment(const char *text, int64_t not_before, int64_t *time);
+bool parse_moment(struct zone_cache *zone, const char *text, int64_t not_before, int64_t *time);
 
 // The count under a name in a text such as cpu=64,gres/gpu=2: 0 if absent, NaN if the text is
 // empty. Counts by type, as gres/gpu:a100=2, are added up where there is no total.

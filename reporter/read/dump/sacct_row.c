@@ -89,28 +89,28 @@ static inline int64_t time_of(struct reader *reader, enum column column, int64_t
 {
     int64_t time = 0;
     if (layout_has(reader->layout, column) &&
-        !parse_moment(text_of(reader, column), not_before, &time))
+        !parse_moment(reader->layout->zone, text_of(reader, column), not_before, &time))
         reject(reader, column, "is not a time such as 2026-11-30T23:00:00");
     return time;
 }
 
 // How much later a text's second meaning is, in the hour that occurs twice; else 0.
-static int64_t leeway_of(const char *text)
+static int64_t leeway_of(const struct reader *reader, const char *text)
 {
     int64_t first = 0;
     int64_t second = 0;
-    parse_moment(text, 0, &first);
-    parse_moment(text, first + 1, &second);
+    parse_moment(reader->layout->zone, text, 0, &first);
+    parse_moment(reader->layout->zone, text, first + 1, &second);
     return second - first;
 }
 
-int64_t sacct_row_leeway(const struct sacct_row *row)
+int64_t sacct_row_leeway(const struct sacct_row *row, const struct dump_layout *layout)
 {
     const struct allocation *allocation = &row->step.allocation;
     int64_t start = 0;
     int64_t end = 0;
-    parse_moment(row->start_text, allocation->start + 1, &start);
-    parse_moment(row->end_text, allocation->end + 1, &end);
+    parse_moment(layout->zone, row->start_text, allocation->start + 1, &start);
+    parse_moment(layout->zone, row->end_text, allocation->end + 1, &end);
     return start > allocation->start && (end == 0 || end > allocation->end)
                ? start - allocation->start
                : 0;
@@ -118,8 +118,9 @@ int64_t sacct_row_leeway(const struct sacct_row *row)
 
 static const char *doubt_about(const struct reader *reader, double elapsed)
 {
-    if (isnan(elapsed) &&
-        leeway_of(text_of(reader, COLUMN_START)) + leeway_of(text_of(reader, COLUMN_END)) > 0)
+    if (isnan(elapsed) && leeway_of(reader, text_of(reader, COLUMN_START)) +
+                                  leeway_of(reader, text_of(reader, COLUMN_END)) >
+                              0)
         return "a time here occurs twice, as the clocks go back; add the column ElapsedRaw to tell "
                "which is meant";
     if (reader->layout->elapsed_by_clock && elapsed > 0 && elapsed <= MOST_LIKELY_DAYS &&
@@ -150,8 +151,8 @@ static void read_times(struct reader *reader, struct sacct_row *row)
     if (!layout_has(reader->layout, COLUMN_START))
         start = end ? MAX(end - length, UNDATED_START) : UNDATED_START;
     else if (!isnan(elapsed) && end - start > length &&
-             end - start - length >= leeway_of(row->start_text))
-        start += leeway_of(row->start_text);
+             end - start - length >= leeway_of(reader, row->start_text))
+        start += leeway_of(reader, row->start_text);
     if (!isnan(elapsed) && end < start + length)
         end = start + length;
     if (start != 0 && (end < start || (double)(end - start) > LONGEST_SECONDS))

@@ -42,4 +42,4 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
 void sacct_row_identify(struct sacct_row *row, const struct dump_layout *layout);
 
 // The seconds by which the row may be later than it was read to be, as the clocks went back.
-int64_t sacct_row_leeway(const struct sacct_row *row);
+int64_t sacct_row_leeway(const struct sacct_row *row, const struct dump_layout *layout);

@@ -3,31 +3,42 @@
 
 #include <unistd.h>
 
+#include "reporter/read/dump/dump_values.h"
 #include "reporter/read/slurm/libslurm.h"
-#include "reporter/read/slurm/slurm_cluster.h"
-#include "reporter/usage/apportion.h"
 
-struct node_shape controller_shape(const struct config *config, const char *partition)
+static double each_node(double total, double nodes)
 {
-    static GHashTable *shapes;
-    struct node_shape shape = config_shape(config, partition);
-    if (!isnan(shape.cores) || !partition)
-        return shape;
-    if (!shapes) {
-        shapes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-        slurm_partition_shapes(shapes, NULL);
-    }
-    node_shape_fill(&shape, g_hash_table_lookup(shapes, partition));
-    return shape;
+    return fmod(total, nodes) == 0 ? total / nodes : NAN;
 }
 
-void controller_charge(const struct config *config, struct job *jobs, size_t count)
+static void ask_for_shapes(GHashTable *shapes, GError **error)
 {
-    for (struct job *job = jobs; job < jobs + count; job++) {
-        job->shape = controller_shape(config, job->partition);
-        node_shape_fill(&job->shape, &(struct node_shape){.max_watts = DEFAULT_MAX_WATTS});
+    partition_info_msg_t *partitions = NULL;
+    if (!libslurm_start(error))
+        return;
+    libslurm_enter();
+    if (!libslurm_leave(slurm_load_partitions(0, &partitions, SHOW_ALL) == SLURM_SUCCESS,
+                        "slurmctld", error))
+        return;
+    for (uint32_t i = 0; i < partitions->record_count; i++) {
+        const partition_info_t *partition = &partitions->partition_array[i];
+        double gpus =
+            named_tres_count(partition->tres_fmt_str ? partition->tres_fmt_str : "", "gres/gpu");
+        struct node_shape shape = {each_node(partition->total_cpus, partition->total_nodes),
+                                   each_node(gpus, partition->total_nodes), NAN};
+        g_hash_table_insert(shapes, g_strdup(partition->name), g_memdup2(&shape, sizeof shape));
     }
-    jobs_charge(jobs, count, time(NULL));
+    slurm_free_partition_info_msg(partitions);
+}
+
+const struct node_shape *controller_shape(struct controller *controller, const char *partition,
+                                          GError **error)
+{
+    if (partition && !controller->shapes) {
+        controller->shapes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        ask_for_shapes(controller->shapes, error);
+    }
+    return partition ? g_hash_table_lookup(controller->shapes, partition) : NULL;
 }
 
 // NULL if there is no answer for this cluster.

@@ -4,11 +4,21 @@
 
 #include "reporter/model/job.h"
 
-// The shape of a partition's nodes. slurmctld is asked, once, for what the configuration lacks.
-struct node_shape controller_shape(const struct config *config, const char *partition);
+// Its answers so far. It starts as zeros.
+typedef struct controller {
+    GHashTable *shapes;
+} Controller;
 
-// Fills in the shapes of these jobs, and then their steps' charges as reports have them.
-void controller_charge(const struct config *config, struct job *jobs, size_t count);
+static inline void controller_clear(struct controller *controller)
+{
+    g_clear_pointer(&controller->shapes, g_hash_table_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Controller, controller_clear)
+
+// The mean of a partition's nodes, unknown where that is not a whole number; NULL if there is no
+// such partition. It asks once, so only the first call can set an error.
+const struct node_shape *controller_shape(struct controller *controller, const char *partition,
+                                          GError **error);
 
 struct open_job {
     uint32_t id;

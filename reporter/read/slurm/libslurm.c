@@ -3,67 +3,43 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <sys/mman.h>
+#include <slurm/slurm_errno.h>
 #include <unistd.h>
 
 // A copy of libslurm's, which must not take the place of that one.
 slurm_conf_t slurm_conf __attribute__((visibility("hidden")));
 
 static void *library;
-static int real_stderr = -1; // while libslurm's is held back
-static int held_fd = -1;
+static struct libslurm_listener the_listener;
 
-// Restores standard error, and returns the first complaint held back, or NULL.
-static char *release_stderr(void)
+void libslurm_listen(struct libslurm_listener listener)
 {
-    char text[1024] = "";
-    if (real_stderr < 0)
-        return NULL;
-    dup2(real_stderr, STDERR_FILENO);
-    close(real_stderr);
-    real_stderr = -1;
-    if (pread(held_fd, text, sizeof text - 1, 0) <= 0)
-        return NULL;
-
-    // An upgrade can leave the old library beside the new plugins.
-    if (strstr(text, "Incompatible Slurm plugin"))
-        return g_strdup("its plugins are of another release; " LIBSLURM_REBUILD);
-    text[strcspn(text, "\n")] = '\0';
-    const char *label = strstr(text, "error: ") ? strstr(text, "error: ") : strstr(text, "fatal: ");
-    return g_strdup(label ? label + strlen("error: ") : text);
-}
-
-static void report_fatal_exit(void)
-{
-    if (real_stderr < 0)
-        return;
-    g_autofree char *cause = release_stderr();
-    fprintf(stderr, "workviz: Slurm: %s\n", cause ? cause : "its library ended the program");
-    _exit(EXIT_FAILURE);
+    the_listener = listener;
 }
 
 void libslurm_enter(void)
 {
-    if (held_fd < 0) {
-        held_fd = memfd_create("libslurm", MFD_CLOEXEC);
-        (void)atexit(report_fatal_exit);
-    }
-    if (held_fd >= 0 && ftruncate(held_fd, 0) == 0 && lseek(held_fd, 0, SEEK_SET) == 0) {
-        real_stderr = dup(STDERR_FILENO);
-        dup2(held_fd, STDERR_FILENO);
-    }
+    if (the_listener.before)
+        the_listener.before();
     errno = 0;
+}
+
+// Most failures are of a daemon that is down or busy.
+static enum error_code code_of(int cause)
+{
+    if (cause == ESLURM_ACCESS_DENIED || cause == SLURM_PROTOCOL_AUTHENTICATION_ERROR)
+        return ERROR_DENIED;
+    if (cause == ESLURM_DB_QUERY_TOO_WIDE || cause == ESLURM_RESULT_TOO_LARGE)
+        return ERROR_TOO_LARGE;
+    return cause == SLURM_PROTOCOL_VERSION_ERROR ? ERROR_UNSUPPORTED : ERROR_PASSING;
 }
 
 bool libslurm_leave(bool succeeded, const char *what, GError **error)
 {
-    int code = errno;
-    g_autofree char *cause = release_stderr();
-    if (!succeeded)
-        error_set(error, "%s: %s", what, cause ? cause : slurm_strerror(code));
-    errno = code;
-    return succeeded;
+    int cause = errno;
+    g_autofree char *complaint = the_listener.after ? the_listener.after() : NULL;
+    return succeeded || FAIL_AS(error, code_of(cause), "%s: %s", what,
+                                complaint ? complaint : slurm_strerror(cause));
 }
 
 bool libslurm_load(GError **error)
@@ -76,13 +52,8 @@ bool libslurm_load(GError **error)
 
 void *libslurm_symbol(const char *name)
 {
-    g_assert(library);
-    void *address = dlsym(library, name);
-    if (!address) {
-        g_free(release_stderr());
-        fprintf(stderr, "workviz: %s; " LIBSLURM_REBUILD "\n", dlerror());
-        exit(EXIT_FAILURE);
-    }
+    void *address = library ? dlsym(library, name) : NULL;
+    g_assert(address); // it was in the headers of this very soname
     return address;
 }
 

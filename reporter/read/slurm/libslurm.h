@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// libslurm, made to behave like a library: what it prints, even on its way to ending the process,
-// becomes a one-line error.
+// Loads libslurm, and turns its failures into errors. libslurm has one state for the whole process,
+// and may print or exit; so a program that must outlive it calls it from a child.
 #pragma once
 
 #include <slurm/slurm.h>
@@ -67,8 +67,15 @@ bool libslurm_load(GError **error);
 // Loads it and reads slurm.conf, the first time.
 bool libslurm_start(GError **error);
 
-// Brackets calls to libslurm, holding back what they print. Unless they `succeeded`, libslurm_leave
-// sets an error: `what`, then the cause.
+// Is told of each bracket of calls. `after` returns their first complaint, or NULL.
+struct libslurm_listener {
+    void (*before)(void);
+    char *(*after)(void);
+};
+void libslurm_listen(struct libslurm_listener listener);
+
+// Brackets calls to libslurm. Unless they `succeeded`, libslurm_leave sets an error: `what`, then
+// the cause.
 void libslurm_enter(void);
 bool libslurm_leave(bool succeeded, const char *what, GError **error);
 

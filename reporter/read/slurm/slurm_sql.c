@@ -2,11 +2,9 @@
 #include "reporter/read/slurm/slurm_sql.h"
 
 #include <inttypes.h>
-#include <pwd.h>
 
 #include "reporter/model/job_builder.h"
 #include "reporter/read/slurm/slurm_terms.h"
-#include "reporter/store/summaries.h"
 
 enum { STATE_RESIZING = 0x2000, PROGRESS_ROWS = 1 << 16 };
 
@@ -65,6 +63,7 @@ struct slurm_sql {
     struct lookup associations;
     struct lookup qos;
     struct gpu_tres gpus;
+    GHashTable *user_names;
     GStringChunk *strings;
 };
 
@@ -126,7 +125,7 @@ struct slurm_sql *slurm_sql_open(struct db *db, const struct config *config, GEr
     struct slurm_sql *sql = g_new(struct slurm_sql, 1);
     *sql = (struct slurm_sql){
         db, config, g_strdup_printf("`%s`.`%s", config->database.slurm_name, cluster->str),
-        .strings = g_string_chunk_new(256)};
+        .user_names = user_names_new(), .strings = g_string_chunk_new(256)};
     if (load_names(sql, error))
         return sql;
     slurm_sql_close(sql);
@@ -139,6 +138,7 @@ void slurm_sql_close(struct slurm_sql *sql)
     clear_lookup(&sql->qos);
     g_string_chunk_free(sql->strings);
     gpu_tres_clear(&sql->gpus);
+    g_hash_table_unref(sql->user_names);
     g_free(sql->prefix);
     g_free(sql);
 }
@@ -201,7 +201,7 @@ static struct job job_of(const struct scan *scan, MYSQL_ROW row)
         slurm_row_start(integer(row[AT_SUBMIT]), job.allocation.start, job.allocation.end);
     job.allocation.joules = slurm_joules(tres_count(row[AT_JOB + AT_TRES], TRES_ENERGY, NAN));
     if (!job.user)
-        job.user = user_name(job.uid);
+        job.user = user_name(sql->user_names, job.uid);
     if (!job.account)
         job.account = look_up(&sql->associations, row[AT_ASSOCIATION], ASSOCIATION_ACCOUNT);
     return job;
@@ -255,36 +255,6 @@ static bool take_row(void *context, MYSQL_ROW row, GError **error)
     return true;
 }
 
-// Summaries come over a second connection, a window at a time: joining them doubles the query's
-// time.
-struct window {
-    struct db *db;
-    const char *cluster;
-    struct summaries *summaries;
-    uint64_t first;
-    uint64_t last;
-    struct job_sink sink;
-};
-
-static bool attach_summaries(void *context, struct job *jobs, size_t count, GError **error)
-{
-    struct window *window = context;
-    for (struct job *job = jobs; job < jobs + count; job++) {
-        if (!window->summaries || job->db_index < window->first || job->db_index > window->last) {
-            g_clear_pointer(&window->summaries, summaries_free);
-            window->first = job->db_index;
-            window->summaries = summaries_fetch_from(window->db, window->cluster, window->first,
-                                                     &window->last, error);
-            if (!window->summaries)
-                return false;
-        }
-        summaries_attach(window->summaries, job);
-        if (!window->sink.take(window->sink.context, job, 1, error))
-            return false;
-    }
-    return true;
-}
-
 static char *make_query(const struct slurm_sql *sql, const struct job_query *query)
 {
     GString *text = g_string_new(NULL);
@@ -296,9 +266,9 @@ static char *make_query(const struct slurm_sql *sql, const struct job_query *que
                     " OR (j.state = %d AND j.time_end >= %" PRId64 "))",
                     sql->prefix, sql->prefix, query->period.end, query->period.start,
                     STATE_RESIZING, query->period.start - RESIZED_BEFORE_SECONDS);
-    const struct passwd *user = query->user ? getpwnam(query->user) : NULL;
-    if (user)
-        g_string_append_printf(text, " AND j.id_user = %u", user->pw_uid);
+    uint32_t uid = 0;
+    if (user_id(query->user, &uid))
+        g_string_append_printf(text, " AND j.id_user = %u", uid);
     if (query->accounts) {
         g_string_append(text, " AND IFNULL(j.account, '') IN (''");
         for (guint i = 0; i < query->accounts->len; i++)
@@ -311,16 +281,11 @@ static char *make_query(const struct slurm_sql *sql, const struct job_query *que
 bool slurm_sql_scan(struct slurm_sql *sql, const struct job_query *query, struct job_sink sink,
                     GError **error)
 {
-    g_autoptr(Db) second = db_connect(sql->config, DB_READ, error);
-    if (!second)
-        return false;
     g_autofree char *text = make_query(sql, query);
-    struct window window = {second, sql->config->cluster, .sink = sink};
-    g_auto(JobBuilder) builder = job_builder_new((struct job_sink){attach_summaries, &window});
+    g_auto(JobBuilder) builder = job_builder_new(sink);
     struct scan scan = {sql, query, &builder, g_string_chunk_new(32), .now = time(NULL)};
     bool read =
         db_stream(sql->db, text, take_row, &scan, error) && job_builder_flush(&builder, error);
     g_string_chunk_free(scan.labels);
-    g_clear_pointer(&window.summaries, summaries_free);
     return read;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Jobs streamed from slurmdbd's tables, joined with their summaries. This bypasses PrivateData, so
+// Jobs streamed from slurmdbd's tables. This bypasses PrivateData, so
 // it is for those who hold the read account's password.
 #pragma once
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/read/slurm/slurm_terms.h"
 
+#include <glib-unix.h>
 #include <math.h>
 #include <pwd.h>
 #include <stdbool.h>
@@ -90,15 +91,26 @@ const char *slurm_state_name(uint32_t state)
     return (state & 0xff) < G_N_ELEMENTS(names) ? names[state & 0xff] : NULL;
 }
 
-const char *user_name(uint32_t uid)
+GHashTable *user_names_new(void)
 {
-    // A directory service is slow, and a month has millions of jobs.
-    static GHashTable *known;
-    if (!known)
-        known = g_hash_table_new(NULL, NULL);
+    return g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+bool user_id(const char *name, uint32_t *uid)
+{
+    g_autofree struct passwd *entry = name ? g_unix_get_passwd_entry(name, NULL) : NULL;
+    *uid = entry ? entry->pw_uid : 0;
+    return entry != NULL;
+}
+
+const char *user_name(GHashTable *known, uint32_t uid)
+{
     char *name = g_hash_table_lookup(known, GUINT_TO_POINTER(uid));
     if (!name) {
-        const struct passwd *entry = getpwuid(uid);
+        char texts[16 * 1024];
+        struct passwd room;
+        struct passwd *entry = NULL;
+        getpwuid_r(uid, &room, texts, sizeof texts, &entry);
         name = entry ? g_strdup(entry->pw_name) : g_strdup_printf("%u", uid);
         g_hash_table_insert(known, GUINT_TO_POINTER(uid), name);
     }

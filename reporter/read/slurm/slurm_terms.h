@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { TRES_CPU = 1, TRES_ENERGY = 3, TRES_NODE = 4 };
@@ -36,8 +37,13 @@ double slurm_joules(double reported);
 
 const char *slurm_state_name(uint32_t state);
 
-// The local name of a user whose job has no association, else the number.
-const char *user_name(uint32_t uid);
+// The local name of a user whose job has no association, else the number. `known` keeps the
+// answers, as a directory service is slow.
+const char *user_name(GHashTable *known, uint32_t uid);
+GHashTable *user_names_new(void);
+
+// False for NULL, and for a name that this host does not know.
+bool user_id(const char *name, uint32_t *uid);
 
 // A requested CPU frequency, kept in `strings`; NULL for none.
 const char *slurm_frequency_name(uint32_t frequency, GStringChunk *strings);

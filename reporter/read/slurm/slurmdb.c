@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <pwd.h>
 
 #include "reporter/read/slurm/slurm_terms.h"
 #include "reporter/read/slurm/slurmdb_private.h"
@@ -50,6 +49,7 @@ struct slurmdb *slurmdb_open(const char *cluster, GError **error)
         return NULL;
     struct slurmdb *slurm = g_new0(struct slurmdb, 1);
     slurm->qos_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    slurm->user_names = user_names_new();
     slurm->clusters =
         libslurm_strings((const char *[]){cluster ? cluster : slurm_conf.cluster_name}, 1);
 
@@ -71,6 +71,7 @@ void slurmdb_close(struct slurmdb *slurm)
     libslurm_leave(true, NULL, NULL);
     slurm_list_destroy(slurm->clusters);
     g_hash_table_unref(slurm->qos_names);
+    g_hash_table_unref(slurm->user_names);
     gpu_tres_clear(&slurm->gpus);
     g_free(slurm);
 }
@@ -112,7 +113,7 @@ static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *r
         .db_index = record->db_index,
         .leader_id = record->het_job_id ? record->het_job_id : record->jobid,
         .uid = record->uid,
-        .user = record->user ? record->user : user_name(record->uid),
+        .user = record->user ? record->user : user_name(slurm->user_names, record->uid),
         .account = record->account,
         .row = {record->array_task_id == NO_VAL ? 0 : record->array_job_id, record->array_task_id,
                 record->state, record->admin_comment, record->system_comment},
@@ -291,10 +292,10 @@ static bool scan_crossing(struct slurmdb *slurm, struct scan *scan, struct job_s
 
 static SlurmList *user_filter(const char *user)
 {
-    const struct passwd *entry = user ? getpwnam(user) : NULL;
-    if (!entry)
+    uint32_t number = 0;
+    if (!user_id(user, &number))
         return NULL; // the name may still be in the accounting
-    g_autofree char *uid = g_strdup_printf("%u", entry->pw_uid);
+    g_autofree char *uid = g_strdup_printf("%u", number);
     return libslurm_strings((const char *[]){uid}, 1);
 }
 
@@ -325,13 +326,12 @@ bool slurmdb_scan(struct slurmdb *slurm, const struct job_query *query, struct j
                                                                   .acct_list = accounts,
                                                                   .userid_list = users},
                                              &fault);
-        if (!records && seconds > 1 &&
-            (errno == ESLURM_DB_QUERY_TOO_WIDE || errno == ESLURM_RESULT_TOO_LARGE)) {
+        if (seconds > 1 && error_code(fault) == ERROR_TOO_LARGE) {
             longest = seconds /= 2;
             continue;
         }
         if (!records)
-            return FAIL(error, "%s", fault->message);
+            return FAIL_WITH(error, &fault);
         note_resized(&scan, records);
         if (!deliver(slurm, records, lies_in_slice, &scan, sink, error))
             return false;

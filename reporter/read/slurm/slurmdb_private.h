@@ -11,6 +11,7 @@ struct slurmdb {
     int socket; // -1 if it was not found
     SlurmList *clusters;
     GHashTable *qos_names; // by id
+    GHashTable *user_names;
     struct gpu_tres gpus;
 };
 

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/command/selection.h"
+#include "reporter/query/selection.h"
 
 #include <errno.h>
 
-#include "reporter/command/command.h"
 #include "reporter/read/catalog/areas.h"
 #include "reporter/read/catalog/catalog_file.h"
 #include "reporter/read/dump/dump_values.h"
@@ -21,29 +20,11 @@ void selection_clear(struct selection *selection)
     g_clear_pointer(&selection->notes, g_ptr_array_unref);
 }
 
-GOptionGroup *selection_options(struct selection *selection, bool of_usage)
-{
-#define X(member, option, letter, argument, help) \
-    TEXT_OPTION(option, letter, &selection->given.member, argument, help),
-    const GOptionEntry common[] = {
-        SELECTION_OPTIONS(X) FLAG_OPTION("anonymise", 0, &selection->given.anonymise,
-                                         "Show users as user0, user1 and so on"),
-        {0},
-    };
-    const GOptionEntry usage[] = {USAGE_OPTIONS(X){0}};
-#undef X
-    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
-    g_option_group_add_entries(group, common);
-    if (of_usage)
-        g_option_group_add_entries(group, usage);
-    return group;
-}
-
 static bool check_time(const char *text, int64_t *result, GError **error)
 {
     if (g_strcmp0(text, "now") == 0)
         *result = time(NULL) + 1;
-    else if (text && !time_parse(text, 0, result))
+    else if (text && !time_parse(&(struct zone_cache){0}, text, 0, result))
         return FAIL(error, "'%s' is not a time; write YYYY-MM-DD or YYYY-MM-DDTHH:MM", text);
     return true;
 }
@@ -99,7 +80,7 @@ static bool check_source(struct selection *s, GError **error)
            FAIL(error, "a delimiter has from 1 to 8 bytes");
 }
 
-bool selection_check(struct selection *s)
+bool selection_check(struct selection *s, GError **error)
 {
     s->notes = g_ptr_array_new_with_free_func(g_free);
     filter_init(&s->filter);
@@ -109,20 +90,11 @@ bool selection_check(struct selection *s)
     s->filter.qos = filter_list(s->given.qos);
     s->filter.omitted_states = filter_list(s->given.omitted_states);
 
-    g_autoptr(GError) error = NULL;
-    struct node_shape *shape = &s->rules.shape;
-    if (!check_period(s, &error) || !check_source(s, &error) ||
-        !check_unit(s->given.unit, &s->rules.unit, &error) ||
-        !check_count(s->given.cores_per_node, "cores a node", true, &shape->cores, &error) ||
-        !check_count(s->given.gpus_per_node, "GPUs a node", true, &shape->gpus, &error) ||
-        !check_count(s->given.max_watts, "the limit on watts", false, &shape->max_watts, &error)) {
-        command_wrong_call("%s", error->message);
-        return false;
-    }
-    int source = command_choice("--source", s->given.source,
-                                (const char *[]){"auto", "slurmdb", "sql", NULL});
-    s->source = (enum source)source;
-    return source >= 0;
+    return check_period(s, error) && check_source(s, error) &&
+           check_unit(s->given.unit, &s->unit, error) &&
+           check_count(s->given.cores_per_node, "cores a node", true, &s->shape.cores, error) &&
+           check_count(s->given.gpus_per_node, "GPUs a node", true, &s->shape.gpus, error) &&
+           check_count(s->given.max_watts, "the limit on watts", false, &s->shape.max_watts, error);
 }
 
 static struct config *open_config(const struct selection *s, GError **error)
@@ -133,7 +105,7 @@ static struct config *open_config(const struct selection *s, GError **error)
 #endif
     struct config *config = config_load_optional(s->given.config_path, error);
     if (config && !config->cluster && config_named_path())
-        command_say("going on without %s: %s", config_default_path(), g_strerror(ENOENT));
+        selection_warn(s, "going on without %s: %s", config_default_path(), g_strerror(ENOENT));
     return config;
 }
 
@@ -145,7 +117,7 @@ bool selection_open(struct selection *s, GError **error)
     const char *overlay =
         s->given.catalog || s->given.codes ? s->given.catalog : s->config->report.catalog;
     const char *projects = s->given.projects ? s->given.projects : s->config->report.projects;
-    g_autoptr(Catalog) catalog = catalog_load(overlay, s->given.codes, s->rules.as_scua, error);
+    g_autoptr(Catalog) catalog = catalog_load(overlay, s->given.codes, s->code_style, error);
     GHashTable *areas = catalog && projects ? areas_load(projects, error) : NULL;
     if (!catalog || (projects && !areas))
         return false;
@@ -213,8 +185,11 @@ void selection_note_unmatched(struct selection *s, bool any)
                 selection_add_note(s, "Nothing matched %s '%s'.", lists[i].what, *word);
 }
 
-void selection_say_notes(const GPtrArray *notes)
+void selection_warn(const struct selection *selection, const char *format, ...)
 {
-    for (guint i = 0; i < notes->len; i++)
-        command_say("%s", (const char *)notes->pdata[i]);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    selection->observer.warn(selection->observer.context, message);
 }

@@ -1,32 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/usage/scua_row.h"
+#include "reporter/scua/rules.h"
 
 #define SCUA_MOST_JOULES 1e16
-
-bool scua_is_missing_word(const char *text)
-{
-    static const char *const words[] = {"NA",   "N/A",  "n/a",  "NaN", "nan",  "-NaN", "-nan",
-                                        "NULL", "null", "#N/A", "#NA", "<NA>", NULL};
-    return g_strv_contains(words, text);
-}
-
-static void work_out_rightly(struct scua_row *row, const struct scua_rules *rules)
-{
-    struct usage *usage = &row->usage;
-    double cores = rules->shape.cores;
-    double seconds = usage->seconds < 0 ? 0 : usage->seconds;
-    bool in_gpus = rules->unit == UNIT_GPU;
-    double part = in_gpus ? usage->gpus / rules->shape.gpus : usage->tasks / cores;
-    usage->whole_nodes = !(usage->nodes == 1 && part > 0 && part < 1);
-
-    bool few_tasks = usage->nodes == 1 && usage->tasks > 0 && usage->tasks < cores;
-    usage->cores = isnan(cores) || few_tasks ? usage->tasks : usage->nodes * cores;
-    usage->amounts[UNIT_NODE] =
-        (usage->whole_nodes || rules->shared_nodes ? usage->nodes : part) * seconds;
-    usage->amounts[UNIT_CORE] = usage->cores * seconds;
-    usage->amounts[UNIT_GPU] = usage->gpus * seconds;
-    usage_set_node_energy(usage, row->joules / (seconds * usage->nodes), &rules->shape, UNIT_NODE);
-}
 
 static bool work_out_as_scua(struct scua_row *row, const struct scua_rules *rules)
 {
@@ -59,12 +34,11 @@ static bool work_out_as_scua(struct scua_row *row, const struct scua_rules *rule
     return true;
 }
 
-bool scua_row_work_out(struct scua_row *row, const struct scua_rules *rules)
+bool scua_rules_apply(const struct scua_rules *rules, struct scua_row *row)
 {
     if (rules->as_scua)
         return work_out_as_scua(row, rules);
-    if (!row->worked_out)
-        work_out_rightly(row, rules);
+    scua_row_work_out(row, &rules->shape, rules->unit, rules->shared_nodes);
     return !rules->drop_missing || !isnan(row->usage.joules);
 }
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The options that say which usage a command is about, and where it comes from.
+// Which usage is asked about, and where it comes from.
 #pragma once
 
+#include "reporter/read/catalog/code_files.h"
 #include "reporter/usage/filter.h"
 #include "reporter/usage/labels.h"
-#include "reporter/usage/scua_row.h"
 
 enum source { SOURCE_AUTO, SOURCE_SLURMDB, SOURCE_SQL };
 
@@ -51,11 +51,15 @@ typedef struct selection {
     bool needs_dates;
     bool lists_steps;                 // so none may be given the mean of several
     bool config_optional;             // as it always is for a file
+    bool wants_incomplete;            // to be told which of SCUA's rows lack a field
     struct node_shape fallback_shape; // what is zero here is unknown
-    struct scua_rules rules; // selection_check fills in the unit, and the shape that was given
+    struct code_style code_style;
+    enum source source;
+    struct observer observer;
 
     // From selection_check.
-    enum source source;
+    enum unit unit;
+    struct node_shape shape; // as given; reading a dump of SCUA's completes it
     struct period period;
     struct filter filter;
 
@@ -69,10 +73,8 @@ typedef struct selection {
 void selection_clear(struct selection *selection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
 
-GOptionGroup *selection_options(struct selection *selection, bool of_usage);
-
-// Checks the options. If they are wrong, says so and returns false.
-bool selection_check(struct selection *selection);
+// Reads what was given.
+bool selection_check(struct selection *selection, GError **error);
 
 // Reads the configuration, the catalog and the research areas.
 bool selection_open(struct selection *selection, GError **error);
@@ -85,5 +87,5 @@ void selection_add_note(struct selection *selection, const char *format, ...) G_
 // After reading, says what in the options matched no job. `any` is whether there is a result.
 void selection_note_unmatched(struct selection *selection, bool any);
 
-// Prints the notes on standard error, for output that has no place for them.
-void selection_say_notes(const GPtrArray *notes);
+// Tells the observer.
+void selection_warn(const struct selection *selection, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -4,8 +4,6 @@
 
 #include "reporter/model/usage.h"
 
-#define SCUA_SHAPE ((struct node_shape){.cores = 128, .gpus = 4, .max_watts = 850})
-
 // The name under which a dump kept by workviz holds time outside steps.
 #define OUTSIDE_STEPS "outside_steps"
 
@@ -17,16 +15,10 @@ struct scua_row {
     bool decimal_tasks; // NTasks is missing, or written with a decimal point
 };
 
-struct scua_rules {
-    struct node_shape shape; // where its cores are unknown, every node counts whole
-    enum unit unit;
-    bool as_scua;      // keep SCUA's arithmetic, faults and all
-    bool shared_nodes; // count a step on part of a node as having all of it
-    bool drop_missing;
-};
-
-// Completes the row's usage. False if the rules leave the row out.
-bool scua_row_work_out(struct scua_row *row, const struct scua_rules *rules);
+// Completes the row's usage, unless it is worked out. Where the shape's cores are unknown, or with
+// `whole_nodes`, a step on part of a node counts as having all of it.
+void scua_row_work_out(struct scua_row *row, const struct node_shape *shape, enum unit unit,
+                       bool whole_nodes);
 
 bool scua_is_missing_word(const char *text);
 
@@ -39,8 +31,3 @@ static inline bool scua_is_missing(const char *text)
     return (may_be || text[0] == '#' || text[0] == '-' || text[0] == '<') &&
            scua_is_missing_word(text);
 }
-
-// Passes on the rows that SCUA's wrapper makes of a job: its finished numbered steps, whole, or one
-// row for a job that had none.
-void scua_rows_of_job(const struct job *job, struct period period,
-                      void (*take)(void *, struct scua_row *), void *context);

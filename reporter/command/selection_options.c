@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reporter/command/selection_options.h"
+
+#include "reporter/command/command.h"
+#include "reporter/command/progress.h"
+
+GOptionGroup *selection_options(struct selection *selection, bool of_usage)
+{
+#define X(member, option, letter, argument, help) \
+    TEXT_OPTION(option, letter, &selection->given.member, argument, help),
+    const GOptionEntry common[] = {
+        SELECTION_OPTIONS(X) FLAG_OPTION("anonymise", 0, &selection->given.anonymise,
+                                         "Show users as user0, user1 and so on"),
+        {0},
+    };
+    const GOptionEntry usage[] = {USAGE_OPTIONS(X){0}};
+#undef X
+    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
+    g_option_group_add_entries(group, common);
+    if (of_usage)
+        g_option_group_add_entries(group, usage);
+    return group;
+}
+
+static void warn(void *context, const char *message)
+{
+    (void)context;
+    command_say("%s", message);
+}
+
+bool selection_accept(struct selection *selection)
+{
+    g_autoptr(GError) error = NULL;
+    if (!selection_check(selection, &error)) {
+        command_wrong_call("%s", error->message);
+        return false;
+    }
+    int source = command_choice("--source", selection->given.source,
+                                (const char *[]){"auto", "slurmdb", "sql", NULL});
+    selection->source = (enum source)source;
+    selection->observer = (struct observer){.warn = warn, .progress = progress_show};
+    return source >= 0;
+}
+
+void selection_say_notes(const GPtrArray *notes)
+{
+    for (guint i = 0; i < notes->len; i++)
+        command_say("%s", (const char *)notes->pdata[i]);
+}
