@@ -25,6 +25,7 @@ schema_sources = \
 	schema/base/file.c schema/base/file.h \
 	schema/base/keyed.c schema/base/keyed.h \
 	schema/base/order.h \
+	schema/base/shorthand.h \
 	schema/base/text.c schema/base/text.h \
 	schema/base/yaml_file.c schema/base/yaml_file.h \
 	schema/record/board_reader.c schema/record/board_reader.h \

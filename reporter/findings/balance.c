@@ -73,10 +73,8 @@ static struct phases add_up(const GArray *stretches, double least_seconds)
 static double collectives_of_a_rank(const struct summary *summary)
 {
     double count = 0;
-    for (guint i = 0; i < summary->calls->len; i++) {
-        const struct call_total *call = &g_array_index(summary->calls, struct call_total, i);
+    EACH(const struct call_total, call, summary->calls)
         count += call_group_named(call->name) == GROUP_COLLECTIVE ? call->count : 0;
-    }
     return count / summary->ranks;
 }
 
@@ -187,11 +185,9 @@ static void find_late_ranks(struct summary *summary, const struct evidence *evid
 // Other than MPI_Init; NULL if there is none.
 static const struct call_total *longest_call(const struct summary *summary)
 {
-    for (guint i = 0; i < summary->calls->len; i++) {
-        const struct call_total *call = &g_array_index(summary->calls, struct call_total, i);
+    EACH(const struct call_total, call, summary->calls)
         if (call_group_named(call->name) != GROUP_INIT)
             return call;
-    }
     return NULL;
 }
 

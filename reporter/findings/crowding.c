@@ -27,11 +27,9 @@ void find_crowding(struct summary *summary, const struct evidence *evidence)
 {
     const struct node_cpus *first = NULL; // by name
     unsigned count = 0;
-    for (guint i = 0; i < evidence->node_cpus->len; i++) {
-        const struct node_cpus *node = &g_array_index(evidence->node_cpus, struct node_cpus, i);
+    EACH(const struct node_cpus, node, evidence->node_cpus)
         if (shortage_of(node).cause && (count++ == 0 || strcmp(node->node, first->node) < 0))
             first = node;
-    }
     if (!first)
         return;
     const struct crowding *crowding = &first->crowding;

@@ -105,8 +105,7 @@ static struct lull last_lull(const struct part *part)
 static bool note_pieces(const struct part *part, struct node_lulls *node)
 {
     bool all_calls = true;
-    for (guint i = 0; i < part->pieces->len; i++) {
-        const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
+    EACH(const struct piece, piece, part->pieces) {
         all_calls &= !piece->left_out;
         for (guint j = 0; j < piece->ranks->len; j++)
             node->ready_ns =
@@ -220,11 +219,9 @@ static void add_lull(struct stall *stall, const char *node, const struct lull *l
 
 static const struct lull *lull_at(const struct node_lulls *node, int64_t time_ns)
 {
-    for (guint i = 0; i < node->lulls->len; i++) {
-        const struct lull *lull = &g_array_index(node->lulls, struct lull, i);
+    EACH(const struct lull, lull, node->lulls)
         if (lull->from_ns <= time_ns && time_ns < lull->to_ns)
             return lull;
-    }
     return NULL;
 }
 
@@ -237,8 +234,7 @@ static bool stall_from(const GArray *nodes, int64_t from_ns, struct stall *stall
     bool watched = true;
     bool closed = true;
     *stall = (struct stall){.lasted = true, .traffic_known = true};
-    for (guint i = 0; i < nodes->len; i++) {
-        const struct node_lulls *node = &g_array_index(nodes, struct node_lulls, i);
+    EACH(const struct node_lulls, node, nodes) {
         const struct lull *lull = lull_at(node, from_ns);
         if (!lull)
             return false;
@@ -282,10 +278,8 @@ bool stall_find(const GArray *nodes, struct stall *stall)
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(struct edge));
     for (guint i = 0; i < nodes->len; i++) {
         const GArray *lulls = g_array_index(nodes, struct node_lulls, i).lulls;
-        for (guint j = 0; j < lulls->len; j++) {
-            const struct lull *lull = &g_array_index(lulls, struct lull, j);
+        EACH(const struct lull, lull, lulls)
             g_array_append_vals(edges, ((struct edge[]){{lull->from_ns, 1}, {lull->to_ns, -1}}), 2);
-        }
     }
     g_array_sort(edges, ends_before_starts);
 

@@ -16,9 +16,7 @@ static void find_tcp_beside_rdma(struct summary *summary, const struct evidence 
     double sent = 0;
     double received = 0;
     double rdma = 0;
-    for (guint i = 0; i < evidence->traffics->len; i++) {
-        const struct node_traffic *node =
-            &g_array_index(evidence->traffics, struct node_traffic, i);
+    EACH(const struct node_traffic, node, evidence->traffics) {
         if (!node->rdma_port)
             continue;
         sent += node->ip_sent_bytes;
@@ -56,11 +54,9 @@ static void find_port_errors(struct summary *summary)
 {
     const struct port_total *worst = NULL;
     unsigned count = 0;
-    for (guint i = 0; i < summary->ports->len; i++) {
-        const struct port_total *port = &g_array_index(summary->ports, struct port_total, i);
+    EACH(const struct port_total, port, summary->ports)
         if (has_rising_errors(summary, port) && count++ == 0)
             worst = port;
-    }
     if (worst)
         finding_add(summary->findings, "slow_transport", "port_errors", NAN,
                     FACTS_ADD(facts_of_port(worst), FACT_NUMBER("more_ports", count - 1)));
@@ -68,8 +64,7 @@ static void find_port_errors(struct summary *summary)
 
 static void find_saturated_port(struct summary *summary)
 {
-    for (guint i = 0; i < summary->ports->len; i++) {
-        const struct port_total *port = &g_array_index(summary->ports, struct port_total, i);
+    EACH(const struct port_total, port, summary->ports) {
         if (port_is_saturated(port) && !has_rising_errors(summary, port)) {
             finding_add(summary->findings, "slow_transport", "saturated_counter", NAN,
                         facts_of_port(port));

@@ -37,8 +37,7 @@ static struct node_cpus cpus_of(const struct part *part, GStringChunk *strings)
 {
     struct node_cpus node = {g_string_chunk_insert_const(strings, part->node),
                              part->readings.crowding, part->cpus};
-    for (guint i = 0; i < part->pieces->len; i++) {
-        const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
+    EACH(const struct piece, piece, part->pieces) {
         node.crowding.ranks = MAX(node.crowding.ranks, piece->ranks->len);
         if (!part->readings.stall_ns ||
             (part->step_id >= 0 && piece->world_size > part->task_count))
@@ -94,8 +93,7 @@ static void cut_lull(struct lull *lull, const GArray *suspensions)
 
 void evidence_cut_suspensions(struct evidence_total *total, const GArray *suspensions)
 {
-    for (guint i = 0; i < total->evidence.lulls->len; i++) {
-        struct node_lulls *node = &g_array_index(total->evidence.lulls, struct node_lulls, i);
+    EACH(struct node_lulls, node, total->evidence.lulls) {
         node->ready_ns = suspensions_cut(suspensions, node->ready_ns);
         for (guint j = 0; j < node->lulls->len; j++)
             cut_lull(&g_array_index(node->lulls, struct lull, j), suspensions);
@@ -153,8 +151,7 @@ void evidence_add_runs(struct evidence_total *total, const struct summary *summa
     double most_late = 0;
     double queued_ns = 0;
     double running_ns = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
+    EACH_POINTER(const struct run, run, runs) {
         struct run_split split = run_split(run);
         double late = run_weight(run) * (split.seconds[MOMENT_LOST] - split.deadlock_seconds);
         worst = late > most_late ? run : worst;

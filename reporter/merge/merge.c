@@ -104,8 +104,7 @@ static bool make_pass(struct merge *merge, enum pass pass, GError **error)
         if (!part)
             return false;
 
-        for (guint j = 0; j < part->pieces->len; j++) {
-            const struct piece *piece = &g_array_index(part->pieces, struct piece, j);
+        EACH(const struct piece, piece, part->pieces) {
             const struct merged_run *merged = g_hash_table_lookup(merge->runs, &piece->run);
             if (pass == PASS_COUNT)
                 run_count(merged->run, piece);

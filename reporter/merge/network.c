@@ -23,8 +23,7 @@ bool network_add(struct summary *summary, const struct part *part, struct node_t
     const double ipoib_overhead = 1.1;
     double busiest = 0;
     *traffic = (struct node_traffic){.node = summary_text(summary, part->node)};
-    for (guint i = 0; i < part->readings.ports->len; i++) {
-        const struct part_port *port = &g_array_index(part->readings.ports, struct part_port, i);
+    EACH(const struct part_port, port, part->readings.ports) {
         struct port_total total = total_of(port);
         double bytes = total.sent_bytes + total.received_bytes;
         bool rdma = port->kind == PORT_RDMA;
@@ -90,8 +89,7 @@ void network_report(struct summary *summary, bool whole)
         return;
 
     summary->ip_sent_bytes = summary->ip_received_bytes = summary->port_errors = 0;
-    for (guint i = 0; i < summary->ports->len; i++) {
-        const struct port_total *port = &g_array_index(summary->ports, struct port_total, i);
+    EACH(const struct port_total, port, summary->ports) {
         bool rdma = strcmp(port->kind, port_kind_name(PORT_RDMA)) == 0;
         add_term(rdma ? &summary->rdma_sent_bytes : &summary->ip_sent_bytes, port->sent_bytes);
         add_term(rdma ? &summary->rdma_received_bytes : &summary->ip_received_bytes,

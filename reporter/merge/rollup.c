@@ -26,8 +26,7 @@ static int by_time(const void *left, const void *right)
 static void count_ranks_beside(const GPtrArray *runs)
 {
     g_autoptr(GArray) milestones = g_array_new(false, false, sizeof(struct milestone));
-    for (guint i = 0; i < runs->len; i++) {
-        struct run *run = runs->pdata[i];
+    EACH_POINTER(struct run, run, runs) {
         const struct milestone own[] = {
             {run->begun_ns, RUN_BEGINS, run},
             {run->begun_ns + (run->ended_ns - run->begun_ns) / 2, RUN_IS_HALFWAY, run},
@@ -38,8 +37,7 @@ static void count_ranks_beside(const GPtrArray *runs)
     g_array_sort(milestones, by_time);
 
     uint64_t alive = 0;
-    for (guint i = 0; i < milestones->len; i++) {
-        const struct milestone *milestone = &g_array_index(milestones, struct milestone, i);
+    EACH(const struct milestone, milestone, milestones) {
         if (milestone->kind == RUN_BEGINS)
             alive += milestone->run->world_size;
         else if (milestone->kind == RUN_ENDS)
@@ -55,8 +53,7 @@ void rollup_outlines(struct summary *summary, const GPtrArray *runs)
     double largest = -1;
     summary->runs = runs->len;
     summary->ranks = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
+    EACH_POINTER(const struct run, run, runs) {
         summary->ranks = MAX(summary->ranks, (double)run->ranks_beside);
         double size = (double)run->world_size * (double)(run->ended_ns - run->begun_ns);
         if (size > largest && run->executable[0]) {
@@ -74,8 +71,7 @@ static void add_times(struct summary *summary, const GPtrArray *runs)
     summary->deadlock_seconds = 0;
     summary->cpu_wait_seconds = 0;
     summary->margin_seconds = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
+    EACH_POINTER(const struct run, run, runs) {
         double weight = run_weight(run);
         struct run_split split = run_split(run);
         for (int kind = 0; kind < MOMENT_CLASS_COUNT; kind++)
@@ -127,8 +123,7 @@ static void add_efficiencies(struct summary *summary, const GPtrArray *runs)
     double available = 0;
     summary->mpi_io_seconds = 0;
     summary->unfinished_ranks = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
+    EACH_POINTER(const struct run, run, runs) {
         useful += (double)run->useful_ns;
         if_balanced += (double)run->most_useful_ns * run->world_size;
         available += (double)run->longest_rank_ns * run->world_size;
@@ -149,11 +144,9 @@ static void keep_first(GArray *list, GCompareFunc order)
 static void add_culprits(struct summary *summary, const GPtrArray *runs)
 {
     struct keyed list = keyed_open(summary->culprits);
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
+    EACH_POINTER(const struct run, run, runs) {
         double weight = run_weight(run);
-        for (guint j = 0; j < run->culprits->len; j++) {
-            const struct rank_blame *blame = &g_array_index(run->culprits, struct rank_blame, j);
+        EACH(const struct rank_blame, blame, run->culprits) {
             g_autofree char *key = g_strdup_printf("%u %s", blame->rank, blame->node);
             struct culprit *culprit = keyed_item(&list, key);
             culprit->rank = blame->rank;
@@ -168,8 +161,7 @@ static void add_culprits(struct summary *summary, const GPtrArray *runs)
 static void add_places(struct summary *summary, const GPtrArray *runs)
 {
     struct keyed list = keyed_open(summary->places);
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
+    EACH_POINTER(const struct run, run, runs) {
         double weight = run_weight(run);
         GHashTableIter places;
         void *key = NULL;
@@ -191,8 +183,7 @@ void rollup_calls(struct summary *summary, const GPtrArray *runs, enum event_kin
                   GArray *totals)
 {
     struct keyed list = keyed_open(totals);
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
+    EACH_POINTER(const struct run, run, runs) {
         GHashTableIter calls;
         void *value = NULL;
         for (g_hash_table_iter_init(&calls, run->calls[kind]);

@@ -64,8 +64,7 @@ static void outline_rank(struct run *run, const struct part *part, const struct 
 
 static void outline_calls(struct run *run, GHashTable *totals, const GArray *calls)
 {
-    for (guint i = 0; i < calls->len; i++) {
-        const struct part_call *call = &g_array_index(calls, struct part_call, i);
+    EACH(const struct part_call, call, calls) {
         struct run_call *total = g_hash_table_lookup(totals, call->name);
         if (!total) {
             total = g_new0(struct run_call, 1);

@@ -126,8 +126,7 @@ static void report_span(struct step_total *total, const GPtrArray *runs)
     total->closed_ns = suspensions_cut(total->suspensions, total->closed_ns);
     if (!total->predates_sections)
         summary->suspended_seconds = (double)(real_ns - (total->closed_ns - opened_ns)) / 1e9;
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
+    EACH_POINTER(const struct run, run, runs) {
         total->opened_ns = MIN(total->opened_ns, run->begun_ns);
         total->closed_ns = MAX(total->closed_ns, run->ended_ns);
     }

@@ -79,8 +79,7 @@ static void pair(struct side sides[2], GArray *moves)
         }
     }
     for (int side = BEFORE; side <= AFTER; side++) {
-        for (guint i = 0; i < sides[side].items->len; i++) {
-            const struct item *item = &g_array_index(sides[side].items, struct item, i);
+        EACH(const struct item, item, sides[side].items) {
             struct move move = {item->name, {NAN, NAN}, {NAN, NAN}};
             move.seconds[side] = item->seconds;
             (sides[!side].unlisted == 0 ? move.seconds : move.most)[!side] = sides[!side].unlisted;
@@ -108,11 +107,9 @@ static struct item place_item(const struct blamed_place *place)
 // Sites that are known to be in different functions are different places.
 static bool has_unnamed_site(const struct summary *summary)
 {
-    for (guint i = 0; i < summary->places->len; i++) {
-        const struct blamed_place *place = &g_array_index(summary->places, struct blamed_place, i);
+    EACH(const struct blamed_place, place, summary->places)
         if (place->site.object && !place->site.function)
             return true;
-    }
     return false;
 }
 

@@ -144,11 +144,9 @@ bool digest_is_crowded_out(const struct job *job)
 static const double *numbers_of(const struct digest *digest, const struct job_step *step)
 {
     struct step_label label = step_label(step->id, step->component);
-    for (guint i = 0; i < digest->listed->len; i++) {
-        const struct listed_step *listed = &g_array_index(digest->listed, struct listed_step, i);
+    EACH(const struct listed_step, listed, digest->listed)
         if (strcmp(listed->label.text, label.text) == 0)
             return listed->numbers;
-    }
     return NULL;
 }
 

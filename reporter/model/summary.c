@@ -123,10 +123,7 @@ const char *summary_text(struct summary *summary, const char *text)
 
 const char *summary_printf(struct summary *summary, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     return summary_text(summary, text);
 }
 

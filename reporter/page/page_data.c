@@ -117,15 +117,12 @@ static json_object *write_blame(const struct detail *detail, bool of_ranks)
 static json_object *write_slicings(const GPtrArray *slicings)
 {
     json_object *list = json_object_new_array();
-    for (guint i = 0; i < slicings->len; i++) {
-        const struct slicing *slicing = slicings->pdata[i];
+    EACH_POINTER(const struct slicing, slicing, slicings) {
         json_object *object = json_append(list, json_object_new_object());
         json_put(object, "name", json_text(slicing->name));
         json_put(object, "note", json_name(slicing->note));
         json_object *slices = json_put(object, "slices", json_object_new_array());
-        for (guint j = 0; j < slicing->slices->len; j++) {
-            const struct named_slice *slice =
-                &g_array_index(slicing->slices, struct named_slice, j);
+        EACH(const struct named_slice, slice, slicing->slices) {
             json_object *item = json_append(slices, json_object_new_object());
             json_put(item, "label", json_name(slice->label));
             json_put(item, "end_ns", json_number(slice->end_ns));
@@ -186,8 +183,7 @@ static json_object *write_map(const struct rank_map *map, int64_t origin_ns)
 static json_object *write_groups(const GArray *groups)
 {
     json_object *list = json_object_new_array();
-    for (guint i = 0; i < groups->len; i++) {
-        const struct rank_group *group = &g_array_index(groups, struct rank_group, i);
+    EACH(const struct rank_group, group, groups) {
         json_object *object = json_append(list, json_object_new_object());
         json_put(object, "size", json_number(group->size));
         json_put(object, "ranks", json_text(group->ranks));
@@ -202,11 +198,9 @@ static json_object *write_groups(const GArray *groups)
 static json_object *write_type_counts(const GArray *calls)
 {
     double counts[TYPE_FENCE] = {0};
-    for (guint i = 0; i < calls->len; i++) {
-        const struct typed_call *call = &g_array_index(calls, struct typed_call, i);
+    EACH(const struct typed_call, call, calls)
         counts[event_type_of(&(struct trace_name){call->kind, call->total.name})] +=
             call->total.count;
-    }
     json_object *list = json_object_new_array();
     for (int type = 0; type < TYPE_FENCE; type++)
         json_append(list, json_number(counts[type]));

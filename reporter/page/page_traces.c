@@ -15,8 +15,7 @@ enum {
 
 static void choose(GPtrArray *chosen, const GArray *traces, double rank)
 {
-    for (guint i = 0; i < traces->len; i++) {
-        struct rank_trace *trace = &g_array_index(traces, struct rank_trace, i);
+    EACH(struct rank_trace, trace, traces) {
         if (trace->rank == rank) {
             if (!g_ptr_array_find(chosen, trace, NULL))
                 g_ptr_array_add(chosen, trace);
@@ -75,8 +74,7 @@ static GArray *write_nodes(const struct trace *trace, const GArray *nodes, json_
 
     GArray *indexes = g_array_new(false, false, sizeof(int));
     json_object *list = json_object_new_array();
-    for (guint i = 0; i < nodes->len; i++) {
-        const struct tree_node *node = &g_array_index(nodes, struct tree_node, i);
+    EACH(const struct tree_node, node, nodes) {
         const struct trace_name *name = trace_name_at(trace, node->name);
         int parent = node->parent == NO_PARENT ? -1 : g_array_index(indexes, int, node->parent);
         bool kept = node->ns > too_short_ns && (parent >= 0 || node->parent == NO_PARENT);

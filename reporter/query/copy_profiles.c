@@ -78,8 +78,7 @@ static void add_detail(struct merge_step *step, const GPtrArray *runs, int64_t f
                                      &loaded, &merging->error);
     struct detail *detail = merging->profile->detail = detail_new(step->summary, runs, plan);
     merging->profile->from_ns = from_ns;
-    for (guint i = 0; i < merging->steps->len; i++) {
-        const struct copied_step *other = merging->steps->pdata[i];
+    EACH_POINTER(const struct copied_step, other, merging->steps) {
         if (other->group != merging->group)
             continue;
         for (guint j = 0; !merging->error && j < other->parts->len; j++) {
@@ -93,12 +92,10 @@ static void add_detail(struct merge_step *step, const GPtrArray *runs, int64_t f
 
 static void identify(struct summary *summary, const GPtrArray *parts)
 {
-    for (guint i = 0; i < parts->len; i++) {
-        const struct copied_part *part = parts->pdata[i];
+    EACH_POINTER(const struct copied_part, part, parts)
         if (part->array_job_id)
             summary->job_label =
                 summary_printf(summary, "%u_%u", part->array_job_id, part->array_task);
-    }
     const struct copied_part *first = parts->pdata[0];
     if (first->job_id != 0) {
         summary->job_id = first->job_id;
@@ -129,8 +126,7 @@ static bool merge_group(const GPtrArray *steps, const GPtrArray *profiles, guint
     }
     bool merged = merge_steps((struct merge_step **)members->pdata, members->len,
                               (struct part_loader){.load = load_part}, error);
-    for (guint i = 0; i < members->len; i++) {
-        struct merging *merging = members->pdata[i];
+    EACH_POINTER(struct merging, merging, members) {
         struct summary **kept = &merging->profile->summary;
         if (merged && merging->error)
             merged = FAIL_WITH(error, &merging->error);

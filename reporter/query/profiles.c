@@ -122,8 +122,7 @@ GPtrArray *profiles_read(const struct profile_query *query, struct copy *copy, G
 void profiles_name_places(const GPtrArray *profiles)
 {
     g_autoptr(Symbols) symbols = symbols_new();
-    for (guint i = 0; i < profiles->len; i++) {
-        const struct profile *profile = profiles->pdata[i];
+    EACH_POINTER(const struct profile, profile, profiles) {
         symbols_name_summary(symbols, profile->summary);
         for (guint j = 0; profile->detail && j < profile->detail->places->len; j++)
             symbols_name_place(symbols, profile->summary,

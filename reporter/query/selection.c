@@ -145,10 +145,7 @@ char *selection_scope(const struct selection *s)
 
 void selection_add_note(struct selection *selection, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(selection->notes, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    g_ptr_array_add(selection->notes, FORMATTED(format));
 }
 
 static void note_nothing_matched(struct selection *s)
@@ -187,9 +184,6 @@ void selection_note_unmatched(struct selection *s, bool any)
 
 void selection_warn(const struct selection *selection, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = FORMATTED(format);
     selection->observer.warn(selection->observer.context, message);
 }

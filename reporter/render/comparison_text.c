@@ -172,8 +172,7 @@ void comparison_write_text(const struct summary *const steps[2], FILE *out)
 static json_object *moves_to_json(GArray *moves)
 {
     json_object *list = json_object_new_array();
-    for (guint i = 0; i < moves->len; i++) {
-        const struct move *move = &g_array_index(moves, struct move, i);
+    EACH(const struct move, move, moves) {
         json_object *item = json_object_new_object();
         json_object_object_add(item, "name", json_text(move->name));
         json_object_object_add(item, "before_seconds", json_number(move->seconds[BEFORE]));

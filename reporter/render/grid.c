@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "schema/base/shorthand.h"
 #include "schema/base/text.h"
 
 struct box {
@@ -48,10 +49,7 @@ void grid_take_number(struct grid *grid, char *text) // NOLINT(readability-non-c
 
 void grid_number(struct grid *grid, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    grid_take_number(grid, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    grid_take_number(grid, FORMATTED(format));
 }
 
 void grid_end_heading(struct grid *grid)

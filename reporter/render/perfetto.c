@@ -70,11 +70,9 @@ bool perfetto_write(const GPtrArray *profiles, FILE *out, GError **error)
 {
     g_autoptr(json_object) ranks = json_object_new_array();
     struct writer writer = {out, INT64_MAX, ranks};
-    for (guint i = 0; i < profiles->len; i++) {
-        const struct profile *profile = profiles->pdata[i];
+    EACH_POINTER(const struct profile, profile, profiles)
         if (profile->traces->len > 0)
             writer.origin_ns = MIN(writer.origin_ns, profile->from_ns);
-    }
     if (writer.origin_ns == INT64_MAX)
         return FAIL(error, "there are no events to write; run with --workviz=trace, and give "
                            "workviz show the folder that it writes");
@@ -83,8 +81,7 @@ bool perfetto_write(const GPtrArray *profiles, FILE *out, GError **error)
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[", out);
     uint64_t first = 0;
     uint64_t next = 0;
-    for (guint i = 0; i < profiles->len; i++) {
-        const struct profile *profile = profiles->pdata[i];
+    EACH_POINTER(const struct profile, profile, profiles) {
         for (guint j = 0; j < profile->traces->len && !ferror(out); j++) {
             const struct rank_trace *known = &g_array_index(profile->traces, struct rank_trace, j);
             g_autoptr(Trace) loaded = NULL;

@@ -144,11 +144,9 @@ struct grid *report_section_grid(const struct report *report, guint table_index,
         struct figures figures = report_figures(report, table, row_at(table, row));
         for (unsigned i = 0; i < grouping->count; i++)
             grid_text(grid, row_at(table, row)->labels[i]);
-        for (guint i = 0; i < shown->len; i++) {
-            const struct column *column = shown->pdata[i];
+        EACH_POINTER(const struct column, column, shown)
             grid_take_number(grid,
                              rounded(column, G_STRUCT_MEMBER(double, &figures, column->offset)));
-        }
     }
     return grid;
 }

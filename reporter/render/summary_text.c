@@ -18,10 +18,7 @@ enum { MOST_SHOWN = 5, MOST_IN_BRIEF = 3, BAR_WIDTH = 30, LINE_WIDTH = 79 };
 
 G_GNUC_PRINTF(2, 3) static void write_line(FILE *out, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *line = FORMATTED(format);
     g_autofree char *plain = text_plain(line);
     fprintf(out, "%s\n", plain);
 }
@@ -219,8 +216,7 @@ void summary_write_text(const struct summary *summary, FILE *out)
 // The ranks and places above it already name a straggler.
 static void write_first_finding(const struct summary *summary, FILE *out)
 {
-    for (guint i = 0; i < summary->findings->len; i++) {
-        const struct finding *finding = &g_array_index(summary->findings, struct finding, i);
+    EACH(const struct finding, finding, summary->findings) {
         g_autofree char *text = finding_first_sentence(finding);
         if (text && g_strcmp0(finding->kind, "straggler") != 0) {
             write_line(out, "  Found: %s", text);

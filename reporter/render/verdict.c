@@ -125,10 +125,7 @@ static void judge(const struct summary *summary, struct verdict *verdict)
 
 G_GNUC_PRINTF(2, 3) static void add_line(GPtrArray *lines, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(lines, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    g_ptr_array_add(lines, FORMATTED(format));
 }
 
 static void add_lost_time(const struct summary *summary, GPtrArray *lines)
@@ -210,8 +207,7 @@ char *verdict_traces(const GArray *traces)
     double kept = 0;
     double dropped = 0;
     double cut = 0;
-    for (guint i = 0; i < traces->len; i++) {
-        const struct rank_trace *trace = &g_array_index(traces, struct rank_trace, i);
+    EACH(const struct rank_trace, trace, traces) {
         kept += (double)trace->event_count;
         dropped += (double)trace->dropped;
         cut += trace->dropped > 0;

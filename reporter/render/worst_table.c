@@ -59,8 +59,7 @@ void worst_write_grid(const struct worst *worst, enum grid_form form, FILE *out)
 void worst_write_json(const struct worst *worst, FILE *out)
 {
     json_object *steps = json_object_new_array();
-    for (guint i = 0; i < worst->steps->len; i++) {
-        const struct lossy_step *step = &g_array_index(worst->steps, struct lossy_step, i);
+    EACH(const struct lossy_step, step, worst->steps) {
         json_object *object = json_object_new_object();
         for (const struct column *column = columns; column->name; column++) {
             g_autofree char *name = unit_name(worst->unit, column->name);

@@ -161,8 +161,7 @@ static void write_unknown(const struct scua_groups *groups)
 {
     g_autoptr(Grid) grid =
         start_grid(GRID_MARKDOWN, (const char *[]){"ExeName", "Usage", "Count", NULL});
-    for (guint i = 0; i < groups->listed->len; i++) {
-        const struct unknown_executable *unknown = groups->listed->pdata[i];
+    EACH_POINTER(const struct unknown_executable, unknown, groups->listed) {
         grid_text(grid, unknown->name);
         grid_number(grid, "%.1f", unknown->amount / 3600);
         grid_number(grid, "%.0f", unknown->steps);

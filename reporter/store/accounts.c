@@ -19,10 +19,7 @@ struct accounts {
 
 G_GNUC_PRINTF(2, 3) static void note(struct accounts *accounts, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(accounts->notes, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    g_ptr_array_add(accounts->notes, FORMATTED(format));
 }
 
 // Only for a user who is new: an old one's password is in use on other hosts.

@@ -32,8 +32,7 @@ bool align_clocks(const GPtrArray *ranks)
         aligned = find_shift(ranks->pdata[0], rank);
         earliest_ns = MIN(earliest_ns, rank->shift_ns);
     }
-    for (guint i = 0; i < ranks->len; i++) {
-        struct traced_rank *rank = ranks->pdata[i];
+    EACH_POINTER(struct traced_rank, rank, ranks) {
         rank->shift_ns = aligned ? rank->shift_ns - earliest_ns : 0;
         rank->ended_ns += rank->shift_ns;
         for (guint j = 0; j < rank->trace->events->len; j++) {

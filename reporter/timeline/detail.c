@@ -231,8 +231,7 @@ static void add_piece(struct detail *detail, const struct run *run, const struct
 void detail_add_part(struct detail *detail, const struct part *part)
 {
     const char *node = summary_text(detail->summary, part->node);
-    for (guint i = 0; i < part->pieces->len; i++) {
-        const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
+    EACH(const struct piece, piece, part->pieces) {
         const struct run *run = g_hash_table_lookup(detail->runs, &piece->run);
         if (run)
             add_piece(detail, run, piece, node);

@@ -146,8 +146,7 @@ struct rank_intervals rank_intervals_of(const struct traced_rank *rank, int64_t 
 
     g_autoptr(GArray) waits = find_waits(&finder, &intervals.rank);
     int64_t from_ns = intervals.rank.ready_ns;
-    for (guint i = 0; i < waits->len; i++) {
-        const struct wait *wait = &g_array_index(waits, struct wait, i);
+    EACH(const struct wait, wait, waits) {
         add_work(&finder, &intervals, (struct span){from_ns, wait->span.from_ns}, margin_ns,
                  place_of_name(&finder, wait->name));
         intervals.rank.waiting_ns += wait->span.to_ns - wait->span.from_ns;

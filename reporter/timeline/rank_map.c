@@ -133,8 +133,7 @@ static void add_rank(struct rank_map *map, const GArray *crossings, const uint8_
         map->cells + (size_t)(profile->rank / map->ranks_per_row) * map->column_count;
     struct map_cell windows[MAP_WINDOWS] = {0};
     struct map_cell periods[MAP_MOST_PERIODS] = {0};
-    for (guint i = 0; i < crossings->len; i++) {
-        const struct crossing *crossing = &g_array_index(crossings, struct crossing, i);
+    EACH(const struct crossing, crossing, crossings) {
         float ns = (float)shares[crossing->band] * crossing->ns_per_share;
         add_work(&row[crossing->column], crossing->ns, ns);
         add_work(&windows[crossing->window], crossing->ns, ns);

@@ -58,8 +58,7 @@ static struct slicing *slice_by_runs(const GPtrArray *runs, struct span span)
 {
     g_autoptr(GArray) marks_ns = g_array_new(false, false, sizeof(int64_t));
     int64_t last_ns = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
+    EACH_POINTER(const struct run, run, runs) {
         g_array_append_val(marks_ns, run->begun_ns);
         last_ns = MAX(last_ns, run->ended_ns);
     }

@@ -109,8 +109,7 @@ static struct slicing *phases_of_regions(const struct trace *trace, struct span 
         "phases",
         g_strdup_printf("Each begins with a region of the program on rank %u.", trace->rank));
     const char *label = "start";
-    for (guint i = 0; i < starts->len; i++) {
-        const struct trace_event *event = starts->pdata[i];
+    EACH_POINTER(const struct trace_event, event, starts) {
         slicing_add(slicing, span, event->begin_ns, g_strdup(label));
         label = trace_name_at(trace, event->name)->text;
     }

@@ -21,8 +21,7 @@ static void add_span(GArray *changes, struct span span, int begins, int ends)
 static GArray *list_changes(const GArray *ranks)
 {
     GArray *changes = g_array_new(false, false, sizeof(int64_t));
-    for (guint i = 0; i < ranks->len; i++) {
-        const struct rank_intervals *intervals = &g_array_index(ranks, struct rank_intervals, i);
+    EACH(const struct rank_intervals, intervals, ranks) {
         for (guint j = 0; j < intervals->works->len; j++)
             add_span(changes, g_array_index(intervals->works, struct span, j), WORK_BEGINS,
                      WORK_ENDS);
@@ -80,8 +79,7 @@ static double blame_rank(const struct rank_intervals *intervals, const GArray *l
     double rank_seconds = 0;
     struct map_holder holder = {.rank = intervals->rank.rank};
     guint next = 0;
-    for (guint i = 0; i < intervals->holds->len; i++) {
-        const struct hold *hold = &g_array_index(intervals->holds, struct hold, i);
+    EACH(const struct hold, hold, intervals->holds) {
         struct place_total *total = &totals[hold->place];
         for (; next < losses->len; next++) {
             const struct loss *loss = &g_array_index(losses, struct loss, next);
@@ -109,11 +107,9 @@ void sweep(const GArray *ranks, const GArray *places, struct run *run, struct de
 {
     g_autoptr(GArray) losses = split_time(ranks, run, detail);
     struct place_total *totals = g_new0(struct place_total, places->len);
-    for (guint i = 0; i < ranks->len; i++) {
-        const struct rank_intervals *intervals = &g_array_index(ranks, struct rank_intervals, i);
+    EACH(const struct rank_intervals, intervals, ranks)
         run_know_rank(run, intervals->rank.rank,
                       blame_rank(intervals, losses, places, totals, detail));
-    }
     for (guint i = 0; i < places->len; i++)
         run_know_place(run, &g_array_index(places, struct part_place, i), totals[i].seconds);
     g_free(totals);

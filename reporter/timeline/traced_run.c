@@ -95,8 +95,7 @@ static void qualify(struct summary *summary, const struct traced_run *traced, bo
 
 static void take_traces(struct profile *profile, const GPtrArray *ranks)
 {
-    for (guint i = 0; i < ranks->len; i++) {
-        struct traced_rank *rank = ranks->pdata[i];
+    EACH_POINTER(struct traced_rank, rank, ranks) {
         struct rank_trace trace = {.rank = rank->trace->rank,
                                    .node = g_strdup(""),
                                    .event_count = rank->trace->events->len,

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "schema/base/shorthand.h"
 #include "schema/base/text.h"
 
 enum { LEVELS = 8 };
@@ -59,10 +60,7 @@ static char *safe(const struct frame *frame, const char *text)
 
 void frame_add(struct frame *frame, enum style style, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     add_line(frame, style, safe(frame, text));
 }
 

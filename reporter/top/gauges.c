@@ -69,8 +69,7 @@ static void update_power(struct gauges *gauges, const GPtrArray *snapshots)
     bool simulated = false;
     gauges->nodes_with_power = 0;
     gauges->watts = gauges->most_watts = 0;
-    for (guint i = 0; i < snapshots->len; i++) {
-        const struct snapshot *snapshot = snapshots->pdata[i];
+    EACH_POINTER(const struct snapshot, snapshot, snapshots) {
         if (!snapshot || !snapshot->deciwatts)
             continue;
         gauges->nodes_with_power++;
@@ -120,8 +119,7 @@ void gauges_update(struct gauges *gauges, const GPtrArray *snapshots)
         struct port_gauge *port = item->data;
         *port = (struct port_gauge){port->name, .history = port->history};
     }
-    for (guint i = 0; i < snapshots->len; i++) {
-        const struct snapshot *snapshot = snapshots->pdata[i];
+    EACH_POINTER(const struct snapshot, snapshot, snapshots) {
         for (guint j = 0; snapshot && j < snapshot->ports->len; j++)
             add_port(gauges, snapshot, &g_array_index(snapshot->ports, struct part_port, j));
     }

@@ -42,8 +42,7 @@ GHashTable *live_board_paths(uint32_t job_id, const char *run_dir)
     GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *prefix = g_strdup_printf("/%u.", job_id);
     g_autoptr(GPtrArray) processes = sysfs_list(NULL, "/proc");
-    for (guint i = 0; i < processes->len; i++) {
-        const char *pid = processes->pdata[i];
+    EACH_POINTER(const char, pid, processes) {
         size_t size = 0;
         g_autofree char *file = g_build_filename("/proc", pid, "environ", NULL);
         g_autofree char *text =
@@ -114,8 +113,7 @@ static const struct piece *newest_piece(const struct part *part)
 {
     const struct piece *newest = NULL;
     int64_t newest_ns = 0;
-    for (guint i = 0; i < part->pieces->len; i++) {
-        const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
+    EACH(const struct piece, piece, part->pieces) {
         for (guint j = 0; j < piece->ranks->len; j++) {
             int64_t ended_ns = g_array_index(piece->ranks, struct part_rank, j).ended_ns;
             newest = ended_ns > newest_ns ? piece : newest;

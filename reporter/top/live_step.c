@@ -38,8 +38,7 @@ static bool belongs(const GArray *group, const struct board_state *board)
 static GPtrArray *group_boards(const GPtrArray *snapshots)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (guint i = 0; i < snapshots->len; i++) {
-        const struct snapshot *snapshot = snapshots->pdata[i];
+    EACH_POINTER(const struct snapshot, snapshot, snapshots) {
         for (guint j = 0; snapshot && j < snapshot->boards->len; j++) {
             struct member member = {snapshot,
                                     &g_array_index(snapshot->boards, struct board_state, j)};
@@ -58,8 +57,7 @@ static void add_present(struct live_step *step, const GArray *group)
 {
     g_autoptr(GArray) nodes = stall_nodes_new();
     int64_t stall_ns = 0;
-    for (guint i = 0; i < group->len; i++) {
-        const struct member *member = &g_array_index(group, struct member, i);
+    EACH(const struct member, member, group) {
         const struct board_state *board = member->board;
         struct lull lull = board->lull;
         bool vacant = lull.waiting + lull.outside == 0;

@@ -86,13 +86,10 @@ static void add_ports(struct probe *probe, struct snapshot *snapshot)
     ports_subtract(&probe->first_ports, &fresh, totals, snapshot->strings);
     ports_subtract(&probe->last_ports, &fresh, snapshot->ports, snapshot->strings);
     g_array_set_size(snapshot->ports, MIN(snapshot->ports->len, SNAPSHOT_MOST_PORTS));
-    for (guint i = 0; i < snapshot->ports->len; i++) {
-        struct part_port *port = &g_array_index(snapshot->ports, struct part_port, i);
-        for (guint j = 0; j < totals->len; j++) {
-            const struct part_port *total = &g_array_index(totals, struct part_port, j);
+    EACH(struct part_port, port, snapshot->ports) {
+        EACH(const struct part_port, total, totals)
             if (total->name == port->name)
                 port->counts[PORT_ERRORS] = total->counts[PORT_ERRORS];
-        }
     }
     snapshot->interval_ns = fresh.at_ns - probe->last_ports.at_ns;
     port_reading_set(&probe->last_ports, &fresh);

@@ -30,8 +30,7 @@ void report_free(struct report *report)
 unsigned report_facets(const struct report *report)
 {
     unsigned facets = 0;
-    for (guint i = 0; i < report->groupings->len; i++) {
-        const struct grouping *grouping = &g_array_index(report->groupings, struct grouping, i);
+    EACH(const struct grouping, grouping, report->groupings) {
         for (unsigned j = 0; j < grouping->count; j++)
             facets |= 1U << dimensions[grouping->by[j]].facet;
     }
@@ -119,8 +118,7 @@ void tally_notes(const struct sums *sums, const struct labeller *labeller, GPtrA
 
 void report_fill(struct report *report, struct tally *tally, struct labeller *labeller)
 {
-    for (guint i = 0; i < report->groupings->len; i++) {
-        const struct grouping *grouping = &g_array_index(report->groupings, struct grouping, i);
+    EACH(const struct grouping, grouping, report->groupings) {
         struct table *table =
             table_build(tally, &(struct table_plan){
                                    .label = label,

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "schema/base/shorthand.h"
+
 enum error_code {
     ERROR_NONE,
 

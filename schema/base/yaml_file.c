@@ -153,10 +153,7 @@ const yaml_node_t *yaml_file_root(struct yaml_file *file)
 bool yaml_file_fail(const struct yaml_file *file, const yaml_node_t *node, GError **error,
                     const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = FORMATTED(format);
     return FAIL(error, "%s:%zu: %s", file->path, node->start_mark.line + 1, message);
 }
 

@@ -53,11 +53,9 @@ void board_note_gone(int fd, uint32_t slot_count, int64_t now_ns, int64_t *gone_
 static uint64_t run_of(const struct slot_head *head, GArray *earlier)
 {
     uint64_t run = scramble(scramble(head->launch) + head->world_size);
-    for (guint i = 0; i < earlier->len; i++) {
-        const struct member *other = &g_array_index(earlier, struct member, i);
+    EACH(const struct member, other, earlier)
         if (other->run == run && other->rank.rank == head->rank)
             run = scramble(run + 1);
-    }
     return run;
 }
 

@@ -84,10 +84,8 @@ static bool write_traces(const char *folder, const char *name, const struct part
         header.event_cap > SLOT_MOST_EVENTS || header.slot_count > BOARD_MOST_SLOTS)
         return true;
 
-    for (guint i = 0; i < part->pieces->len; i++) {
-        const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
-        for (guint j = 0; j < piece->ranks->len; j++) {
-            const struct part_rank *rank = &g_array_index(piece->ranks, struct part_rank, j);
+    EACH(const struct piece, piece, part->pieces) {
+        EACH(const struct part_rank, rank, piece->ranks) {
             g_autoptr(Trace) trace = read_trace(board, &header, rank);
             g_autofree char *path =
                 g_strdup_printf("%s/%s.%u" TRACE_SUFFIX, folder, name, rank->slot);

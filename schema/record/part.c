@@ -107,8 +107,7 @@ static void code_call(struct codec *codec, void *data)
 static bool ranks_are_sound(const struct piece *piece)
 {
     uint32_t next = 0;
-    for (guint i = 0; i < piece->ranks->len; i++) {
-        const struct part_rank *rank = &g_array_index(piece->ranks, struct part_rank, i);
+    EACH(const struct part_rank, rank, piece->ranks) {
         if (rank->rank < next || rank->place > piece->places->len)
             return false;
         next = rank->rank + 1;
@@ -210,8 +209,7 @@ static void code_time_off_cpu(struct codec *codec, void *data)
     const struct part *part = data;
     for (guint i = 0; i < part->pieces->len; i++) {
         GArray *ranks = g_array_index(part->pieces, struct piece, i).ranks;
-        for (guint j = 0; j < ranks->len; j++) {
-            struct part_rank *rank = &g_array_index(ranks, struct part_rank, j);
+        EACH(struct part_rank, rank, ranks) {
             codec_ns(codec, &rank->suspended_ns);
             codec_ns(codec, &rank->queued_ns);
             codec_require(codec, rank->waiting_ns <= part_rank_running_ns(rank));

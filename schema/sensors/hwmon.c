@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // hwmon chips. Their files do not say what a channel measures, nor which channels overlap, so only
 // chips whose drivers document it are read.
+#include "schema/base/shorthand.h"
 #include "schema/sensors/driver.h"
 
 // The folders of the chips whose name has this prefix. Older drivers keep their files in `device`.
@@ -92,8 +93,7 @@ static bool find_sockets(struct device *device)
     g_autoptr(GPtrArray) files = sysfs_list(&device->sysfs, chips->pdata[0]);
     device->covers = COVERS_CPU;
     device->update_ns = NS_PER_SECOND / 50;
-    for (guint i = 0; i < files->len; i++) {
-        const char *file = files->pdata[i];
+    EACH_POINTER(const char, file, files) {
         if (!g_str_has_suffix(file, "_label"))
             continue;
         struct sysfs_line label = sysfs_line(&device->sysfs, chips->pdata[0], file);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "schema/abi/clock.h"
+#include "schema/base/shorthand.h"
 #include "schema/sensors/sysfs.h"
 
 #define MOST_BYTES_PER_NS 1000.0
@@ -248,11 +249,9 @@ static uint64_t rise(uint64_t before, uint64_t after, int64_t elapsed_ns)
 
 static const struct port *find_port(const struct port_reading *reading, const struct port *like)
 {
-    for (guint i = 0; i < reading->ports->len; i++) {
-        const struct port *port = &g_array_index(reading->ports, struct port, i);
+    EACH(const struct port, port, reading->ports)
         if (port->kind == like->kind && strcmp(port->name, like->name) == 0)
             return port;
-    }
     return NULL;
 }
 
@@ -286,8 +285,7 @@ void ports_subtract(const struct port_reading *from, const struct port_reading *
                     GStringChunk *strings)
 {
     int64_t elapsed_ns = to->at_ns - from->at_ns;
-    for (guint i = 0; i < to->ports->len; i++) {
-        const struct port *after = &g_array_index(to->ports, struct port, i);
+    EACH(const struct port, after, to->ports) {
         const struct port *before = find_port(from, after);
         if (!before)
             continue;
@@ -304,8 +302,7 @@ void ports_subtract(const struct port_reading *from, const struct port_reading *
 struct traffic ports_traffic(const struct port_reading *from, const struct port_reading *to)
 {
     struct traffic traffic = {.ns = to->ports->len > 0 ? to->at_ns - from->at_ns : 0};
-    for (guint i = 0; i < to->ports->len; i++) {
-        const struct port *after = &g_array_index(to->ports, struct port, i);
+    EACH(const struct port, after, to->ports) {
         const struct port *before = find_port(from, after);
         if (!before || !after->active)
             continue;

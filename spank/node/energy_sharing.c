@@ -120,8 +120,7 @@ void energy_sharing_book(const GPtrArray *consumers, enum sensor_id id,
     double microjoules_per_ns = span->microjoules / (double)(span->to_ns - span->from_ns);
     for (struct slice slice = slices_begin(span->from_ns);
          slices_next(&slice, consumers, span->to_ns);) {
-        for (guint i = 0; i < slice.running->len; i++) {
-            struct consumer *consumer = slice.running->pdata[i];
+        EACH_POINTER(struct consumer, consumer, slice.running) {
             if (!takes(consumer, reading))
                 continue;
             if (!consumer->sums[id])
@@ -140,20 +139,15 @@ void energy_sharing_book(const GPtrArray *consumers, enum sensor_id id,
 void energy_sharing_count_held(const GPtrArray *consumers, int64_t until_ns)
 {
     int64_t from_ns = until_ns;
-    for (guint i = 0; i < consumers->len; i++) {
-        const struct consumer *consumer = consumers->pdata[i];
+    EACH_POINTER(const struct consumer, consumer, consumers)
         if (consumer->measured && consumer->held_until_ns < consumer->to_ns)
             from_ns = MIN(from_ns, MAX(consumer->from_ns, consumer->held_until_ns));
-    }
     for (struct slice slice = slices_begin(from_ns); slices_next(&slice, consumers, until_ns);) {
-        for (guint i = 0; i < slice.running->len; i++) {
-            struct consumer *consumer = slice.running->pdata[i];
+        EACH_POINTER(struct consumer, consumer, slice.running) {
             int64_t new_ns = slice.to_ns - MAX(slice.from_ns, consumer->held_until_ns);
             consumer->held_ns += new_ns > 0 ? (double)new_ns * share_of_job(&slice, consumer) : 0;
         }
     }
-    for (guint i = 0; i < consumers->len; i++) {
-        struct consumer *consumer = consumers->pdata[i];
+    EACH_POINTER(struct consumer, consumer, consumers)
         consumer->held_until_ns = MAX(consumer->held_until_ns, until_ns);
-    }
 }

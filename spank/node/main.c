@@ -56,11 +56,9 @@ static bool list_sensors(const struct config *config)
     }
     struct ports *ports = ports_new(config->node.sysfs_root);
     struct port_reading reading = ports_read(ports, true);
-    for (guint i = 0; i < reading.ports->len; i++) {
-        const struct port *port = &g_array_index(reading.ports, struct port, i);
+    EACH(const struct port, port, reading.ports)
         g_print("port: %s (%s%s)\n", port->name, port_kind_name(port->kind),
                 port->active ? "" : ", down");
-    }
     port_reading_clear(&reading);
     ports_free(ports);
     return true;

@@ -68,13 +68,11 @@ static void look_at_process(struct suspension_watch *step, const char *sysfs_roo
 static bool job_is_stopped(const GPtrArray *steps, uint32_t job_id, struct sysfs *sysfs)
 {
     for (int thorough = 0; thorough < 2; thorough++) {
-        for (guint i = 0; i < steps->len; i++) {
-            const struct suspension_watch *step = steps->pdata[i];
+        EACH_POINTER(const struct suspension_watch, step, steps)
             if (step->job_id == job_id &&
                 (thorough ? !descendants_are_stopped(sysfs, step->stepd)
                           : !step->stepd || (step->pid && !step->since_ns)))
                 return false;
-        }
     }
     return true;
 }
@@ -112,8 +110,7 @@ int64_t suspension_watch_look(const GPtrArray *steps, const char *sysfs_root, in
 int64_t suspension_watch_finish(struct suspension_watch *step, int64_t ended_ns)
 {
     int64_t total_ns = 0;
-    for (guint i = 0; i < step->intervals->len; i++) {
-        struct interval *interval = &g_array_index(step->intervals, struct interval, i);
+    EACH(struct interval, interval, step->intervals) {
         *interval =
             (struct interval){MIN(interval->from_ns, ended_ns), MIN(interval->to_ns, ended_ns)};
         total_ns += interval->to_ns - interval->from_ns;

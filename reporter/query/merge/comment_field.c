@@ -60,12 +60,10 @@ static bool count_same(void *context, struct job *jobs, size_t count, GError **e
     struct comparison *comparison = context;
     (void)error;
     for (const struct job *now = jobs; now < jobs + count; now++) {
-        for (guint i = 0; i < comparison->jobs->len; i++) {
-            const struct job *read = comparison->jobs->pdata[i];
+        EACH_POINTER(const struct job, read, comparison->jobs)
             comparison->same += now->db_index == read->db_index &&
                                 g_strcmp0(now->row.admin_comment, read->row.admin_comment) == 0 &&
                                 g_strcmp0(now->row.system_comment, read->row.system_comment) == 0;
-        }
     }
     return true;
 }

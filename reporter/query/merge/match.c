@@ -22,8 +22,7 @@ static struct step_parts match(const struct stored_part *part, const GPtrArray *
 {
     struct step_parts best = {0};
     int64_t nearest = INT64_MAX;
-    for (guint i = 0; i < jobs->len; i++) {
-        const struct job *job = jobs->pdata[i];
+    EACH_POINTER(const struct job, job, jobs) {
         for (size_t j = 0;
              job->uid == part->uid && job->allocation.nodes > 0 && j < job->step_count; j++) {
             const struct job_step *step = &job->steps[j];
@@ -52,8 +51,7 @@ static bool has_stub(const GPtrArray *jobs)
 static double idle_seconds(const struct stored_part *part, const GPtrArray *jobs)
 {
     double idle = part->age_seconds;
-    for (guint i = 0; i < jobs->len; i++) {
-        const struct job *job = jobs->pdata[i];
+    EACH_POINTER(const struct job, job, jobs) {
         if (job->uid != part->uid || job->allocation.start == 0)
             continue;
         if (job->allocation.end == 0)

@@ -88,8 +88,7 @@ static struct arrivals arrivals_of(const GPtrArray *steps)
     struct arrivals arrivals = {.youngest_seconds = INFINITY, .idle_seconds = INFINITY};
     for (guint i = 0; i < steps->len; i++) {
         const GPtrArray *parts = ((const struct pending *)steps->pdata[i])->merge.parts;
-        for (guint j = 0; j < parts->len; j++) {
-            const struct stored_part *part = parts->pdata[j];
+        EACH_POINTER(const struct stored_part, part, parts) {
             arrivals.any_new |= !part->kept;
             arrivals.youngest_seconds = MIN(arrivals.youngest_seconds, part->age_seconds);
             arrivals.idle_seconds = MIN(arrivals.idle_seconds, part->idle_seconds);
@@ -124,8 +123,7 @@ static bool merge_together(struct context *context, GPtrArray *steps, GError **e
     for (guint i = 0; i < steps->len; i++)
         all_settled &= ((struct pending *)steps->pdata[i])->merge.outcome == MERGE_SETTLED;
 
-    for (guint i = 0; i < steps->len; i++) {
-        const struct pending *pending = steps->pdata[i];
+    EACH_POINTER(const struct pending, pending, steps) {
         enum merge_outcome outcome = pending->merge.outcome;
         if (!overdue && (outcome == MERGE_NODES_MISSING || outcome == MERGE_RANKS_ELSEWHERE))
             context->context->counts->parts_waiting += pending->merge.parts->len;
@@ -143,8 +141,7 @@ static bool merge_pending(struct context *context, const GPtrArray *steps, GErro
         return true;
 
     g_autoptr(GPtrArray) unsettled = g_ptr_array_new();
-    for (guint i = 0; i < steps->len; i++) {
-        struct pending *pending = steps->pdata[i];
+    EACH_POINTER(struct pending, pending, steps) {
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
         g_ptr_array_add(alone, pending);
         if (!merge_sound_parts(context, alone, error))
@@ -169,8 +166,7 @@ static void free_pending(void *pending)
 bool merge_job(const struct merge_context *context, const GPtrArray *steps, GError **error)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_pending);
-    for (guint i = 0; i < steps->len; i++) {
-        const struct step_parts *source = steps->pdata[i];
+    EACH_POINTER(const struct step_parts, source, steps) {
         struct pending *pending = g_new(struct pending, 1);
         // A copy, as damaged parts are taken out, and the job may be tried again.
         GPtrArray *parts = g_ptr_array_copy(source->parts, NULL, NULL);

@@ -54,8 +54,7 @@ static struct copied_part *remember(struct copy *copy, const char *path, const s
         .worthwhile = own_copy_is_worthwhile(part),
         .ranks = g_array_new(false, false, sizeof(struct copied_rank)),
     };
-    for (guint i = 0; i < part->pieces->len; i++) {
-        const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
+    EACH(const struct piece, piece, part->pieces) {
         for (guint j = 0; j < piece->ranks->len; j++) {
             struct copied_rank rank = {piece->run, piece->world_size,
                                        g_array_index(piece->ranks, struct part_rank, j).rank};
@@ -67,8 +66,7 @@ static struct copied_part *remember(struct copy *copy, const char *path, const s
 
 bool copy_add(struct copy *copy, const GPtrArray *paths, GError **error)
 {
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
+    EACH_POINTER(const char, path, paths) {
         if (g_hash_table_contains(copy->parts, path))
             continue;
         size_t size = 0;
@@ -300,8 +298,7 @@ bool copy_is_whole(const GPtrArray *steps)
     uint64_t tasks = 0;
     uint64_t ranks = 0;
     uint32_t largest_world = 0;
-    for (guint i = 0; i < steps->len; i++) {
-        const struct copied_step *step = steps->pdata[i];
+    EACH_POINTER(const struct copied_step, step, steps) {
         if (step->parts->len < step->first->node_count)
             return false;
         tasks += step->first->task_count;
@@ -326,11 +323,9 @@ static bool has_trace(const struct copied_part *part, const struct trace *trace)
     int64_t begin_ns = trace->events->len ? trace_event_at(trace, 0)->begin_ns : part->opened_ns;
     if (begin_ns < part->opened_ns || begin_ns > part->closed_ns)
         return false;
-    for (guint i = 0; i < part->ranks->len; i++) {
-        const struct copied_rank *rank = &g_array_index(part->ranks, struct copied_rank, i);
+    EACH(const struct copied_rank, rank, part->ranks)
         if (rank->rank == trace->rank && rank->run == trace->run)
             return true;
-    }
     return false;
 }
 

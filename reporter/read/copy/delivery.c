@@ -32,8 +32,7 @@ bool delivery_move(const char *from, const char *to, bool parents, GError **erro
         return file_fail(error, to, errno);
     g_autoptr(GPtrArray) names = sysfs_list(NULL, from);
     for (int parts = 1; parts >= 0; parts--) {
-        for (guint i = 0; i < names->len; i++) {
-            const char *name = names->pdata[i];
+        EACH_POINTER(const char, name, names) {
             g_autofree char *source = g_build_filename(from, name, NULL);
             g_autofree char *target = g_build_filename(to, name, NULL);
             if (!g_str_has_suffix(name, PART_SUFFIX) == !parts &&

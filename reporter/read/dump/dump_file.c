@@ -61,10 +61,7 @@ bool dump_file_has_dates(const struct dump_file *dump)
 
 void dump_file_reject(struct dump_file *dump, size_t line, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *cause = FORMATTED(format);
     g_autofree char *message =
         g_strdup_printf("%s:%zu: row rejected: %s", lines_path(dump->lines), line, cause);
     dump->rejected_rows++;
@@ -81,10 +78,7 @@ void dump_file_warn(struct dump_file *dump, size_t line, const char *format, ...
 {
     if (++dump->warnings > MOST_WARNINGS)
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *cause = FORMATTED(format);
     g_autofree char *message = g_strdup_printf("%s:%zu: %s", lines_path(dump->lines), line, cause);
     dump->handlers.observer.warn(dump->handlers.observer.context, message);
 }

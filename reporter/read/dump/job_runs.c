@@ -243,8 +243,7 @@ static bool add_period(struct held *held, struct period period)
         struct period first = period_of(&held->builder.job);
         held->periods = g_array_append_val(g_array_new(false, false, sizeof first), first);
     }
-    for (guint i = 0; i < held->periods->len; i++) {
-        struct period *other = &g_array_index(held->periods, struct period, i);
+    EACH(struct period, other, held->periods) {
         if (period.start < other->end && other->start < period.end) {
             *other = (struct period){MIN(period.start, other->start), MAX(period.end, other->end)};
             return true;
@@ -300,8 +299,7 @@ bool job_runs_start(struct job_runs *runs, const struct sacct_row *row,
 void job_runs_next_dump(struct job_runs *runs)
 {
     note_steps(runs);
-    for (guint i = 0; i < runs->held->len; i++) {
-        struct held *held = runs->held->pdata[i];
+    EACH_POINTER(struct held, held, runs->held) {
         held->awaits_more = may_lack_steps(runs, held);
         held->is_windowed = held->awaits_more;
     }
