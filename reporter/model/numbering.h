@@ -12,25 +12,9 @@
 // A random start for hashes, so that nobody can choose a name that collides with another.
 uint64_t numbering_seed(void);
 
-static inline uint64_t four_bytes(const char *at)
+static inline uint64_t hash_text(uint64_t seed, const char *text)
 {
-    uint32_t word;
-    memcpy(&word, at, sizeof word);
-    return word;
-}
-
-// XXH3 branches on the length, which is mispredicted for every other name. Four overlapping words
-// hold all of a short text, whatever its length.
-static inline uint64_t hash_text(uint64_t hash, const char *text)
-{
-    size_t size = strlen(text) + 1;
-    if (size < 4 || size > 16)
-        return XXH3_64bits_withSeed(text, size, hash);
-    size_t step = size / 8 * 4;
-    const char *last = text + size - 4;
-    uint64_t words[] = {four_bytes(text) << 32 | four_bytes(text + step),
-                        four_bytes(last) << 32 | four_bytes(last - step)};
-    return XXH3_64bits_withSeed(words, sizeof words, hash) + size;
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
 }
 
 struct numbering {

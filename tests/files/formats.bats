@@ -23,6 +23,13 @@ fixtures=$top/tests/fixtures
     holds '.[1].status == "complete" and .[0].culprits == .[1].culprits and .[0].calls == .[1].calls'
 }
 
+@test "findings that 0.2 and 0.3 stored as text still show" {
+    workviz show "$fixtures/summary-1-findings.json" | tr -s ' \n' ' ' | grep -F "imbalanced+0x1733. That rank has 100% of the blame. Give it less work"
+    json=$(workviz show "$fixtures/summary-1-findings.json" --format json)
+    holds '.steps[0].findings[0] | .kind == "straggler" and (.text | test("^For 1.3 s")) and unknown("core_seconds")'
+    holds '.steps[0].places[0].label == "before MPI_Allreduce"'
+}
+
 @test "parts of version 2, and traces of version 1" {
     json=$(workviz show "$fixtures/part-2" --format json)
     holds '.steps[0] | unknown("suspended_seconds")'

@@ -69,7 +69,7 @@ setup() {
     each_save 7 codes/a.code workviz classify --codes codes lmp
 }
 
-@test "F18: an ambiguous project list is named by file and line" {
+@test "an ambiguous project list is named by file and line" {
     for case in 'e05,Stars,planets=too many' 'e05=too few' ',Stars=an area with no' 'e05,"Stars=a quote opens'; do
         printf 'Project,Area\n\nn02,Climate\n%s\n' "${case%=*}" >projects.csv
         fails_with 1 "projects.csv:4: ${case#*=}" workviz report -i dump.csv --projects projects.csv

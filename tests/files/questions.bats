@@ -118,7 +118,7 @@ EOF
             END { print named / all; exit named / all < 0.8 }'
 }
 
-@test "F9: patterns are tight, and cover tools and versions" {
+@test "patterns are tight, and cover tools and versions" {
     same "$(printf 'Unknown\n%.0s' {1..10})" "$(workviz classify generate_mesh propagate hello.exe data_out \
         myscript_wrapper.sh a.out lmpx styrofoam iconv convert_vasp | cut -f2)"
     same 'VASP,VASP,Quantum ESPRESSO,GROMACS,NAMD,NWChem,NEMO,OpenFOAM,Python' "$(workviz classify VASP_STD /opt/vasp.6.4.2_gam \

@@ -133,7 +133,7 @@ rows() {
     grep "input:5: row rejected: 'one' is not a number" stderr
 }
 
-@test "F21: a name that holds the delimiter or a line end is read whole, unless that is ambiguous" {
+@test "a name that holds the delimiter or a line end is read whole, unless that is ambiguous" {
     printf '%s\n' 'JobID|JobName|Start|ElapsedRaw|NNodes' '1|a|b,c::d|2026-01-01|60|1' '2|RUNNING_"avg|2026-01-01|60|1' \
         '2.10|x|2026-01-01|60|1' '3|two' 'lines|2026-01-01|60|1' >dump
     run -0 workviz dump -i dump

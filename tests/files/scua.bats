@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# scua.py: SCUA's tables, with its faults (F1 to F24, in doc/scua.md) corrected or kept.
+# scua.py: SCUA's tables, with the faults that doc/scua.md lists corrected or kept.
 load helpers
 
 tables() {
@@ -27,7 +27,7 @@ tables() {
     [[ -f out_CodeSize_weighted.md && -f out_CodeSize.csv ]]
 }
 
-@test "F1, F12: only one-node steps are scaled, and size is what was allocated" {
+@test "only one-node steps are scaled, and size is what was allocated" {
     steps lmp,u,e05,64,64,3600,92160000 gmx,u,e05,1,64,3600,1440000
     tables --power
     same 8192,64.0,25.6 "$(cells CodeSize LAMMPS Max Nodeh kWh)"
@@ -39,7 +39,7 @@ tables() {
     same 1.0,0.4 "$(cells CodeSize GROMACS Nodeh kWh)"
 }
 
-@test "F2: core-hours are core-hours" {
+@test "core-hours are core-hours" {
     steps lmp,u,e05,1,64,3600,
     tables --units Coreh
     same 64.0 "$(cells CodeSize LAMMPS Coreh)"
@@ -47,7 +47,7 @@ tables() {
     same 0.5 "$(cells CodeSize LAMMPS Coreh)"
 }
 
-@test "F3: GPU-hours, with energy shared by GPUs" {
+@test "GPU-hours, with energy shared by GPUs" {
     steps lmp,u,e05,1,2,3600,2880000
     sed -i '1s/SubJobID/NGPUS,&/; 2s/,0$/,2,0/' dump.csv
     tables --gpu --power
@@ -56,7 +56,7 @@ tables() {
     same 0.5,0.0 "$(cells CodeSize LAMMPS GPUh kWh)"
 }
 
-@test "F4, F5, F6: readings that are missing, absurd, zero or negative count nowhere" {
+@test "readings that are missing, absurd, zero or negative count nowhere" {
     steps lmp,u,e05,1,128,3600,{1080000,1440000,,0,-3600000,3600000000,18446744073709551614} gmx,u,e05,1,128,3600,
     tables --power
     same 300.0,300.0,400.0,400.0,0.7,7 "$(cells CodePower_weighted LAMMPS Min Median Q3 Max kWh Jobs)"
@@ -67,7 +67,7 @@ tables() {
     same -1000.0,,999.7 "$(cells CodePower_weighted LAMMPS Min Q3 kWh)"
 }
 
-@test "F7: the shape of a node is checked and applied" {
+@test "the shape of a node is checked and applied" {
     steps lmp,u,e05,1,32,3600,3600000
     tables --cpn 64 --mpow 1200
     same 0.5,0.5 "$(cells CodeSize LAMMPS Nodeh kWh)"
@@ -76,7 +76,7 @@ tables() {
     done
 }
 
-@test "F9: definitions have a fixed priority" {
+@test "definitions have a fixed priority" {
     code b Second sim C Grid
     code a First '^sim' C Grid
     steps simulate,u,e05,1,128,3600,
@@ -84,7 +84,7 @@ tables() {
     same 1 "$(cells CodeSize First Jobs)"
 }
 
-@test "F10: what is not listed has a row and a warning" {
+@test "what is not listed has a row and a warning" {
     printf 'Project,Area\ne05,Materials\n' >projects.csv
     steps lmp,u,e05-abc,1,128,3600, lmp,u,x01,2,256,3600, lmp,u,,4,512,3600,
     tables -projects=projects.csv --projid
@@ -94,7 +94,7 @@ tables() {
     same "" "$(cells AreaSize Unknown Nodeh)"
 }
 
-@test "F11, F24: labels are exact, and their overlap is stated" {
+@test "labels are exact, and their overlap is stated" {
     code a SBLI '^sbli' 'Visual Basic' 'Grid Monte Carlo'
     code b OpenSBLI '^opensbli' C GridFree
     code c Python '^python' Python ''
@@ -108,7 +108,7 @@ tables() {
     same "" "$(cells LangSize 'Visual Basic' Jobs)"
 }
 
-@test "F13, F14: accounts, projects and users filter, and no names are printed" {
+@test "accounts, projects and users filter, and no names are printed" {
     steps lmp,ada,e05,1,128,3600, lmp,bob,e05-abc,2,256,3600, lmp,ada,e050,4,512,3600,
     for case in "-A e05=3.0" "-Ae05-abc=2.0" "-A z99=0.0" "-u ada=5.0"; do
         # shellcheck disable=SC2086 # a flag and its value
@@ -118,7 +118,7 @@ tables() {
     done
 }
 
-@test "F15: --anon hides names" {
+@test "--anon hides names" {
     steps lmp,eve,e05,1,128,3600, python3,ada,e05,1,128,3600, mine.x,bob,e05,1,128,3600, rare.x,bob,e05,1,128,1,
     tables --usersplit
     same 'LAMMPS Python_ada mine.x_bob Unknown' "$(tail -n +3 scua_CodeSize.csv | cut -d, -f1 | xargs)"
@@ -128,7 +128,7 @@ tables() {
     [[ $output != *ada* && $output != *bob* ]]
 }
 
-@test "F16: --dropnan drops just the rows without valid energy" {
+@test "--dropnan drops just the rows without valid energy" {
     steps lmp,u,e05,1,128,3600,{1440000,0,3600000000,}
     sed -i '2s/1K,1K/,/' dump.csv
     tables --dropnan
@@ -137,7 +137,7 @@ tables() {
     same 2,1000.0 "$(cells CodeSize Overall Jobs kWh)"
 }
 
-@test "F17: an empty dump gives an empty report" {
+@test "an empty dump gives an empty report" {
     steps
     tables --power --motif
     same 0 "$(cells CodePower Overall Jobs)"
@@ -146,7 +146,7 @@ tables() {
     same 0 "$(cells CodeSize Overall Jobs)"
 }
 
-@test "F18: a bad definition is named by file and line" {
+@test "a bad definition is named by file and line" {
     steps lmp,u,e05,1,128,3600,
     code a '100% C' '^lmp' C Grid
     tables --codes codes
@@ -157,7 +157,7 @@ tables() {
     fails_with 1 "codes/b.code:2: *'regexp'" scua.py --codes codes dump.csv
 }
 
-@test "F19, F20: every row is counted, or reported by line" {
+@test "every row is counted, or reported by line" {
     steps lmp,u,e05,1,128,3600, ,u,e05,1,128,3600, NA,u,e05,1,128,3600,
     printf '%s\n' '4,a,b,u,e05,1,128,3600,COMPLETED,,,,2G,0' '5,"a,b",u,e05,1,128,3600,COMPLETED,,,,2G,0' \
         '6,lmp,u,e05,1,128,"3,600",COMPLETED,,,,2G,0' '7,lmp,u,e05,1,12' >>dump.csv
@@ -167,7 +167,7 @@ tables() {
     [[ $stderr == *"dump.csv:4: row rejected"*"dump.csv:6: row rejected"*"dump.csv:7: row rejected"*"Rows rejected: 3 of 7"* ]]
 }
 
-@test "F23: all three plots are made, and those of power, lost time and each grouping" {
+@test "all three plots are made, and those of power, lost time and each grouping" {
     steps lmp,u,e05,1,128,60,24000 '<b>',u,e05,2,256,60,
     ASAN_OPTIONS=detect_leaks=0 scua.py -g -t dump.csv >/dev/null # fontconfig keeps its caches
     for plot in codes_{usage,power,lost} {top15,overall}_boxplot motif_{usage,power,lost,top15_boxplot,overall_boxplot}; do

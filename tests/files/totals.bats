@@ -4,7 +4,7 @@ load helpers
 
 header='JobID|JobName|State|Start|End|ElapsedRaw|NNodes|NCPUS|ConsumedEnergyRaw'
 
-@test "F8: a step across midnight on the 31st has an hour, and half its energy, in each month" {
+@test "a step across midnight on the 31st has an hour, and half its energy, in each month" {
     cat >dump <<EOF
 $header
 1|job|COMPLETED|2026-01-31T23:00:00|2026-02-01T01:00:00|7200|1|8|
@@ -62,7 +62,7 @@ EOF
     holds '.notes | any(contains("repeat an earlier job"))'
 }
 
-@test "F22: time outside steps has its own row, and energy is never added twice" {
+@test "time outside steps has its own row, and energy is never added twice" {
     report <<EOF
 $header
 1|job|COMPLETED|2026-01-01T00:00:00|2026-01-01T01:00:00|3600|4|32|5760000

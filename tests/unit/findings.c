@@ -4,6 +4,7 @@
 
 #include "reporter/model/finding.h"
 #include "reporter/model/job.h"
+#include "reporter/model/summary_json.h"
 #include "schema/sensors/watch.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/support.h"
@@ -82,6 +83,34 @@ Test(findings, lost_time_is_told_by_its_size_and_shape)
         assert_finds(2, cases[i].pattern);
         free_parts();
     }
+}
+
+Test(findings, a_finding_is_stored_as_data_and_worded_anew_when_it_is_read)
+{
+    make_parts(50, 3, 25);
+    for (int node = 0; node < 2; node++) {
+        parts[node]->cpus = 4;
+        parts[node]->task_count = 4;
+        parts[node]->readings.stall_ns = 300 * SECOND;
+    }
+    g_autoptr(GPtrArray) bytes = encoded(0, 1);
+    g_autoptr(Summary) merged = merge_parts(bytes);
+    g_autoptr(json_object) json = summary_to_json(merged);
+    json_object *stored = json_object_array_get_idx(json_object_object_get(json, "findings"), 0);
+    json_put(stored, "text", json_text("An older wording."));
+
+    g_autoptr(Summary) read = summary_from_json(json_object_to_json_string(json));
+    const struct finding *finding = &g_array_index(read->findings, struct finding, 0);
+    assert_matches(read, "straggler: For 25 s .* waited for rank 3 on n1");
+    cr_assert_str_eq(finding->severity, "warning");
+    cr_assert_float_eq(finding->core_seconds, 3 * 25 * 2, 5, "three ranks of two CPUs waited");
+}
+
+Test(findings, one_of_a_later_release_shows_the_text_that_was_stored_with_it)
+{
+    g_autoptr(Summary) summary = summary_from_json(
+        "{\"findings\": [{\"kind\": \"new\", \"cause\": \"new\", \"text\": \"Its words.\"}]}");
+    assert_matches(summary, "new: Its words");
 }
 
 static void kill_ranks(int node, enum rank_end end, double since_seconds)

@@ -25,7 +25,7 @@ Test(records, lines_of_any_length_split_as_a_plain_split_does)
             double value = 0;
             bool is_number =
                 !*end && !strchr(plain[i], 'x') && !g_regex_match(grouped, plain[i], 0, NULL);
-            cr_assert_eq(parse_field_number(record->fields[i], &value), is_number, "%s", plain[i]);
+            cr_assert_eq(parse_number(record->fields[i], &value), is_number, "%s", plain[i]);
             cr_assert(is_number && plain[i][0] ? value == expected : isnan(value), "%s", plain[i]);
         }
     }

@@ -101,6 +101,5 @@ static inline bool layout_has(const struct dump_layout *layout, enum column colu
 static inline const char *layout_field(const struct dump_layout *layout, char *const *fields,
                                        enum column column)
 {
-    static const char empty[LINE_PADDING];
-    return layout_has(layout, column) ? fields[layout->places[column]] : empty;
+    return layout_has(layout, column) ? fields[layout->places[column]] : "";
 }

@@ -36,7 +36,7 @@ __attribute__((always_inline)) static inline double number_of(struct reader *rea
 {
     double value = NAN;
     const char *text = text_of(reader, column);
-    return G_LIKELY(parse_field_number(text, &value)) ? value : odd_number(reader, text);
+    return G_LIKELY(parse_number(text, &value)) ? value : odd_number(reader, text);
 }
 
 // What `scua -k` adds to SCUA's columns.
@@ -81,7 +81,7 @@ static void read_row(struct reader *reader, struct scua_row *row)
     // A row of totals or of units has no job id.
     const char *job = text_of(reader, COLUMN_JOB);
     double job_id = 0;
-    parse_field_number(job, &job_id);
+    parse_number(job, &job_id);
     if (!g_ascii_isdigit(job[0]) && layout_has(&reader->dump->layout, COLUMN_JOB))
         reader->unreadable = job;
 

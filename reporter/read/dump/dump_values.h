@@ -43,26 +43,6 @@ static inline bool parse_number(const char *text, double *value)
     return G_LIKELY(parse_digits(text, value)) || parse_any_number(text, value);
 }
 
-// The same for a field of a record, which has padding after it. Up to 8 digits take no branch.
-static inline bool parse_field_number(const char *field, double *value)
-{
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    uint64_t word;
-    memcpy(&word, field, sizeof word);
-    word = GUINT64_FROM_LE(word) ^ '0' * ones;
-    uint64_t others = (word | ((word & 0x7f * ones) + (0x80 - 10) * ones)) & 0x80 * ones;
-    int digits = others ? __builtin_ctzll(others) / 8 : 8;
-    if (digits == 0 || field[digits])
-        return parse_number(field, value);
-
-    // Joins neighbouring digits, then pairs, then fours.
-    word <<= 64 - 8 * digits;
-    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    *value = (uint32_t)(word * 10000 + (word >> 32));
-    return true;
-}
-
 // A number that may end in K, M, G, T or P, each worth `step` of the one before.
 bool parse_scaled(const char *text, double step, double *value);
 

@@ -8,6 +8,8 @@
 #include <unicode/ucnv.h>
 #include <unistd.h>
 
+#include "schema/base/file.h"
+
 enum { BLOCK_BYTES = 64 * 1024, BUFFER_BYTES = LINE_MOST_BYTES + 5 * BLOCK_BYTES };
 
 struct lines {
@@ -40,7 +42,7 @@ static bool read_block(struct lines *lines, GError **error)
         ssize_t count =
             read(lines->fd, lines->raw + lines->raw_size, BLOCK_BYTES - lines->raw_size);
         if (count < 0)
-            return FAIL(error, "%s: %s", lines->path, g_strerror(errno));
+            return file_fail(error, lines->path, errno);
         lines->ended = count == 0;
         lines->read_bytes += (double)count;
         lines->raw_size += (size_t)count;
@@ -55,6 +57,16 @@ static void replace_bytes(const void *lines, UConverterToUnicodeArgs *arguments,
     UCNV_TO_U_CALLBACK_SUBSTITUTE(NULL, arguments, bytes, length, reason, status);
 }
 
+// ICU would copy such a block a byte at a time, for a seventh of a report's time.
+static bool is_plain_ascii(const struct lines *lines)
+{
+    char bits = 0;
+    for (size_t i = 0; i < BLOCK_BYTES; i++)
+        bits |= lines->raw[i];
+    return !(bits & 0x80) && ucnv_getType(lines->decoder) == UCNV_UTF8 &&
+           ucnv_toUCountPending(lines->decoder, &(UErrorCode){0}) == 0;
+}
+
 // Appends the block to the text that has not been read.
 static bool decode_block(struct lines *lines, GError **error)
 {
@@ -62,9 +74,13 @@ static bool decode_block(struct lines *lines, GError **error)
     const char *in = lines->raw;
     char *out = lines->text + (lines->end - lines->start);
     memmove(lines->text, lines->text + lines->start, lines->end - lines->start);
-    ucnv_convertEx(lines->encoder, lines->decoder, &out, lines->text + BUFFER_BYTES - 1, &in,
-                   in + lines->raw_size, lines->pivot, &lines->pivot_start, &lines->pivot_end,
-                   lines->pivot + G_N_ELEMENTS(lines->pivot), false, (UBool)lines->ended, &status);
+    if (is_plain_ascii(lines))
+        out = mempcpy(out, in, lines->raw_size);
+    else
+        ucnv_convertEx(lines->encoder, lines->decoder, &out, lines->text + BUFFER_BYTES - 1, &in,
+                       in + lines->raw_size, lines->pivot, &lines->pivot_start, &lines->pivot_end,
+                       lines->pivot + G_N_ELEMENTS(lines->pivot), false, (UBool)lines->ended,
+                       &status);
     lines->start = 0;
     lines->end = (size_t)(out - lines->text);
     return U_SUCCESS(status) || FAIL(error, "%s: %s", lines->path, u_errorName(status));
@@ -129,7 +145,7 @@ struct lines *lines_open(const char *path, GError **error)
     bool standard = strcmp(path, "-") == 0;
     int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
-        error_set(error, "%s: %s", path, g_strerror(errno));
+        file_fail(error, path, errno);
         return NULL;
     }
 

@@ -139,11 +139,6 @@ static void cut(struct records *records, char *line, size_t length)
     add_field(&records->record, field, line + length);
 }
 
-static void pad(GString *text)
-{
-    g_string_append_len(text, (char[LINE_PADDING]){0}, LINE_PADDING);
-}
-
 static void on_field(void *text, size_t length, void *data)
 {
     struct records *records = data;
@@ -171,7 +166,6 @@ static void collect_quoted(struct records *records)
     GString *text = records->text;
     size_t size = text->len;
     records->record.bytes = size;
-    pad(text);
     for (char *field = text->str, *end; field < text->str + size; field = end + 1) {
         end = field + strlen(field);
         add_field(&records->record, field, end);
@@ -186,7 +180,8 @@ struct record *records_split(struct records *records, const char *line)
         parse_quoted(records, line, length);
         collect_quoted(records);
     } else {
-        pad(g_string_append(records->text, line));
+        g_string_append_len(g_string_append(records->text, line), (char[LINE_PADDING]){0},
+                            LINE_PADDING);
         cut(records, records->text->str, length);
     }
     return &records->record;

@@ -14,7 +14,7 @@ struct dialect {
 struct record {
     size_t line;                      // its first
     size_t count;                     // may pass RECORD_MOST_FIELDS, and then the rest are not kept
-    char *fields[RECORD_MOST_FIELDS]; // without the blanks around them, and with LINE_PADDING
+    char *fields[RECORD_MOST_FIELDS]; // without the blanks around them
     size_t bytes;
     bool has_nul;
     bool may_be_cut; // it ends the file with no line end, and no quote shows that it is whole
