@@ -129,10 +129,10 @@ struct field {
         FIELD_SERIES,
         FIELD_LIST
     } kind;
+    enum { IN_DETAIL, IN_COLUMN } stored;
     size_t offset;
     const struct field *item_fields;
     size_t item_size;
-    enum { IN_DETAIL, IN_COLUMN } stored;
 };
 
 extern const struct field summary_fields[];

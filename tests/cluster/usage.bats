@@ -115,7 +115,7 @@ look_up() {
 seconds_of() {
     SLURM_TIME_FORMAT=%s sacct -nP -j "$1" -o JobID,End,ElapsedRaw | awk -F'|' -v step="$1.$2" '
         NR == 1 { end = $2 }
-        $1 == step { print $3 - ($2 > end ? $2 - end : 0) }'
+        $1 == step "" { print $3 - ($2 > end ? $2 - end : 0) }'
 }
 
 @test "a step has all that its job holds of its nodes, mpirun's first one too, and shares it by CPUs" {

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # For tests of the reporter on files, with no Slurm, database or configuration. They run the build
-# with sanitizers, whose findings end it with status 99.
+# with sanitizers, whose findings end it with status 99; `tests/run quick` names the plain build.
 load ../helpers
 
 mkdir -p "$BATS_RUN_TMPDIR/bin"
 for name in workviz scua scua.py; do
-    ln -sf "$top/build/workviz-sanitized" "$BATS_RUN_TMPDIR/bin/$name"
+    ln -sf "$top/build/${FILE_TESTS_RUN:-workviz-sanitized}" "$BATS_RUN_TMPDIR/bin/$name"
 done
 export PATH=$BATS_RUN_TMPDIR/bin:$PATH TZ=UTC ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 unset WORKVIZ_CONF SLURM_CONF SCUA_BASE

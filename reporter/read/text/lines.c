@@ -60,9 +60,9 @@ static void replace_bytes(const void *lines, UConverterToUnicodeArgs *arguments,
 // ICU would copy such a block a byte at a time, for a seventh of a report's time.
 static bool is_plain_ascii(const struct lines *lines)
 {
-    char bits = 0;
+    uint8_t bits = 0;
     for (size_t i = 0; i < BLOCK_BYTES; i++)
-        bits |= lines->raw[i];
+        bits |= (uint8_t)lines->raw[i];
     return !(bits & 0x80) && ucnv_getType(lines->decoder) == UCNV_UTF8 &&
            ucnv_toUCountPending(lines->decoder, &(UErrorCode){0}) == 0;
 }
