@@ -23,6 +23,7 @@ late() {
     cali "$1" "$2" "${events[@]}"
 }
 
+# bats test_tags=slow
 @test "the balanced sample gives the expected events, rank by rank" {
     examinimd balanced
     json=$(workviz show --format perfetto balanced/*.cali | jq '.otherData.ranks as $ranks |
@@ -46,6 +47,7 @@ late() {
     holds 'map(.energy) == [[12, 273141], [12, 268856], [12, 268988], [12, 269557]]'
 }
 
+# bats test_tags=slow
 @test "the balanced sample gives the expected lost time, groups and slices" {
     examinimd balanced
     show balanced --html page.html
@@ -63,6 +65,7 @@ late() {
         [0.012000, 0.344618, 0.923311, 1.521616, 2.130300, 2.730227, 3.106596] | all(. as $at | $ends | any(. - $at | fabs < 0.001))'
 }
 
+# bats test_tags=slow
 @test "the stalled sample gives the expected lost time, and its two ranks a group of their own" {
     examinimd stalled
     show stalled/data-*.cali --html page.html
@@ -104,6 +107,7 @@ late() {
     holds '.[0] | .ranks == 2 and (.lost_seconds | near(0.18)) and .findings[0].kind == "subset"'
 }
 
+# bats test_tags=slow
 @test "polling is waiting, MPI_Init is start-up, and clocks that cannot be aligned are said to be" {
     local polls=()
     for ((at = 100000; at < 400000; at += 1000)); do polls+=("$at+MPI_Test" "$((at + 995))-MPI_Test"); done
@@ -131,6 +135,7 @@ late() {
     same "$expected" "$json"
 }
 
+# bats test_tags=slow
 @test "a cut or malformed trace is refused by file and line" {
     late 0 2 >good.cali
     refuses() { # MESSAGE SED-SCRIPT

@@ -16,6 +16,7 @@ setup() {
         '.steps[0].places[0] += {object: $object, offset: $offset, build_id: $id}' >summary.json
 }
 
+# bats test_tags=slow
 @test "a debug file gives the line, though it is compressed" {
     show summary.json
     holds '.[0].places[0] | .function == "solve" and .line == 3'
@@ -43,6 +44,7 @@ setup() {
     holds '.[0].places[0] | unknown("function")'
 }
 
+# bats test_tags=slow
 @test "a debug file that unpacks to a gigabyte is given up" {
     head -c 16M /dev/zero | gzip -1 >zeros.gz
     gzip solver.debug

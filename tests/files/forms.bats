@@ -40,11 +40,13 @@ setup() {
     steps lmp,ada,e05,2,256,3600,2880000 gmx,bob,n02,1,64,1800,
 }
 
+# bats test_tags=slow
 @test "SCUA's dump" {
     saves+=("sed 2s/COMPLETED/Completed./" "sed 1d" "sed '1s/.*/a,b,c,d,e,f,g,h,i,j,k,l,m/'" "sed 's/,256,/,256.0,/'" "tr , ';' | sed 's/;3600;/;3600,0;/'")
     each_save 99 dump.csv workviz report -i dump.csv --by application,user,state --cores-per-node 128 --format json
 }
 
+# bats test_tags=slow
 @test "sacct's dump, with any delimiter" {
     printf '%s\n' JobID,JobName,Elapsed,NNodes,ReqMem 1,job,1-00:00:00,2,4000Mn 1.0,lmp,30:00.500,2,0c >dump
     saves+=("tr , '|'" "sed 's/,/::/g'" "sed 's/,/^@^/g'" "sed 's/,/^|^/g'" "sed 's/,/_|_/g'"
@@ -54,6 +56,7 @@ setup() {
     holds '.all.node_hours == 48'
 }
 
+# bats test_tags=slow
 @test "a project list" {
     printf 'Project,Area\ne05,Matériaux\nN02,Sea ice\n' >projects.csv
     saves+=("sed 's/ /\xc2\xa0/'" "sed 1d" "sed 's/,/ | /; s/.*/| & |/; 1a |---|---|'" "awk -F, '{ print \$2 \",\" \$1 }'")
@@ -100,6 +103,7 @@ setup() {
     done
 }
 
+# bats test_tags=slow
 @test "numbers that could mean two things are rejected with the cause, and decimal commas are read" {
     for delimiter in '|' $'\t' ';'; do
         for number in 1.024 1,024 "1'024" '1 024' $'1\xe2\x80\xaf024' 1.024.000 1.024,0; do

@@ -2,6 +2,7 @@
 # The tests' own tools: no check passes on nothing, and no failure is forgotten.
 load helpers
 
+# bats test_tags=slow
 @test "a check fails on a field that is missing or null, on no items, and on no JSON" {
     local check
     json='{"one": 1, "none": null, "list": []}'

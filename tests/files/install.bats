@@ -13,6 +13,7 @@ completions() {
         "$top/etc/completion/workviz" workviz "$@"
 }
 
+# bats test_tags=slow
 @test "the manual pages have every command, option and key, and format without a warning" {
     local page command option
     for page in "$top"/build/man/*.[158]; do

@@ -33,6 +33,7 @@ has_no_controls() {
     has_no_controls page.html
 }
 
+# bats test_tags=slow
 @test "a file that is not workviz's is kept, and one that is is replaced" {
     parts run
     steps lmp,ada,e05,2,256,3600,2880000

@@ -28,6 +28,7 @@ EOF
     holds '.all | .node_hours == 2 and .measured_percent == 0 and unknown("lost_node_hours")'
 }
 
+# bats test_tags=slow
 @test "filters narrow it" {
     for case in "-A e05=12" "-A e05-x,n02=14" "-u bob=6" "-r big=4" "-q long=10" "--month 2026-02=6" \
         "-S 2026-02-05T00:30 -E 2026-02-06=2" "--application vasp=12"; do
@@ -90,6 +91,7 @@ EOF
     same 'a\x1b[2J	Unknown' "$(workviz classify $'a\e[2J')"
 }
 
+# bats test_tags=slow
 @test "the HTML page has its charts inside it" {
     ASAN_OPTIONS=detect_leaks=0 workviz report -i dump --by application,application:month --format html --plots p >page.html
     same 6 "$(grep -c '<img alt="[^"]*" src="data:image/svg+xml;base64,' page.html)"
@@ -97,6 +99,7 @@ EOF
     [[ -s p_application_lost.png && -s p_application_month_usage.png ]]
 }
 
+# bats test_tags=slow
 @test "a slow input shows progress on a terminal, and nowhere else" {
     steps lmp,u,e05,1,128,3600,
     local slow='{ sleep 1.2; cat dump.csv; yes 1,lmp,u,e05,1,128,3600,COMPLETED,,,,2G,0 | head -n 70000; } | workviz report -i - >/dev/null'

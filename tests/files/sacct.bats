@@ -7,6 +7,7 @@ rows() {
     printf '%s\n' "${@//@/2026-03-02T}"
 }
 
+# bats test_tags=slow
 @test "the later state of a job wins, whichever dump comes first" {
     local header='JobID|JobName|NNodes|Start|End|Elapsed|State'
     rows "$header" '40|j|4|@00:00:00|Unknown|01:00:00|RUNNING' '40.0|lmp|4|@00:00:00|Unknown|01:00:00|RUNNING' >early
@@ -26,6 +27,7 @@ rows() {
     holds '.all.node_hours == 11'
 }
 
+# bats test_tags=slow
 @test "a job has the steps of each month's dump, as sacct lists only those of the time asked for" {
     local header='JobID|JobName|NNodes|Start|End'
     local crossing='1|j|1|2026-01-31T22:00:00|2026-02-01T03:00:00' queued='2|j|1|2026-02-01T01:00:00|2026-02-01T02:00:00'
@@ -154,6 +156,7 @@ rows() {
     same "workviz: standard input:2: 10 fields, not 8; Constraints is taken to hold the delimiter" "$(<stderr)"
 }
 
+# bats test_tags=slow
 @test "GPUs are counted by type or from AllocGRES, and once where both forms are given" {
     for case in '|gres/gpu:a100=4=4' '|gres/gpu:a100=1,gres/gpu=1=1' '|gres/gpu:a100=2,gres/gpumem=8G,gres/gpu:h100=1=3' \
         'gpu:2|cpu=8=2' 'gpu:a100:2,gpu:1g.5gb:1,mps:100|cpu=8=3' 'gpu|=1' 'gpu:2(IDX:0,1)|gres/gpu=2=2'; do

@@ -167,6 +167,7 @@ tables() {
     [[ $stderr == *"dump.csv:4: row rejected"*"dump.csv:6: row rejected"*"dump.csv:7: row rejected"*"Rows rejected: 3 of 7"* ]]
 }
 
+# bats test_tags=slow
 @test "all three plots are made, and those of power, lost time and each grouping" {
     steps lmp,u,e05,1,128,60,24000 '<b>',u,e05,2,256,60,
     ASAN_OPTIONS=detect_leaks=0 scua.py -g -t dump.csv >/dev/null # fontconfig keeps its caches

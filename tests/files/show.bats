@@ -116,6 +116,7 @@ load ../page/helpers
     done
 }
 
+# bats test_tags=slow
 @test "the verdict goes by what is known, and says what was not measured" {
     parts run --slow-ms 0
     workviz show run --format json >run.json

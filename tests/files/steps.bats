@@ -13,6 +13,7 @@ usage() {
     holds "(.rows | map_values(.$1 | if . then . * 1e6 | round / 1e6 else . end)) == $2"
 }
 
+# bats test_tags=slow
 @test "mpirun's steps, which from Slurm 23.11 have their job's start and size, follow each other" {
     local daemon nodes
     for daemon in prted:3 orted:3 hydra_pmi_proxy:4 hydra_bstrap_proxy:4 my_launcher:3; do

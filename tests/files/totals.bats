@@ -19,6 +19,7 @@ EOF
     holds '.tables[1].rows[0] | .steps == 1 and .jobs == 1 and .node_hours == 2'
 }
 
+# bats test_tags=slow
 @test "a step across a change of the clocks has its true length" {
     for columns in JobID,Start,End,NNodes,Skipped JobID,Start,End,NNodes,Elapsed; do
         for case in '2026-03-29T00:30:00|2026-03-29T02:30:00' '2026-10-25T01:45:00|2026-10-25T02:45:00|1|02:00:00' \
