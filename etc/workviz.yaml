@@ -58,6 +58,12 @@ merge:
   # digest: auto                      # write each job's figures to its comment in Slurm: on, off,
   #                                   # or auto, which is on unless Slurm has PrivateData=jobs
 
+findings:
+  # least_seconds: 300                # a shorter job gets no verdict, and no advice
+  # least_useful_percent: 65          # a job is wasteful if less of its CPU time than this did work
+  # least_memory_percent: 25          # advise a smaller request of memory if it used less than this
+  # least_time_percent: 10            # and a shorter time limit if it used no more than this
+
 report:
   # catalog: /etc/workviz/catalog.yaml    # example; your applications, tried before the built-in ones
   # projects: /etc/workviz/projects.csv   # example; projects and their research areas
@@ -72,5 +78,5 @@ report:
 # ignored if it comes to more than `max_watts` a node (20000 by default). Run `workviz db migrate`
 # after a change, to update the SQL views. These are examples.
 partitions:
-  # default: { cores: 128, max_watts: 850 }
+  # default: { cores: 128, memory_gib: 256, max_watts: 850 }
   # gpu: { cores: 32, gpus: 4, max_watts: 3000 }

@@ -13,13 +13,13 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *help;
 } commands[] = {
-    {"job", command_job, "show where a job's steps lost their time"},
-    {"show", command_show, "show the same from your own copy of a run, or from Caliper traces"},
+    {"job", command_job, "show where a job's time went, and what to change"},
+    {"show", command_show, "show where a run lost its time, from your own copy or Caliper traces"},
     {"diff", command_diff, "compare two runs"},
     {"top", command_top, "watch a running job, or this node"},
     {"run", command_run, "measure a command on this machine, without Slurm"},
     {"report", command_report, "tabulate usage, power and lost time over a period"},
-    {"worst", command_worst, "list the steps that lost the most"},
+    {"worst", command_worst, "list the steps that wasted the most"},
     {"dump", command_dump, "write a period's jobs to a file that report and worst can read"},
     {"classify", command_classify, "name the application of each executable"},
     {"merge", command_merge, "turn the parts that nodes have sent into summaries"},

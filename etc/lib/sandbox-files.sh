@@ -101,9 +101,12 @@ PlugStackConfig=$dir/etc/plugstack.conf
 MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
+JobAcctGatherType=jobacct_gather/linux
+JobAcctGatherFrequency=task=1
 MpiDefault=pmix
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=400
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,bf_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
@@ -139,7 +142,8 @@ node:
   simulated_sensors: true
   ship_jitter_seconds: 0
   ship_retry_seconds: 1
-partitions: { standard: { cores: 8 } }
+findings: { least_seconds: 2 }
+partitions: { standard: { cores: 8, memory_gib: 3.9 } }
 EOF
 }
 

@@ -13,11 +13,11 @@ static GPtrArray *read_steps(const char *name, struct step_choice choice, const 
         struct profile_query query = {(const char *[]){name, NULL}, .choice = choice};
         return profiles_read(&query, copy, error);
     }
-    g_autoptr(GPtrArray) summaries = job_summaries(name, config_path, error);
-    if (!summaries)
+    g_auto(JobAnswer) answer = {0};
+    if (!job_look_up(&(struct job_request){name, .config_path = config_path}, &answer, error))
         return NULL;
     GPtrArray *profiles = g_ptr_array_new_with_free_func(profile_free);
-    profiles_take_summaries(profiles, summaries);
+    profiles_take_summaries(profiles, answer.summaries);
     return profiles;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/cli/present.h"
+#include "reporter/command/progress.h"
 #include "reporter/query/job_lookup.h"
 
 enum { ALL_ATTEMPTS = INT_MIN };
@@ -8,15 +9,19 @@ int command_job(int argc, char **argv)
 {
     g_autofree char *config_path = NULL;
     g_auto(Presentation) presentation = {0};
+    g_autofree char *input = NULL;
     int attempt = ALL_ATTEMPTS;
     const GOptionEntry options[] = {
         {"attempt", 0, 0, G_OPTION_ARG_INT, &attempt, "Only this run of a requeued job, from 1",
          "N"},
+        TEXT_OPTION("input", 'i', &input, "FILE",
+                    "Read a dump of sacct's or workviz's; - is standard input"),
         CONFIG_OPTION(&config_path),
         {0},
     };
-    if (!command_parse((struct syntax){"JOBID[.STEP]", "Show where a job's steps lost their time.",
-                                       options, present_options(&presentation)},
+    if (!command_parse((struct syntax){"JOBID[.STEP]",
+                                       "Show where a job's time went, and what to change.", options,
+                                       present_options(&presentation)},
                        &argc, argv) ||
         !present_check(&presentation))
         return EXIT_WRONG_CALL;
@@ -26,12 +31,25 @@ int command_job(int argc, char **argv)
     if (attempt < 1 && attempt != ALL_ATTEMPTS)
         return command_wrong_call("--attempt counts from 1");
 
+    if (input && attempt != ALL_ATTEMPTS)
+        return command_wrong_call("give --input or --attempt, but not both");
+
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) summaries = job_summaries(argv[1], config_path, &error);
-    if (!summaries ||
-        (attempt != ALL_ATTEMPTS && !job_keep_attempt(summaries, argv[1], attempt, &error)))
+    g_auto(JobAnswer) answer = {0};
+    struct job_request request = {argv[1],
+                                  config_path,
+                                  (unsigned)MAX(attempt, 0),
+                                  input,
+                                  {command_warn, progress_show, NULL}};
+    if (!job_look_up(&request, &answer, &error))
         return command_failed(error);
-    if (summaries->len == 0)
-        command_say("job %s has run no step, or Slurm has purged its steps", argv[1]);
-    return present_summaries(&presentation, summaries);
+    if (answer.summaries->len == 0)
+        command_say("job %s has run no step, or %s", argv[1],
+                    input ? "the file lacks its steps" : "Slurm has purged its steps");
+    // A file tells no more of the steps than that they ran.
+    if (input && !answer.names_step && presentation.format == FORMAT_TEXT)
+        g_ptr_array_set_size(answer.summaries, 0);
+    presentation.job =
+        answer.names_step && presentation.format == FORMAT_TEXT ? NULL : answer.report;
+    return present_summaries(&presentation, answer.summaries);
 }

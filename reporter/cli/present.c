@@ -4,6 +4,7 @@
 #include "reporter/page/page.h"
 #include "reporter/query/profiles.h"
 #include "reporter/read/copy/inputs.h"
+#include "reporter/render/job_text.h"
 #include "reporter/render/perfetto.h"
 #include "reporter/render/steps.h"
 #include "schema/abi/copy_order.h"
@@ -34,6 +35,10 @@ bool present_check(struct presentation *presentation)
 static void write_text(const struct presentation *presentation, const GPtrArray *profiles,
                        FILE *out)
 {
+    if (presentation->job) {
+        job_write_text(presentation->job, out);
+        fputs(profiles->len > 0 ? "\n" : "", out);
+    }
     steps_write_text(profiles, presentation->brief, out);
     if (presentation->brief && presentation->more) {
         g_autofree char *more = text_plain(presentation->more);
@@ -64,7 +69,7 @@ int present_profiles(const struct presentation *presentation, const GPtrArray *p
     if (presentation->format == FORMAT_PERFETTO)
         return perfetto_write(profiles, out, &error) ? EXIT_SUCCESS : command_failed(error);
     if (presentation->format == FORMAT_JSON)
-        steps_write_json(profiles, out);
+        steps_write_json(presentation->job, profiles, out);
     else
         write_text(presentation, profiles, out);
     return EXIT_SUCCESS;

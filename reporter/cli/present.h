@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "reporter/command/command.h"
+#include "reporter/model/job_report.h"
 #include "reporter/render/output_file.h"
 
 struct presentation {
@@ -12,6 +13,7 @@ struct presentation {
     enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO } format;
     char *html_path;
     enum output_access html_access;
+    const struct job_report *job; // to come before the steps, or NULL
     gboolean brief;
     const char *more; // the command that a brief text ends with, or NULL
     FILE *out;        // NULL for standard output

@@ -27,12 +27,11 @@ bool job_is_named(const char *text)
     return false;
 }
 
-GPtrArray *job_summaries(const char *text, const char *config_path, GError **error)
+bool job_look_up(const struct job_request *request, struct job_answer *answer, GError **error)
 {
-    (void)text;
-    (void)config_path;
-    error_set(error, LACKING);
-    return NULL;
+    (void)request;
+    (void)answer;
+    return FAIL(error, LACKING);
 }
 
 bool feed_slurm(struct selection *selection, struct job_sink sink, GError **error)

@@ -32,7 +32,7 @@ int command_worst(int argc, char **argv)
     };
     if (!command_parse(
             (struct syntax){NULL,
-                            "List the steps that lost the most. 'workviz job STEP' tells where.",
+                            "List the steps that wasted the most. 'workviz job STEP' tells why.",
                             options, selection_options(&selection, true)},
             &argc, argv) ||
         !selection_accept(&selection))

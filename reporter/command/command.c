@@ -35,6 +35,12 @@ int command_wrong_call(const char *format, ...)
     return EXIT_WRONG_CALL;
 }
 
+void command_warn(void *context, const char *message)
+{
+    (void)context;
+    command_say("%s", message);
+}
+
 int command_failed(const GError *error)
 {
     command_say("%s", error->message);

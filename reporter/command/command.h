@@ -50,3 +50,4 @@ int command_choice(const char *option, const char *word, const char *const *choi
 void command_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int command_wrong_call(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int command_failed(const GError *error);
+void command_warn(void *context, const char *message); // an observer's `warn`

@@ -22,12 +22,6 @@ GOptionGroup *selection_options(struct selection *selection, bool of_usage)
     return group;
 }
 
-static void warn(void *context, const char *message)
-{
-    (void)context;
-    command_say("%s", message);
-}
-
 bool selection_accept(struct selection *selection)
 {
     g_autoptr(GError) error = NULL;
@@ -38,7 +32,7 @@ bool selection_accept(struct selection *selection)
     int source = command_choice("--source", selection->given.source,
                                 (const char *[]){"auto", "slurmdb", "sql", NULL});
     selection->source = (enum source)source;
-    selection->observer = (struct observer){.warn = warn, .progress = progress_show};
+    selection->observer = (struct observer){.warn = command_warn, .progress = progress_show};
     return source >= 0;
 }
 

@@ -135,6 +135,37 @@ static void add_efficiencies(struct summary *summary, const GPtrArray *runs)
     summary->parallel_efficiency = useful / available;
 }
 
+// In seconds, over all ranks. Unlike a collective file call, it is work to the shim.
+static double independent_io_seconds(const struct run *run)
+{
+    g_autoptr(GList) calls = g_hash_table_get_values(run->calls[EVENT_MPI]);
+    double ns = 0;
+    for (const GList *item = calls; item && run->io_ns > 0; item = item->next) {
+        const struct run_call *call = item->data;
+        ns += call_group_named(call->name) == GROUP_IO ? (double)call->ns : 0;
+    }
+    return fmin(ns, (double)run->useful_ns) / 1e9;
+}
+
+static void add_shares(struct summary *summary, const GPtrArray *runs)
+{
+    double working = 0;
+    double waiting = -summary->lost_rank_seconds;
+    double independent = 0;
+    EACH_POINTER(const struct run, run, runs) {
+        working += (double)run->useful_ns / 1e9;
+        waiting += ((double)(run->running_ns - run->useful_ns) + (double)run->starting_ns) / 1e9;
+        independent += independent_io_seconds(run);
+    }
+    waiting = fmax(waiting, 0);
+    double collective = fmin(fmax(summary->mpi_io_seconds - independent, 0), waiting);
+    double whole = isnan(summary->lost_share) ? NAN : summary->ranks * summary->elapsed_seconds;
+    summary->stalled_share = summary->ranks * summary->deadlock_seconds / whole;
+    summary->waiting_share = (waiting - collective) / whole;
+    summary->mpi_io_share = (independent + collective) / whole;
+    summary->working_share = (working - independent) / whole;
+}
+
 static void keep_first(GArray *list, GCompareFunc order)
 {
     g_array_sort(list, order);
@@ -237,6 +268,7 @@ void rollup_measurements(struct summary *summary, const GPtrArray *runs, int64_t
     add_times(summary, runs);
     add_efficiencies(summary, runs);
     note_gaps(summary, runs);
+    add_shares(summary, runs);
     add_culprits(summary, runs);
     add_places(summary, runs);
     add_timelines(summary, runs, from_ns, to_ns);

@@ -58,6 +58,7 @@ static void outline_rank(struct run *run, const struct part *part, const struct 
     run->most_useful_ns = MAX(run->most_useful_ns, running_ns - rank->waiting_ns);
     run->useful_ns += (uint64_t)(running_ns - rank->waiting_ns);
     run->io_ns += (uint64_t)rank->io_ns;
+    run->starting_ns += (uint64_t)(rank->ready_ns - rank->begun_ns);
     run->running_ns += (uint64_t)running_ns;
     run->queued_ns += (uint64_t)(MAX(queued_share(part, rank), 0) * (double)running_ns);
 }

@@ -63,6 +63,7 @@ struct run {     // NOLINT(*.Padding): its fields are in the order of the passes
     int64_t most_useful_ns;
     __uint128_t useful_ns;
     __uint128_t io_ns;
+    __uint128_t starting_ns;
     __uint128_t running_ns;
     __uint128_t queued_ns;          // waiting for a CPU
     GHashTable *calls[EVENT_FENCE]; // for each enum event_kind: struct run_call, by name

@@ -219,6 +219,11 @@ size_t digest_attach(const struct digest *digest, struct job *job, bool pooled)
                 .joules = numbers[DIGEST_AT_energy_joules],
                 .node_watts = numbers[DIGEST_AT_mean_node_watts],
                 .seconds = numbers[DIGEST_AT_elapsed_seconds],
+                .ranks = numbers[DIGEST_AT_ranks],
+                .working_share = numbers[DIGEST_AT_working_share],
+                .waiting_share = numbers[DIGEST_AT_waiting_share],
+                .stalled_share = numbers[DIGEST_AT_stalled_share],
+                .mpi_io_share = numbers[DIGEST_AT_mpi_io_share],
                 .simulated = (int)numbers[DIGEST_AT_flags] & DIGEST_SIMULATED,
             };
         } else if (pooled && is_pooled(digest, step)) {

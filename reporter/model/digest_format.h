@@ -25,7 +25,11 @@
     X(load_balance, "%.3g")        \
     X(parallel_efficiency, "%.3g") \
     X(deadlock_seconds, "%.4g")    \
-    X(cpu_wait_seconds, "%.3g")
+    X(cpu_wait_seconds, "%.3g")    \
+    X(stalled_share, "%.3g")       \
+    X(waiting_share, "%.3g")       \
+    X(mpi_io_share, "%.3g")        \
+    X(working_share, "%.3g")
 
 // All of its numbers, in order.
 enum {

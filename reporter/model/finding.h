@@ -35,6 +35,12 @@ struct fact {
 #define FACTS_ADD(object, ...) facts_add(object, (struct fact[]){__VA_ARGS__, {0}})
 json_object *facts_add(json_object *object, const struct fact *facts);
 
+// 0 if there is none.
+static inline double fact_number(json_object *facts, const char *name)
+{
+    return json_object_get_double(json_object_object_get(facts, name));
+}
+
 // A copy of what anyone wrote, whose texts and numbers are safe to show and to write again.
 json_object *facts_copy(json_object *value);
 
@@ -55,3 +61,6 @@ struct finding *finding_add(GArray *findings, const char *kind, const char *caus
 // All its words, or only the first sentence; NULL if it has none. The caller frees them.
 char *finding_text(const struct finding *finding);
 char *finding_first_sentence(const struct finding *finding);
+
+// A line to paste into the job's script; NULL if there is none. The caller frees it.
+char *finding_change(const struct finding *finding);

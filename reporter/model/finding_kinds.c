@@ -63,6 +63,11 @@ const struct finding_list finding_lists[] = {
     FOR_A_TIME " all ranks were inside MPI at once[; {call} took the longest, in {calls} " \
                "call{s}]."
 
+#define IN_MPI(what) \
+    "Ranks spent {waiting_share} of the CPU time that counts " what ", most of it in step {step}."
+
+// Most rows have no line to paste.
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 static const struct finding_kind kinds[] = {
     {"stall", "went_on", SEVERITY_WARNING,
      STALL("The run then went on. If that work, input or output is meant to take so long, there "
@@ -153,6 +158,68 @@ static const struct finding_kind kinds[] = {
     {"clocks_unaligned", "no_collective", SEVERITY_NOTE,
      "The ranks share no collective call, so their clocks could not be aligned.",
      " They are taken to have started within {margin_ms} ms of each other."},
+
+    // Those of a whole job.
+    {"out_of_memory", "killed", SEVERITY_CRITICAL, "It ran out of memory.",
+     " Ask for more, or spread the problem over more nodes. How much more it needs is not known.",
+     "#SBATCH --mem={memory}"},
+    {"timed_out", "limit", SEVERITY_CRITICAL, "It timed out after {seconds}.",
+     " Unless it restarts from a checkpoint, its work is lost: give it a longer --time, or have it "
+     "write checkpoints."},
+    {"timed_out", "hung", SEVERITY_CRITICAL, "It hung, and timed out after {seconds}.",
+     " A longer --time would not help."},
+    {"failed_at_once", "exit", SEVERITY_CRITICAL, "It failed within {seconds} of its start.",
+     " Look in its output for a missing module, file or option."},
+    {"unused_nodes", "no_step", SEVERITY_WARNING,
+     "Its script ran on the first of its {nodes} nodes, and Slurm started nothing on the others.",
+     " Start an MPI program with srun or mpirun. Any other program can use only one node:",
+     "#SBATCH --nodes=1"},
+    {"unused_nodes", "small_steps", SEVERITY_WARNING,
+     "It never ran on more than {used_nodes} of its {nodes} nodes at once.",
+     " Give srun all of the nodes, or ask for fewer:", "#SBATCH --nodes={used_nodes}"},
+    {"serial_script", "script", SEVERITY_WARNING,
+     "Its script started no step, and kept one of its {cpus} CPUs busy.",
+     " If the program uses MPI, put srun in front of it. If it has threads, tell it to use them. "
+     "Otherwise ask for one CPU:",
+     "#SBATCH --ntasks=1 --cpus-per-task=1"},
+    {"idle_cpus", "script", SEVERITY_WARNING,
+     "Its script started no step, and kept {busy_mean} of its {cpus} CPU{s} busy on average.",
+     " The program used too few threads or ranks, or slept, or waited for files or the network."},
+    {"idle_cpus", "whole_job", SEVERITY_WARNING,
+     "It kept {busy_mean} of its {cpus} CPU{s} busy on average.",
+     " Without its steps, the reason is not known."},
+    {"idle_cpus", "one_thread", SEVERITY_WARNING,
+     "Each task of step {step} had {task_cpus} CPUs, and kept about one busy.",
+     " If the program has no threads, ask for --cpus-per-task=1. If it uses OpenMP:",
+     "export OMP_NUM_THREADS={task_cpus}"},
+    {"idle_cpus", "small_step", SEVERITY_WARNING,
+     "Step {step} took {cpus} of the job's {job_cpus} CPUs, and the others stood idle.",
+     " Give srun more tasks, or ask for fewer CPUs. From Slurm 22.05, srun may need its own "
+     "--cpus-per-task."},
+    {"idle_cpus", "asleep", SEVERITY_WARNING,
+     "Step {step} kept {busy_mean} of its {cpus} CPU{s} busy on average.",
+     " Its tasks used too few threads, or slept, or waited for files or the network."},
+    {"idle_cpus", "between_steps", SEVERITY_WARNING, "Its CPUs stood idle while no step ran.",
+     " Move what the script does between its steps to a small job of its own, or run more steps "
+     "side by side."},
+    {"idle_tail", "farm", SEVERITY_WARNING,
+     "After the last of its {steps} steps had started, most CPUs stood idle for {seconds}.",
+     " Start the longest tasks first, or run them as a job array."},
+    {"mpi_waits", "late_ranks", SEVERITY_WARNING,
+     IN_MPI("waiting in MPI, mainly for a few late ranks"), ""},
+    {"mpi_waits", "messages", SEVERITY_WARNING, IN_MPI("waiting in MPI"),
+     " Fewer ranks, or a more even load, may take little longer."},
+    {"mpi_waits", "stall", SEVERITY_CRITICAL,
+     IN_MPI("waiting in MPI, mainly while none of them got on"), ""},
+    {"mpi_waits", "file_io", SEVERITY_WARNING, IN_MPI("in MPI, mainly for input and output"),
+     " Write less, or less often."},
+    {"memory_request", "over_need", SEVERITY_NOTE,
+     "It used {used_share} of the memory that it asked for.",
+     " With less it may start sooner, and leaves room for others:", "#SBATCH --mem={memory}"},
+    {"time_limit", "over_need", SEVERITY_NOTE, "It used {used_share} of its time limit.",
+     " With a shorter one it may start sooner:", "#SBATCH --time={limit}"},
+    {"time_limit", "nearly_reached", SEVERITY_NOTE, "It used {used_share} of its time limit.",
+     " Unless it stops by the clock, a slightly slower run would time out."},
 };
 
 const struct finding_kind *finding_kind_named(const char *kind, const char *cause)

@@ -18,6 +18,8 @@ static void write_number(struct writer *writer, const char *name, double number)
         g_string_append(writer->text, text_duration(number, ROUGH).text);
     else if (strstr(name, "bytes"))
         g_string_append(writer->text, text_size(number).text);
+    else if (g_str_has_suffix(name, "mean"))
+        g_string_append_printf(writer->text, "%.1f", number);
     else if (strcmp(name, "rank_share") == 0) // a node's, which may be far below 1%
         g_string_append_printf(writer->text, "%.2g%%", 100 * number);
     else if (g_str_has_suffix(name, "share"))
@@ -143,6 +145,16 @@ static char *words(const struct finding *finding, bool whole)
 char *finding_text(const struct finding *finding)
 {
     return words(finding, true);
+}
+
+char *finding_change(const struct finding *finding)
+{
+    const struct finding_kind *row = finding_kind_named(finding->kind, finding->cause);
+    const char *wording = row ? row->change : NULL;
+    GString *text = g_string_new(NULL);
+    bool known =
+        wording && write_wording(&(struct writer){finding, text, 0}, finding->evidence, &wording);
+    return g_string_free(text, !known);
 }
 
 char *finding_first_sentence(const struct finding *finding)

@@ -23,6 +23,11 @@ struct allocation {
     double cpus;
     double gpus;
     double joules; // Slurm's figure, which is for the whole of its nodes
+
+    // These are known only if above 0.
+    double cpu_seconds;
+    double memory_bytes; // what a job was given; the sum of the peaks of a step's tasks
+    bool cpu_polled;     // so the CPU time also has processes that were killed
 };
 
 // What a step's summary adds.
@@ -35,6 +40,13 @@ struct measured {
     bool summarised; // set only from the database
     bool pooled;     // lost_share is the mean of several steps, whose energy is not known
     double seconds;  // its summary's elapsed time
+
+    // As in its summary; each is known only if above 0.
+    double ranks;
+    double working_share;
+    double waiting_share;
+    double stalled_share;
+    double mpi_io_share;
 };
 
 // A step's part of what its job had, over its whole life. job_charge fills it in.
@@ -80,6 +92,8 @@ struct job {
     const char *partition;
     const char *qos;
     struct allocation allocation;
+    double asked_cpus; // these two are known only if above 0
+    double limit_seconds;
     struct job_row row; // only from slurmdbd
     struct node_shape shape;
     struct job_step *steps;
@@ -113,6 +127,7 @@ struct job_query {
     const GPtrArray *accounts; // NULL for all
     const char *user;          // NULL for all
     struct observer observer;
+    bool skips_ledger; // so CPU time and memory need not be read
 };
 
 extern const struct measured nothing_measured;
@@ -131,6 +146,29 @@ struct period job_life(const struct job *job, int64_t now);
 
 // The time of this row alone.
 struct period job_row_life(const struct job *job, int64_t now);
+
+// NaN if it has none. Slurm writes a year for that, too.
+static inline double job_limit_seconds(const struct job *job)
+{
+    return job->limit_seconds > 0 && job->limit_seconds < 365 * DAY_SECONDS ? job->limit_seconds
+                                                                            : NAN;
+}
+
+// A dump gives a job that runs an end: the time at which it was made.
+static inline bool job_is_running(const struct job *job)
+{
+    const struct allocation *whole = &job->allocation;
+    return whole->end == 0 || text_is(whole->state, "RUNNING") ||
+           text_is(whole->state, "SUSPENDED");
+}
+
+// Takes the larger of the CPU time that Slurm had from waiting for processes and that from polling
+// them, which is NaN if it did not poll.
+static inline void allocation_set_cpu(struct allocation *allocation, double waited, double polled)
+{
+    allocation->cpu_seconds = fmax(waited, polled);
+    allocation->cpu_polled = polled > 0;
+}
 
 // The job's batch or interactive step; NULL if it has none.
 const struct job_step *job_script(const struct job *job);

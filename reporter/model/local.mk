@@ -11,7 +11,9 @@ reporter_sources += \
 	reporter/model/finding_text.c \
 	reporter/model/job.c reporter/model/job.h \
 	reporter/model/job_builder.c reporter/model/job_builder.h \
+	reporter/model/job_report.c reporter/model/job_report.h \
 	reporter/model/json.c reporter/model/json.h \
+	reporter/model/ledger.h \
 	reporter/model/numbering.c reporter/model/numbering.h \
 	reporter/model/old_summary.c reporter/model/old_summary.h \
 	reporter/model/period.c reporter/model/period.h \

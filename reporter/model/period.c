@@ -22,36 +22,37 @@ static inline bool skip(const char **text, const char *either)
     return found;
 }
 
-static int64_t days_since_epoch(int year, int month, int day)
-{
-    enum { JULIAN_1970 = 719163 };
-    GDate date = {0};
-    g_date_set_dmy(&date, (GDateDay)day, (GDateMonth)month, (GDateYear)year);
-    return (int64_t)g_date_get_julian(&date) - JULIAN_1970;
-}
-
 static int64_t offset_at(int64_t time)
 {
     struct tm local;
     return localtime_r(&time, &local) ? local.tm_gmtoff : 0;
 }
 
-// `wall` is a local time read as if it were UTC.
-static int64_t from_local(struct zone_cache *zone, int64_t wall, int64_t not_before)
+// NULL if there is no such day.
+static const struct known_day *day_of(struct zone_cache *zone, int year, int month, int day)
 {
-    int64_t day = wall / DAY_SECONDS + 1;
-    struct day_offsets *offsets = &zone->days[(uint64_t)day % G_N_ELEMENTS(zone->days)];
-    if (offsets->day != day) {
-        offsets->day = day;
-        offsets->before = offset_at((day - 2) * DAY_SECONDS);
-        offsets->after = offset_at((day + 1) * DAY_SECONDS);
-    }
+    enum { JULIAN_1970 = 719163 };
+    int key = (year * 100 + month) * 100 + day;
+    struct known_day *known = &zone->days[(size_t)(month * 31 + day) % G_N_ELEMENTS(zone->days)];
+    if (known->key == key)
+        return known;
+    GDate date = {0};
+    if (!g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year))
+        return NULL;
+    g_date_set_dmy(&date, (GDateDay)day, (GDateMonth)month, (GDateYear)year);
+    int64_t midnight = ((int64_t)g_date_get_julian(&date) - JULIAN_1970) * DAY_SECONDS;
+    *known = (struct known_day){key, midnight, offset_at(midnight - DAY_SECONDS),
+                                offset_at(midnight + INT64_C(2) * DAY_SECONDS)};
+    return known;
+}
 
-    int64_t first = wall - offsets->before;
-    int64_t second = wall - offsets->after;
-    if (first == second || offset_at(second) != offsets->after)
+static int64_t from_local(const struct known_day *day, int64_t seconds, int64_t not_before)
+{
+    int64_t first = day->midnight + seconds - day->offset_before;
+    int64_t second = day->midnight + seconds - day->offset_after;
+    if (first == second || offset_at(second) != day->offset_after)
         return first;
-    return offset_at(first) == offsets->before && first >= not_before ? first : second;
+    return offset_at(first) == day->offset_before && first >= not_before ? first : second;
 }
 
 static bool parse_clock(const char **text, int64_t *seconds)
@@ -77,13 +78,14 @@ bool time_parse(struct zone_cache *zone, const char *text, int64_t not_before, i
     int64_t seconds = 0;
     if (!digits(&text, 4, &year) || !skip(&text, "-/") || !digits(&text, 2, &month) ||
         !skip(&text, "-/") || !digits(&text, 2, &day) || year < 1970 ||
-        !g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year) ||
         !parse_clock(&text, &seconds))
         return false;
-
-    *time = days_since_epoch(year, month, day) * DAY_SECONDS + seconds;
+    const struct known_day *known = day_of(zone, year, month, day);
+    if (!known)
+        return false;
+    *time = known->midnight + seconds;
     if (!*text) {
-        *time = from_local(zone, *time, not_before);
+        *time = from_local(known, seconds, not_before);
         return true;
     }
     int sign = *text == '-' ? -1 : 1;
@@ -102,11 +104,11 @@ bool time_parse(struct zone_cache *zone, const char *text, int64_t not_before, i
 
 static struct period month_of(int year, int month)
 {
-    int64_t start = days_since_epoch(year, month, 1);
-    int64_t end = days_since_epoch(year + month / 12, month % 12 + 1, 1);
     struct zone_cache zone = {0};
-    return (struct period){from_local(&zone, start * DAY_SECONDS, 0),
-                           from_local(&zone, end * DAY_SECONDS, 0)};
+    const struct known_day *first = day_of(&zone, year, month, 1);
+    const struct known_day *next = day_of(&zone, year + month / 12, month % 12 + 1, 1);
+    return first && next ? (struct period){from_local(first, 0, 0), from_local(next, 0, 0)}
+                         : PERIOD_ALL;
 }
 
 struct period month_around(int64_t time)

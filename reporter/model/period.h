@@ -16,13 +16,14 @@ struct period {
 
 #define PERIOD_ALL ((struct period){0, INT64_MAX})
 
-// The local zone's offsets around some days: a dump has millions of times on few days, and
-// localtime is slow. It starts as zeros.
+// What is known of some days: a dump has millions of times on few days, and localtime is slow. It
+// starts as zeros.
 struct zone_cache {
-    struct day_offsets {
-        int64_t day;
-        int64_t before;
-        int64_t after;
+    struct known_day {
+        int key;
+        int64_t midnight; // read as if it were UTC
+        int64_t offset_before;
+        int64_t offset_after;
     } days[64];
 };
 

@@ -56,7 +56,7 @@ static const struct field port_total_fields[] = {
     {0},
 };
 
-static const struct field finding_fields[] = {
+const struct field finding_fields[] = {
     FIELD(finding, kind, TEXT),
     {.name = "text", .kind = FIELD_WORDS},
     SITE_FIELDS(finding),

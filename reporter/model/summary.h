@@ -136,3 +136,4 @@ struct field {
 };
 
 extern const struct field summary_fields[];
+extern const struct field finding_fields[];

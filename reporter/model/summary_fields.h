@@ -44,6 +44,11 @@
     X(NUMBER, lost_fraction, "0 to 1", COLUMN, "the lost time over the elapsed time")              \
     X(NUMBER, lost_rank_seconds, "s", COLUMN, "the ranks' waiting in the lost time, summed")       \
     X(NUMBER, lost_share, "0 to 1", COLUMN, "that waiting as a share of the step's usage")         \
+    X(NUMBER, stalled_share, "0 to 1", COLUMN, "the part of the lost share that was in a stall")   \
+    X(NUMBER, waiting_share, "0 to 1", COLUMN,                                                     \
+      "the share of the ranks' time in other waits, and in start-up")                              \
+    X(NUMBER, mpi_io_share, "0 to 1", COLUMN, "that in MPI-IO, outside the lost time")             \
+    X(NUMBER, working_share, "0 to 1", COLUMN, "that in which they worked")                        \
     X(NUMBER, load_balance, "0 to 1", DETAIL, "the ranks' mean working time over the longest")     \
     X(NUMBER, communication_efficiency, "0 to 1", DETAIL,                                          \
       "the longest working time over the run's length")                                            \

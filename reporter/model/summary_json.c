@@ -111,6 +111,11 @@ json_object *summary_to_json(const struct summary *summary)
     return write_record(summary_fields, summary);
 }
 
+json_object *finding_to_json(const struct finding *finding)
+{
+    return write_record(finding_fields, finding);
+}
+
 struct summary *summary_from_json(const char *text)
 {
     g_autoptr(json_object) object = json_tokener_parse(text);

@@ -7,5 +7,8 @@
 
 json_object *summary_to_json(const struct summary *summary);
 
+struct finding;
+json_object *finding_to_json(const struct finding *finding);
+
 // A field that the text lacks is unknown. NULL if it is not a JSON object.
 struct summary *summary_from_json(const char *text);

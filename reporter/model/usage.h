@@ -4,6 +4,7 @@
 #pragma once
 
 #include "reporter/model/job.h"
+#include "reporter/model/ledger.h"
 #include "reporter/model/period.h"
 
 #define JOULES_PER_KWH 3.6e6
@@ -51,7 +52,17 @@ struct usage {
     bool pooled;          // lost_share is a mean of several steps', so lost energy is unknown
     bool simulated;       // the energy is from simulated sensors
     bool energy_rejected; // there was a reading, and it cannot be true
+    const struct ledger
+        *ledger; // of its core-seconds; NULL if the source has no more than the lost share
 };
+
+// The part of the row's usage and energy that was wasted; NaN if nothing is known of it.
+static inline double usage_wasted_share(const struct usage *usage)
+{
+    double whole = usage->ledger ? ledger_total(usage->ledger) : 0;
+    bool known = whole > 0 && usage->ledger->seconds[CLASS_UNKNOWN] < whole;
+    return fmax(known ? usage->ledger->wasted / whole : NAN, usage->lost_share);
+}
 
 struct usage_sink {
     void (*take)(void *context, struct usage *usage);

@@ -62,7 +62,7 @@ static struct job_query make_query(struct selection *selection, const GPtrArray 
     char **users = selection->filter.users;
     return (struct job_query){selection->period, accounts,
                               users && g_strv_length(users) == 1 ? users[0] : NULL,
-                              selection->observer};
+                              selection->observer, selection->skips_ledger};
 }
 
 // Summaries come over a second connection, a window at a time: joining them doubles the query's

@@ -3,19 +3,27 @@
 
 #include <math.h>
 
+#include "reporter/findings/job_rules.h"
 #include "reporter/model/digest.h"
 #include "reporter/query/charge.h"
+#include "reporter/query/feed.h"
 #include "reporter/read/slurm/slurmdb.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/summaries.h"
+#include "reporter/usage/apportion.h"
 #include "schema/base/order.h"
+#include "schema/base/text.h"
 
 struct lookup {
+    const struct job_request *request;
+    struct job_selector selector;
+    char *job;        // as named, without its step
     const char *step; // NULL for all
     const struct config *config;
     struct db *db; // NULL for a user who has only the digests
     size_t jobs_found;
-    GPtrArray *summaries;
+    unsigned most_attempts;
+    struct job_answer *answer;
 };
 
 // JOBID[_TASK|+OFFSET][.STEP]
@@ -64,6 +72,8 @@ static const char *why_unknown(const struct lookup *lookup, const struct run *ru
 {
     const struct allocation *whole = &run->job->allocation;
     int64_t end = lookup->db && step->allocation.end ? step->allocation.end : whole->end;
+    if (lookup->request->input)
+        return "a file of accounting has no summary of where its ranks waited";
     if (step->allocation.end == 0 && whole->end == 0)
         return "it is still running";
     if (!lookup->db && whole->end == 0)
@@ -148,7 +158,7 @@ static bool add_steps(struct lookup *lookup, const struct run *run, GError **err
             continue;
         summary = summary ? summary : summary_from_accounting(lookup, run, step);
         add_accounting(summary, run, step);
-        g_ptr_array_add(lookup->summaries, summary);
+        g_ptr_array_add(lookup->answer->summaries, summary);
     }
     return true;
 }
@@ -201,6 +211,29 @@ static bool attach_measurements(const struct lookup *lookup, struct run *run, GP
     return !fault || FAIL(error, "job %u has a %s", job->id, fault->message);
 }
 
+static bool is_chosen(struct lookup *lookup, const struct run *run)
+{
+    lookup->most_attempts = MAX(lookup->most_attempts, run->attempts);
+    return lookup->request->attempt == 0 || lookup->request->attempt == MAX(run->attempt, 1);
+}
+
+static void add_to_report(const struct lookup *lookup, const struct job *job)
+{
+    struct job_use use = apportion_whole(job, time(NULL));
+    job_report_add(lookup->answer->report, lookup->config, job, &use);
+}
+
+// Whether a later row goes on with it after a resize, or is of another job that has had its id
+// since.
+static bool is_superseded(const struct job *job, const struct job *end)
+{
+    for (const struct job *later = job + 1; later < end && later->id == job->id; later++)
+        if (later->before == job || (!is_same_job(job, later) && !job->label == !later->label &&
+                                     job->allocation.start != 0 && later->allocation.start != 0))
+            return true;
+    return false;
+}
+
 static bool take_jobs(void *context, struct job *jobs, size_t count, GError **error)
 {
     struct lookup *lookup = context;
@@ -222,24 +255,70 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
     g_auto(Controller) controller = {0};
     charge_jobs(lookup->config, &controller, jobs, count);
     count_attempts(runs, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (!is_chosen(lookup, &runs[i]))
+            continue;
         if (!add_steps(lookup, &runs[i], error))
             return false;
+        if (!is_superseded(&jobs[i], jobs + count))
+            add_to_report(lookup, &jobs[i]);
+    }
     return true;
 }
 
-static bool look_up(struct lookup *lookup, struct job_selector selector, GError **error)
+static bool ask_slurm(struct lookup *lookup, GError **error)
 {
-    const struct config *config = lookup->config;
-    bool staff = store_is_readable(config);
+    const char *path = lookup->request->config_path;
+    g_autoptr(Config) config = config_load_optional(path ? path : config_named_path(), error);
+    bool staff = config && store_is_readable(config);
     g_autoptr(Db) db = staff ? store_connect(config, DB_READ, error) : NULL;
-    if (staff && !db)
+    if (!config || (staff && !db))
         return false;
     g_autoptr(Slurmdb) slurm = slurmdb_open(config->cluster, error);
-    g_autoptr(GArray) selectors = g_array_new(false, false, sizeof selector);
-    g_array_append_val(selectors, selector);
+    g_autoptr(GArray) selectors = g_array_new(false, false, sizeof lookup->selector);
+    g_array_append_val(selectors, lookup->selector);
+    lookup->config = config;
     lookup->db = db;
-    return slurm && slurmdb_select(slurm, selectors, (struct job_sink){take_jobs, lookup}, error);
+    if (!slurm || !slurmdb_select(slurm, selectors, (struct job_sink){take_jobs, lookup}, error))
+        return false;
+    job_report_finish(lookup->answer->report, config);
+    return true;
+}
+
+// A bare id also names the members of the array or the heterogeneous job that it leads.
+static bool is_named(const struct lookup *lookup, const struct job *job)
+{
+    bool bare = !strpbrk(lookup->job, "_+");
+    if (job->label && g_str_has_prefix(job->label, lookup->job))
+        return strchr(bare ? "_+" : "", job->label[strlen(lookup->job)]) != NULL;
+    return bare && job->id == lookup->selector.id;
+}
+
+static void take_from_file(void *context, struct job *job)
+{
+    struct lookup *lookup = context;
+    if (!is_named(lookup, job))
+        return;
+    lookup->jobs_found++;
+    if (job->step_count > 1)
+        qsort(job->steps, job->step_count, sizeof *job->steps, by_step_id);
+    jobs_charge(job, 1, time(NULL));
+    add_steps(lookup, &(struct run){.job = job}, NULL);
+    add_to_report(lookup, job);
+}
+
+static bool read_file(struct lookup *lookup, GError **error)
+{
+    g_auto(Selection) selection = {.given.input = g_strdup(lookup->request->input),
+                                   .given.config_path = g_strdup(lookup->request->config_path),
+                                   .observer = lookup->request->observer};
+    if (!selection_check(&selection, error) || !selection_open(&selection, error))
+        return false;
+    lookup->config = selection.config;
+    if (!feed_records(&selection, (struct feed_sinks){take_from_file, .context = lookup}, error))
+        return false;
+    job_report_finish(lookup->answer->report, selection.config);
+    return true;
 }
 
 bool job_is_named(const char *text)
@@ -247,37 +326,27 @@ bool job_is_named(const char *text)
     return parse_job(text, &(struct job_selector){0}, &(const char *){NULL});
 }
 
-GPtrArray *job_summaries(const char *text, const char *config_path, GError **error)
+bool job_look_up(const struct job_request *request, struct job_answer *answer, GError **error)
 {
-    g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(summary_free);
-    struct lookup lookup = {.summaries = summaries};
-    struct job_selector selector;
-    if (!parse_job(text, &selector, &lookup.step)) {
-        error_set_as(error, ERROR_BAD_INPUT, "'%s' does not name a job", text);
-        return NULL;
-    }
-    g_autoptr(Config) config =
-        config_load_optional(config_path ? config_path : config_named_path(), error);
-    lookup.config = config;
-    if (!config || !look_up(&lookup, selector, error))
-        return NULL;
-    if (lookup.jobs_found > 0 && (!lookup.step || summaries->len > 0))
-        return g_steal_pointer(&summaries);
-    error_set_as(error, ERROR_NOT_FOUND, "Slurm's accounting has no %s %s",
-                 lookup.jobs_found ? "step" : "job", text);
-    return NULL;
-}
+    const char *name = request->name;
+    g_autofree char *job = g_strndup(name, strcspn(name, "."));
+    struct lookup lookup = {request, .job = job, .most_attempts = 1, .answer = answer};
+    if (!parse_job(name, &lookup.selector, &lookup.step))
+        return FAIL_AS(error, ERROR_BAD_INPUT, "'%s' does not name a job", name);
+    *answer = (struct job_answer){job_report_new(job), g_ptr_array_new_with_free_func(summary_free),
+                                  lookup.step != NULL};
+    if (!(request->input ? read_file : ask_slurm)(&lookup, error))
+        return false;
 
-bool job_keep_attempt(GPtrArray *summaries, const char *job, int attempt, GError **error)
-{
-    double most = 1;
-    for (guint i = summaries->len; i-- > 0;) {
-        const struct summary *summary = summaries->pdata[i];
-        most = fmax(most, summary->attempts);
-        if (fmax(summary->attempt, 1) != attempt)
-            g_ptr_array_remove_index(summaries, i);
-    }
-    if (attempt > most)
-        return FAIL(error, "job %s has %.0f attempt%s", job, most, most > 1 ? "s" : "");
-    return summaries->len > 0 || FAIL(error, "attempt %d has no step %s", attempt, job);
+    const char *source = request->input ? request->input : "Slurm's accounting";
+    if (lookup.jobs_found == 0)
+        return FAIL_AS(error, ERROR_NOT_FOUND, "%s has no job %s", source, name);
+    if (request->attempt > lookup.most_attempts)
+        return FAIL_AS(error, ERROR_NOT_FOUND, "job %s has %u attempt%s", name,
+                       lookup.most_attempts, plural(lookup.most_attempts));
+    if (answer->summaries->len > 0 || !lookup.step)
+        return true;
+    return request->attempt ? FAIL_AS(error, ERROR_NOT_FOUND, "attempt %u has no step %s",
+                                      request->attempt, name)
+                            : FAIL_AS(error, ERROR_NOT_FOUND, "%s has no step %s", source, name);
 }

@@ -1,15 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Looks up steps by the names that sacct gives them.
+// Looks up a job and its steps by the names that sacct gives them.
 #pragma once
 
-#include "schema/base/error.h"
+#include "reporter/model/job_report.h"
 
 // Whether the text has the form JOBID[_TASK|+OFFSET][.STEP].
 bool job_is_named(const char *text);
 
-// The struct summary of each step that the text names: from the database for those who can read its
-// password, else from the job's digest.
-GPtrArray *job_summaries(const char *text, const char *config_path, GError **error);
+struct job_request {
+    const char *name;
+    const char *config_path;  // may be NULL
+    unsigned attempt;         // of a requeued job, from 1; 0 for all
+    const char *input;        // a dump to read in place of Slurm's accounting; or NULL
+    struct observer observer; // of that reading
+};
 
-// Keeps the steps of one run of a requeued job, from 1. Any other job has just its first.
-bool job_keep_attempt(GPtrArray *summaries, const char *job, int attempt, GError **error);
+typedef struct job_answer {
+    struct job_report *report;
+    GPtrArray *summaries; // of the steps that were named
+    bool names_step;
+} JobAnswer;
+
+// Summaries come from the database for those who can read its password, else from the job's digest.
+// `answer` starts as zeros.
+bool job_look_up(const struct job_request *request, struct job_answer *answer, GError **error);
+
+static inline void job_answer_clear(struct job_answer *answer)
+{
+    g_clear_pointer(&answer->report, job_report_free);
+    g_clear_pointer(&answer->summaries, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobAnswer, job_answer_clear)

@@ -83,6 +83,7 @@ static bool check_source(struct selection *s, GError **error)
 bool selection_check(struct selection *s, GError **error)
 {
     s->notes = g_ptr_array_new_with_free_func(g_free);
+    s->shape = UNKNOWN_SHAPE;
     filter_init(&s->filter);
     s->filter.accounts = filter_list(s->given.accounts);
     s->filter.users = filter_list(s->given.users);

@@ -49,6 +49,7 @@ typedef struct selection {
     // For the command to set.
     bool by_month;
     bool needs_dates;
+    bool skips_ledger;
     bool lists_steps;                 // so none may be given the mean of several
     bool config_optional;             // as it always is for a file
     bool wants_incomplete;            // to be told which of SCUA's rows lack a field

@@ -36,7 +36,10 @@ void dump_write_header(FILE *out)
           "ReqCPUFreq,"
           "User,Account,Partition,QOS,NodeCores,NodeGPUs,"
           "NTasks,Executable,LostShare,StepJoules,NodeWatts,Simulated,"
-          "StepSeconds,NodeList,JobIDRaw,PeriodStart,PeriodEnd,DumpVersion\n",
+          "StepSeconds,NodeList,JobIDRaw,PeriodStart,PeriodEnd,"
+          "ReqCPUS,Timelimit,ReqMem,NodeMemoryGiB,"
+          "TotalCPU,TRESUsageInTot,Ranks,WorkingShare,WaitingShare,StalledShare,MPIIOShare,"
+          "DumpVersion\n",
           out);
 }
 
@@ -55,6 +58,29 @@ static void write_allocation(const struct allocation *allocation, int64_t now, F
     dump_write_number(allocation->gpus, out);
     dump_write_number(allocation->joules, out);
     dump_write_text(allocation->cpu_frequency, out);
+}
+
+static void write_if_known(double value, FILE *out)
+{
+    dump_write_number(value > 0 ? value : NAN, out);
+}
+
+static void write_usage(const struct job_step *step, FILE *out)
+{
+    const struct allocation *own = &step->allocation;
+    const struct measured *measured = &step->measured;
+    g_autoptr(GString) usage = g_string_new(NULL);
+    if (own->cpu_polled)
+        g_string_printf(usage, "cpu=%.0f:%06.3f", floor(own->cpu_seconds / 60),
+                        floor(fmod(own->cpu_seconds, 60) * 1000) / 1000);
+    if (own->memory_bytes > 0)
+        g_string_append_printf(usage, "%smem=%.0f", usage->len ? "," : "", own->memory_bytes);
+    write_if_known(own->cpu_seconds, out);
+    dump_write_text(usage->str, out);
+    const double figures[] = {measured->ranks, measured->working_share, measured->waiting_share,
+                              measured->stalled_share, measured->mpi_io_share};
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        write_if_known(figures[i], out);
 }
 
 static void write_id(const struct job *job, FILE *out)
@@ -78,12 +104,14 @@ static void write_step(const struct job *job, const struct job_step *step, int64
     dump_write_number(step->measured.joules, out);
     dump_write_number(step->measured.node_watts, out);
     fputs(step->measured.simulated ? ",1" : ",", out);
-    dump_write_number(step->measured.seconds > 0 ? step->measured.seconds : NAN, out);
+    write_if_known(step->measured.seconds, out);
     // It matters only for a step on some of its job's nodes.
     bool listed = step->allocation.nodes < job->allocation.nodes && step->node_list &&
                   strlen(step->node_list) < FIELD_MOST_BYTES;
     dump_write_text(listed ? step->node_list : NULL, out);
-    fprintf(out, ",%u.%s,,,%d\n", job->id, label.text, DUMP_VERSION);
+    fprintf(out, ",%u.%s,,,,,,", job->id, label.text);
+    write_usage(step, out);
+    fprintf(out, ",%d\n", DUMP_VERSION);
 }
 
 void dump_write_job(const struct job *job, int64_t now, FILE *out)
@@ -99,7 +127,12 @@ void dump_write_job(const struct job *job, int64_t now, FILE *out)
     fprintf(out, ",,,,,,,,,%u", job->id);
     write_time(job->covered.start, out);
     write_time(job->covered.end, out);
-    fprintf(out, ",%d\n", DUMP_VERSION);
+    write_if_known(job->asked_cpus, out);
+    write_if_known(job->limit_seconds, out);
+    write_if_known(job->allocation.memory_bytes / 0x1p20, out);
+    write_if_known(job->shape.memory_gib, out);
+    write_if_known(job->allocation.cpu_seconds, out);
+    fprintf(out, ",,,,,,,%d\n", DUMP_VERSION);
 
     for (size_t i = 0; i < job->step_count; i++)
         if (job->steps[i].allocation.start != 0)

@@ -4,7 +4,9 @@ reporter_sources += \
 	reporter/render/comparison_text.c reporter/render/comparison_text.h \
 	reporter/render/dump_writer.c reporter/render/dump_writer.h \
 	reporter/render/grid.c reporter/render/grid.h \
+	reporter/render/job_text.c reporter/render/job_text.h \
 	reporter/render/output_file.c reporter/render/output_file.h \
+	reporter/render/paragraph.c reporter/render/paragraph.h \
 	reporter/render/perfetto.c reporter/render/perfetto.h \
 	reporter/render/readings_text.c reporter/render/readings_text.h \
 	reporter/render/report_charts.c reporter/render/report_charts.h \

@@ -61,7 +61,7 @@ static void write_table(const struct report *report, guint table, FILE *out)
         if (!grid)
             continue;
         write_between(out, "<h3>", report_section_title(report, table, section), "</h3>");
-        if (section != SECTION_COST)
+        if (section < G_N_ELEMENTS(plots))
             write_chart(report, table, plots[section], out);
         fputs("<div class=\"scroll\" tabindex=\"0\">\n", out);
         grid_write(grid, GRID_HTML, out);

@@ -85,7 +85,8 @@ char *grouping_title(const struct grouping *grouping, const char *subject)
 
 char *report_section_title(const struct report *report, guint table, enum section section)
 {
-    static const char *const subjects[] = {"Job size", "Node power", "Lost time", "Cost"};
+    static const char *const subjects[] = {"Job size", "Node power", "Lost time",
+                                           "Use of core-hours", "Cost"};
     return grouping_title(grouping_at(report, table), subjects[section]);
 }
 
@@ -96,6 +97,10 @@ char *report_section_note(const struct report *report, guint table_index, enum s
     GString *note = g_string_new(NULL);
     if (section == SECTION_LOST)
         g_string_append(note, "Lost % is of the measured usage. ");
+    else if (section == SECTION_LEDGER)
+        g_string_append(note, "Busy is CPU time in which waits were not measured. Wasted % is of "
+                              "all usage; it leaves out what is unknown, and idle "
+                              "CPUs that were held for memory or GPUs, or not asked for. ");
     else if (section != SECTION_COST)
         g_string_append(note, "Quartiles are weighted by usage. ");
     else if (report->rates.currency)
@@ -129,7 +134,10 @@ struct grid *report_section_grid(const struct report *report, guint table_index,
     for (const struct column *column = columns; column->name; column++)
         if (column->section == section && report_has_figure(report, column->offset))
             g_ptr_array_add(shown, (void *)column);
-    if (shown->len == 0)
+    const struct ledger *ledger = &table->overall.sums.ledger;
+    if (shown->len == 0 ||
+        (section == SECTION_LEDGER &&
+         !(ledger_sum(ledger, CLASS_WORKING, CLASS_UNUSED) > ledger->seconds[CLASS_LOST])))
         return NULL;
 
     struct grid *grid = grid_new();
@@ -183,6 +191,13 @@ char *grouping_name(const struct grouping *grouping, const char *separator)
                      grouping->count > 1 ? dimensions[grouping->by[1]].name : NULL, NULL);
 }
 
+// In core-hours, lost time has the name of the ledger's class, which stands for both.
+static bool is_listed(const struct report *report, const struct column *column)
+{
+    return report_has_figure(report, column->offset) &&
+           !(report->unit == UNIT_CORE && column->offset == offsetof(struct figures, lost_hours));
+}
+
 static void add_csv_row(struct grid *grid, const struct report *report, guint table_index,
                         guint row)
 {
@@ -194,7 +209,7 @@ static void add_csv_row(struct grid *grid, const struct report *report, guint ta
     grid_text(grid, row_at(table, row)->labels[1]);
     for (const struct column *column = columns; column->name; column++) {
         double value = G_STRUCT_MEMBER(double, &figures, column->offset);
-        if (report_has_figure(report, column->offset))
+        if (is_listed(report, column))
             grid_take_number(grid, text_exact(value));
     }
 }
@@ -206,7 +221,7 @@ void report_write_csv(const struct report *report, FILE *out)
     grid_text(grid, "group");
     grid_text(grid, "subgroup");
     for (const struct column *column = columns; column->name; column++)
-        if (report_has_figure(report, column->offset))
+        if (is_listed(report, column))
             grid_take_number(grid, unit_name(report->unit, column->name));
     grid_end_heading(grid);
 
@@ -226,7 +241,7 @@ static json_object *row_json(const struct report *report, const struct table *ta
     json_object_object_add(object, "subgroup", json_text(group->labels[1]));
     for (const struct column *column = columns; column->name; column++) {
         g_autofree char *name = unit_name(report->unit, column->name);
-        if (report_has_figure(report, column->offset))
+        if (is_listed(report, column))
             json_object_object_add(object, name,
                                    json_number(G_STRUCT_MEMBER(double, &figures, column->offset)));
     }

@@ -5,7 +5,14 @@
 #include "reporter/render/grid.h"
 #include "reporter/usage/report.h"
 
-enum section { SECTION_SIZE, SECTION_POWER, SECTION_LOST, SECTION_COST, SECTION_NONE };
+enum section {
+    SECTION_SIZE,
+    SECTION_POWER,
+    SECTION_LOST,
+    SECTION_LEDGER,
+    SECTION_COST,
+    SECTION_NONE
+};
 
 // The caller frees each text.
 char *report_title(const struct report *report);
@@ -20,7 +27,8 @@ char *unit_words(enum unit unit, const char *pattern);
 // The same in lower case, for the names of columns.
 char *unit_name(enum unit unit, const char *pattern);
 
-// NULL for the cost section of a site that gives no rates.
+// NULL for the cost section of a site that gives no rates, and for a ledger of which nothing is
+// known.
 struct grid *report_section_grid(const struct report *report, guint table, enum section section);
 
 void report_write_markdown(const struct report *report, FILE *out);

@@ -5,9 +5,11 @@
 #include "reporter/render/summary_text.h"
 #include "reporter/render/verdict.h"
 
-void steps_write_json(const GPtrArray *profiles, FILE *out)
+void steps_write_json(const struct job_report *job, const GPtrArray *profiles, FILE *out)
 {
     g_autoptr(json_object) root = json_object_new_object();
+    if (job)
+        json_put(root, "job", job_report_to_json(job));
     json_object *steps = json_put(root, "steps", json_object_new_array());
     for (guint i = 0; i < profiles->len; i++)
         json_append(steps, summary_to_json(profile_at(profiles, i)->summary));

@@ -4,7 +4,9 @@
 
 #include <stdio.h>
 
+#include "reporter/model/job_report.h"
 #include "reporter/timeline/profile.h"
 
-void steps_write_json(const GPtrArray *profiles, FILE *out);
+// `job` may be NULL.
+void steps_write_json(const struct job_report *job, const GPtrArray *profiles, FILE *out);
 void steps_write_text(const GPtrArray *profiles, bool brief, FILE *out);

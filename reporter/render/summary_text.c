@@ -6,55 +6,31 @@
 #include "reporter/model/finding.h"
 #include "reporter/model/place.h"
 #include "reporter/render/grid.h"
+#include "reporter/render/paragraph.h"
 #include "reporter/render/readings_text.h"
 #include "reporter/render/verdict.h"
 #include "schema/base/text.h"
 
-enum { MOST_SHOWN = 5, MOST_IN_BRIEF = 3, BAR_WIDTH = 30, LINE_WIDTH = 79 };
+enum { MOST_SHOWN = 5, MOST_IN_BRIEF = 3, BAR_WIDTH = 30 };
 
 // A smaller part of the step, or of its lost time, is noise.
 #define LEAST_SHOWN 0.001
 #define LEAST_BESIDE_DEADLOCK 0.05
 
-G_GNUC_PRINTF(2, 3) static void write_line(FILE *out, const char *format, ...)
-{
-    g_autofree char *line = FORMATTED(format);
-    g_autofree char *plain = text_plain(line);
-    fprintf(out, "%s\n", plain);
-}
-
 static void write_verdict(const struct summary *summary, FILE *out)
 {
     g_auto(Verdict) verdict = verdict_of(summary);
-    write_line(out, "%s", verdict.title);
-    write_line(out, "  %s", verdict.headline);
+    paragraph_line(out, "%s", verdict.title);
+    paragraph_line(out, "  %s", verdict.headline);
     for (guint i = 0; i < verdict.lines->len; i++)
-        write_line(out, "  %s", (const char *)verdict.lines->pdata[i]);
-}
-
-// Breaks a text at spaces, under a dash.
-static void write_item(const char *text, FILE *out)
-{
-    g_autofree char *plain = text_plain(text);
-    g_auto(GStrv) words = g_strsplit(plain, " ", -1);
-    size_t column = 3;
-    fputs("  -", out);
-    for (char **word = words; *word; word++) {
-        if (word > words && column + 1 + text_width(*word) > LINE_WIDTH) {
-            fputs("\n   ", out);
-            column = 3;
-        }
-        fprintf(out, " %s", *word);
-        column += 1 + text_width(*word);
-    }
-    fputc('\n', out);
+        paragraph_line(out, "  %s", (const char *)verdict.lines->pdata[i]);
 }
 
 static void write_findings(const struct summary *summary, FILE *out)
 {
     for (guint i = 0; i < summary->findings->len; i++) {
         g_autofree char *text = finding_text(&g_array_index(summary->findings, struct finding, i));
-        write_item(text ? text : "", out);
+        paragraph_wrap(out, "  -", text ? text : "");
     }
 }
 
@@ -219,7 +195,7 @@ static void write_first_finding(const struct summary *summary, FILE *out)
     EACH(const struct finding, finding, summary->findings) {
         g_autofree char *text = finding_first_sentence(finding);
         if (text && g_strcmp0(finding->kind, "straggler") != 0) {
-            write_line(out, "  Found: %s", text);
+            paragraph_line(out, "  Found: %s", text);
             return;
         }
     }
@@ -237,13 +213,13 @@ void summary_write_brief(const struct summary *summary, FILE *out)
             g_string_append_printf(ranks, "%s%s (%.0f%%)", i ? ", " : "", rank, percent);
     }
     if (ranks->len > 0)
-        write_line(out, "  Waited for: %s", ranks->str);
+        paragraph_line(out, "  Waited for: %s", ranks->str);
     for (guint i = 0; i < MIN(summary->places->len, MOST_IN_BRIEF - 1); i++) {
         const struct blamed_place *place = &g_array_index(summary->places, struct blamed_place, i);
         double percent = 100 * place->seconds / summary->lost_seconds;
         if (is_worth_naming(summary, place->seconds) && (i == 0 || percent >= 5))
-            write_line(out, "  %-12s%s (%.0f%%)", i ? "" : "Where:", place->name ? place->name : "",
-                       percent);
+            paragraph_line(out, "  %-12s%s (%.0f%%)",
+                           i ? "" : "Where:", place->name ? place->name : "", percent);
     }
     struct summary without_network = *summary;
     without_network.ip_sent_bytes = NAN;

@@ -14,6 +14,10 @@ static const struct column {
     enum { KIND_TEXT, KIND_COUNT, KIND_AMOUNT } kind;
 } columns[] = {
     {"step", "Step", AT(id), KIND_TEXT},
+    {"wasted_{unit}_hours", "Wasted {unit}-hours", AT(wasted_hours), KIND_AMOUNT},
+    {"wasted_percent", "Wasted %", AT(wasted_percent), KIND_AMOUNT},
+    {"wasted_kwh", "Wasted kWh", AT(wasted_kwh), KIND_AMOUNT},
+    {"mostly", "Mostly", AT(mostly), KIND_TEXT},
     {"lost_{unit}_hours", "Lost {unit}-hours", AT(lost_hours), KIND_AMOUNT},
     {"lost_percent", "Lost %", AT(lost_percent), KIND_AMOUNT},
     {"lost_kwh", "Lost kWh", AT(lost_kwh), KIND_AMOUNT},
@@ -25,6 +29,12 @@ static const struct column {
     {"name", "Name", AT(name), KIND_TEXT},
     {0},
 };
+
+// The tables that people read have the waste in place of its parts.
+static bool is_shown(const struct column *column, enum grid_form form)
+{
+    return form == GRID_CSV || !g_str_has_prefix(column->name, "lost_");
+}
 
 static void add_cell(struct grid *grid, enum grid_form form, const struct lossy_step *step,
                      const struct column *column)
@@ -42,6 +52,8 @@ void worst_write_grid(const struct worst *worst, enum grid_form form, FILE *out)
 {
     g_autoptr(Grid) grid = grid_new();
     for (const struct column *column = columns; column->name; column++) {
+        if (!is_shown(column, form))
+            continue;
         g_autofree char *heading = form == GRID_CSV ? unit_name(worst->unit, column->name)
                                                     : unit_words(worst->unit, column->heading);
         if (column->kind == KIND_TEXT)
@@ -52,7 +64,8 @@ void worst_write_grid(const struct worst *worst, enum grid_form form, FILE *out)
     grid_end_heading(grid);
     for (guint i = 0; i < worst->steps->len; i++)
         for (const struct column *column = columns; column->name; column++)
-            add_cell(grid, form, &g_array_index(worst->steps, struct lossy_step, i), column);
+            if (is_shown(column, form))
+                add_cell(grid, form, &g_array_index(worst->steps, struct lossy_step, i), column);
     grid_write(grid, form, out);
 }
 

@@ -107,6 +107,7 @@ static void add_defaults(struct scua_options *options, struct selection *selecti
     selection->code_style = (struct code_style){as_scua, as_scua, as_scua};
     selection->wants_incomplete = options->rules.drop_missing;
     selection->config_optional = true;
+    selection->skips_ledger = true;
     selection->fallback_shape = SCUA_SHAPE;
 }
 

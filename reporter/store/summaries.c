@@ -81,12 +81,13 @@ bool summaries_set_charge(struct db *db, const char *cluster, const struct job *
 static struct summaries *fetch(struct db *db, const char *cluster, const char *indexes, bool detail,
                                GError **error)
 {
-    MYSQL_RES *result = db_query(
-        db, error,
-        "SELECT CONCAT_WS(' ', job_db_inx, job_id, id_step, step_het_comp), settled, "
-        "detail_version, %s, executable, lost_share, energy_joules, mean_node_watts, "
-        "energy_simulated, elapsed_seconds FROM summary WHERE cluster = %s AND job_db_inx %s",
-        detail ? "detail" : "NULL", db_quote(db, cluster), indexes);
+    MYSQL_RES *result =
+        db_query(db, error,
+                 "SELECT CONCAT_WS(' ', job_db_inx, job_id, id_step, step_het_comp), settled, "
+                 "detail_version, %s, executable, lost_share, energy_joules, mean_node_watts, "
+                 "energy_simulated, elapsed_seconds, ranks, working_share, waiting_share, "
+                 "stalled_share, mpi_io_share FROM summary WHERE cluster = %s AND job_db_inx %s",
+                 detail ? "detail" : "NULL", db_quote(db, cluster), indexes);
     if (!result)
         return NULL;
 
@@ -158,6 +159,11 @@ static struct measured measured_of(char *const *columns)
                              .node_watts = number_or_nan(columns[3]),
                              .simulated = columns[4] && columns[4][0] == '1',
                              .seconds = number_or_nan(columns[5]),
+                             .ranks = number_or_nan(columns[6]),
+                             .working_share = number_or_nan(columns[7]),
+                             .waiting_share = number_or_nan(columns[8]),
+                             .stalled_share = number_or_nan(columns[9]),
+                             .mpi_io_share = number_or_nan(columns[10]),
                              .summarised = true};
 }
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "reporter/usage/job_use.h"
 #include "reporter/usage/sharing.h"
 
 // Rounding must not leave a row of time outside steps where there is none.
@@ -25,6 +26,7 @@ struct plan {
     double spare[UNIT_COUNT];        // for each second: what the job ran and its steps did not
 
     double rest_watts; // of a node, where no step has a reading
+    struct ledger_plan ledgers;
 };
 
 static double length(struct period period)
@@ -236,8 +238,16 @@ static struct usage row_of_claim(const struct plan *plan, const struct claim *cl
     return row;
 }
 
-static void emit(const struct plan *plan, struct usage *row, struct period window)
+// The row's ledger is its part of `whole`, which is taken to be even over time.
+static void emit(const struct plan *plan, struct usage *row, struct period window,
+                 struct ledger whole)
 {
+    struct ledger ledger = {0};
+    if (ledger_total(&whole) > 0)
+        ledger_add(&ledger, &whole, fmax(row->amounts[UNIT_CORE], 0) / ledger_total(&whole));
+    else
+        ledger.seconds[CLASS_UNKNOWN] = fmax(row->amounts[UNIT_CORE], 0);
+    row->ledger = &ledger;
     struct time_text month;
     if (plan->rules->by_month) {
         month = time_text(window.start, "%Y-%m");
@@ -245,9 +255,18 @@ static void emit(const struct plan *plan, struct usage *row, struct period windo
     }
     plan->sink.take(plan->sink.context, row);
     row->month = NULL;
+    row->ledger = NULL;
 }
 
-static void emit_outside(const struct plan *plan, struct usage *row, struct period window)
+static struct ledger ledger_outside(const struct plan *plan, bool with_script)
+{
+    struct ledger ledger = plan->ledgers.vacant;
+    ledger_add(&ledger, &plan->ledgers.script, with_script);
+    return ledger;
+}
+
+static void emit_outside(const struct plan *plan, struct usage *row, struct period window,
+                         struct ledger whole)
 {
     row->kind = USAGE_OUTSIDE;
     row->name = row->executable = NULL;
@@ -257,7 +276,7 @@ static void emit_outside(const struct plan *plan, struct usage *row, struct peri
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
         any |= row->amounts[unit] > LEAST_SECONDS;
     if (any)
-        emit(plan, row, window);
+        emit(plan, row, window, whole);
 }
 
 // Something of no length belongs to the window that holds its start.
@@ -281,7 +300,9 @@ static void emit_steps(struct plan *plan, struct period window)
         struct usage row = row_of_claim(plan, claim, window);
         row.counted = first_appears_in(plan, claim->when, window);
         // A script that ran no MPI program of its own only tells the energy between its steps.
-        (claim->is_script && isnan(row.lost_share) ? emit_outside : emit)(plan, &row, window);
+        (claim->is_script && isnan(row.lost_share) ? emit_outside : emit)(
+            plan, &row, window,
+            claim->is_script ? plan->ledgers.script : ledger_of_step(&plan->ledgers, claim));
     }
 
     struct usage row = row_of(plan, &plan->job->allocation, USAGE_OUTSIDE);
@@ -289,7 +310,8 @@ static void emit_steps(struct plan *plan, struct period window)
         row.amounts[unit] =
             plan->idle[unit] * plan->idle_running[unit] + plan->spare[unit] * length(plan->granted);
     add_measurements(&row, plan, &nothing_measured, plan->rest_watts, 1);
-    emit_outside(plan, &row, window);
+    emit_outside(plan, &row, window,
+                 ledger_outside(plan, !plan->claims[plan->claim_count - 1].is_script));
 }
 
 static struct usage row_of_whole_job(const struct plan *plan, struct period window)
@@ -331,14 +353,32 @@ static bool has_run(const struct job *job)
     return job->allocation.start != 0 && job->allocation.nodes != 0;
 }
 
-void apportion(const struct job *job, const struct apportion_rules *rules, struct usage_sink sink)
+static double running_seconds(const struct plan *plan)
 {
-    if (!has_run(job))
-        return;
+    double seconds = 0;
+    for (const struct job *row = plan->job; row; row = row->before)
+        seconds += length(job_row_life(row, plan->rules->now)) * running_part(plan, row);
+    return seconds;
+}
+
+static void plan_ledgers(struct plan *plan)
+{
+    for (struct claim *claim = plan->claims; claim < plan->claims + plan->claim_count; claim++)
+        claim->core_seconds = fmax(amount_of(plan, claim, UNIT_CORE), 0);
+    plan->ledgers =
+        ledger_plan_make(plan->job, plan->claims, plan->claim_count,
+                         fmax(job_amount(plan, plan->life, UNIT_CORE), 0), running_seconds(plan));
+}
+
+// `use` may be NULL.
+static void divide(const struct job *job, const struct apportion_rules *rules,
+                   struct usage_sink sink, struct job_use *use)
+{
     struct plan plan = {job, rules, sink, .period = job_covered(job, rules->period)};
     const struct job_step *script = job_script(job);
     bool ran_mpi = script && !isnan(script->measured.lost_share);
     plan_start(&plan, ran_mpi || (script && !isnan(script->measured.joules)));
+    plan_ledgers(&plan);
     bool is_whole = plan.claim_count == 0 ||
                     (plan.claims[0].is_script && (!ran_mpi || job->allocation.nodes == 1));
 
@@ -352,11 +392,42 @@ void apportion(const struct job *job, const struct apportion_rules *rules, struc
             emit_steps(&plan, window);
         } else if (appears_in(plan.life, window)) {
             struct usage row = row_of_whole_job(&plan, window);
-            emit(&plan, &row, window);
+            emit(&plan, &row, window, ledger_outside(&plan, true));
         }
         start = window.end;
     }
+    if (use) {
+        use->elapsed_seconds = running_seconds(&plan);
+        job_use_describe(use, job, &plan.ledgers, plan.claims, plan.claim_count);
+    }
     g_free(plan.claims);
+}
+
+void apportion(const struct job *job, const struct apportion_rules *rules, struct usage_sink sink)
+{
+    if (has_run(job))
+        divide(job, rules, sink, NULL);
+}
+
+static void add_to_use(void *context, struct usage *usage)
+{
+    struct job_use *use = context;
+    ledger_add(&use->ledger, usage->ledger, 1);
+    use->joules += usage->amounts[UNIT_NODE] > 0 ? usage->joules : fmax(usage->joules, 0);
+    use->simulated |= usage->simulated;
+}
+
+struct job_use apportion_whole(const struct job *job, int64_t now)
+{
+    struct job_use use = {0};
+    struct job whole = *job;
+    whole.covered = (struct period){0};
+    if (has_run(job))
+        divide(&whole, &(struct apportion_rules){PERIOD_ALL, .now = now},
+               (struct usage_sink){add_to_use, &use}, &use);
+    else
+        use.peak_memory_bytes = NAN;
+    return use;
 }
 
 static void charge_steps(const struct job *job, int64_t now)

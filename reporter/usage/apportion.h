@@ -15,6 +15,9 @@ struct apportion_rules {
 // overlap share what the job had, so the rows never add up to more.
 void apportion(const struct job *job, const struct apportion_rules *rules, struct usage_sink sink);
 
+// How the job used all that it held, until now.
+struct job_use apportion_whole(const struct job *job, int64_t now);
+
 // Fills in the charge of each step of these jobs, from their shapes and what is measured so far.
 // The rows of a resized job must follow each other.
 void jobs_charge(struct job *jobs, size_t count, int64_t now);

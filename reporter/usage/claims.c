@@ -138,6 +138,31 @@ static void fit_to_life(struct claim *claim, struct period life)
     claim->when.end = CLAMP(claim->when.end, claim->when.start, life.end);
 }
 
+struct edge {
+    int64_t order; // by time, and ends before starts
+    double change;
+};
+
+double claims_peak(const struct claim *claims, size_t count, double (*value)(const struct claim *))
+{
+    if (count < 2)
+        return count ? value(claims) : 0;
+    g_autofree struct edge *edges = g_new(struct edge, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        struct period when = claims[i].when;
+        // One of no length is alone, between the ends and the starts of its second.
+        bool brief = when.start == when.end;
+        edges[2 * i] = (struct edge){4 * when.start + (brief ? 1 : 3), value(&claims[i])};
+        edges[2 * i + 1] = (struct edge){4 * when.end + (brief ? 2 : 0), -value(&claims[i])};
+    }
+    qsort(edges, 2 * count, sizeof *edges, order_times);
+    double sum = 0;
+    double peak = 0;
+    for (size_t i = 0; i < 2 * count; i++)
+        peak = fmax(peak, sum += edges[i].change);
+    return peak;
+}
+
 struct claim *claims_make(const struct job *job, int64_t now, bool with_script, size_t *count)
 {
     size_t room = job->step_count;

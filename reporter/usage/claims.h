@@ -16,7 +16,16 @@ struct claim {
     bool is_launcher;              // mpirun started it
     bool end_unknown;              // Slurm lost its end when the job was resized
     double granted[UNIT_COUNT];    // unit-seconds, suspended time included
+    double core_seconds;           // over its whole life, less suspensions
 };
+
+static inline double claim_seconds(const struct claim *claim)
+{
+    return (double)(claim->when.end - claim->when.start) * claim->running;
+}
+
+// The largest sum of a value over claims that ran at the same time.
+double claims_peak(const struct claim *claims, size_t count, double (*value)(const struct claim *));
 
 // The claims of the job's numbered steps, in order, and last that of its script if `with_script`.
 // The caller frees them.

@@ -29,7 +29,7 @@ void report_free(struct report *report)
 
 unsigned report_facets(const struct report *report)
 {
-    unsigned facets = 0;
+    unsigned facets = 1U << FACET_LEDGER;
     EACH(const struct grouping, grouping, report->groupings) {
         for (unsigned j = 0; j < grouping->count; j++)
             facets |= 1U << dimensions[grouping->by[j]].facet;
@@ -149,7 +149,14 @@ struct figures report_figures(const struct report *report, const struct table *t
     const struct sums *all = &table->overall.sums;
     double hours = sums->amount == 0 && sums->unknown_amounts > 0 ? NAN : sums->amount / 3600;
     double kwh = sums->joule_rows > 0 ? sums->joules / JOULES_PER_KWH : NAN;
-    double lost_hours = sums->measured_amount > 0 ? sums->lost_amount / 3600 : NAN;
+    const struct ledger *ledger = &sums->ledger;
+    double core_hours = ledger_total(ledger) > 0 || hours == 0 ? 1 / 3600.0 : NAN;
+    bool known = ledger->seconds[CLASS_UNKNOWN] < ledger_total(ledger) || sums->measured_amount > 0;
+    double wasted_hours = known ? sums->wasted_amount / 3600 : NAN;
+    double lost_amount = report->unit == UNIT_CORE && ledger_total(ledger) > 0
+                             ? ledger->seconds[CLASS_LOST]
+                             : sums->lost_amount;
+    double lost_hours = sums->measured_amount > 0 ? lost_amount / 3600 : NAN;
     double lost_kwh = sums->lost_joule_rows > 0 ? sums->lost_joules / JOULES_PER_KWH : NAN;
     const double *size = quartiles(group, MEASURE_SIZE);
     const double *watts = quartiles(group, MEASURE_WATTS);
@@ -178,6 +185,14 @@ struct figures report_figures(const struct report *report, const struct table *t
         .lost_hours = lost_hours,
         .lost_kwh = lost_kwh,
         .measured_percent = 100 * sums->measured_amount / sums->amount,
+#define X(identifier, name, ...) \
+    .name##_core_hours = ledger->seconds[CLASS_##identifier] * core_hours,
+        LEDGER_CLASSES(X)
+#undef X
+            .wasted_hours = wasted_hours,
+        .wasted_percent = 100 * wasted_hours / hours,
+        .wasted_kwh = known && sums->joule_rows > 0 ? sums->wasted_joules / JOULES_PER_KWH : NAN,
+        .wasted_cost = wasted_hours * report->rates.cost_per_hour,
         .cost = hours * report->rates.cost_per_hour,
         .lost_cost = lost_hours * report->rates.cost_per_hour,
         .energy_cost = kwh * report->rates.cost_per_kwh,

@@ -64,8 +64,21 @@ void report_fill(struct report *report, struct tally *tally, struct labeller *la
     X(lost_hours, "lost_{unit}_hours", LOST, "Lost {unit}-hours", AMOUNT)             \
     X(lost_kwh, "lost_kwh", LOST, "Lost kWh", AMOUNT)                                 \
     X(measured_percent, "measured_percent", LOST, "Measured %", PERCENT)              \
+    X(working_core_hours, "working_core_hours", LEDGER, "Working", AMOUNT)            \
+    X(busy_core_hours, "busy_core_hours", LEDGER, "Busy", AMOUNT)                     \
+    X(lost_core_hours, "lost_core_hours", LEDGER, "Lost", AMOUNT)                     \
+    X(waiting_core_hours, "waiting_core_hours", LEDGER, "Waiting", AMOUNT)            \
+    X(stalled_core_hours, "stalled_core_hours", LEDGER, "Stalled", AMOUNT)            \
+    X(io_core_hours, "io_core_hours", LEDGER, "I/O", AMOUNT)                          \
+    X(idle_core_hours, "idle_core_hours", LEDGER, "Idle", AMOUNT)                     \
+    X(unused_core_hours, "unused_core_hours", LEDGER, "Unused", AMOUNT)               \
+    X(unknown_core_hours, "unknown_core_hours", LEDGER, "Unknown", AMOUNT)            \
+    X(wasted_percent, "wasted_percent", LEDGER, "Wasted %", PERCENT)                  \
+    X(wasted_hours, "wasted_{unit}_hours", NONE, "Wasted {unit}-hours", AMOUNT)       \
+    X(wasted_kwh, "wasted_kwh", LEDGER, "Wasted kWh", AMOUNT)                         \
     X(cost, "cost", COST, "Cost", AMOUNT)                                             \
     X(lost_cost, "lost_cost", COST, "Lost cost", AMOUNT)                              \
+    X(wasted_cost, "wasted_cost", COST, "Wasted cost", AMOUNT)                        \
     X(energy_cost, "energy_cost", COST, "Energy cost", AMOUNT)                        \
     X(lost_energy_cost, "lost_energy_cost", COST, "Lost energy cost", AMOUNT)         \
     X(co2_kg, "co2_kg", COST, "CO2 kg", AMOUNT)                                       \

@@ -41,6 +41,8 @@ struct pending {
     bool energy_rejected;
     uint32_t cell;
     uint32_t size;
+    struct ledger ledger;
+    double wasted_share;
 };
 
 // An array that takes a few instructions to add to, where a GArray takes a hundred.
@@ -64,6 +66,7 @@ static inline void *pile_next(struct pile *pile, size_t item_size)
 struct tally {
     enum unit unit;
     unsigned facets;
+    bool with_ledger;
     uint64_t seed;
     GArray *cells;
     bool overflowed;
@@ -94,7 +97,8 @@ struct tally *tally_new(enum unit unit, unsigned facets)
     struct tally *tally = g_new(struct tally, 1);
     *tally = (struct tally){
         .unit = unit,
-        .facets = facets | 1U << FACET_ACCOUNT,
+        .facets = (facets | 1U << FACET_ACCOUNT) & ~(1U << FACET_LEDGER),
+        .with_ledger = facets >> FACET_LEDGER & 1,
         .seed = numbering_seed(),
         .cells = g_array_new(false, false, sizeof(struct cell)),
         .sizes = g_array_new(false, false, sizeof(struct size)),
@@ -212,7 +216,8 @@ static void add_size_and_user(struct tally *tally, struct pending *row)
     size->amount += isnan(row->amount) ? 0 : row->amount;
     size->steps += row->counted;
     row->cell = size->cell;
-    for (size_t at = 0; at < sizeof(struct sums); at += 64)
+    for (size_t at = 0;
+         at < (tally->with_ledger ? sizeof(struct sums) : offsetof(struct sums, ledger)); at += 64)
         __builtin_prefetch((char *)sums_of(tally, row->cell) + at);
     if (row->user && numbering_find(&tally->user_numbers, row->user_hash) == tally->users->len)
         g_array_append_val(tally->users, ((struct cell_user){row->cell, row->user}));
@@ -226,6 +231,11 @@ static void count_row(struct tally *tally, struct pending *row)
         row->amount = 0;
     }
     add_sums(sums, row);
+    if (tally->with_ledger) {
+        ledger_add(&sums->ledger, &row->ledger, 1);
+        sums->wasted_amount += row->amount * row->wasted_share;
+        sums->wasted_joules += fmax(row->joules, 0) * row->wasted_share;
+    }
     add_visit(tally, row->job_number, row->cell);
     if (!isnan(row->values[MEASURE_WATTS]))
         PILE_NEXT(&tally->samples[MEASURE_WATTS], struct sample) =
@@ -272,6 +282,17 @@ static void keep_key(struct tally *tally, const struct usage *usage, struct pend
     row->hash = hash;
 }
 
+static void keep_ledger(const struct usage *usage, struct pending *row)
+{
+    double seconds = fmax(usage->amounts[UNIT_CORE], 0);
+    double lost = seconds * fmax(usage->lost_share, 0);
+    row->ledger =
+        usage->ledger
+            ? *usage->ledger
+            : (struct ledger){{[CLASS_LOST] = lost, [CLASS_UNKNOWN] = seconds - lost}, lost};
+    row->wasted_share = fmax(usage_wasted_share(usage), 0);
+}
+
 void tally_add(void *data, struct usage *usage)
 {
     struct tally *tally = data;
@@ -304,6 +325,8 @@ void tally_add(void *data, struct usage *usage)
     row->pooled = usage->pooled;
     row->simulated = usage->simulated;
     row->energy_rejected = usage->energy_rejected;
+    if (tally->with_ledger)
+        keep_ledger(usage, row);
     if (tally->pending_count == MIN(MOST_PENDING, MOST_CELLS - tally->cells->len))
         add_pending(tally);
 }

@@ -16,6 +16,7 @@ enum facet {
     FACET_CPU_FREQUENCY,
     FACET_MONTH,
     FACET_COUNT,
+    FACET_LEDGER = FACET_COUNT, // tells no rows apart, but asks for their ledgers
 };
 
 enum measure { MEASURE_SIZE, MEASURE_NODES, MEASURE_WATTS, MEASURE_COUNT };
@@ -41,6 +42,9 @@ struct sums {
     double lost_joule_rows;
     double rejected_readings;
     double simulated_rows;
+    struct ledger ledger; // in core-seconds; it and these two only with FACET_LEDGER
+    double wasted_amount;
+    double wasted_joules;
 };
 
 void sums_add(struct sums *restrict sums, const struct sums *restrict more);

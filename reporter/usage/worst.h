@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The steps that lost the most, found in memory that does not grow with the rows.
+// The steps that wasted the most, found in memory that does not grow with the rows.
 #pragma once
 
 #include "reporter/usage/labels.h"
@@ -12,6 +12,10 @@ struct lossy_step {
     const char *application;
     double nodes;
     double hours;
+    double wasted_hours;
+    double wasted_percent;
+    double wasted_kwh;
+    const char *mostly; // the class that has most of the waste
     double lost_percent;
     double lost_hours;
     double lost_kwh;
@@ -22,7 +26,8 @@ typedef struct worst {
     enum unit unit;
     unsigned most;
     struct labeller *labeller;
-    GArray *steps; // struct lossy_step; in order only after worst_finish
+    GArray *steps;      // struct lossy_step; in order only after worst_finish
+    double least_hours; // that a step must have wasted to be among them
     double amount;
     double measured_amount;
 } Worst;

@@ -63,6 +63,10 @@ static const struct key keys[] = {
     {KEY(merge.deadline_seconds), NUMBER, "600", 0, 86400 * 30},
     {KEY(merge.keep_days), NUMBER, "7", 0, 3650},
     {KEY(merge.digest), CHOICE, .fallback = "auto"},
+    {KEY(findings.least_seconds), NUMBER, "300", 0, 86400 * 30},
+    {KEY(findings.least_useful_percent), NUMBER, "65", 1, 99},
+    {KEY(findings.least_memory_percent), NUMBER, "25", 0, 70},
+    {KEY(findings.least_time_percent), NUMBER, "10", 0, 40},
     {KEY(report.catalog), .kind = PATH},
     {KEY(report.projects), .kind = PATH},
     {KEY(report.currency), .kind = TEXT},
@@ -78,6 +82,7 @@ static const struct key shape_keys[] = {
     {"cores", offsetof(struct node_shape, cores), NUMBER, NULL, 1, 1e6},
     {"gpus", offsetof(struct node_shape, gpus), NUMBER, NULL, 0, 1e6},
     {"max_watts", offsetof(struct node_shape, max_watts), NUMBER, NULL, 1, 1e6},
+    {"memory_gib", offsetof(struct node_shape, memory_gib), NUMBER, NULL, 0.1, 1e6},
     {0},
 };
 
@@ -255,10 +260,11 @@ void node_shape_fill(struct node_shape *shape, const struct node_shape *more)
 {
     if (!more)
         return;
-    shape->cores = isnan(shape->cores) && more->cores > 0 ? more->cores : shape->cores;
-    shape->gpus = isnan(shape->gpus) && more->gpus > 0 ? more->gpus : shape->gpus;
-    shape->max_watts =
-        isnan(shape->max_watts) && more->max_watts > 0 ? more->max_watts : shape->max_watts;
+    for (const struct key *key = shape_keys; key->name; key++) {
+        double *own = &G_STRUCT_MEMBER(double, shape, key->offset);
+        double other = G_STRUCT_MEMBER(const double, more, key->offset);
+        *own = isnan(*own) && other > 0 ? other : *own;
+    }
 }
 
 struct node_shape config_shape(const struct config *config, const char *partition)

@@ -25,9 +25,10 @@ struct node_shape {
     double cores; // CPUs, as Slurm counts them
     double gpus;
     double max_watts;
+    double memory_gib;
 };
 
-#define UNKNOWN_SHAPE ((struct node_shape){NAN, NAN, NAN})
+#define UNKNOWN_SHAPE ((struct node_shape){NAN, NAN, NAN, NAN})
 
 // Takes what `shape` lacks from `more`, which may be NULL.
 void node_shape_fill(struct node_shape *shape, const struct node_shape *more);
@@ -68,6 +69,12 @@ typedef struct config {
         double keep_days;
         enum choice digest;
     } merge;
+    struct {
+        double least_seconds;
+        double least_useful_percent;
+        double least_memory_percent;
+        double least_time_percent;
+    } findings;
     struct {
         const char *catalog;
         const char *projects;

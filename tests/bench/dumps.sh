@@ -22,6 +22,7 @@ for round in {1..15}; do
     ((round % 5 != 3)) || measure large "${scua[@]}" 10m.csv
 done
 grep -q '^Overall,.*,1000000,' scua_CodeSize.csv || die "not every row was counted"
+grep -q '^## Use of core-hours' output || die "the report has no ledger"
 
 printf 'md5sum: %.2f s. scua.py: %.2f s for 1M rows, %.2f s for 10M.\n' "$(median md5)" "$(median small)" "$(median large)"
 verdict "1M rows: time over md5sum's" "$(median small) / $(median md5)" "<=" 4
@@ -29,5 +30,5 @@ verdict "1M rows: MiB" "$(median small 2)" "<=" 100
 verdict "10M rows: time over that of 1M" "$(median large) / $(median small)" "<=" 11
 verdict "10M rows: memory over that of 1M" "$(median large 2) / $(median small 2)" "<=" 11
 printf 'md5sum: %.2f s. workviz report: %.2f s for 1M rows of sacct.\n' "$(median sacct-md5)" "$(median sacct)"
-verdict "1M rows of sacct: time over md5sum's" "$(median sacct) / $(median sacct-md5)" "<=" 4.5
+verdict "1M rows of sacct: time over md5sum's" "$(median sacct) / $(median sacct-md5)" "<=" 4
 verdict "1M rows of sacct: MiB" "$(median sacct 2)" "<=" 100

@@ -3,18 +3,25 @@
 function pick(list,    items) { return items[1 + int(rand() * split(list, items))] }
 function stamp(time) { return strftime("%Y-%m-%dT%H:%M:%S", time, 1) }
 
-function row(id, name, user, nodes, tasks, start, seconds) {
-    printf "%s|%s|%s|%s|%s|%d|%d|%s|%s|%s|%02d:%02d:%02d|COMPLETED|%d|cpu=%d,mem=%dG,node=%d\n",
-        id, name, user, account, user ? "standard" : "", nodes, nodes * 128, tasks,
-        stamp(start), stamp(start + seconds), seconds / 3600, seconds / 60 % 60, seconds % 60,
-        nodes * seconds * watts, nodes * 128, nodes * 222, nodes
+function clock(seconds) {
+    return sprintf("%s%02d:%02d:%02d", seconds >= 86400 ? int(seconds / 86400) "-" : "",
+        seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
+}
+
+function row(id, name, user, nodes, tasks, start, seconds,    cpu) {
+    cpu = clock(name == "batch" ? 1 : int(nodes * 128 * seconds * busy))
+    printf "%s|%s|%s|%s|%s|%d|%d|%d|%s|%s|%s|%s|COMPLETED|%d|cpu=%d,mem=%dG,node=%d|%s|%s|%s\n",
+        id, name, user, account, user ? "standard" : "", nodes, nodes * 128, nodes * 128, tasks,
+        stamp(start), stamp(start + seconds), clock(seconds),
+        nodes * seconds * watts, nodes * 128, nodes * 222, nodes, user ? "1-00:00:00" : "", cpu,
+        user ? "" : "cpu=" cpu ",energy=0,fs/disk=123456789,mem=" int(tasks * 900 * busy) "M,pages=0,vmem=" tasks * 2 "G"
     rows--
 }
 
 BEGIN {
     srand(1)
-    print "JobID|JobName|User|Account|Partition|NNodes|NCPUS|NTasks|Start|End|Elapsed|State|" \
-        "ConsumedEnergyRaw|AllocTRES"
+    print "JobID|JobName|User|Account|Partition|NNodes|NCPUS|ReqCPUS|NTasks|Start|End|Elapsed|State|" \
+        "ConsumedEnergyRaw|AllocTRES|Timelimit|TotalCPU|TRESUsageInTot"
     for (now = 1772323200; rows > 0; now += int(rand() * 10)) {
         job++
         user = int(rand() * 900)
@@ -22,6 +29,7 @@ BEGIN {
         nodes = pick("1 1 1 2 4 8 16 64")
         seconds = 60 + int(rand() * 40000)
         watts = 300 + int(rand() * 200)
+        busy = 0.2 + 0.8 * rand()
         steps = pick("1 1 2 3")
         each = int((seconds - 4) / steps)
         program = pick("lmp vasp_std gmx_mpi cp2k.psmp pw.x a.out python nemo simpleFoam castep.mpi")

@@ -36,7 +36,8 @@ server_state() {
 }
 
 as_in_schema_2() {
-    sql "USE trial; DROP TABLE cluster_account, merge_lock; ALTER TABLE summary DROP node_seconds;
+    sql "USE trial; DROP TABLE cluster_account, merge_lock; ALTER TABLE summary DROP node_seconds, DROP stalled_share,
+        DROP waiting_share, DROP mpi_io_share, DROP working_share;
          DELETE FROM migration WHERE version > 2"
 }
 

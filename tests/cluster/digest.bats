@@ -158,8 +158,8 @@ comments_are() {
     done
     json=$(as "$alice" workviz job 900001.5000 --format json)
     step_holds '.status == "partial" and unknown("lost_seconds") and (.reason | contains("worst steps"))'
-    json=$(as "$alice" workviz worst --month 2025-05 -n 1000 --format json)
-    holds '.steps | length > 5 and all(.lost_percent | near(49.5))'
+    json=$(as "$alice" workviz worst -A d02 --month 2025-05 -n 1000 --format json)
+    holds '.steps | map(select(.lost_percent)) | length > 5 and all(.lost_percent | near(49.5))'
 }
 
 @test "with PrivateData=jobs there is no digest unless the site turns it on, and then others are not shown it" {

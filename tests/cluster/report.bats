@@ -50,8 +50,8 @@ report() {
 
 @test "CSV is one table, with unknown figures empty" {
     run -0 --separate-stderr report -A r02 --by area --format csv
-    [[ ${lines[0]} == by,group,subgroup,steps,*,lost_percent,lost_node_hours,lost_kwh,measured_percent ]]
-    [[ ${lines[2]} == 'area,"Climate, ocean",,1,1,1,1,'*',,,0' ]]
+    [[ ${lines[0]} == by,group,subgroup,steps,*,lost_percent,lost_node_hours,lost_kwh,measured_percent,working_core_hours,*,wasted_kwh ]]
+    [[ ${lines[2]} == 'area,"Climate, ocean",,1,1,1,1,'*',,,0,'* ]]
 }
 
 @test "a period or a user with no jobs gives an empty report" {

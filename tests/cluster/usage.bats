@@ -83,7 +83,7 @@ look_up() {
 
 @test "a step has the same node-hours, kWh and lost share in job, show, worst, report and the views" {
     local worst label job step row
-    worst=$(workviz worst -A u01,u02 -S "$began" --format json)
+    worst=$(workviz worst -A u01,u02 -S "$began" -n 1000 --format json | jq '.steps |= map(select(.lost_percent))')
     json=$worst
     holds "[.steps[].step] | sort == ([\"$open_mpi.0\", \"$hydra.0\", \"$underfilled.0\", \"$shared.0\", \"$shared.1\",
         \"${array}_1.0\", \"${array}_2.0\"] | sort)"
@@ -120,7 +120,9 @@ seconds_of() {
 
 @test "a step has all that its job holds of its nodes, mpirun's first one too, and shares it by CPUs" {
     look_up "$open_mpi.0"
-    step_holds ".name == \"imbalanced\" and .nodes == 2 and (.node_hours * 3600 | is(2 * $(seconds_of "$open_mpi" 0)))"
+    # From Slurm 23.11 its row has the job's start, and its measured length stands in.
+    step_holds ".name == \"imbalanced\" and .nodes == 2 and ((.elapsed_seconds | round) as \$measured |
+        .node_hours * 3600 / 2 | is($(seconds_of "$open_mpi" 0)) or is(\$measured))"
     step_holds '.energy_simulated and (.energy_joules / .mean_node_watts / .elapsed_seconds | near(2))'
     look_up "$open_mpi"
     holds '.steps[1] | .step_id == "batch" and .energy_joules < .mean_node_watts * (.elapsed_seconds - 3)'
@@ -201,5 +203,8 @@ seconds_of() {
             holds "length == 2 and all(. > 0 and is($seconds))"
         done
     done
+    json=$(jq -s 'map(.tables[0].rows[])' {sql,slurmdb}-core.json)
+    # shellcheck disable=SC2016 # for jq
+    holds '.[] | .core_hours as $all | [to_entries[] | select(.key | test("^(?!wasted).*_core_hours")).value] | length == 9 and (add | is($all))'
     sql "DELETE FROM slurm_acct_db.tres_table WHERE id = 1077"
 }

@@ -66,6 +66,7 @@ rows() {
     done
 }
 
+# bats test_tags=slow
 @test "joined dumps of workviz's count a job once in each of their periods" {
     local header=JobID,JobName,Start,End,ElapsedRaw,NNodes,PeriodStart,PeriodEnd,DumpVersion
     local job=1,lmp,2026-01-31T00:00:00Z,2026-03-02T00:00:00Z,2592000,1
@@ -103,6 +104,7 @@ rows() {
     same "" "$(<stderr)"
 }
 
+# bats test_tags=slow
 @test "steps count though their job's row is empty" {
     for job in '1|16|@00:00:00|@00:00:00' '1|0|@00:00:00|@00:00:00' '0|0|None|@00:00:00'; do
         report --unit core-hours < <(rows 'JobID|JobName|NNodes|NCPUS|Start|End|Elapsed' "52|run|$job|00:00:00" \

@@ -3,6 +3,7 @@
 load helpers
 load ../page/helpers
 
+# bats test_tags=slow
 @test "the summary fits a terminal at any size, and its timeline shows when time was lost" {
     parts small
     parts large --ranks 1030 --slow-rank 1029
@@ -33,6 +34,7 @@ load ../page/helpers
     same "  Found: It hung." "${lines[-2]}"
 }
 
+# bats test_tags=slow
 @test "a folder may hold several jobs, steps and attempts, and the same part twice" {
     parts all --per-node 2 --job 7 --slow-rank 0
     parts all --per-node 2 --job 7 --slow-rank 1 --start 1800000500

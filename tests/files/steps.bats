@@ -36,6 +36,7 @@ usage() {
     holds '.all | .nodes_median == 2 and .cores_median == 256'
 }
 
+# bats test_tags=slow
 @test "a step that is alone on its nodes has all of them, however few CPUs it asked for" {
     local name
     for name in hydra_bstrap_proxy vasp_std; do

@@ -25,7 +25,7 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
 static void take_row(void *context, struct scua_row *row)
 {
     (void)context;
-    scua_row_work_out(row, &(struct node_shape){128, 4, 850}, UNIT_NODE, false);
+    scua_row_work_out(row, &(struct node_shape){128, 4, 850, NAN}, UNIT_NODE, false);
 }
 
 static void complain(void *context, const char *message)

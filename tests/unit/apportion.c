@@ -10,6 +10,7 @@ struct totals {
     double amounts[UNIT_COUNT];
     double joules;
     double steps;
+    double busy;
 };
 
 static void add(void *context, struct usage *usage)
@@ -19,6 +20,11 @@ static void add(void *context, struct usage *usage)
         cr_assert_geq(usage->amounts[unit], -1e-6);
         totals->amounts[unit] += usage->amounts[unit];
     }
+    for (int i = 0; i < CLASS_COUNT; i++)
+        cr_assert_geq(usage->ledger->seconds[i], 0);
+    assert_near(ledger_total(usage->ledger), usage->amounts[UNIT_CORE], 1e-3);
+    cr_assert_leq(usage->ledger->wasted, usage->amounts[UNIT_CORE] + 1e-3);
+    totals->busy += usage->ledger->seconds[CLASS_BUSY];
     totals->joules += isnan(usage->joules) ? 0 : usage->joules;
     totals->steps += usage->counted;
 }
@@ -35,7 +41,7 @@ static struct job random_job(GRand *random, int64_t earliest, struct job_step *s
                        .nodes = nodes,
                        .cpus = 64 * nodes,
                        .gpus = 4 * nodes},
-        .shape = {64, 4, 850},
+        .shape = {64, 4, 850, NAN},
         .steps = steps,
         .step_count = g_rand_int_range(random, 1, MOST_STEPS + 1),
     };
@@ -72,6 +78,11 @@ Test(apportion, rows_add_up_to_the_allocation_and_twelve_months_to_the_year)
     for (int i = 0; i < 500; i++) {
         struct job_step steps[MOST_STEPS];
         struct job job = random_job(random, january.start, steps);
+        for (size_t j = 0; j < job.step_count; j++) {
+            steps[j].allocation.cpu_seconds = g_rand_double_range(random, -1e7, 1e8);
+            steps[j].measured.lost_share = j % 2 ? g_rand_double(random) : NAN;
+            steps[j].measured.waiting_share = g_rand_double(random);
+        }
         struct totals year = {0};
         struct totals split = {0};
         struct totals months = {0};
@@ -89,6 +100,7 @@ Test(apportion, rows_add_up_to_the_allocation_and_twelve_months_to_the_year)
             assert_near(split.amounts[unit], year.amounts[unit], 1e-3);
         }
         assert_near(months.joules, year.joules, 1e-2);
+        assert_near(months.busy, year.busy, 1e-2);
         cr_assert_leq(year.joules, 400 * sizes[UNIT_NODE] * seconds + 1e-2);
         cr_assert(year.steps == (double)job.step_count && split.steps == year.steps);
     }
@@ -111,7 +123,7 @@ static struct job job_with(struct job_step *steps, size_t count, double nodes, d
 {
     return (struct job){
         .allocation = {.start = 1000, 1200, .nodes = nodes, .cpus = 8 * nodes, .joules = NAN},
-        .shape = {cores, NAN, 20000},
+        .shape = {cores, NAN, 20000, NAN},
         .steps = steps,
         .step_count = count};
 }

@@ -34,11 +34,23 @@
     X(MAX_RSS, "maxrss")                                 \
     X(MEAN_RSS, "meanrss averss")                        \
     X(STEP, "subjobid")                                  \
+    X(ASKED_CPUS, "reqcpus")                             \
+    X(LIMIT, "timelimit")                                \
+    X(LIMIT_MINUTES, "timelimitraw")                     \
+    X(ASKED_MEMORY, "reqmem")                            \
+    X(CPU_TIME, "totalcpu")                              \
+    X(USAGE, "tresusageintot")                           \
     X(VERSION, "dumpversion")                            \
     X(PERIOD_START, "periodstart")                       \
     X(PERIOD_END, "periodend")                           \
     X(NODE_CORES, "nodecores")                           \
     X(NODE_GPUS, "nodegpus")                             \
+    X(NODE_MEMORY, "nodememorygib")                      \
+    X(RANKS, "ranks")                                    \
+    X(WORKING_SHARE, "workingshare")                     \
+    X(WAITING_SHARE, "waitingshare")                     \
+    X(STALLED_SHARE, "stalledshare")                     \
+    X(MPI_IO_SHARE, "mpiioshare")                        \
     X(EXECUTABLE, "executable")                          \
     X(LOST_SHARE, "lostshare")                           \
     X(STEP_SECONDS, "stepseconds")                       \

@@ -136,6 +136,48 @@ double named_tres_count(const char *tres, const char *name)
     return typed;
 }
 
+double memory_bytes(const char *text, double unit)
+{
+    static const char letters[] = "KMGTP";
+    const char *end = text;
+    double value = (double)read_digits(&end);
+    if (*end == '.')
+        value = g_ascii_strtod(text, (char **)&end);
+    const char *letter = *end ? strchr(letters, *end) : NULL;
+    if (end == text || !strchr(",cn", end[letter != NULL]))
+        return NAN;
+    return value * (letter ? (double)(UINT64_C(1) << 10 * (letter - letters + 1)) : unit);
+}
+
+// What follows "NAME=", which is four bytes; NULL if there is none.
+static const char *tres_value(const char *tres, const char *name)
+{
+    for (; tres; tres = strchr(tres + 1, ',')) {
+        tres += *tres == ',';
+        if (strncmp(tres, name, 4) == 0)
+            return tres + 4;
+        if (!*tres)
+            break;
+    }
+    return NULL;
+}
+
+double tres_memory_bytes(const char *tres, double unit)
+{
+    const char *value = tres_value(tres, "mem=");
+    return value ? memory_bytes(value, unit) : NAN;
+}
+
+double tres_cpu_seconds(const char *tres)
+{
+    const char *value = tres_value(tres, "cpu=");
+    char copy[32] = "";
+    double seconds = NAN;
+    if (value)
+        memcpy(copy, value, MIN(strcspn(value, ","), sizeof copy - 1));
+    return strchr(copy, ':') && parse_duration(copy, &seconds) ? seconds : NAN;
+}
+
 double gres_gpu_count(const char *gres)
 {
     double counts[2] = {0}; // with no type, and with one

@@ -56,6 +56,16 @@ bool parse_moment(struct zone_cache *zone, const char *text, int64_t not_before,
 // empty. Counts by type, as gres/gpu:a100=2, are added up where there is no total.
 double named_tres_count(const char *tres, const char *name);
 
+// A size such as 16G, which ends at a comma or at Slurm's c or n. One with no letter counts in
+// `unit`s. NaN if it is no size.
+double memory_bytes(const char *text, double unit);
+
+// The same for the mem of a text such as cpu=4,mem=16G.
+double tres_memory_bytes(const char *tres, double unit);
+
+// The cpu of a text such as cpu=03:48:00,mem=12G; NaN if it has none.
+double tres_cpu_seconds(const char *tres);
+
 // The GPUs in a text such as gpu:2 or gpu:a100:2,mps:100, which Slurm gave before 20.11.
 double gres_gpu_count(const char *gres);
 

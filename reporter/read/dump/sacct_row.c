@@ -181,6 +181,53 @@ static void read_allocation(struct reader *reader, struct allocation *allocation
     };
 }
 
+// sacct writes these with colons, so any other number is a spreadsheet's.
+static double clock_time_of(const struct reader *reader, enum column column, struct sacct_row *row)
+{
+    const char *text = text_of(reader, column);
+    double seconds = NAN;
+    if (!g_ascii_isdigit(text[0]) ||
+        (strchr(text, ':') ? parse_duration(text, &seconds)
+                           : reader->layout->exact_numbers && parse_exact_number(text, &seconds)))
+        return seconds;
+    row->doubt = "TotalCPU or Timelimit is not a time as sacct writes it, and is left out; a "
+                 "spreadsheet must keep the column as text";
+    return NAN;
+}
+
+static void read_request(struct reader *reader, struct sacct_row *row)
+{
+    struct job *job = &row->job;
+    const char *asked = text_of(reader, COLUMN_ASKED_MEMORY);
+    double minutes = NAN;
+    job->asked_cpus = number_of(reader, COLUMN_ASKED_CPUS, 1024);
+    job->limit_seconds =
+        parse_digits(text_of(reader, COLUMN_LIMIT_MINUTES), &minutes) && minutes > 0
+            ? 60 * minutes
+            : clock_time_of(reader, COLUMN_LIMIT, row);
+    job->allocation.memory_bytes = tres_memory_bytes(text_of(reader, COLUMN_TRES), 0x1p20);
+    // AllocTRES lacks memory where Slurm does not hand that out. Before 21.08, ReqMem is for each
+    // CPU or node.
+    if (!text_of(reader, COLUMN_TRES)[0] && asked[0])
+        job->allocation.memory_bytes = memory_bytes(asked, 0x1p20) *
+                                       (strchr(asked, 'c') ? job->allocation.cpus : 1) *
+                                       (strchr(asked, 'n') ? job->allocation.nodes : 1);
+}
+
+// MaxRSS is that of one task.
+static void read_usage(const struct reader *reader, struct sacct_row *row)
+{
+    struct allocation *own = row->is_step ? &row->step.allocation : &row->job.allocation;
+    const char *usage = text_of(reader, COLUMN_USAGE);
+    allocation_set_cpu(own, clock_time_of(reader, COLUMN_CPU_TIME, row),
+                       usage[0] ? tres_cpu_seconds(usage) : NAN);
+    if (!row->is_step)
+        return;
+    own->memory_bytes = tres_memory_bytes(usage, 1);
+    if (isnan(own->memory_bytes) && (row->step.tasks == 1 || row->step.id == STEP_BATCH))
+        own->memory_bytes = memory_bytes(text_of(reader, COLUMN_MAX_RSS), 1);
+}
+
 static void read_step_id(struct reader *reader, enum column column, const char *text,
                          struct job_step *step)
 {
@@ -289,7 +336,8 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
                 .partition = label_of(&reader, COLUMN_PARTITION),
                 .qos = label_of(&reader, COLUMN_QOS),
                 .shape = {number_of(&reader, COLUMN_NODE_CORES, 1),
-                          number_of(&reader, COLUMN_NODE_GPUS, 1), NAN},
+                          number_of(&reader, COLUMN_NODE_GPUS, 1), NAN,
+                          number_of(&reader, COLUMN_NODE_MEMORY, 1)},
             },
         .step =
             {
@@ -303,6 +351,11 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
                         .joules = number_of(&reader, COLUMN_STEP_JOULES, 1),
                         .node_watts = number_of(&reader, COLUMN_NODE_WATTS, 1),
                         .simulated = number_of(&reader, COLUMN_SIMULATED, 1) == 1,
+                        .ranks = number_of(&reader, COLUMN_RANKS, 1),
+                        .working_share = number_of(&reader, COLUMN_WORKING_SHARE, 1),
+                        .waiting_share = number_of(&reader, COLUMN_WAITING_SHARE, 1),
+                        .stalled_share = number_of(&reader, COLUMN_STALLED_SHARE, 1),
+                        .mpi_io_share = number_of(&reader, COLUMN_MPI_IO_SHARE, 1),
                     },
             },
     };
@@ -313,6 +366,11 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
                                        time_of(&reader, COLUMN_PERIOD_END, 0)};
     row->fields = fields;
     row->step.allocation = row->job.allocation;
+    if (layout_has(layout, COLUMN_CPU_TIME) || layout_has(layout, COLUMN_USAGE) ||
+        layout_has(layout, COLUMN_MAX_RSS))
+        read_usage(&reader, row);
+    if (!row->is_step)
+        read_request(&reader, row);
     row->never_ran = row->job.allocation.start == 0 || row->job.allocation.nodes == 0 ||
                      text_is(text_of(&reader, COLUMN_NODE_LIST), "None assigned") ||
                      text_is(row->job.allocation.state, "PENDING");

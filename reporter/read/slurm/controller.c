@@ -24,8 +24,11 @@ static void ask_for_shapes(GHashTable *shapes, GError **error)
         const partition_info_t *partition = &partitions->partition_array[i];
         double gpus =
             named_tres_count(partition->tres_fmt_str ? partition->tres_fmt_str : "", "gres/gpu");
-        struct node_shape shape = {each_node(partition->total_cpus, partition->total_nodes),
-                                   each_node(gpus, partition->total_nodes), NAN};
+        struct node_shape shape = {
+            each_node(partition->total_cpus, partition->total_nodes),
+            each_node(gpus, partition->total_nodes), NAN,
+            tres_memory_bytes(partition->tres_fmt_str ? partition->tres_fmt_str : "", 0x1p20) /
+                0x1p30 / partition->total_nodes};
         g_hash_table_insert(shapes, g_strdup(partition->name), g_memdup2(&shape, sizeof shape));
     }
     slurm_free_partition_info_msg(partitions);

@@ -20,7 +20,10 @@ enum { AT_NAME, AT_STATE, AT_START, AT_END, AT_SUSPENDED, AT_NODES, AT_TRES, ALL
 #define JOB_COLUMNS                                                                       \
     "j.job_db_inx, j.id_job, j.id_user, j.id_assoc, j.account, j.`partition`, j.id_qos, " \
     "j.id_array_job, j.id_array_task, j.het_job_id, j.het_job_offset, "                   \
-    "j.time_submit, " ALLOCATION_COLUMNS("j", "job_name")
+    "j.time_submit, j.cpus_req, j.timelimit, " ALLOCATION_COLUMNS("j", "job_name")
+#define USAGE_COLUMNS \
+    ", (s.user_sec + s.sys_sec) * 1e6 + s.user_usec + s.sys_usec, s.tres_usage_in_tot"
+
 // The nodes of a step matter only if it has some of its job's, and lists can be long.
 #define STEP_COLUMNS                                                             \
     "s.id_step, s.step_het_comp, s.task_cnt, s.consumed_energy, s.req_cpufreq, " \
@@ -38,6 +41,8 @@ enum {
     AT_LEADER_ID,
     AT_OFFSET,
     AT_SUBMIT,
+    AT_ASKED_CPUS,
+    AT_LIMIT,
     AT_JOB,
     AT_STEP_ID = AT_JOB + ALLOCATION_COUNT,
     AT_COMPONENT,
@@ -46,6 +51,8 @@ enum {
     AT_FREQUENCY,
     AT_NODE_LIST,
     AT_STEP,
+    AT_CPU_MICROSECONDS = AT_STEP + ALLOCATION_COUNT,
+    AT_USAGE,
 };
 
 enum { ASSOCIATION_USER = 1, ASSOCIATION_ACCOUNT, ASSOCIATION_PARENT };
@@ -191,6 +198,8 @@ static struct job job_of(const struct scan *scan, MYSQL_ROW row)
         .partition = filled(row[AT_PARTITION]),
         .qos = look_up(&sql->qos, row[AT_QOS], 1),
         .allocation = allocation_of(scan, row + AT_JOB),
+        .asked_cpus = (double)integer(row[AT_ASKED_CPUS]),
+        .limit_seconds = slurm_limit_seconds((uint32_t)integer(row[AT_LIMIT])),
         .shape = UNKNOWN_SHAPE,
     };
     g_string_chunk_clear(scan->labels);
@@ -200,6 +209,7 @@ static struct job job_of(const struct scan *scan, MYSQL_ROW row)
     job.allocation.start =
         slurm_row_start(integer(row[AT_SUBMIT]), job.allocation.start, job.allocation.end);
     job.allocation.joules = slurm_joules(tres_count(row[AT_JOB + AT_TRES], TRES_ENERGY, NAN));
+    job.allocation.memory_bytes = tres_count(row[AT_JOB + AT_TRES], TRES_MEMORY, NAN) * 0x1p20;
     if (!job.user)
         job.user = user_name(sql->user_names, job.uid);
     if (!job.account)
@@ -225,6 +235,9 @@ static struct job_step step_of(struct scan *scan, MYSQL_ROW row)
     };
     step.allocation.cpu_frequency = scan->frequency_name;
     step.allocation.joules = slurm_joules((double)(uint64_t)integer(row[AT_ENERGY]));
+    if (!scan->query->skips_ledger)
+        slurm_set_usage(&step.allocation, g_ascii_strtod(row[AT_CPU_MICROSECONDS], NULL) / 1e6,
+                        row[AT_USAGE]);
     if (step.allocation.nodes == 0)
         step.allocation.nodes = tres_count(row[AT_STEP + AT_TRES], TRES_NODE, NAN);
     if (step.allocation.end == 0 && job->end != 0) {
@@ -259,13 +272,14 @@ static char *make_query(const struct slurm_sql *sql, const struct job_query *que
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text,
-                    "SELECT STRAIGHT_JOIN " JOB_COLUMNS ", " STEP_COLUMNS " FROM %s_job_table` j "
+                    "SELECT STRAIGHT_JOIN " JOB_COLUMNS ", " STEP_COLUMNS "%s FROM %s_job_table` j "
                     "LEFT JOIN %s_step_table` s FORCE INDEX (PRIMARY) USING (job_db_inx) "
                     "WHERE j.time_start > 0 AND j.time_start < %" PRId64
                     " AND (j.time_end = 0 OR j.time_end >= %" PRId64
                     " OR (j.state = %d AND j.time_end >= %" PRId64 "))",
-                    sql->prefix, sql->prefix, query->period.end, query->period.start,
-                    STATE_RESIZING, query->period.start - RESIZED_BEFORE_SECONDS);
+                    query->skips_ledger ? "" : USAGE_COLUMNS, sql->prefix, sql->prefix,
+                    query->period.end, query->period.start, STATE_RESIZING,
+                    query->period.start - RESIZED_BEFORE_SECONDS);
     uint32_t uid = 0;
     if (user_id(query->user, &uid))
         g_string_append_printf(text, " AND j.id_user = %u", uid);

@@ -71,6 +71,21 @@ const char *slurm_job_label(uint32_t array_id, uint32_t array_task, uint32_t lea
     return g_string_chunk_insert(strings, text);
 }
 
+void slurm_set_usage(struct allocation *step, double cpu_seconds, const char *usage)
+{
+    const double most = 0x1p62; // below Slurm's NO_VAL64
+    double polled_ms = tres_count(usage, TRES_CPU, NAN);
+    double bytes = tres_count(usage, TRES_MEMORY, NAN);
+    allocation_set_cpu(step, cpu_seconds < NO_COMPONENT ? cpu_seconds : NAN,
+                       polled_ms < most ? polled_ms / 1000 : NAN);
+    step->memory_bytes = bytes < most ? bytes : NAN;
+}
+
+double slurm_limit_seconds(uint32_t minutes)
+{
+    return minutes < NO_COMPONENT ? minutes * 60.0 : 0;
+}
+
 double slurm_joules(double reported)
 {
     return reported > 0 && reported <= MOST_JOULES ? reported : NAN;

@@ -6,7 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { TRES_CPU = 1, TRES_ENERGY = 3, TRES_NODE = 4 };
+#include "reporter/model/job.h"
+
+enum { TRES_CPU = 1, TRES_MEMORY = 2, TRES_ENERGY = 3, TRES_NODE = 4 };
 
 // The count under an id in a string such as "1=8,4=2"; `absent` if it has none.
 double tres_count(const char *tres, uint32_t id, double absent);
@@ -31,6 +33,12 @@ int64_t slurm_row_start(int64_t submit, int64_t start, int64_t end);
 // As in 6_1 or 9+1, kept in `strings`; NULL for a job that is in no array and has no components.
 const char *slurm_job_label(uint32_t array_id, uint32_t array_task, uint32_t leader_id,
                             uint32_t offset, GStringChunk *strings);
+
+// From a step's CPU time and its TRESUsageInTot, which may be NULL.
+void slurm_set_usage(struct allocation *step, double cpu_seconds, const char *usage);
+
+// 0 if it has none of its own.
+double slurm_limit_seconds(uint32_t minutes);
 
 // NaN for the values by which Slurm means that it has no reading.
 double slurm_joules(double reported);

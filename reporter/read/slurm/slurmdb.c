@@ -80,7 +80,7 @@ static struct job_step step_of(const struct slurmdb *slurm, const slurmdb_step_r
                                GStringChunk *strings)
 {
     const char *tres = record->tres_alloc_str;
-    return (struct job_step){
+    struct job_step step = {
         .id = (int32_t)record->step_id.step_id,
         .component = record->step_id.step_het_comp,
         .node_list = record->nodes,
@@ -100,6 +100,9 @@ static struct job_step step_of(const struct slurmdb *slurm, const slurmdb_step_r
             },
         .measured = nothing_measured,
     };
+    slurm_set_usage(&step.allocation, (double)record->tot_cpu_sec + record->tot_cpu_usec / 1e6,
+                    record->stats.tres_usage_in_tot);
+    return step;
 }
 
 static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *record,
@@ -117,6 +120,8 @@ static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *r
         .account = record->account,
         .row = {record->array_task_id == NO_VAL ? 0 : record->array_job_id, record->array_task_id,
                 record->state, record->admin_comment, record->system_comment},
+        .asked_cpus = record->req_cpus,
+        .limit_seconds = slurm_limit_seconds(record->timelimit),
         .shape = UNKNOWN_SHAPE,
         .partition = record->partition,
         .qos = g_hash_table_lookup(slurm->qos_names, GUINT_TO_POINTER(record->qosid)),
@@ -131,6 +136,7 @@ static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *r
                 .cpus = tres_count(tres, TRES_CPU, NAN),
                 .gpus = gpu_tres_count(&slurm->gpus, tres),
                 .joules = slurm_joules(tres_count(tres, TRES_ENERGY, NAN)),
+                .memory_bytes = tres_count(tres, TRES_MEMORY, NAN) * 0x1p20,
             },
     };
     if (!record->steps)

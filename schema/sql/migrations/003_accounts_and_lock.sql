@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS merge_lock (
 
 INSERT IGNORE INTO merge_lock SELECT DISTINCT cluster FROM summary;
 
--- The step's part of its job's allocation, as reports count it. MySQL has no IF NOT EXISTS for a
--- column, so this comes last, and migrate takes a duplicate for success.
-ALTER TABLE summary ADD COLUMN node_seconds DOUBLE;
+-- The step's part of its job's allocation, as reports count it, and what its ledger needs. MySQL
+-- has no IF NOT EXISTS for a column, so this comes last, and migrate takes a duplicate for success.
+ALTER TABLE summary ADD COLUMN node_seconds DOUBLE, ADD COLUMN stalled_share DOUBLE,
+    ADD COLUMN waiting_share DOUBLE, ADD COLUMN mpi_io_share DOUBLE, ADD COLUMN working_share DOUBLE;
