@@ -159,3 +159,29 @@ GArray *compare_calls(const struct summary *const steps[2])
     }
     return moves;
 }
+
+static bool ran_to_end(const struct summary *step)
+{
+    return !(step->unfinished_ranks > 0) && !(step->deadlock_seconds > 0) &&
+           (!step->state || strcmp(step->state, "COMPLETED") == 0);
+}
+
+static int clearly_less(double before, double after)
+{
+    if (!(before > 0 && after > 0) ||
+        fabs(after - before) <= COMPARISON_NOISE * fmax(before, after))
+        return NEITHER;
+    return after < before ? AFTER : BEFORE;
+}
+
+struct ranking compare_steps(const struct summary *const steps[2])
+{
+    for (int side = BEFORE; side <= AFTER; side++)
+        if (!ran_to_end(steps[side]))
+            return (struct ranking){side, NEITHER, NEITHER, NEITHER};
+    int faster = clearly_less(steps[BEFORE]->elapsed_seconds, steps[AFTER]->elapsed_seconds);
+    int cheaper = clearly_less(summary_node_hours(steps[BEFORE]), summary_node_hours(steps[AFTER]));
+    int better = faster == NEITHER ? cheaper : faster;
+    return (struct ranking){NEITHER, faster, cheaper,
+                            cheaper == NEITHER || cheaper == better ? better : NEITHER};
+}

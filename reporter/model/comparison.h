@@ -4,7 +4,20 @@
 
 #include "reporter/model/summary.h"
 
-enum { BEFORE, AFTER };
+enum { BEFORE, AFTER, NEITHER };
+
+// Which step did better, if both did the same work. Each side is BEFORE, AFTER or NEITHER.
+struct ranking {
+    int unfinished; // one that did not run to its end; the others are then NEITHER
+    int faster;
+    int cheaper; // in node-hours
+    int better;  // it wins at one of those two, and loses at neither
+};
+
+// Two runs of one job commonly differ by this share.
+#define COMPARISON_NOISE 0.03
+
+struct ranking compare_steps(const struct summary *const steps[2]);
 
 // A summary lists only its largest items, so one that it lacks may be unknown rather than zero.
 struct move {

@@ -5,6 +5,7 @@
 
 #include "reporter/model/summary_json.h"
 #include "reporter/render/grid.h"
+#include "reporter/render/paragraph.h"
 #include "reporter/render/verdict.h"
 #include "schema/base/text.h"
 
@@ -61,13 +62,14 @@ static char *amount(double value, enum quantity quantity)
 static void add_change(struct grid *grid, double before, double after, enum quantity quantity)
 {
     double change = after - before;
-    const char *sign = change > 0 ? "+" : change < 0 ? "-" : "";
     g_autofree char *size = amount(fabs(change), quantity);
+    change = isfinite(change) && !strpbrk(size, "123456789") ? 0 : change;
+    const char *sign = change > 0 ? "+" : change < 0 ? "-" : "";
     if (quantity == IN_SHARE && isfinite(change))
         grid_number(grid, "%s%.1f pt", sign, 100 * fabs(change));
     else
         grid_number(grid, "%s%s", sign, size);
-    if (quantity == IN_SHARE || !isfinite(change / before) || change == 0)
+    if (quantity == IN_SHARE || !isfinite(change / before) || fabs(change / before) <= 0.005)
         grid_number(grid, "%s", "");
     else if (after >= 10 * before)
         grid_number(grid, "x%.0f", after / before);
@@ -140,6 +142,43 @@ static void write_caveats(const struct summary *const steps[2], FILE *out)
         fputs("  The two left different calls unmeasured.\n", out);
 }
 
+// " 40% less time", of one amount against the other.
+static void add_margin(GString *text, double own, double other, const char *less, const char *noun)
+{
+    if (own >= 2 * other)
+        g_string_append_printf(text, " %.1f times the %s", own / other, noun);
+    else if (fabs(own - other) <= COMPARISON_NOISE * fmax(own, other))
+        g_string_append_printf(text, " about the same %s", noun);
+    else
+        g_string_append_printf(text, " %.0f%% %s %s", fmin(100 * fabs(own / other - 1), 99),
+                               own < other ? less : "more", noun);
+}
+
+static void write_ranking(const struct summary *const steps[2], FILE *out)
+{
+    struct ranking ranking = compare_steps(steps);
+    int side = ranking.better == NEITHER ? ranking.faster : ranking.better;
+    g_autoptr(GString) text = g_string_new("If both did the same work, ");
+    if (ranking.unfinished != NEITHER) {
+        g_string_printf(text, "%c did not run to its end, so neither is called better.",
+                        'A' + ranking.unfinished);
+    } else if (side == NEITHER) {
+        g_string_append(text, "neither is clearly better.");
+    } else {
+        const struct summary *own = steps[side];
+        const struct summary *other = steps[!side];
+        g_string_append_printf(text, "%c is %s: it took", 'A' + side,
+                               ranking.better == NEITHER ? "faster but costs more" : "better");
+        add_margin(text, own->elapsed_seconds, other->elapsed_seconds, "less", "time");
+        if (summary_node_hours(own) > 0 && summary_node_hours(other) > 0)
+            add_margin(g_string_append(text, " and"), summary_node_hours(own),
+                       summary_node_hours(other), "fewer", "node-hours");
+        g_string_append_c(text, '.');
+    }
+    fputc('\n', out);
+    paragraph_wrap(out, " ", text->str);
+}
+
 void comparison_write_text(const struct summary *const steps[2], FILE *out)
 {
     for (int side = BEFORE; side <= AFTER; side++) {
@@ -148,6 +187,8 @@ void comparison_write_text(const struct summary *const steps[2], FILE *out)
         g_autofree char *headline = text_plain(verdict.headline);
         fprintf(out, "%c  %s\n   %s\n", 'A' + side, title, headline);
     }
+
+    write_ranking(steps, out);
 
     g_autoptr(Grid) grid = start_table("Figure");
     for (const struct figure *figure = figures; figure < figures + G_N_ELEMENTS(figures);
@@ -193,6 +234,8 @@ void comparison_write_json(const struct summary *const steps[2], FILE *out)
         json_object_object_add(
             changes, figure->key,
             json_number(value_of(figure, steps[AFTER]) - value_of(figure, steps[BEFORE])));
+    static const char *const sides[] = {[BEFORE] = "before", [AFTER] = "after", [NEITHER] = NULL};
+    json_object_object_add(root, "better", json_text(sides[compare_steps(steps).better]));
     json_object_object_add(root, "changes", changes);
     json_object_object_add(root, "places", moves_to_json(compare_places(steps)));
     json_object_object_add(root, "calls", moves_to_json(compare_calls(steps)));

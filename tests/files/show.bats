@@ -193,3 +193,25 @@ load ../page/helpers
     run -0 workviz diff a.json b.json
     [[ $output =~ 10.00\ s\ +\<\ 1.00\ s\ +\<\ -9.00\ s\ +gone ]]
 }
+
+# bats test_tags=slow
+@test "diff says which run is better, and does not take a run that was cut short for a fast one" {
+    step() { jq -n "{steps: [{status: \"complete\", elapsed_seconds: 100, nodes: 2, mean_node_watts: 500} + {$1}]}"; }
+    ranks() {
+        step "$1" >b.json
+        json=$(workviz diff a.json b.json --format json)
+        holds ".better == $2"
+        output=$(workviz diff a.json b.json | tr -s ' \n' ' ')
+        echo "$output"
+        [[ $output == *"$3"* ]]
+    }
+    step "" >a.json
+    ranks 'elapsed_seconds: 60' '"after"' "B is better: it took 40% less time and 40% fewer node-hours."
+    ranks 'nodes: 4' '"before"' "A is better: it took about the same time and 50% fewer node-hours."
+    ranks 'elapsed_seconds: 50, nodes: 10' null "B is faster but costs more: it took 50% less time and 2.5 times the node-hours."
+    ranks 'elapsed_seconds: 50, nodes: null' '"after"' "B is better: it took 50% less time."
+    ranks 'elapsed_seconds: 5, state: "FAILED"' null "B did not run to its end"
+    ranks 'elapsed_seconds: 5, unfinished_ranks: 1' null "B did not run to its end"
+    ranks 'elapsed_seconds: 102, mean_node_watts: 499.9' null "neither is clearly better."
+    [[ $output == *" 500 W 500 W 0 W power"* ]]
+}
