@@ -191,13 +191,14 @@ static void slice_node(const struct node_energy *node, const GArray *suspensions
 static double *slice_watts(const struct energy_total *total, const GArray *suspensions,
                            int64_t from_ns, int64_t to_ns, size_t count)
 {
-    g_autofree struct power_slice *slices = g_new0(struct power_slice, count);
+    struct power_slice *slices = g_new0(struct power_slice, count);
     for (guint i = 0; i < total->nodes->len; i++)
         slice_node(&g_array_index(total->nodes, struct node_energy, i), suspensions, from_ns, to_ns,
                    slices, count);
     double *watts = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         watts[i] = slices[i].ns ? (double)slices[i].deciwatt_ns / (double)slices[i].ns / 10 : NAN;
+    g_free(slices);
     return watts;
 }
 

@@ -52,14 +52,16 @@ struct usage {
     bool pooled;          // lost_share is a mean of several steps', so lost energy is unknown
     bool simulated;       // the energy is from simulated sensors
     bool energy_rejected; // there was a reading, and it cannot be true
-    const struct ledger
-        *ledger; // of its core-seconds; NULL if the source has no more than the lost share
+    // Of its core-seconds; NULL if the source has no more than the lost share.
+    const struct ledger *ledger;
 };
 
 // The part of the row's usage and energy that was wasted; NaN if nothing is known of it.
 static inline double usage_wasted_share(const struct usage *usage)
 {
-    double whole = usage->ledger ? ledger_total(usage->ledger) : 0;
+    if (!usage->ledger)
+        return usage->lost_share;
+    double whole = ledger_total(usage->ledger);
     bool known = whole > 0 && usage->ledger->seconds[CLASS_UNKNOWN] < whole;
     return fmax(known ? usage->ledger->wasted / whole : NAN, usage->lost_share);
 }

@@ -190,7 +190,7 @@ __attribute__((constructor)) static void bind_new_objects(void)
     atomic_flag_clear(&binding.busy);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 
 // Every object linked with glibc's start files calls this hook, if anything defines it, after it is
 // relocated and before its constructors. That catches what dlopen brings in without wrapping
@@ -207,4 +207,4 @@ __attribute__((visibility("default"))) const char *__asan_default_options(void)
     return "verify_asan_link_order=0";
 }
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)

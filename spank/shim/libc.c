@@ -66,7 +66,7 @@ static int ask_kernel_for_time(clockid_t clock, struct timespec *now)
     return (int)syscall(SYS_clock_gettime, clock, now);
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-reserved-identifier)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
@@ -98,4 +98,4 @@ int pthread_atfork(void (*before)(void), void (*in_parent)(void), void (*in_chil
     return add ? add(before, in_parent, in_child, NULL) : ENOSYS;
 }
 
-// NOLINTEND(readability-inconsistent-declaration-parameter-name, bugprone-reserved-identifier)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

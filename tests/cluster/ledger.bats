@@ -73,7 +73,8 @@ is_planted='(.ledger.busy - .burnt | fabs) < 0.05 * .core_seconds and (.cpu_seco
 @test "a job that fails at once says so, a short one is left alone, and an array has one report" {
     local failed array
     failed=$(submit failed <<<'exit 3')
-    array=$(submit array --array=1-3 <<<'sleep 2; exit $((SLURM_ARRAY_TASK_ID == 2))')
+    # shellcheck disable=SC2016 # for the job's shell
+array=$(submit array --array=1-3 <<<'sleep 2; exit $((SLURM_ARRAY_TASK_ID == 2))')
     ledger "$failed"
     holds '.state == "FAILED" and .verdict == "unknown" and .kinds == ["failed_at_once"]'
     ledger "$array"

@@ -6,9 +6,9 @@ load helpers
 # JobID|JobName|State|NNodes|NCPUS|ReqCPUS|NTasks|start|end|TotalCPU|TRESUsageInTot|AllocTRES|Timelimit,
 # with its start and end in minutes; fields at the end may be left out.
 job() {
-    echo 'JobID|JobName|State|NNodes|NCPUS|ReqCPUS|NTasks|Start|End|TotalCPU|TRESUsageInTot|AllocTRES|Timelimit' >jobs
-    printf '%s\n' "$@" | awk -F'|' -v OFS='|' '{ $8 = 1800000000 + 60 * $8; $9 = 1800000000 + 60 * $9; $13 = $13; print }' >>jobs
-    json=$(workviz job 1 --input jobs --format json | jq '.job + { found: [.job.findings[] | .kind + "/" + .cause] }')
+    echo 'JobID|JobName|State|NNodes|NCPUS|ReqCPUS|NTasks|Start|End|TotalCPU|TRESUsageInTot|AllocTRES|Timelimit' >jobs.txt
+    printf '%s\n' "$@" | awk -F'|' -v OFS='|' '{ $8 = 1800000000 + 60 * $8; $9 = 1800000000 + 60 * $9; $13 = $13; print }' >>jobs.txt
+    json=$(workviz job 1 --input jobs.txt --format json | jq '.job + { found: [.job.findings[] | .kind + "/" + .cause] }')
     # shellcheck disable=SC2016 # for jq
     holds '.core_seconds as $all | [.ledger[]] | add | is($all)'
 }
@@ -37,7 +37,7 @@ is_left_alone() {
 @test "srun forgotten: the text gives the verdict, the bar, the cost and the line to paste" {
     job '1|a|COMPLETED|1|16|16||0|60' '1.batch|batch|COMPLETED|1|16|16|1|0|60|01:00:00'
     holds '.found == ["serial_script/script"] and .ledger.busy == 3600 and .ledger.unused == 15 * 3600'
-    run -0 workviz job 1 --input jobs
+    run -0 workviz job 1 --input jobs.txt
     same "Job 1 (a): completed, 60 min, 1 node, 16 CPUs" "${lines[0]}"
     same "  Wasteful: 6% of its 16.0 core-hours did work." "${lines[1]}"
     same "   = busy 6%  . unused 94%" "${lines[3]}"
@@ -114,13 +114,13 @@ is_left_alone() {
     job '1|a|COMPLETED|1|2|2||0|60' '1.0|app|COMPLETED|1|2|2|2|0|60|01:30:00'
     is_left_alone good
     printf 'cluster: a\nfindings: { least_useful_percent: 80 }\n' >site.yaml
-    workviz job 1 --input jobs --config site.yaml | grep -F 'Wasteful: 75%'
+    workviz job 1 --input jobs.txt --config site.yaml | grep -F 'Wasteful: 75%'
 }
 
 @test "a time that a spreadsheet has made a number is left out, with a warning; a missing job is named" {
     job '1|a|COMPLETED|1|2|2||0|60' '1.0|app|COMPLETED|1|2|2|2|0|60|0.0625' 2>stderr
     holds '.ledger.unknown == .core_seconds'
-    grep -F 'jobs:3: TotalCPU or Timelimit is not a time' stderr
-    sed -i s/0.0625// jobs
-    fails_with 1 "jobs has no job 11" workviz job 11 --input jobs
+    grep -F 'jobs.txt:3: TotalCPU or Timelimit is not a time' stderr
+    sed -i s/0.0625// jobs.txt
+    fails_with 1 "jobs.txt has no job 11" workviz job 11 --input jobs.txt
 }
