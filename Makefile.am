@@ -24,6 +24,11 @@ include .ci/local.mk
 # These hold paths, so they are rebuilt when configure has run.
 $(libschema_a_OBJECTS) $(workviz_la_OBJECTS) $(workviz_OBJECTS): config.status
 
+# A folder in EXTRA_DIST is copied from the build tree too.
+dist-hook:
+	find $(distdir) \( -name .deps -o -name .libs -o -name .dirstamp -o -name '*.o' -o -name '*.lo' \) \
+		-prune -exec rm -rf {} +
+
 install-data-hook:
 	rm -f $(DESTDIR)$(pkglibdir)/libworkviz-*.la $(DESTDIR)$(slurmplugindir)/workviz.la
 

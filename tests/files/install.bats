@@ -66,3 +66,10 @@ completions() {
         $NF !~ /^(\.|address\.)/ && / \.(t?bss|t?data|data\.rel|data\.rel\.local)\t/ { print file }' | uniq >stateful
     same "debug_info.o: libslurm.o:" "$(paste -sd ' ' stateful)"
 }
+
+# bats test_tags=slow
+@test "the tarball has all of the source, and nothing that was built" {
+    make -s -C "$top/build" distdir distdir="$PWD/shipped"
+    diff <(cd "$top" && find schema spank reporter tests etc doc -type f | sort) \
+        <(cd shipped && find schema spank reporter tests etc doc -type f | sort)
+}
