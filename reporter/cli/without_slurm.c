@@ -6,7 +6,7 @@
 #include "reporter/query/job_lookup.h"
 #include "reporter/read/slurm/controller.h"
 
-#define LACKING "this workviz was built without Slurm and MySQL, and reads only files"
+#define LACKING "this workviz was built without Slurm and MySQL, which this needs"
 
 static int refuse(int argc, char **argv)
 {
