@@ -90,8 +90,9 @@ X
     late_rank_3
 
     # srun tells the plugin of just one component, which may be either. Here the folder is shared.
+    # If srun hung, that one's parts are still in the folder that has srun's id after its name.
     mkdir shared
-    find "$WORKVIZ_COPIES" ./ \( -path "*/workviz-$job.0/*.part" -o -path "*/workviz-$((job - 1)).0/*.part" \) -exec cp -t shared {} +
+    find "$WORKVIZ_COPIES" ./ \( -path "*/workviz-$job.0*/*.part" -o -path "*/workviz-$((job - 1)).0/*.part" \) -exec cp -t shared {} +
     run -0 workviz show --brief --job "$((job + 1)).0" shared
     [[ $output == "Step $job.0: "*"rank 3 on n2"*"Step $((job + 1)).0"*"More: workviz show --job $job.0 "* ]]
     [[ $output == "$(workviz show --brief --job "$job.0" shared)" ]]
