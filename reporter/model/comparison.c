@@ -178,10 +178,10 @@ struct ranking compare_steps(const struct summary *const steps[2])
 {
     for (int side = BEFORE; side <= AFTER; side++)
         if (!ran_to_end(steps[side]))
-            return (struct ranking){side, NEITHER, NEITHER, NEITHER};
+            return (struct ranking){side, NEITHER, NEITHER};
     int faster = clearly_less(steps[BEFORE]->elapsed_seconds, steps[AFTER]->elapsed_seconds);
     int cheaper = clearly_less(summary_node_hours(steps[BEFORE]), summary_node_hours(steps[AFTER]));
     int better = faster == NEITHER ? cheaper : faster;
-    return (struct ranking){NEITHER, faster, cheaper,
+    return (struct ranking){NEITHER, faster,
                             cheaper == NEITHER || cheaper == better ? better : NEITHER};
 }

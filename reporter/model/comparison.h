@@ -10,11 +10,10 @@ enum { BEFORE, AFTER, NEITHER };
 struct ranking {
     int unfinished; // one that did not run to its end; the others are then NEITHER
     int faster;
-    int cheaper; // in node-hours
-    int better;  // it wins at one of those two, and loses at neither
+    int better; // it wins at time or at node-hours, and loses at neither
 };
 
-// Two runs of one job commonly differ by this share.
+// A smaller difference between two runs is taken for noise.
 #define COMPARISON_NOISE 0.03
 
 struct ranking compare_steps(const struct summary *const steps[2]);
