@@ -9,8 +9,9 @@
 #   motifs    the kinds of computation that dominate it
 #   language  its main language
 #   generic   true for something that runs other programs
+#   advice    for kinds of finding, with commas between, a sentence to show with the first of them
 #
-# Motifs and languages are model-labelled.
+# Motifs, languages and advice are model-labelled.
 
 # Electronic structure and quantum chemistry
 
@@ -35,6 +36,11 @@ Quantum ESPRESSO:
     - '(pw|ph|hp|pp|cp|neb|dos|bands|projwfc|q2r|matdyn|dynmat|epsilon|gipaw|xspectra|pwcond|ld1|pw2\w+|turbo_\w+|open_grid|kcw)\.x'
   motifs: [Dense linear algebra, Spectral methods]
   language: Fortran
+  advice:
+    communication_bound, mpi_waits:
+      with several k-points, divide the ranks into pools with -nk.
+    io_bound:
+      point outdir at a fast disk, and set disk_io to 'low' or 'none'.
 EPW:
   match: 'epw\.x'
   motifs: [Dense linear algebra, Spectral methods]
@@ -230,10 +236,20 @@ LAMMPS:
   match: ['lmp([-_.].*)?', 'lammps([-_.].*)?']
   motifs: [N-body methods]
   language: C++
+  advice:
+    imbalance, straggler, mpi_waits:
+      if the atoms fill the box unevenly, try 'balance 1.1 shift xyz 10 1.1', or 'fix balance' if they move.
+    unused_gpus:
+      it uses GPUs only with '-sf gpu', or with '-k on g N -sf kk'.
 GROMACS:
   match: ['gmx([-_.].*)?', 'mdrun([-_.].*)?']
   motifs: [N-body methods, Spectral methods]
   language: C++
+  advice:
+    imbalance, straggler, mpi_waits:
+      the end of md.log gives the load imbalance and the PME ranks' load; see -dlb and -npme.
+    idle_cpus, serial_script, too_many_threads:
+      give mdrun '-ntomp $SLURM_CPUS_PER_TASK'. Only gmx_mpi can use several tasks.
 NAMD:
   match: 'namd\d?([-_.].*)?'
   motifs: [N-body methods, Spectral methods]

@@ -47,7 +47,7 @@ node:
   # publish_watts: true               # false hides power and energy from users; set it on every host
   # sample_seconds: 1                 # time between readings of the sensors
   # stall_seconds: 300                # report a stall if no rank completes an MPI call for this long
-  # nvml_library: libnvidia-ml.so.1   # reads NVIDIA GPUs' energy, if it exists; "" never loads it
+  # nvml_library: libnvidia-ml.so.1   # reads NVIDIA GPUs' use and energy, if it exists; "" never loads it
   # ship_jitter_seconds: 10           # wait a random time up to this before sending, to spread load
   # ship_retry_seconds: 60            # time between attempts while the database cannot be reached
   # clock_difference_seconds: 0.001   # how far nodes' clocks differ, if the kernel has no estimate
@@ -61,6 +61,7 @@ merge:
 findings:
   # least_seconds: 300                # a shorter job gets no verdict, and no advice
   # least_useful_percent: 65          # a job is wasteful if less of its CPU time than this did work
+  # least_gpu_percent: 15             # one with GPUs is wasteful if they were busy no more than this
   # least_memory_percent: 25          # advise a smaller request of memory if it used less than this
   # least_time_percent: 10            # and a shorter time limit if it used no more than this
 

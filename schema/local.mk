@@ -4,6 +4,7 @@ schema_sources = \
 	schema/abi/board_file.h \
 	schema/abi/calls.c schema/abi/calls.h \
 	schema/abi/clock.h \
+	schema/abi/closing.h \
 	schema/abi/copy_order.h \
 	schema/abi/drops.c schema/abi/drops.h \
 	schema/abi/handover.c schema/abi/handover.h \
@@ -41,15 +42,20 @@ schema_sources = \
 	schema/record/readings.c schema/record/readings.h \
 	schema/record/suspension.c schema/record/suspension.h \
 	schema/record/trace.c schema/record/trace.h \
+	schema/record/use.c schema/record/use.h \
+	schema/sensors/cgroup.c schema/sensors/cgroup.h \
 	schema/sensors/cray.c \
 	schema/sensors/descendants.c schema/sensors/descendants.h \
 	schema/sensors/driver.c schema/sensors/driver.h \
+	schema/sensors/gpus.c schema/sensors/gpus.h \
 	schema/sensors/hwmon.c \
 	schema/sensors/meters.c schema/sensors/meters.h \
-	schema/sensors/nvml.c \
+	schema/sensors/nvml.c schema/sensors/nvml.h \
 	schema/sensors/poller.c schema/sensors/poller.h \
 	schema/sensors/ports.c schema/sensors/ports.h \
+	schema/sensors/proc.c schema/sensors/proc.h \
 	schema/sensors/process.c schema/sensors/process.h \
+	schema/sensors/process_table.c schema/sensors/process_table.h \
 	schema/sensors/rapl.c \
 	schema/sensors/sensor.c schema/sensors/sensor.h \
 	schema/sensors/sysfs.c schema/sensors/sysfs.h \

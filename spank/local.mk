@@ -10,6 +10,7 @@ workviz_la_SOURCES = \
 	schema/abi/obstacle_note.c \
 	schema/abi/plugstack.c \
 	schema/abi/program.c \
+	spank/plugin/closing.c spank/plugin/closing.h \
 	spank/plugin/copy.c spank/plugin/copy.h \
 	spank/plugin/environment.c spank/plugin/environment.h \
 	spank/plugin/local.c spank/plugin/local.h \
@@ -69,16 +70,20 @@ libworkviz_kokkos_la_LDFLAGS = $(module_ldflags)
 
 node_sources = \
 	spank/node/checkpoint.c spank/node/checkpoint.h \
+	spank/node/closing_folder.c spank/node/closing_folder.h \
 	spank/node/collector.c spank/node/collector.h \
 	spank/node/daemon.c spank/node/daemon.h \
 	spank/node/energy_sharing.c spank/node/energy_sharing.h \
 	spank/node/energy_sum.c spank/node/energy_sum.h \
+	spank/node/gpu_sharing.c spank/node/gpu_sharing.h \
 	spank/node/log.c spank/node/log.h \
+	spank/node/program_name.c spank/node/program_name.h \
 	spank/node/shipper.c spank/node/shipper.h \
 	spank/node/spool.c spank/node/spool.h \
 	spank/node/step.c spank/node/step.h \
 	spank/node/suspension_watch.c spank/node/suspension_watch.h \
 	spank/node/sweep.c spank/node/sweep.h \
+	spank/node/use_watch.c spank/node/use_watch.h \
 	spank/node/user_copy.c spank/node/user_copy.h
 
 if WITH_SLURM

@@ -32,6 +32,7 @@ unit_sources = \
 	tests/unit/suspension.c \
 	tests/unit/symbol.c \
 	tests/unit/trace.c \
+	tests/unit/use.c \
 	tests/unit/verdict.c
 
 
@@ -75,7 +76,8 @@ $(libsanitized_a_OBJECTS) $(unit_tests_sanitized_OBJECTS) $(workviz_sanitized_OB
 
 # What the sandbox and the demo run, and what only the cluster tests do.
 
-sandbox_programs = sandbox/loopback.so sandbox/simulated-sensors
+sandbox_programs = sandbox/loopback.so sandbox/simulated-gpus.so sandbox/simulated-gpu-work \
+	sandbox/simulated-sensors
 if HAVE_MPI
 sandbox_programs += sandbox/imbalanced
 endif

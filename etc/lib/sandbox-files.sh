@@ -36,7 +36,8 @@ install_programs() {
         install-shimLTLIBRARIES prefix="$dir" exec_prefix="$dir" libdir="$dir/lib" \
         bindir="$dir/bin" sbindir="$dir/sbin"
     cp "$build"/sandbox/{loopback.so,simulated-sensors} "$dir/lib/"
-    cp "$build"/sandbox/imbalanced* "$dir/bin/"
+    cp "$build"/sandbox/simulated-gpus.so "$dir/lib/nvml-n2.so"
+    cp "$build"/sandbox/{imbalanced*,simulated-gpu-work} "$dir/bin/"
 
     # These clients listen too. Unlike LD_PRELOAD, the loader's option does not reach their tasks.
     loader=$(ldd "$dir/bin/workviz" | awk '$1 ~ /^\/.*ld-linux/ { print $1 }')
@@ -112,15 +113,18 @@ SlurmdParameters=config_overrides
 ReturnToService=2
 DebugFlags=NO_CONF_HASH
 KillWait=5
+GresTypes=gpu
+AccountingStorageTRES=gres/gpu
 AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=127.0.0.1
 AccountingStoragePort=$((port + 1))
 AccountingStoragePass=$dir/run/munge.sock
 NodeName=n1 NodeHostname=n1 NodeAddr=127.0.0.1 Port=$((port + 3)) CPUs=8 RealMemory=4000
-NodeName=n2 NodeHostname=n2 NodeAddr=127.0.0.1 Port=$((port + 4)) CPUs=8 RealMemory=4000
+NodeName=n2 NodeHostname=n2 NodeAddr=127.0.0.1 Port=$((port + 4)) CPUs=8 RealMemory=4000 Gres=gpu:2
 PartitionName=standard Nodes=n1,n2 Default=YES MaxTime=INFINITE State=UP
 EOF
-    echo "optional $dir/lib/slurm/workviz.so run_dir=$dir/run/%n" \
+    echo "NodeName=n2 Name=gpu File=$dir/var/n2/gpus/device[0-1]" >"$dir/etc/gres.conf"
+    echo "optional $dir/lib/slurm/workviz.so run_dir=$dir/run/%n command=$dir/bin/workviz" \
         "shim=$dir/lib/workviz/libworkviz-shim.so" >"$dir/etc/plugstack.conf"
 }
 
@@ -139,6 +143,7 @@ node:
   run_dir: $dir/run/%n
   spool_dir: $dir/var/%n/spool
   sysfs_root: $dir/var/%n/sys
+  nvml_library: $dir/lib/nvml-%n.so
   simulated_sensors: true
   ship_jitter_seconds: 0
   ship_retry_seconds: 1
@@ -154,6 +159,7 @@ export PATH=$dir/bin:$dir/sbin:${slurm_prefix:+$slurm_prefix/bin:$slurm_prefix/s
 export SLURM_CONF=$dir/etc/slurm.conf
 export WORKVIZ_CONF=$dir/etc/workviz.yaml
 export WORKVIZ_COPIES=$dir/var/copies
+export SIMULATED_GPUS=$dir/var/n2/gpus
 # Both nodes are this machine: MPI talks over loopback, and gives way while it waits.
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_osc=pt2pt
 export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo

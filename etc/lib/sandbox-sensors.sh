@@ -6,11 +6,13 @@
 rapl_range=262143328850
 
 # n1 has Cray's counter, and n2 RAPL's. The core zone lies within its package. Both
-# nodes have the machine's own loopback interface.
+# nodes have the machine's own loopback interface. n2 has two GPUs, which draw nothing.
 write_sensor_trees() {
     local zone folder
     mkdir -p "$dir/var/n1/sys/cray/pm_counters"
     echo 1 >"$dir/var/n1/sys/cray/pm_counters/startup"
+    mkdir -p "$dir/var/n2/gpus"
+    (umask 0 && touch "$dir"/var/n2/gpus/{device,work}{0,1})
     for folder in "$dir"/var/n{1,2}/sys/class/net; do
         mkdir -p "$folder"
         ln -sfn /sys/class/net/lo "$folder/lo"

@@ -1,15 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <sys/prctl.h>
+
 #include "reporter/cli/present.h"
 #include "reporter/command/progress.h"
 #include "reporter/query/job_lookup.h"
+#include "reporter/render/job_text.h"
 
 enum { ALL_ATTEMPTS = INT_MIN };
+
+// For the plugin, at the end of a batch script. `ending` is STATUS:FOLDER.
+static int write_closing_lines(const char *job, const char *ending)
+{
+    char *folder = NULL;
+    struct ending_request ended = {.status = (int)strtol(ending, &folder, 10)};
+    ended.folder = folder + (*folder == ':');
+    prctl(PR_SET_DUMPABLE, 0);
+    g_auto(JobAnswer) answer = {0};
+    if (!job_look_up(&(struct job_request){job, .ending = &ended}, &answer, NULL)) {
+        printf("\nworkviz: no report here; try: workviz job %s\n", job);
+        return EXIT_FAILURE;
+    }
+    const struct member *member = (const struct member *)answer.report->members->data;
+    answer.report->id = member ? member->id : job;
+    fputs("\n--- workviz ---\n", stdout);
+    job_write_text(answer.report, stdout);
+    printf("  More, in a few minutes: workviz job %s\n", answer.report->id);
+    return EXIT_SUCCESS;
+}
 
 int command_job(int argc, char **argv)
 {
     g_autofree char *config_path = NULL;
     g_auto(Presentation) presentation = {0};
     g_autofree char *input = NULL;
+    g_autofree char *ending = NULL;
     int attempt = ALL_ATTEMPTS;
     const GOptionEntry options[] = {
         {"attempt", 0, 0, G_OPTION_ARG_INT, &attempt, "Only this run of a requeued job, from 1",
@@ -17,6 +41,7 @@ int command_job(int argc, char **argv)
         TEXT_OPTION("input", 'i', &input, "FILE",
                     "Read a dump of sacct's or workviz's; - is standard input"),
         CONFIG_OPTION(&config_path),
+        {"ending", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &ending, NULL, NULL},
         {0},
     };
     if (!command_parse((struct syntax){"JOBID[.STEP]",
@@ -34,13 +59,14 @@ int command_job(int argc, char **argv)
     if (input && attempt != ALL_ATTEMPTS)
         return command_wrong_call("give --input or --attempt, but not both");
 
+    if (ending)
+        return write_closing_lines(argv[1], ending);
+
     g_autoptr(GError) error = NULL;
     g_auto(JobAnswer) answer = {0};
-    struct job_request request = {argv[1],
-                                  config_path,
-                                  (unsigned)MAX(attempt, 0),
-                                  input,
-                                  {command_warn, progress_show, NULL}};
+    struct job_request request = {
+        argv[1], config_path, (unsigned)MAX(attempt, 0), input, {command_warn, progress_show, NULL},
+        NULL};
     if (!job_look_up(&request, &answer, &error))
         return command_failed(error);
     if (answer.summaries->len == 0)

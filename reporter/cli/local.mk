@@ -3,6 +3,7 @@ workviz_sources += \
 	reporter/cli/classify.c \
 	reporter/cli/diff.c \
 	reporter/cli/dump.c \
+	reporter/cli/job.c \
 	reporter/cli/present.c reporter/cli/present.h \
 	reporter/cli/report.c \
 	reporter/cli/run.c \
@@ -12,5 +13,4 @@ workviz_sources += \
 
 workviz_slurm_sources += \
 	reporter/cli/db.c \
-	reporter/cli/job.c \
 	reporter/cli/merge.c

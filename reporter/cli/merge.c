@@ -54,5 +54,8 @@ int command_merge(int argc, char **argv)
            counts->summaries, counts->partial, counts->parts_waiting, counts->parts_set_aside);
     if (report.digest_trouble)
         command_say("digests were not written: %s", report.digest_trouble->message);
+    if (report.label_trouble)
+        command_say("steps have no application or area in the views: %s",
+                    report.label_trouble->message);
     return report.failures->len > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -54,7 +54,7 @@ static void write_string(const void *text, FILE *out)
 static bool write_page(const struct presentation *presentation, const GPtrArray *profiles,
                        GError **error)
 {
-    g_autofree char *page = page_html(profiles, error);
+    g_autofree char *page = page_html(presentation->job, profiles, error);
     return page && output_file_write(presentation->html_path, presentation->html_access,
                                      write_string, page, error);
 }

@@ -3,7 +3,7 @@
 #include "reporter/command/command.h"
 #include "reporter/command/slurm_output.h"
 #include "reporter/query/feed_slurm.h"
-#include "reporter/query/job_lookup.h"
+#include "reporter/query/job_answer.h"
 #include "reporter/read/slurm/controller.h"
 
 #define LACKING "this workviz was built without Slurm and MySQL, which this needs"
@@ -18,20 +18,12 @@ static int refuse(int argc, char **argv)
 
 int command_db(int argc, char **argv) __attribute__((alias("refuse")));
 int command_doctor(int argc, char **argv) __attribute__((alias("refuse")));
-int command_job(int argc, char **argv) __attribute__((alias("refuse")));
 int command_merge(int argc, char **argv) __attribute__((alias("refuse")));
 
-bool job_is_named(const char *text)
+bool job_ask_slurm(struct lookup *lookup, GError **error)
 {
-    (void)text;
-    return false;
-}
-
-bool job_look_up(const struct job_request *request, struct job_answer *answer, GError **error)
-{
-    (void)request;
-    (void)answer;
-    return FAIL(error, LACKING);
+    (void)lookup;
+    return FAIL(error, LACKING "; give a dump with --input");
 }
 
 bool feed_slurm(struct selection *selection, struct job_sink sink, GError **error)

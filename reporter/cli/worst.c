@@ -21,7 +21,7 @@ static void add_notes(const struct worst *worst, GPtrArray *notes)
 
 int command_worst(int argc, char **argv)
 {
-    g_auto(Selection) selection = {.lists_steps = true};
+    g_auto(Selection) selection = {.lists_steps = true, .keeps_steps_whole = true};
     g_autofree char *format_name = NULL;
     int limit = 20;
     const GOptionEntry options[] = {

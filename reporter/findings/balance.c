@@ -36,7 +36,8 @@ static double cost_of(const struct summary *summary, const struct evidence *evid
     return rank_seconds > 0 ? rank_seconds * evidence->cpus / summary->ranks : NAN;
 }
 
-// Adds the place that has at least `seconds` of blame, and the waits for a CPU if they are a cause.
+// Adds the place that has at least `seconds` of blame, and the waits for a CPU or for files if they
+// are a cause.
 static void add_place_and_cpu_waits(const struct summary *summary, struct finding *finding,
                                     double seconds)
 {
@@ -44,6 +45,9 @@ static void add_place_and_cpu_waits(const struct summary *summary, struct findin
     if (summary->places->len > 0 && place->seconds >= seconds)
         FACTS_ADD(finding->evidence,
                   {"place", facts_of_place(finding, place->label, &place->site)});
+    if (summary->holder_blocked_share >= LEAST_BLOCKED_SHARE)
+        FACTS_ADD(finding->evidence, FACT_NUMBER("blocked_seconds", summary->holder_blocked_share *
+                                                                        summary->lost_seconds));
     if (summary_lacked_cpus(summary))
         FACTS_ADD(finding->evidence, FACT_NUMBER("cpu_wait_seconds", summary->cpu_wait_seconds));
 }

@@ -9,6 +9,10 @@
 // Ranks that wait for a CPU for this part of their time are short of CPUs.
 #define MUCH_QUEUED_SHARE 0.25
 
+// A rank that is blocked on files for this part of the time for which it holds others up does so by
+// its input or output. The kernel spends most of the rest of a write on a CPU.
+#define LEAST_BLOCKED_SHARE 0.25
+
 // Of the runs' time. No rule looks at a shorter stretch.
 #define LEAST_STRETCH_SHARE 0.01
 

@@ -6,9 +6,10 @@
 
 enum { MOST_OUTLIERS = 5, LEAST_PEERS = 3, OUTLYING_FACTOR = 3 };
 
-// It is good or wasteful only if the unknown time could not change that.
-static enum job_verdict verdict_of(const struct ledger *ledger, enum excuse excuse, double seconds,
-                                   const struct config *config)
+// It is good or wasteful only if the unknown time could not change that. One with GPUs is judged on
+// those.
+static enum job_verdict verdict_of(const struct ledger *ledger, const struct gpu_time *gpus,
+                                   enum excuse excuse, double seconds, const struct config *config)
 {
     double least = config->findings.least_useful_percent / 100;
     double whole = ledger_judged(ledger);
@@ -16,6 +17,12 @@ static enum job_verdict verdict_of(const struct ledger *ledger, enum excuse excu
         return JOB_TOO_SHORT;
     if (excuse == EXCUSE_INTERACTIVE || !(whole > 0))
         return JOB_UNKNOWN;
+    bool has_gpus = gpus->held > 0 && !isnan(gpus->busy);
+    if (has_gpus && (gpus->used < least * gpus->held ||
+                     100 * gpus->busy <= config->findings.least_gpu_percent * gpus->held))
+        return JOB_WASTEFUL;
+    if (has_gpus)
+        return JOB_GOOD;
     if (ledger->wasted > (1 - least) * whole &&
         (excuse != EXCUSE_GPUS || ledger->wasted > (1 - least) * ledger_total(ledger)))
         return JOB_WASTEFUL;
@@ -58,21 +65,23 @@ static void describe_by(struct job_report *report, const struct job *job, const 
     report->cpus = or_nan(job->allocation.cpus);
     report->asked_cpus = or_nan(job->asked_cpus);
     report->gpus = job->allocation.gpus;
+    report->start_time = or_nan((double)job_life(job, 0).start);
     report->elapsed_seconds = use->elapsed_seconds;
     report->limit_seconds = job_limit_seconds(job);
     report->memory_bytes = or_nan(job->allocation.memory_bytes);
     // Slurm samples memory, by default every 30 s.
-    report->peak_memory_bytes = is_short ? NAN : use->peak_memory_bytes;
+    report->peak_memory_bytes =
+        is_short && isnan(use->node_memory_bytes) ? NAN : use->peak_memory_bytes;
 }
 
 void job_report_add(struct job_report *report, const struct config *config, const struct job *job,
-                    const struct job_use *use)
+                    const struct job_use *use, const struct application *application)
 {
     g_autofree char *id = job->label ? g_strdup(job->label) : g_strdup_printf("%u", job->id);
-    struct member member = {job_report_text(report, id),
-                            job_report_text(report, job->allocation.state),
-                            verdict_of(&use->ledger, use->excuse, use->elapsed_seconds, config),
-                            use->elapsed_seconds, useful_share(&use->ledger, use->excuse)};
+    struct member member = {
+        job_report_text(report, id), job_report_text(report, job->allocation.state),
+        verdict_of(&use->ledger, &use->gpus, use->excuse, use->elapsed_seconds, config),
+        use->elapsed_seconds, useful_share(&use->ledger, use->excuse)};
     report->excuse =
         report->members->len == 0 || report->excuse == use->excuse ? use->excuse : EXCUSE_NONE;
     g_array_append_val(report->members, member);
@@ -80,11 +89,18 @@ void job_report_add(struct job_report *report, const struct config *config, cons
     report->cpu_seconds += use->cpu_seconds;
     report->joules += use->joules;
     report->simulated |= use->simulated;
+    report->role_seconds += use->role_seconds;
+    report->read_bytes += use->read_bytes;
+    report->written_bytes += use->written_bytes;
+    report->gpu_time = (struct gpu_time){
+        report->gpu_time.held + use->gpus.held, report->gpu_time.busy + use->gpus.busy,
+        report->gpu_time.used + use->gpus.used, report->gpu_time.simulated || use->gpus.simulated};
     if (ledger_total(&use->ledger) > report->core_seconds_of_largest)
         describe_by(report, job, use, member.verdict == JOB_TOO_SHORT);
 
     g_autoptr(GArray) findings = g_array_new(false, false, sizeof(struct finding));
     job_findings_draw(findings, config, job, use);
+    findings_advise(findings, application);
     EACH(const struct finding, finding, findings)
         add_finding(report, *finding, member.id);
 }
@@ -143,7 +159,8 @@ void job_report_finish(struct job_report *report, const struct config *config)
     double longest = 0;
     EACH(const struct member, member, report->members)
         longest = fmax(longest, member->elapsed_seconds);
-    report->verdict = verdict_of(&report->ledger, report->excuse, longest, config);
+    report->verdict =
+        verdict_of(&report->ledger, &report->gpu_time, report->excuse, longest, config);
     report->state = first->id == last->id ? last->state : commonest_state(report->members);
     find_outliers(report);
     g_array_sort(report->findings, most_urgent_first);

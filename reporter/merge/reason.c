@@ -39,6 +39,8 @@ static const char *find_unseen_ranks(const struct step_total *total)
 const char *reason_for_no_runs(const struct step_total *total, const struct step_total *other_home)
 {
     struct summary *summary = total->step->summary;
+    if (summary->unprofiled)
+        return REASON_UNPROFILED;
     if (other_home)
         return summary_printf(summary, "its ranks are counted in step %s",
                               step_label(other_home->step->step_id, NO_COMPONENT).text);

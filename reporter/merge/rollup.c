@@ -152,16 +152,22 @@ static void add_shares(struct summary *summary, const GPtrArray *runs)
     double working = 0;
     double waiting = -summary->lost_rank_seconds;
     double independent = 0;
+    double in_roles = 0;
+    summary->role_ranks = 0;
     EACH_POINTER(const struct run, run, runs) {
         working += (double)run->useful_ns / 1e9;
         waiting += ((double)(run->running_ns - run->useful_ns) + (double)run->starting_ns) / 1e9;
         independent += independent_io_seconds(run);
+        struct role apart = roles_apart(&run->roles);
+        in_roles += (double)apart.waiting_ns / 1e9;
+        summary->role_ranks = MAX(summary->role_ranks, (double)apart.ranks);
     }
     waiting = fmax(waiting, 0);
     double collective = fmin(fmax(summary->mpi_io_seconds - independent, 0), waiting);
     double whole = isnan(summary->lost_share) ? NAN : summary->ranks * summary->elapsed_seconds;
     summary->stalled_share = summary->ranks * summary->deadlock_seconds / whole;
     summary->waiting_share = (waiting - collective) / whole;
+    summary->role_share = fmin(in_roles, waiting - collective) / whole;
     summary->mpi_io_share = (independent + collective) / whole;
     summary->working_share = (working - independent) / whole;
 }

@@ -46,6 +46,7 @@ static void outline_rank(struct run *run, const struct part *part, const struct 
     int64_t running_ns = part_rank_running_ns(rank);
     bool waited = rank->end == RANK_ENDED_WAITING && rank->since_ns > 0;
     run->ranks_seen++;
+    roles_add(&run->roles, rank);
     run->rank_checksum += scramble(rank->rank + UINT64_C(1));
     run->unfinished_ranks += rank->end != RANK_FINISHED;
     run->begun_ns = MIN(run->begun_ns, rank->begun_ns);

@@ -4,6 +4,7 @@
 // of integers, so the order of the pieces cannot change the result.
 #pragma once
 
+#include "reporter/merge/roles.h"
 #include "schema/record/part.h"
 #include "schema/record/trace.h"
 
@@ -67,7 +68,8 @@ struct run {     // NOLINT(*.Padding): its fields are in the order of the passes
     __uint128_t running_ns;
     __uint128_t queued_ns;          // waiting for a CPU
     GHashTable *calls[EVENT_FENCE]; // for each enum event_kind: struct run_call, by name
-    uint32_t left_out;              // a bit for each enum call_group
+    struct roles roles;
+    uint32_t left_out; // a bit for each enum call_group
 
     // After run_settle, which also cuts the suspensions out of the three times above.
     GArray *suspensions;

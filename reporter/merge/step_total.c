@@ -18,6 +18,7 @@ struct step_total step_total_new(struct merge_step *step)
         .opened_ns = INT64_MAX,
         .stops = suspension_total_new(),
         .energy = energy_total_new(),
+        .use = use_total_new(),
         .evidence = evidence_total_new(step->summary),
         .runs = g_hash_table_new(NULL, NULL),
     };
@@ -30,6 +31,7 @@ void step_total_clear(struct step_total *total)
     suspension_total_clear(&total->stops);
     g_clear_pointer(&total->suspensions, g_array_unref);
     energy_total_free(total->energy);
+    use_total_free(total->use);
     evidence_total_clear(&total->evidence);
     g_hash_table_unref(total->runs);
 }
@@ -59,6 +61,8 @@ void step_total_add(struct step_total *total, const struct part *part)
     total->predates_sections |= part->predates_sections;
     suspension_total_add_part(&total->stops, part);
     energy_total_add(total->energy, part);
+    use_total_add(total->use, part);
+    total->profiled |= !part->unprofiled;
     evidence_add_part(&total->evidence, part, &traffic);
 }
 
@@ -169,6 +173,8 @@ void step_total_summarise(struct step_total *total, bool too_large)
             other_home = merged->home;
     }
 
+    summary->unprofiled = !total->profiled;
+    summary->obstructed = obstacles_foremost(&total->obstacles) != OBSTACLE_NONE;
     report_usage(total);
     report_span(total, runs);
     network_report(summary, total->nodes_with_ports >= total->node_count && !total->cut_short);
@@ -189,6 +195,8 @@ void step_total_summarise(struct step_total *total, bool too_large)
         summary->reason = reason_for_no_runs(total, other_home);
     }
 
+    use_total_report(total->use, summary, total->node_count, total->suspensions,
+                     (struct interval){total->opened_ns, total->closed_ns});
     draw_findings(total, runs->len == 0 && other_home);
     if (!total->step->all_ports)
         g_array_set_size(summary->ports, MIN(summary->ports->len, SUMMARY_MOST_PORTS));

@@ -6,6 +6,7 @@
 #include "reporter/merge/evidence.h"
 #include "reporter/merge/merge.h"
 #include "reporter/merge/suspensions.h"
+#include "reporter/merge/use_total.h"
 
 // What a step's parts say, other than of its runs.
 struct step_total {
@@ -25,6 +26,8 @@ struct step_total {
     uint32_t nodes_with_ports;
     struct obstacles obstacles;
     bool predates_sections;
+    bool profiled; // on some node
+    struct use_total *use;
     struct suspension_total stops;
     GArray *suspensions;
     struct energy_total *energy;

@@ -38,6 +38,7 @@ struct catalog {
 static void free_application(void *application)
 {
     g_ptr_array_unref(((struct application *)application)->motifs);
+    g_array_unref(((struct application *)application)->advice);
     g_free(application);
 }
 
@@ -86,6 +87,7 @@ struct application *catalog_add(struct catalog *catalog, const char *name, const
     struct application *application = g_new(struct application, 1);
     *application = (struct application){.name = catalog_text(catalog, name),
                                         .motifs = g_ptr_array_new(),
+                                        .advice = g_array_new(false, false, sizeof(struct advice)),
                                         .origin = catalog_text(catalog, origin)};
     g_ptr_array_add(catalog->applications, application);
     return application;

@@ -4,10 +4,17 @@
 
 #include "schema/base/error.h"
 
+// What to try for a kind of finding.
+struct advice {
+    const char *kind;
+    const char *text;
+};
+
 struct application {
     const char *name;
     const char *language; // NULL if not given
     GPtrArray *motifs;
+    GArray *advice;     // struct advice
     bool generic;       // an interpreter or a launcher, which runs other programs
     const char *origin; // the file and line that define it
 };

@@ -76,7 +76,8 @@ static bool read_step(const char **text, struct digest *digest)
         read_number(text);
     g_array_append_val(digest->listed, step);
     return step.numbers[DIGEST_AT_status] <= STATUS_NOT_MEASURED &&
-           step.numbers[DIGEST_AT_flags] <= (DIGEST_SIMULATED | DIGEST_ESTIMATED);
+           step.numbers[DIGEST_AT_flags] <=
+               (DIGEST_SIMULATED | DIGEST_ESTIMATED | DIGEST_UNPROFILED);
 }
 
 static bool read_word(const char **text, struct digest *digest)
@@ -169,7 +170,11 @@ static void fill_summary(struct summary *summary, const double *numbers)
     };
     summary->status = (enum status)numbers[DIGEST_AT_status];
     summary->reason = reasons[summary->status];
-#define X(member, format) summary->member = numbers[DIGEST_AT_##member];
+    summary->unprofiled = (int)numbers[DIGEST_AT_flags] & DIGEST_UNPROFILED;
+    if (summary->unprofiled && summary->status == STATUS_NOT_MEASURED)
+        summary->reason = REASON_UNPROFILED;
+#define X(member, ...) summary->member = numbers[DIGEST_AT_##member];
+    LEDGER_FIGURES(X)
     DIGEST_FIELDS(X)
     DIGEST_LATER_FIELDS(X)
 #undef X
@@ -194,6 +199,7 @@ struct summary *digest_summary(const struct digest *digest, const struct job *jo
     struct summary *summary = summary_new();
     summary->start_time = (double)step->allocation.start;
     summary->nodes = step->allocation.nodes;
+    summary->cpus = step->allocation.cpus;
     if (numbers) {
         fill_summary(summary, numbers);
     } else {
@@ -214,18 +220,9 @@ size_t digest_attach(const struct digest *digest, struct job *job, bool pooled)
     for (struct job_step *step = job->steps; step < job->steps + job->step_count; step++) {
         const double *numbers = numbers_of(digest, step);
         if (numbers) {
-            step->measured = (struct measured){
-                .lost_share = numbers[DIGEST_AT_lost_share],
-                .joules = numbers[DIGEST_AT_energy_joules],
-                .node_watts = numbers[DIGEST_AT_mean_node_watts],
-                .seconds = numbers[DIGEST_AT_elapsed_seconds],
-                .ranks = numbers[DIGEST_AT_ranks],
-                .working_share = numbers[DIGEST_AT_working_share],
-                .waiting_share = numbers[DIGEST_AT_waiting_share],
-                .stalled_share = numbers[DIGEST_AT_stalled_share],
-                .mpi_io_share = numbers[DIGEST_AT_mpi_io_share],
-                .simulated = (int)numbers[DIGEST_AT_flags] & DIGEST_SIMULATED,
-            };
+            g_autoptr(Summary) summary = summary_new();
+            fill_summary(summary, numbers);
+            step->measured = summary_measured(summary);
         } else if (pooled && is_pooled(digest, step)) {
             step->measured.lost_share = digest->pool_share;
             step->measured.pooled = true;

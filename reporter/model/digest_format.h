@@ -20,29 +20,26 @@
     X(energy_joules, "%.5g")         \
     X(mean_node_watts, "%.4g")
 
-// Those that follow the culprit's. A reader ignores any after these, so more need no new version.
+// Those that follow the culprit's, before LEDGER_FIGURES. A reader ignores any after those, so more
+// need no new version.
 #define DIGEST_LATER_FIELDS(X)     \
     X(load_balance, "%.3g")        \
     X(parallel_efficiency, "%.3g") \
     X(deadlock_seconds, "%.4g")    \
-    X(cpu_wait_seconds, "%.3g")    \
-    X(stalled_share, "%.3g")       \
-    X(waiting_share, "%.3g")       \
-    X(mpi_io_share, "%.3g")        \
-    X(working_share, "%.3g")
+    X(cpu_wait_seconds, "%.3g")
 
 // All of its numbers, in order.
 enum {
     DIGEST_AT_status,
-#define X(member, format) DIGEST_AT_##member,
+#define X(member, ...) DIGEST_AT_##member,
     DIGEST_FIELDS(X) DIGEST_AT_flags,
     DIGEST_AT_culprit_rank,
     DIGEST_AT_culprit_seconds,
-    DIGEST_LATER_FIELDS(X) DIGEST_NUMBERS,
+    DIGEST_LATER_FIELDS(X) LEDGER_FIGURES(X) DIGEST_NUMBERS,
 #undef X
 };
 
-enum { DIGEST_SIMULATED = 1, DIGEST_ESTIMATED = 2 };
+enum { DIGEST_SIMULATED = 1, DIGEST_ESTIMATED = 2, DIGEST_UNPROFILED = 4 };
 
 // Step ids from `first` to `last`, `stride` apart.
 struct id_range {

@@ -36,7 +36,9 @@ static int by_id(const void *left, const void *right)
 static double loss_of(const void *pointer)
 {
     const struct job_step *step = *(const struct job_step *const *)pointer;
-    return isnan(step->measured.lost_share) ? -1 : step->measured.lost_share * usage_of(step);
+    // Those that were not profiled come after the others, the largest first.
+    return isnan(step->measured.lost_share) ? -1 / usage_of(step)
+                                            : step->measured.lost_share * usage_of(step);
 }
 
 static int worst_first(const void *left, const void *right)
@@ -61,11 +63,15 @@ static void append_step(GString *text, const struct job_step *step, const struct
     DIGEST_FIELDS(X)
     append_number(text, "%.0f",
                   summary->energy_simulated * DIGEST_SIMULATED +
-                      summary->energy_estimated * DIGEST_ESTIMATED);
+                      summary->energy_estimated * DIGEST_ESTIMATED +
+                      summary->unprofiled * DIGEST_UNPROFILED);
     const struct culprit *culprit = (const struct culprit *)summary->culprits->data;
     append_number(text, "%.0f", summary->culprits->len > 0 ? culprit->rank : NAN);
     append_number(text, "%.4g", summary->culprits->len > 0 ? culprit->seconds : NAN);
     DIGEST_LATER_FIELDS(X)
+#undef X
+#define X(member, heading, format) append_number(text, format, summary->member);
+    LEDGER_FIGURES(X)
 #undef X
     while (text->str[text->len - 1] == ',')
         g_string_truncate(text, text->len - 1);

@@ -68,3 +68,18 @@ struct finding *finding_add(GArray *findings, const char *kind, const char *caus
     g_array_append_val(findings, finding);
     return &g_array_index(findings, struct finding, findings->len - 1);
 }
+
+void findings_advise(GArray *findings, const struct application *application)
+{
+    for (guint i = 0; application && i < findings->len; i++) {
+        struct finding *finding = &g_array_index(findings, struct finding, i);
+        EACH(const struct advice, advice, application->advice) {
+            if (!text_is(finding->kind, advice->kind) ||
+                !json_object_is_type(finding->evidence, json_type_object))
+                continue;
+            FACTS_ADD(finding->evidence, FACT_TEXT("application", application->name),
+                      FACT_TEXT("advice", advice->text));
+            return;
+        }
+    }
+}

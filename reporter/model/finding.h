@@ -2,6 +2,7 @@
 // A finding is data. Its words are made when it is shown, from its row in finding_kinds.c.
 #pragma once
 
+#include "reporter/model/catalog.h"
 #include "reporter/model/json.h"
 #include "reporter/model/summary.h"
 
@@ -57,6 +58,10 @@ void finding_clear(void *finding);
 // Appends a new one to an array. It stays where it is until another is appended.
 struct finding *finding_add(GArray *findings, const char *kind, const char *cause,
                             double core_seconds, json_object *evidence);
+
+// Adds an application's advice to the first of an array of findings that it has any for. The
+// application may be NULL.
+void findings_advise(GArray *findings, const struct application *application);
 
 // All its words, or only the first sentence; NULL if it has none. The caller frees them.
 char *finding_text(const struct finding *finding);

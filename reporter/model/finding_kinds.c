@@ -41,9 +41,13 @@ const struct finding_list finding_lists[] = {
         " " advice
 
 #define FOR_A_TIME "For {seconds} ({step_share} of the step)"
+#define WRITE_TOGETHER \
+    "Read and write less often, or from all ranks at once (MPI-IO, parallel HDF5)."
 #define UNLESS_CPUS_LACKED(advice)                                                                 \
     " [The late ranks lacked CPUs, which could explain {cpu_wait_seconds} of the lost time. Give " \
-    "each rank a CPU of its own, and check what else runs on the node.|" advice "]"
+    "each rank a CPU of its own, and check what else runs on the node."                            \
+    "|One rank was blocked on files for {blocked_seconds} of the lost time. " WRITE_TOGETHER       \
+    "|" advice "]"
 #define WAITED_FOR(whom, blame, advice)                                         \
     FOR_A_TIME " [{?half_waited}half of the ranks|most ranks] waited for " whom \
                "[, mostly {place}].",                                           \
@@ -65,6 +69,16 @@ const struct finding_list finding_lists[] = {
 
 #define IN_MPI(what) \
     "Ranks spent {waiting_share} of the CPU time that counts " what ", most of it in step {step}."
+
+#define SCRIPTS_CPUS "[{?first_node}the {cpus} CPU{s} on its first node|its {cpus} CPU{s}]"
+#define SIMULATED "[{?simulated}simulated ]"
+#define FASTER_FILES                                                                              \
+    "Read and write in larger pieces and less often, without syncing each; or use a faster file " \
+    "system, such as the node's own disk."
+#define WHY_IDLE                                                                                   \
+    " [{?queued}Its threads often waited for a CPU: check how they are bound (--cpu-bind, "        \
+    "OMP_PROC_BIND), and what else runs on the node.|It used too few threads or ranks, or slept, " \
+    "or waited for [{?files_seen}|files or ]the network.]"
 
 // Most rows have no line to paste.
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
@@ -177,14 +191,45 @@ static const struct finding_kind kinds[] = {
     {"unused_nodes", "small_steps", SEVERITY_WARNING,
      "It never ran on more than {used_nodes} of its {nodes} nodes at once.",
      " Give srun all of the nodes, or ask for fewer:", "#SBATCH --nodes={used_nodes}"},
+    {"unused_nodes", "idle_tasks", SEVERITY_WARNING,
+     "It never had work on more than {used_nodes} of its {nodes} nodes at once: its tasks on the "
+     "others did nothing.",
+     " Check that the program spreads its work over its tasks, or ask for fewer nodes:",
+     "#SBATCH --nodes={used_nodes}"},
+    {"unused_gpus", "none", SEVERITY_WARNING, "It did not use its {gpus} " SIMULATED "GPU{s}.",
+     " Check that the program is built for GPUs and told to use them. Otherwise leave out --gpus "
+     "and --gres, and run on nodes without."},
+    {"unused_gpus", "some", SEVERITY_WARNING,
+     "It never used more than {used_gpus} of its {gpus} " SIMULATED "GPU{s} at once.",
+     " Give each task a GPU of its own (--gpus-per-task=1), or ask for fewer:",
+     "#SBATCH --gpus={used_gpus}"},
+    {"starved_gpus", "seldom_busy", SEVERITY_WARNING,
+     "The {used_gpus} " SIMULATED "GPU{s} that it used had work {busy_share} of the time.",
+     " [{?cpu_bound}Its CPUs were all busy, so more of them may keep the GPUs fed."
+     "|{?io_bound}It spent much of its time blocked on files; try reading from a local disk."
+     "|Give them larger batches or a larger problem, or run several cases on each.]"},
+    {"too_many_threads", "step", SEVERITY_WARNING,
+     "Step {step} had {runnable_mean} threads ready to run on average, on {cpus} CPU{s}.",
+     " They take turns, which slows any that wait for each other. Ask for more CPUs, or run fewer "
+     "processes or threads:",
+     "export OMP_NUM_THREADS={task_cpus}"},
+    {"io_bound", "files", SEVERITY_WARNING,
+     "Step {step} was blocked on files for {blocked_share} of the time in which it was active"
+     "[, and read {read_bytes} and wrote {written_bytes}].",
+     " " FASTER_FILES},
+    {"io_bound", "many_steps", SEVERITY_WARNING,
+     "Its steps were blocked on files for {blocked_share} of the CPU time that counts.",
+     " " FASTER_FILES},
+    {"io_bound", "one_rank", SEVERITY_WARNING,
+     IN_MPI("waiting in MPI, mainly for one rank that was blocked on files"), " " WRITE_TOGETHER},
     {"serial_script", "script", SEVERITY_WARNING,
-     "Its script started no step, and kept one of its {cpus} CPUs busy.",
+     "Its script started no step, and kept one of " SCRIPTS_CPUS " busy.",
      " If the program uses MPI, put srun in front of it. If it has threads, tell it to use them. "
      "Otherwise ask for one CPU:",
      "#SBATCH --ntasks=1 --cpus-per-task=1"},
     {"idle_cpus", "script", SEVERITY_WARNING,
-     "Its script started no step, and kept {busy_mean} of its {cpus} CPU{s} busy on average.",
-     " The program used too few threads or ranks, or slept, or waited for files or the network."},
+     "Its script started no step, and kept {busy_mean} of " SCRIPTS_CPUS " busy on average.",
+     WHY_IDLE},
     {"idle_cpus", "whole_job", SEVERITY_WARNING,
      "It kept {busy_mean} of its {cpus} CPU{s} busy on average.",
      " Without its steps, the reason is not known."},
@@ -197,8 +242,7 @@ static const struct finding_kind kinds[] = {
      " Give srun more tasks, or ask for fewer CPUs. From Slurm 22.05, srun may need its own "
      "--cpus-per-task."},
     {"idle_cpus", "asleep", SEVERITY_WARNING,
-     "Step {step} kept {busy_mean} of its {cpus} CPU{s} busy on average.",
-     " Its tasks used too few threads, or slept, or waited for files or the network."},
+     "Step {step} kept {busy_mean} of its {cpus} CPU{s} busy on average.", WHY_IDLE},
     {"idle_cpus", "between_steps", SEVERITY_WARNING, "Its CPUs stood idle while no step ran.",
      " Move what the script does between its steps to a small job of its own, or run more steps "
      "side by side."},
@@ -206,7 +250,8 @@ static const struct finding_kind kinds[] = {
      "After the last of its {steps} steps had started, most CPUs stood idle for {seconds}.",
      " Start the longest tasks first, or run them as a job array."},
     {"mpi_waits", "late_ranks", SEVERITY_WARNING,
-     IN_MPI("waiting in MPI, mainly for a few late ranks"), ""},
+     IN_MPI("waiting in MPI, mainly for a few late ranks"),
+     " Share the work more evenly: that step's findings name the ranks and the code."},
     {"mpi_waits", "messages", SEVERITY_WARNING, IN_MPI("waiting in MPI"),
      " Fewer ranks, or a more even load, may take little longer."},
     {"mpi_waits", "stall", SEVERITY_CRITICAL,
@@ -216,11 +261,22 @@ static const struct finding_kind kinds[] = {
     {"memory_request", "over_need", SEVERITY_NOTE,
      "It used {used_share} of the memory that it asked for.",
      " With less it may start sooner, and leaves room for others:", "#SBATCH --mem={memory}"},
+    {"memory_request", "nearly_full", SEVERITY_NOTE,
+     "It used {used_share} of the memory that it asked for.",
+     " A slightly larger run could run out:", "#SBATCH --mem={memory}"},
     {"time_limit", "over_need", SEVERITY_NOTE, "It used {used_share} of its time limit.",
      " With a shorter one it may start sooner:", "#SBATCH --time={limit}"},
     {"time_limit", "nearly_reached", SEVERITY_NOTE, "It used {used_share} of its time limit.",
      " Unless it stops by the clock, a slightly slower run would time out."},
 };
+
+bool finding_kind_exists(const char *kind)
+{
+    for (const struct finding_kind *row = kinds; row < kinds + G_N_ELEMENTS(kinds); row++)
+        if (strcmp(kind, row->kind) == 0)
+            return true;
+    return false;
+}
 
 const struct finding_kind *finding_kind_named(const char *kind, const char *cause)
 {

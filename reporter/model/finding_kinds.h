@@ -8,6 +8,8 @@
 //   [a|b]    the first choice that has all its facts; nothing if none has
 #pragma once
 
+#include <stdbool.h>
+
 struct finding_kind {
     const char *kind;
     const char *cause;
@@ -26,3 +28,5 @@ extern const struct finding_list {
     const char *item;
     const char *between;
 } finding_lists[];
+
+bool finding_kind_exists(const char *kind);

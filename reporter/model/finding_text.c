@@ -133,7 +133,9 @@ static char *words(const struct finding *finding, bool whole)
 {
     const struct finding_kind *row = finding_kind_named(finding->kind, finding->cause);
     g_autofree char *wording =
-        row ? g_strconcat(row->first_sentence, whole ? row->rest : "", NULL) : NULL;
+        row ? g_strconcat(row->first_sentence, whole ? "[ For {application}: {advice}]" : "",
+                          whole ? row->rest : "", NULL)
+            : NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     bool known = row && write_wording(&(struct writer){finding, text, 0}, finding->evidence,
                                       &(const char *){wording});

@@ -3,8 +3,15 @@
 
 #include <math.h>
 
-const struct measured nothing_measured = {
-    .lost_share = NAN, .joules = NAN, .node_watts = NAN, .seconds = NAN};
+const struct measured nothing_measured = {.lost_share = NAN,
+                                          .joules = NAN,
+                                          .node_watts = NAN,
+                                          .seconds = NAN,
+                                          .ranks = NAN,
+#define X(name, ...) .name = NAN,
+                                          LEDGER_FIGURES(X)
+#undef X
+};
 
 static const struct {
     int32_t id;

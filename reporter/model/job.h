@@ -30,9 +30,32 @@ struct allocation {
     bool cpu_polled;     // so the CPU time also has processes that were killed
 };
 
+// The fields of a step's summary that its ledger and its job's findings need, which the database,
+// the dump and the digest each carry in this order: X(name, the dump's heading, the digest's
+// format).
+#define LEDGER_FIGURES(X)                                 \
+    X(stalled_share, "StalledShare", "%.3g")              \
+    X(waiting_share, "WaitingShare", "%.3g")              \
+    X(mpi_io_share, "MPIIOShare", "%.3g")                 \
+    X(working_share, "WorkingShare", "%.3g")              \
+    X(role_share, "RoleShare", "%.3g")                    \
+    X(cpu_seconds, "CPUSeconds", "%.5g")                  \
+    X(blocked_seconds, "BlockedSeconds", "%.4g")          \
+    X(runnable_seconds, "RunnableSeconds", "%.3g")        \
+    X(holder_blocked_share, "HolderBlockedShare", "%.2g") \
+    X(idle_nodes, "IdleNodes", "%.0f")                    \
+    X(read_bytes, "ReadBytes", "%.3g")                    \
+    X(written_bytes, "WrittenBytes", "%.3g")              \
+    X(peak_memory_bytes, "PeakMemoryBytes", "%.3g")       \
+    X(node_memory_bytes, "NodeMemoryBytes", "%.3g")       \
+    X(gpu_busy_seconds, "GPUBusySeconds", "%.4g")         \
+    X(gpus_used, "GPUsUsed", "%.0f")                      \
+    X(gpus_simulated, "GPUsSimulated", "%.0f")
+
 // What a step's summary adds.
 struct measured {
     const char *executable;
+    const char *programs; // as programs_write gives them
     double lost_share;
     double joules;
     double node_watts;
@@ -41,12 +64,10 @@ struct measured {
     bool pooled;     // lost_share is the mean of several steps, whose energy is not known
     double seconds;  // its summary's elapsed time
 
-    // As in its summary; each is known only if above 0.
     double ranks;
-    double working_share;
-    double waiting_share;
-    double stalled_share;
-    double mpi_io_share;
+#define X(name, ...) double name;
+    LEDGER_FIGURES(X)
+#undef X
 };
 
 // A step's part of what its job had, over its whole life. job_charge fills it in.
@@ -55,6 +76,7 @@ struct charge {
     const char *state;
     int64_t start;
     double seconds; // while it was not suspended
+    double cpus;
     double nodes;
     double node_seconds;
     double joules;

@@ -88,6 +88,7 @@ void job_builder_add(struct job_builder *builder, const struct job_step *step)
     struct job_step kept = *step;
     keep(builder, &kept.node_list);
     keep(builder, &kept.measured.executable);
+    keep(builder, &kept.measured.programs);
     keep_allocation(builder, &kept.allocation);
     g_array_append_val(builder->steps, kept);
 }

@@ -85,7 +85,11 @@ json_object *job_report_to_json(const struct job_report *report)
         FACT_NUMBER("nodes", report->nodes),
         FACT_NUMBER("cpus", report->cpus),
         FACT_NUMBER("gpus", report->gpus),
-        FACT_NUMBER("gpu_busy_share", NAN), // nothing measures it
+        FACT_NUMBER("gpu_busy_share", report->gpu_time.busy / report->gpu_time.held),
+        FACT_FLAG("gpus_simulated", report->gpu_time.simulated && report->gpu_time.held > 0),
+        FACT_NUMBER("read_bytes", report->read_bytes),
+        FACT_NUMBER("written_bytes", report->written_bytes),
+        FACT_NUMBER("start_time", report->start_time),
         FACT_NUMBER("elapsed_seconds", report->elapsed_seconds),
         FACT_NUMBER("limit_seconds", report->limit_seconds),
         FACT_NUMBER("peak_memory_bytes", report->peak_memory_bytes),

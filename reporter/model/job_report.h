@@ -28,6 +28,10 @@ typedef struct job_report {
     double cpu_seconds;
     double joules;
     bool simulated;
+    double role_seconds;
+    double read_bytes;
+    double written_bytes;
+    struct gpu_time gpu_time;
 
     // Of the member that used the most core-seconds.
     double core_seconds_of_largest;
@@ -35,6 +39,7 @@ typedef struct job_report {
     double cpus;
     double asked_cpus;
     double gpus;
+    double start_time;
     double elapsed_seconds;
     double limit_seconds;
     double memory_bytes;

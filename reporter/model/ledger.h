@@ -25,7 +25,7 @@ enum ledger_class {
 
 struct ledger {
     double seconds[CLASS_COUNT];
-    double wasted; // the waits, and the idle and unused time that has no excuse
+    double wasted; // the waits, idle and unused time that have no excuse
 };
 
 static inline void ledger_add(struct ledger *sum, const struct ledger *more, double factor)
@@ -65,6 +65,15 @@ struct worst_step {
     double wasted;    // in that way
     double cpus;      // that it asked for
     double busy_cpus; // on average
+    double seconds;
+};
+
+// A job's GPUs over its life, in GPU-seconds.
+struct gpu_time {
+    double held;
+    double busy; // NaN if unknown
+    double used; // the part of `held` that is of GPUs which ever worked
+    bool simulated;
 };
 
 // How one run of a job used what it held.
@@ -76,11 +85,21 @@ struct job_use {
     double joules;          // likewise
     bool simulated;
     double peak_memory_bytes; // of steps that ran together, the sum of their peaks; or NaN
+    double node_memory_bytes; // the largest peak on one node; NaN unless workviz-node took all
+    double read_bytes;        // these two are NaN unless known of every step
+    double written_bytes;
+    struct gpu_time gpus;
+    double peak_gpus;         // the most that can have worked at once
+    bool has_idle_tasks;      // a step did nothing on some of its nodes
     double peak_nodes;        // the most that its steps and script can have used at once
     double vacant_weight;     // the share of a vacant node's time that is waste
     size_t steps;             // numbered ones
+    double role_seconds;      // the waiting of ranks that have a role of their own
     double tail_seconds;      // from the start of the last of them, if they overlapped
     double tail_core_seconds; // that no step had in that time
     struct worst_step most_idle;
     struct worst_step most_waiting;
+    struct worst_step most_blocked;
+    struct worst_step most_crowded; // its `wasted` is the time for which threads lacked a CPU
+    const struct job_step *largest; // or NULL
 };

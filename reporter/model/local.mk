@@ -18,6 +18,7 @@ reporter_sources += \
 	reporter/model/old_summary.c reporter/model/old_summary.h \
 	reporter/model/period.c reporter/model/period.h \
 	reporter/model/place.c reporter/model/place.h \
+	reporter/model/programs.c reporter/model/programs.h \
 	reporter/model/scua_row.c reporter/model/scua_row.h \
 	reporter/model/summary.c reporter/model/summary.h \
 	reporter/model/summary_fields.h \

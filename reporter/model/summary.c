@@ -56,6 +56,28 @@ static const struct field port_total_fields[] = {
     {0},
 };
 
+static const struct field node_use_fields[] = {
+    FIELD(node_use, node, TEXT),
+    FIELD(node_use, cpus, NUMBER),
+    FIELD(node_use, cpu_seconds, NUMBER),
+    FIELD(node_use, blocked_seconds, NUMBER),
+    FIELD(node_use, peak_memory_bytes, NUMBER),
+    {0},
+};
+
+static const struct field gpu_use_fields[] = {
+    FIELD(gpu_use, node, TEXT),           FIELD(gpu_use, index, NUMBER),
+    FIELD(gpu_use, busy_share, NUMBER),   FIELD(gpu_use, peak_memory_bytes, NUMBER),
+    FIELD(gpu_use, memory_bytes, NUMBER), {0},
+};
+
+static const struct field program_share_fields[] = {
+    FIELD(program_share, name, TEXT),
+    FIELD(program_share, script, TEXT),
+    FIELD(program_share, share, NUMBER),
+    {0},
+};
+
 const struct field finding_fields[] = {
     FIELD(finding, kind, TEXT),
     {.name = "text", .kind = FIELD_WORDS},
@@ -75,6 +97,9 @@ const struct field finding_fields[] = {
 #define AS_LIST(type) \
     .kind = FIELD_LIST, .item_fields = type##_fields, .item_size = sizeof(struct type)
 #define AS_PORTS AS_LIST(port_total)
+#define AS_NODES AS_LIST(node_use)
+#define AS_GPUS AS_LIST(gpu_use)
+#define AS_PROGRAMS AS_LIST(program_share)
 #define AS_CULPRITS AS_LIST(culprit)
 #define AS_PLACES AS_LIST(blamed_place)
 #define AS_CALLS AS_LIST(call_total)
@@ -153,12 +178,36 @@ void summary_identify(struct summary *summary, const struct job *job, const stru
     summary_settle_energy(summary, step);
 }
 
+struct measured summary_measured(struct summary *summary)
+{
+    g_autofree char *programs = programs_write(summary->programs);
+    return (struct measured){.executable = summary->executable,
+                             .programs = summary_text(summary, programs),
+                             .lost_share = summary->lost_share,
+                             .joules = summary->energy_joules,
+                             .node_watts = summary->mean_node_watts,
+                             .simulated = summary->energy_simulated,
+                             .seconds = summary->elapsed_seconds,
+                             .ranks = summary->ranks,
+#define X(name, ...) .name = summary->name,
+                             LEDGER_FIGURES(X)
+#undef X
+    };
+}
+
 bool summary_has_finding(const struct summary *summary, const char *kind)
 {
     for (guint i = 0; i < summary->findings->len; i++)
         if (g_strcmp0(g_array_index(summary->findings, struct finding, i).kind, kind) == 0)
             return true;
     return false;
+}
+
+bool summary_is_active(const struct summary *summary)
+{
+    double seconds = summary->cpu_seconds + fmax(summary->blocked_seconds, 0) +
+                     fmax(summary->gpu_busy_seconds, 0);
+    return seconds > fmax(0.1 * summary->elapsed_seconds, 0.5);
 }
 
 bool summary_lacked_cpus(const struct summary *summary)

@@ -5,9 +5,18 @@
 #include <math.h>
 
 #include "reporter/model/job.h"
+#include "reporter/model/programs.h"
 #include "reporter/model/summary_fields.h"
 
-enum { SUMMARY_VERSION = 1, SUMMARY_MOST_LISTED = 10, SUMMARY_MOST_PORTS = 8, SUMMARY_SLICES = 48 };
+enum {
+    SUMMARY_VERSION = 1,
+    SUMMARY_MOST_LISTED = 10,
+    SUMMARY_MOST_PORTS = 8,
+    SUMMARY_MOST_NODES = 32,
+    SUMMARY_SLICES = 48
+};
+
+#define REASON_UNPROFILED "it ran without --workviz, or the profiler could not be added"
 
 enum status { STATUS_COMPLETE, STATUS_PARTIAL, STATUS_NOT_MEASURED };
 
@@ -55,12 +64,31 @@ struct port_total {
     const char *error_counters;
 };
 
+struct node_use {
+    const char *node;
+    double cpus;
+    double cpu_seconds;
+    double blocked_seconds;
+    double peak_memory_bytes;
+};
+
+struct gpu_use {
+    const char *node;
+    double index;
+    double busy_share;
+    double peak_memory_bytes;
+    double memory_bytes;
+};
+
 #define TYPE_NUMBER double
 #define TYPE_TEXT const char *
 #define TYPE_FLAG bool
 #define TYPE_STATUS enum status
 #define TYPE_SERIES GArray *   // SUMMARY_SLICES doubles, or none
 #define TYPE_PORTS GArray *    // struct port_total
+#define TYPE_NODES GArray *    // struct node_use
+#define TYPE_GPUS GArray *     // struct gpu_use
+#define TYPE_PROGRAMS GArray * // struct program_share
 #define TYPE_CULPRITS GArray * // struct culprit
 #define TYPE_PLACES GArray *   // struct blamed_place
 #define TYPE_CALLS GArray *    // struct call_total
@@ -89,7 +117,13 @@ void summary_identify(struct summary *summary, const struct job *job, const stru
 // Where the nodes measured no energy, takes the step's part of Slurm's. Sets the lost energy.
 void summary_settle_energy(struct summary *summary, const struct job_step *step);
 
+// Its texts live as long as the summary.
+struct measured summary_measured(struct summary *summary);
+
 bool summary_has_finding(const struct summary *summary, const char *kind);
+
+// Whether its processes did more than start others and wait for them.
+bool summary_is_active(const struct summary *summary);
 
 // Whether waits for a CPU could explain half of the lost time in which some rank worked.
 bool summary_lacked_cpus(const struct summary *summary);

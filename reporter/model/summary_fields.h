@@ -18,6 +18,8 @@
     X(TEXT, executable, "", COLUMN, "the file that the lowest rank of the largest run really ran") \
     X(STATUS, status, "", COLUMN, "`complete`, `partial` or `not_measured`")                       \
     X(TEXT, reason, "", DETAIL, "why it is not complete")                                          \
+    X(FLAG, unprofiled, "", DETAIL, "it ran without the shim")                                     \
+    X(FLAG, obstructed, "", DETAIL, "the shim could not follow one of its programs")               \
     X(NUMBER, start_time, "Unix time", COLUMN, "when the first node started it")                   \
     X(NUMBER, nodes, "", COLUMN, "the nodes that it ran on")                                       \
     X(NUMBER, node_hours, "node-hours", DETAIL, "its usage, as reports count it")                  \
@@ -47,6 +49,9 @@
     X(NUMBER, stalled_share, "0 to 1", COLUMN, "the part of the lost share that was in a stall")   \
     X(NUMBER, waiting_share, "0 to 1", COLUMN,                                                     \
       "the share of the ranks' time in other waits, and in start-up")                              \
+    X(NUMBER, role_ranks, "", DETAIL,                                                              \
+      "ranks with a role of their own, which work less than the rest")                             \
+    X(NUMBER, role_share, "0 to 1", COLUMN, "the part of the waiting share that is theirs")        \
     X(NUMBER, mpi_io_share, "0 to 1", COLUMN, "that in MPI-IO, outside the lost time")             \
     X(NUMBER, working_share, "0 to 1", COLUMN, "that in which they worked")                        \
     X(NUMBER, load_balance, "0 to 1", DETAIL, "the ranks' mean working time over the longest")     \
@@ -57,6 +62,22 @@
     X(NUMBER, mpi_io_seconds, "s", DETAIL, "time in MPI-IO, summed over ranks")                    \
     X(TEXT, calls_left_out, "", DETAIL,                                                            \
       "the groups of calls that were not measured, with commas between")                           \
+    X(NUMBER, cpus, "", DETAIL,                                                                    \
+      "that Slurm gave it on those of its nodes that it has a record of")                          \
+    X(NUMBER, cpu_seconds, "s", COLUMN, "the CPU time of all its processes")                       \
+    X(NUMBER, blocked_seconds, "s", COLUMN,                                                        \
+      "the time for which their threads were blocked on files")                                    \
+    X(NUMBER, runnable_seconds, "s", COLUMN, "that for which they had a CPU, or waited for one")   \
+    X(NUMBER, holder_blocked_share, "0 to 1", COLUMN,                                              \
+      "the share of the lost time that the first culprit's blocked time could explain")            \
+    X(NUMBER, idle_nodes, "", COLUMN, "nodes on which it did nothing")                             \
+    X(NUMBER, read_bytes, "B", COLUMN, "read from storage")                                        \
+    X(NUMBER, written_bytes, "B", COLUMN, "written to storage")                                    \
+    X(NUMBER, peak_memory_bytes, "B", COLUMN, "the sum of its nodes' peaks")                       \
+    X(NUMBER, node_memory_bytes, "B", COLUMN, "the largest of those peaks")                        \
+    X(NUMBER, gpu_busy_seconds, "s", COLUMN, "the time for which GPUs worked for it, summed")      \
+    X(NUMBER, gpus_used, "", COLUMN, "how many did so for 1% of its time")                         \
+    X(NUMBER, gpus_simulated, "", COLUMN, "1 if they were simulated")                              \
     X(NUMBER, energy_joules, "J", COLUMN, "the step's share of its nodes' energy")                 \
     X(NUMBER, mean_node_watts, "W", COLUMN, "the mean power of one of its nodes")                  \
     X(NUMBER, peak_node_watts, "W", DETAIL, "the highest power of any of them")                    \
@@ -79,6 +100,14 @@
     X(PORTS, ports, "", DETAIL,                                                                    \
       "`{node, name, kind, sent_bytes, received_bytes, sent_packets, received_packets, errors, "   \
       "error_counters}`, those with errors first, then the busiest")                               \
+    X(NODES, node_use, "", DETAIL,                                                                 \
+      "`{node, cpus, cpu_seconds, blocked_seconds, peak_memory_bytes}`, the least busy first; "    \
+      "of more than 32, an even sample")                                                           \
+    X(GPUS, gpus, "", DETAIL,                                                                      \
+      "likewise `{node, index, busy_share, peak_memory_bytes, memory_bytes}` of the GPUs that it " \
+      "had open")                                                                                  \
+    X(PROGRAMS, programs, "", DETAIL,                                                              \
+      "up to 8 of `{name, script, share}`: what its usage goes to, largest first")                 \
     X(CULPRITS, culprits, "", DETAIL,                                                              \
       "up to 10 of `{rank, node, seconds}`: the ranks waited for, worst first")                    \
     X(PLACES, places, "", DETAIL,                                                                  \
@@ -94,4 +123,7 @@
     X(SERIES, lost_timeline, "%", DETAIL, "the lost part of each slice")                           \
     X(SERIES, communication_timeline, "%", DETAIL, "the part of each slice in communication")      \
     X(SERIES, working_timeline, "%", DETAIL, "the ranks at work in each slice")                    \
+    X(SERIES, busy_timeline, "CPUs", DETAIL, "how many were busy in each slice")                   \
+    X(SERIES, blocked_timeline, "", DETAIL,                                                        \
+      "how many threads were blocked on files in each slice")                                      \
     X(SERIES, watts_timeline, "W", DETAIL, "a node's mean power in each slice")

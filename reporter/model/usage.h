@@ -32,6 +32,7 @@ struct usage {
     uint32_t component;
     const char *name;
     const char *executable;                // as the shim saw it
+    const char *programs;                  // as programs_write gives them
     const struct application *application; // for a labeller to fill in
     const char *user;
     const char *account;

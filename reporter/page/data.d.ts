@@ -7,6 +7,10 @@ type Maybe = number | null;
 interface Summary {
   status: string;
   reason: string | null;
+  step_id: string | null;
+  start_time: Maybe;
+  suspended_seconds: Maybe;
+  cpus: Maybe;
   ranks: Maybe;
   nodes: Maybe;
   runs: Maybe;
@@ -34,6 +38,27 @@ interface Summary {
   communication_timeline: Maybe[];
   working_timeline: Maybe[];
   watts_timeline: Maybe[];
+  busy_timeline: Maybe[];
+  blocked_timeline: Maybe[];
+  node_use: { node: string | null; cpus: Maybe; cpu_seconds: Maybe; blocked_seconds: Maybe }[];
+}
+
+interface Job {
+  title: string;
+  verdict: string | null;
+  resources: string | null;
+  /** The words of each finding. */
+  advice: string[];
+  report: {
+    verdict: "good" | "wasteful" | "unknown";
+    members: number;
+    core_seconds: number;
+    ledger: Record<string, number>;
+    cpus: Maybe;
+    start_time: Maybe;
+    elapsed_seconds: Maybe;
+    findings: { change: string | null }[];
+  };
 }
 
 interface Blame {
@@ -120,5 +145,6 @@ interface Step {
 
 interface PageData {
   version: string;
+  job: Job | null;
   steps: Step[];
 }

@@ -6,6 +6,7 @@ import { button, chooser, el, fill, tell } from "./dom.js";
 import { rankCards } from "./events.js";
 import { percent, period } from "./format.js";
 import { groupsCard } from "./groups.js";
+import { jobCard, useCard } from "./ledger.js";
 import { mapCard } from "./map.js";
 import { View } from "./model.js";
 import { slicesCard } from "./slices.js";
@@ -41,7 +42,8 @@ function showStep(step) {
   const view = (shownView = new View(step));
   pageTitle.textContent = step.verdict.title;
   const measured = step.summary.status !== "not_measured";
-  fill(pageBody, verdictCard(step), Boolean(view.bins || step.detail || view.trace) && zoomBar(view), timelineCard(view),
+  fill(pageBody, verdictCard(step), useCard(step.summary),
+    Boolean(view.bins || step.detail || view.trace) && zoomBar(view), timelineCard(view),
     ...(measured ? [mapCard(view), slicesCard(view), el("div", { class: "pair" }, ...blameCards(view)),
       groupsCard(view), callsCard(view), ...rankCards(view)] : []));
   view.changed();
@@ -54,16 +56,17 @@ function setTheme(dark) {
 }
 
 function start() {
-  const { steps, version } = pageData;
+  const { job, steps, version } = pageData;
   const losses = steps.map(({ summary }) => summary.lost_rank_seconds ?? summary.lost_seconds ?? -1);
   const worst = losses.indexOf(losses.reduce((a, b) => Math.max(a, b), -1));
   const names = steps.map(({ verdict, summary }) =>
-    `${verdict.title} — ${summary.lost_fraction === null ? summary.status.replace("_", " ") : `${percent(summary.lost_fraction)} lost`}`);
+    `${verdict.title}${summary.lost_fraction !== null ? ` — ${percent(summary.lost_fraction)} lost` : summary.status === "partial" ? " — partial" : ""}`);
   setTheme(prefersDark.matches);
   document.body.append(
     el("header", { class: "top" }, el("span", { class: "brand" }, "workviz"), pageTitle,
       button({ id: "theme", "aria-label": "Switch between light and dark", title: "Light or dark" },
         () => setTheme(document.documentElement.dataset.theme !== "dark"), "◐")),
+    job ? jobCard(job, steps) : "",
     steps.length > 1 ? chooser("Step", names, worst, (index) => showStep(steps[index])).element : "",
     pageBody, el("footer", {}, `workviz ${version}`));
   if (steps.length > 0) showStep(steps[worst]);

@@ -2,6 +2,7 @@
 #include "reporter/page/page.h"
 
 #include "reporter/page/page_data.h"
+#include "reporter/render/job_text.h"
 #include "reporter/render/verdict.h"
 #include "schema/base/embed.h"
 #include "schema/base/text.h"
@@ -13,6 +14,7 @@
     X(model)       \
     X(plot)        \
     X(verdict)     \
+    X(ledger)      \
     X(timeline)    \
     X(map)         \
     X(slices)      \
@@ -67,15 +69,18 @@ static GString *data_text(json_object *data)
     return g_string_append(text, at);
 }
 
-char *page_html(const GPtrArray *profiles, GError **error)
+char *page_html(const struct job_report *job, const GPtrArray *profiles, GError **error)
 {
-    g_autoptr(json_object) data = page_data(profiles, error);
+    g_autoptr(json_object) data = page_data(job, profiles, error);
     if (!data)
         return NULL;
     g_auto(Verdict) verdict = {0};
     if (profiles->len > 0)
         verdict = verdict_of(profile_at(profiles, 0)->summary);
-    g_autofree char *title = text_html(verdict.title ? verdict.title : "No steps");
+    g_autofree char *job_title = job ? job_text_title(job) : NULL;
+    g_autofree char *title = text_html(job             ? job_title
+                                       : verdict.title ? verdict.title
+                                                       : "No steps");
     g_autoptr(GString) script = join_modules();
     g_autofree char *hash = hash_of(script);
     g_autoptr(GString) json = data_text(data);

@@ -2,7 +2,9 @@
 // One self-contained HTML page of steps.
 #pragma once
 
+#include "reporter/model/job_report.h"
 #include "reporter/timeline/profile.h"
 
-// The page of the struct profile, for the caller to free. Fails only if a trace cannot be read.
-char *page_html(const GPtrArray *profiles, GError **error);
+// The page of a job, which may be NULL, and of the struct profile, for the caller to free. Fails
+// only if a trace cannot be read.
+char *page_html(const struct job_report *job, const GPtrArray *profiles, GError **error);

@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "reporter/model/summary_json.h"
+#include "reporter/render/job_text.h"
 #include "reporter/render/readings_text.h"
+#include "reporter/render/use_text.h"
 #include "reporter/render/verdict.h"
 #include "reporter/timeline/call_tree.h"
 #include "schema/base/text.h"
@@ -278,6 +280,7 @@ static json_object *write_verdict(const struct profile *profile)
     char *readings = NULL;
     FILE *memory = open_memstream(&readings, &(size_t){0});
     if (memory) {
+        use_write_text(profile->summary, memory);
         readings_write_text(profile->summary, memory);
         fclose(memory);
     }
@@ -288,7 +291,27 @@ static json_object *write_verdict(const struct profile *profile)
     return object;
 }
 
-json_object *page_data(const GPtrArray *profiles, GError **error)
+static json_object *take_text(char *text)
+{
+    json_object *value = json_text(text);
+    g_free(text);
+    return value;
+}
+
+static json_object *write_job(const struct job_report *job)
+{
+    json_object *object = json_object_new_object();
+    json_put(object, "title", take_text(job_text_title(job)));
+    json_put(object, "verdict", take_text(job_text_verdict(job)));
+    json_put(object, "resources", take_text(job_text_resources(job)));
+    json_put(object, "report", job_report_to_json(job));
+    json_object *advice = json_put(object, "advice", json_object_new_array());
+    EACH(const struct finding, finding, job->findings)
+        json_append(advice, take_text(job_text_finding(job, finding)));
+    return object;
+}
+
+json_object *page_data(const struct job_report *job, const GPtrArray *profiles, GError **error)
 {
     static const char *const sources[] = {"summary", "parts", "caliper"};
     size_t detailed = 0;
@@ -297,6 +320,7 @@ json_object *page_data(const GPtrArray *profiles, GError **error)
 
     g_autoptr(json_object) data = json_object_new_object();
     json_object *steps = json_put(data, "steps", json_object_new_array());
+    json_put(data, "job", job ? write_job(job) : NULL);
     json_put(data, "version", json_text(PACKAGE_VERSION));
     for (guint i = 0; i < profiles->len; i++) {
         const struct profile *profile = profiles->pdata[i];

@@ -2,10 +2,11 @@
 // What the page's script is given. data.d.ts describes it.
 #pragma once
 
+#include "reporter/model/job_report.h"
 #include "reporter/model/json.h"
 #include "reporter/timeline/profile.h"
 
-json_object *page_data(const GPtrArray *profiles, GError **error);
+json_object *page_data(const struct job_report *job, const GPtrArray *profiles, GError **error);
 
 // The traces of as many ranks as fit in about `most_bytes`, the most notable first.
 json_object *page_traces(const struct profile *profile, size_t most_bytes, GError **error);

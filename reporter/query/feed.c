@@ -6,6 +6,7 @@
 #include "reporter/read/dump/dump_file.h"
 #include "reporter/read/slurm/controller.h"
 #include "reporter/usage/apportion.h"
+#include "reporter/usage/program_rows.h"
 #include "reporter/usage/resized.h"
 
 enum { MOST_COMPLAINTS = 20 };
@@ -207,16 +208,26 @@ struct usage_feed {
     bool any;
 };
 
-static void pass_usage(void *context, struct usage *usage)
+static void pass_wanted(void *context, struct usage *usage)
 {
     struct usage_feed *feed = context;
     const char *wanted = feed->selection->given.application;
-    labeller_classify(feed->selection->labeller, usage);
     if (wanted &&
         g_ascii_strcasecmp(wanted, application_label(usage->kind, usage->application)) != 0)
         return;
     feed->any = true;
     feed->sink.take(feed->sink.context, usage);
+}
+
+static void pass_usage(void *context, struct usage *usage)
+{
+    const struct selection *selection = ((struct usage_feed *)context)->selection;
+    if (usage->programs && !selection->keeps_steps_whole) {
+        usage_split(selection->labeller, usage, (struct usage_sink){pass_wanted, context});
+        return;
+    }
+    (usage->programs ? usage_classify : labeller_classify)(selection->labeller, usage);
+    pass_wanted(context, usage);
 }
 
 static void work_out_row(void *context, struct scua_row *row)

@@ -7,12 +7,19 @@
 // Whether the text has the form JOBID[_TASK|+OFFSET][.STEP].
 bool job_is_named(const char *text);
 
+// For the lines that end a batch job's output.
+struct ending_request {
+    int status; // of its script, as wait gives it
+    const char *folder;
+};
+
 struct job_request {
     const char *name;
-    const char *config_path;  // may be NULL
-    unsigned attempt;         // of a requeued job, from 1; 0 for all
-    const char *input;        // a dump to read in place of Slurm's accounting; or NULL
-    struct observer observer; // of that reading
+    const char *config_path;             // may be NULL
+    unsigned attempt;                    // of a requeued job, from 1; 0 for all
+    const char *input;                   // a dump to read in place of Slurm's accounting; or NULL
+    struct observer observer;            // of that reading
+    const struct ending_request *ending; // or NULL
 };
 
 typedef struct job_answer {

@@ -3,17 +3,20 @@ reporter_sources += \
 	reporter/query/copy_profiles.c reporter/query/copy_profiles.h \
 	reporter/query/feed.c reporter/query/feed.h \
 	reporter/query/feed_slurm.h \
-	reporter/query/job_lookup.h \
+	reporter/query/job_answer.c reporter/query/job_answer.h \
+	reporter/query/job_lookup.c reporter/query/job_lookup.h \
 	reporter/query/profiles.c reporter/query/profiles.h \
 	reporter/query/selection.c reporter/query/selection.h
 
 reporter_slurm_sources += \
 	reporter/query/charge.c reporter/query/charge.h \
 	reporter/query/feed_slurm.c \
-	reporter/query/job_lookup.c \
+	reporter/query/job_ending.c reporter/query/job_ending.h \
+	reporter/query/job_slurm.c \
 	reporter/query/merge/comment_field.c reporter/query/merge/comment_field.h \
 	reporter/query/merge/digest_pass.c reporter/query/merge/digest_pass.h \
 	reporter/query/merge/match.c reporter/query/merge/match.h \
 	reporter/query/merge/merge_job.c reporter/query/merge/merge_job.h \
 	reporter/query/merge/merge_pass.c reporter/query/merge/merge_pass.h \
-	reporter/query/merge/merge_threads.c reporter/query/merge/merge_threads.h
+	reporter/query/merge/merge_threads.c reporter/query/merge/merge_threads.h \
+	reporter/query/merge/step_accounts.c reporter/query/merge/step_accounts.h

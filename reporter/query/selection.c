@@ -110,6 +110,22 @@ static struct config *open_config(const struct selection *s, GError **error)
     return config;
 }
 
+static struct labeller *load_labeller(struct catalog *loaded, const char *projects, bool anonymous,
+                                      GError **error)
+{
+    g_autoptr(Catalog) catalog = loaded;
+    GHashTable *areas = catalog && projects ? areas_load(projects, error) : NULL;
+    return catalog && (areas || !projects)
+               ? labeller_new(g_steal_pointer(&catalog), areas, anonymous)
+               : NULL;
+}
+
+struct labeller *labeller_of_site(const struct config *config, bool with_areas, GError **error)
+{
+    return load_labeller(catalog_load(config->report.catalog, NULL, (struct code_style){0}, error),
+                         with_areas ? config->report.projects : NULL, false, error);
+}
+
 bool selection_open(struct selection *s, GError **error)
 {
     s->config = open_config(s, error);
@@ -118,12 +134,9 @@ bool selection_open(struct selection *s, GError **error)
     const char *overlay =
         s->given.catalog || s->given.codes ? s->given.catalog : s->config->report.catalog;
     const char *projects = s->given.projects ? s->given.projects : s->config->report.projects;
-    g_autoptr(Catalog) catalog = catalog_load(overlay, s->given.codes, s->code_style, error);
-    GHashTable *areas = catalog && projects ? areas_load(projects, error) : NULL;
-    if (!catalog || (projects && !areas))
-        return false;
-    s->labeller = labeller_new(g_steal_pointer(&catalog), areas, s->given.anonymise);
-    return true;
+    s->labeller = load_labeller(catalog_load(overlay, s->given.codes, s->code_style, error),
+                                projects, s->given.anonymise, error);
+    return s->labeller != NULL;
 }
 
 char *selection_scope(const struct selection *s)

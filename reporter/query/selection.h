@@ -51,6 +51,7 @@ typedef struct selection {
     bool needs_dates;
     bool skips_ledger;
     bool lists_steps;                 // so none may be given the mean of several
+    bool keeps_steps_whole;           // each goes to its main program
     bool config_optional;             // as it always is for a file
     bool wants_incomplete;            // to be told which of SCUA's rows lack a field
     struct node_shape fallback_shape; // what is zero here is unknown
@@ -79,6 +80,9 @@ bool selection_check(struct selection *selection, GError **error);
 
 // Reads the configuration, the catalog and the research areas.
 bool selection_open(struct selection *selection, GError **error);
+
+// With the catalog that the configuration names, and perhaps its research areas.
+struct labeller *labeller_of_site(const struct config *config, bool with_areas, GError **error);
 
 // Which accounts, users and so on, in words; NULL for all. The caller frees it.
 char *selection_scope(const struct selection *selection);

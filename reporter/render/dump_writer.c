@@ -32,15 +32,16 @@ static void write_time(int64_t time, FILE *out)
 
 void dump_write_header(FILE *out)
 {
+#define X(name, heading, ...) heading ","
     fputs("JobID,JobName,State,Start,End,ElapsedRaw,Suspended,NNodes,NCPUS,NGPUS,ConsumedEnergyRaw,"
           "ReqCPUFreq,"
           "User,Account,Partition,QOS,NodeCores,NodeGPUs,"
           "NTasks,Executable,LostShare,StepJoules,NodeWatts,Simulated,"
           "StepSeconds,NodeList,JobIDRaw,PeriodStart,PeriodEnd,"
           "ReqCPUS,Timelimit,ReqMem,NodeMemoryGiB,"
-          "TotalCPU,TRESUsageInTot,Ranks,WorkingShare,WaitingShare,StalledShare,MPIIOShare,"
-          "DumpVersion\n",
+          "TotalCPU,TRESUsageInTot,Ranks,Programs," LEDGER_FIGURES(X) "DumpVersion\n",
           out);
+#undef X
 }
 
 static void write_allocation(const struct allocation *allocation, int64_t now, FILE *out)
@@ -65,10 +66,18 @@ static void write_if_known(double value, FILE *out)
     dump_write_number(value > 0 ? value : NAN, out);
 }
 
+static void write_measured(const struct measured *measured, FILE *out)
+{
+    write_if_known(measured->ranks, out);
+    dump_write_text(measured->programs, out);
+#define X(name, ...) dump_write_number(measured->name, out);
+    LEDGER_FIGURES(X)
+#undef X
+}
+
 static void write_usage(const struct job_step *step, FILE *out)
 {
     const struct allocation *own = &step->allocation;
-    const struct measured *measured = &step->measured;
     g_autoptr(GString) usage = g_string_new(NULL);
     if (own->cpu_polled)
         g_string_printf(usage, "cpu=%.0f:%06.3f", floor(own->cpu_seconds / 60),
@@ -77,10 +86,7 @@ static void write_usage(const struct job_step *step, FILE *out)
         g_string_append_printf(usage, "%smem=%.0f", usage->len ? "," : "", own->memory_bytes);
     write_if_known(own->cpu_seconds, out);
     dump_write_text(usage->str, out);
-    const double figures[] = {measured->ranks, measured->working_share, measured->waiting_share,
-                              measured->stalled_share, measured->mpi_io_share};
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        write_if_known(figures[i], out);
+    write_measured(&step->measured, out);
 }
 
 static void write_id(const struct job *job, FILE *out)
@@ -132,7 +138,9 @@ void dump_write_job(const struct job *job, int64_t now, FILE *out)
     write_if_known(job->allocation.memory_bytes / 0x1p20, out);
     write_if_known(job->shape.memory_gib, out);
     write_if_known(job->allocation.cpu_seconds, out);
-    fprintf(out, ",,,,,,,%d\n", DUMP_VERSION);
+    fputc(',', out);
+    write_measured(&nothing_measured, out);
+    fprintf(out, ",%d\n", DUMP_VERSION);
 
     for (size_t i = 0; i < job->step_count; i++)
         if (job->steps[i].allocation.start != 0)

@@ -9,6 +9,7 @@ enum { BAR_WIDTH = 60 };
 // A smaller part of the job gets no word beside the bar.
 #define LEAST_NAMED 0.005
 #define NOTABLE 0.2
+#define LEAST_NAMED_BYTES 1e7
 
 static const struct {
     const char *name;
@@ -41,7 +42,7 @@ static void add_count(GString *text, double count, const char *noun)
         g_string_append_printf(text, ", %.0f %s%s", count, noun, plural(count));
 }
 
-static void write_title(const struct job_report *report, FILE *out)
+char *job_text_title(const struct job_report *report)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "Job %s", report->id);
@@ -62,15 +63,15 @@ static void write_title(const struct job_report *report, FILE *out)
         add_count(text, report->cpus, "CPU");
         add_count(text, report->gpus, "GPU");
     }
-    paragraph_line(out, "%s", text->str);
+    return g_strdup(text->str);
 }
 
 // "80.0 core-hours", or for less than one "12 core-seconds".
-static char *core_time(double seconds)
+static char *unit_time(double seconds, const char *unit)
 {
     g_autofree char *hours = text_amount(seconds / 3600);
-    return seconds >= 3600 ? g_strconcat(hours, " core-hours", NULL)
-                           : g_strdup_printf("%.0f core-seconds", seconds);
+    return seconds >= 3600 ? g_strdup_printf("%s %s-hours", hours, unit)
+                           : g_strdup_printf("%.0f %s-seconds", seconds, unit);
 }
 
 static const char *qualification_of(const struct job_report *report)
@@ -78,6 +79,8 @@ static const char *qualification_of(const struct job_report *report)
     const struct ledger *ledger = &report->ledger;
     if (report->excuse == EXCUSE_INTERACTIVE)
         return " It was interactive, so idle time is to be expected.";
+    if (report->excuse == EXCUSE_GPUS && !isnan(report->gpu_time.busy))
+        return " Idle CPUs beside them are no waste.";
     if (report->excuse == EXCUSE_GPUS)
         return " Its GPUs' use is not known, and idle CPUs beside them are no waste.";
     if (ledger->seconds[CLASS_UNKNOWN] > LEAST_NAMED * ledger_total(ledger) &&
@@ -85,25 +88,36 @@ static const char *qualification_of(const struct job_report *report)
         return text_is(report->state, "RUNNING")
                    ? " Slurm has a step's CPU time only once that has ended."
                    : " Slurm did not gather all of its CPU time.";
+    if (report->role_seconds > NOTABLE / 4 * ledger_total(ledger))
+        return " Ranks with a role of their own may wait.";
     bool has_spare = ledger_sum(ledger, CLASS_IDLE, CLASS_UNUSED) > NOTABLE * ledger_total(ledger);
     return report->excuse == EXCUSE_MEMORY && has_spare
                ? " It needs the other CPUs for their memory."
                : "";
 }
 
-static void write_verdict(const struct job_report *report, FILE *out)
+char *job_text_verdict(const struct job_report *report)
 {
     static const char *const words[] = {"Good", "Wasteful", "No verdict", "Too short to judge"};
     const struct ledger *ledger = &report->ledger;
+    if (!(ledger_total(ledger) > 0))
+        return NULL;
     double share = useful_share(ledger, report->excuse);
     bool asked_less =
         report->excuse == EXCUSE_NONE && ledger_judged(ledger) < 0.99 * ledger_total(ledger);
-    g_autofree char *whole = core_time(asked_less ? ledger_judged(ledger) : ledger_total(ledger));
+    g_autofree char *whole =
+        unit_time(asked_less ? ledger_judged(ledger) : ledger_total(ledger), "core");
+    const struct gpu_time *gpus = &report->gpu_time;
+    g_autofree char *gpu_whole = unit_time(gpus->held, "GPU");
     g_autoptr(GString) text =
         g_string_new(report->verdict == JOB_GOOD && !text_is(report->state, "COMPLETED")
                          ? "Not wasteful"
                          : words[report->verdict]);
-    if (isnan(share))
+    if (gpus->busy / gpus->held >= 0)
+        g_string_append_printf(text, ": %.0f%% of its %s%s did work.",
+                               100 * gpus->busy / gpus->held, gpu_whole,
+                               gpus->simulated ? " (simulated)" : "");
+    else if (isnan(share))
         g_string_append_printf(text, ": it held %s.", whole);
     else
         g_string_append_printf(
@@ -113,7 +127,7 @@ static void write_verdict(const struct job_report *report, FILE *out)
     if (asked_less && report->asked_cpus < report->cpus)
         g_string_append_printf(text, " It asked for %.0f CPU%s, and was given %.0f.",
                                report->asked_cpus, plural(report->asked_cpus), report->cpus);
-    paragraph_wrap(out, " ", g_string_append(text, qualification_of(report))->str);
+    return g_strconcat(text->str, qualification_of(report), NULL);
 }
 
 static void write_bar(const struct ledger *ledger, FILE *out)
@@ -130,30 +144,37 @@ static void write_bar(const struct ledger *ledger, FILE *out)
     fprintf(out, "  [%s]\n %s\n", bar->str, key->str);
 }
 
-static void write_resources(const struct job_report *report, FILE *out)
+char *job_text_resources(const struct job_report *report)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autofree char *energy = text_energy(report->joules);
     if (report->peak_memory_bytes > 0 && report->memory_bytes > 0)
-        g_string_append_printf(text, " Memory: %.3g of %.4g GiB.",
-                               report->peak_memory_bytes / 0x1p30, report->memory_bytes / 0x1p30);
+        g_string_append_printf(text, " Memory: %s of %s.",
+                               text_memory(report->peak_memory_bytes).text,
+                               text_memory(report->memory_bytes).text);
     if (report->limit_seconds > 0)
         g_string_append_printf(text, " Time: %s of %s.",
                                text_duration(report->elapsed_seconds, ROUGH).text,
                                text_duration(report->limit_seconds, ROUGH).text);
+    if (report->read_bytes + report->written_bytes >= LEAST_NAMED_BYTES)
+        g_string_append_printf(text, " Files: read %s, wrote %s.",
+                               text_size(report->read_bytes).text,
+                               text_size(report->written_bytes).text);
     if (report->joules > 0)
         g_string_append_printf(text, " Energy: %s%s.", energy,
                                report->simulated ? " (simulated)" : "");
-    if (text->len > 0)
-        paragraph_wrap(out, " ", text->str + 1);
+    return text->len > 0 && ledger_total(&report->ledger) > 0 ? g_strdup(text->str + 1) : NULL;
 }
 
-static void write_finding(const struct job_report *report, const struct finding *finding, FILE *out)
+char *job_text_finding(const struct job_report *report, const struct finding *finding)
 {
     g_autofree char *words = finding_text(finding);
     g_autofree char *first = finding_first_sentence(finding);
-    g_autofree char *change = finding_change(finding);
-    g_autofree char *cost = core_time(finding->core_seconds);
+    // The evidence is of the costliest member, and the cost of all.
+    double gpu_seconds = fact_number(finding->evidence, "gpu_seconds") * finding->core_seconds /
+                         fact_number(finding->evidence, "member_core_seconds");
+    g_autofree char *cost =
+        gpu_seconds > 0 ? unit_time(gpu_seconds, "GPU") : unit_time(finding->core_seconds, "core");
     g_autoptr(GString) text = g_string_new(NULL);
     double members = fact_number(finding->evidence, "members");
     if (report->members->len > 1)
@@ -163,22 +184,28 @@ static void write_finding(const struct job_report *report, const struct finding 
     g_string_append(text, first);
     if (finding->core_seconds > 0)
         g_string_append_printf(text, " That cost %s.", cost);
-    g_string_append(text, words + strlen(first));
-    paragraph_wrap(out, "  -", text->str);
-    if (change)
-        paragraph_line(out, "      %s", change);
+    return g_strconcat(text->str, words + strlen(first), NULL);
 }
 
 void job_write_text(const struct job_report *report, FILE *out)
 {
-    write_title(report, out);
-    if (ledger_total(&report->ledger) > 0) {
-        write_verdict(report, out);
+    g_autofree char *title = job_text_title(report);
+    g_autofree char *verdict = job_text_verdict(report);
+    g_autofree char *resources = job_text_resources(report);
+    paragraph_line(out, "%s", title);
+    if (verdict) {
+        paragraph_wrap(out, " ", verdict);
         write_bar(&report->ledger, out);
-        write_resources(report, out);
     }
-    EACH(const struct finding, finding, report->findings)
-        write_finding(report, finding, out);
+    if (resources)
+        paragraph_wrap(out, " ", resources);
+    EACH(const struct finding, finding, report->findings) {
+        g_autofree char *text = job_text_finding(report, finding);
+        g_autofree char *change = finding_change(finding);
+        paragraph_wrap(out, "  -", text);
+        if (change)
+            paragraph_line(out, "      %s", change);
+    }
     EACH(const struct member, member, report->outliers)
         paragraph_line(out, "  Unlike the rest: %s, %s, %s%s", member->id, ending_of(member->state),
                        text_duration(member->elapsed_seconds, ROUGH).text,

@@ -14,6 +14,7 @@ reporter_sources += \
 	reporter/render/report_tables.c reporter/render/report_tables.h \
 	reporter/render/steps.c reporter/render/steps.h \
 	reporter/render/summary_text.c reporter/render/summary_text.h \
+	reporter/render/use_text.c reporter/render/use_text.h \
 	reporter/render/verdict.c reporter/render/verdict.h \
 	reporter/render/worst_table.c reporter/render/worst_table.h
 

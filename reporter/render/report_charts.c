@@ -48,9 +48,9 @@ static bool has_data(const struct group *group, enum plot plot)
 static void add_row(struct chart *chart, const struct group *group, struct figures figures,
                     enum plot plot)
 {
-    struct chart_row row = {
-        chart_text(chart, g_strjoin(", ", group->labels[0], group->labels[1], NULL)),
-        .points = NULL};
+    struct chart_row row = {chart_text(chart, g_strjoin(", ", label_for_people(group->labels[0]),
+                                                        label_for_people(group->labels[1]), NULL)),
+                            .points = NULL};
     if (plot == PLOT_USAGE) {
         row.value = figures.usage_percent;
         row.remark = chart_text(chart, g_strdup_printf("%.1f%%", row.value));
@@ -104,7 +104,7 @@ static guint add_lines(struct chart *chart, const struct table *table)
         if ((i == 0 || group->labels[0] != group[-1].labels[0]) && ++count <= MOST_LINES) {
             g_array_set_size(chart->rows, count);
             g_array_index(chart->rows, struct chart_row, count - 1) =
-                (struct chart_row){chart_text(chart, g_strdup(group->labels[0])),
+                (struct chart_row){chart_text(chart, g_strdup(label_for_people(group->labels[0]))),
                                    .points = g_new0(double, chart->columns->len)};
         }
         guint column = 0;

@@ -151,7 +151,7 @@ struct grid *report_section_grid(const struct report *report, guint table_index,
     for (guint row = 0; row <= table->groups->len; row++) {
         struct figures figures = report_figures(report, table, row_at(table, row));
         for (unsigned i = 0; i < grouping->count; i++)
-            grid_text(grid, row_at(table, row)->labels[i]);
+            grid_text(grid, label_for_people(row_at(table, row)->labels[i]));
         EACH_POINTER(const struct column, column, shown)
             grid_take_number(grid,
                              rounded(column, G_STRUCT_MEMBER(double, &figures, column->offset)));

@@ -8,6 +8,7 @@
 #include "reporter/render/grid.h"
 #include "reporter/render/paragraph.h"
 #include "reporter/render/readings_text.h"
+#include "reporter/render/use_text.h"
 #include "reporter/render/verdict.h"
 #include "schema/base/text.h"
 
@@ -95,7 +96,7 @@ static void write_split(const struct summary *summary, FILE *out)
         {"productive", summary->productive_seconds},
         {"lost", summary->lost_seconds},
         {"communication", summary->communication_seconds},
-        {"unresolved", summary->unresolved_seconds},
+        {"brief waits", summary->unresolved_seconds},
         {"paused", summary->paused_seconds},
         {"start-up", summary->startup_seconds},
         {"outside MPI runs", summary->elapsed_seconds},
@@ -116,7 +117,7 @@ static void write_split(const struct summary *summary, FILE *out)
     }
     write_list(grid, out);
 
-    fprintf(out, "  Work within %s of a wait is unresolved: too short to blame.\n",
+    fprintf(out, "  Brief waits are for work of under %s, which is too short to blame.\n",
             text_duration(summary->margin_seconds, PRECISE).text);
     if (isfinite(summary->load_balance + summary->communication_efficiency))
         fprintf(
@@ -174,6 +175,7 @@ static void write_calls(const char *heading, const GArray *calls, FILE *out)
 void summary_write_text(const struct summary *summary, FILE *out)
 {
     write_verdict(summary, out);
+    use_write_text(summary, out);
     readings_write_text(summary, out);
     if (summary->findings->len > 0)
         fputs("\n  Findings\n", out);
@@ -186,6 +188,7 @@ void summary_write_text(const struct summary *summary, FILE *out)
         write_calls("Kernels, summed over ranks", summary->kernels, out);
         write_calls("Regions, summed over ranks", summary->regions, out);
     }
+    use_write_nodes(summary, out);
     readings_write_ports(summary, out);
 }
 

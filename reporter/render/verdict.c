@@ -43,7 +43,8 @@ static char *title_of(const struct summary *summary)
 // The share of the ranks' time that an even load would have saved; 0 if it was even, or unknown.
 static double cost_of_uneven_load(const struct summary *summary)
 {
-    double cost = summary->parallel_efficiency * (1 / summary->load_balance - 1);
+    double cost = summary->parallel_efficiency * (1 / summary->load_balance - 1) -
+                  fmax(summary->role_share, 0);
     return summary->load_balance < EVEN && cost > 0 ? cost : 0;
 }
 
@@ -107,7 +108,7 @@ static void judge(const struct summary *summary, struct verdict *verdict)
          "Much waiting, in spells too short to blame on any rank."},
         {summary_run_seconds(summary) < LARGE * elapsed, GRADE_UNKNOWN,
          "Little lost, but most of the step is outside the measured part of a run."},
-        {summary->parallel_efficiency < EFFICIENT, GRADE_FAIR,
+        {summary->parallel_efficiency + fmax(summary->role_share, 0) < EFFICIENT, GRADE_FAIR,
          "Much waiting in MPI, though seldom of most ranks for a few."},
         {isnan(summary->load_balance), GRADE_UNKNOWN,
          "Seldom did most ranks wait for a few; how evenly they were loaded is not known."},
@@ -158,6 +159,9 @@ static void add_figures(const struct summary *summary, GPtrArray *lines)
     if (cost_of_uneven_load(summary) * in_runs >= NOTABLE + summary->lost_share)
         add_line(lines, "On average a rank worked %.0f%% as long as the busiest one.",
                  100 * summary->load_balance);
+    if (summary->role_share >= NOTABLE)
+        add_line(lines, "Ranks with a role of their own waited for %.0f%% of its usage, by design.",
+                 100 * summary->role_share);
     if (summary->calls_left_out)
         add_line(lines, "These calls were not measured: %s.", summary->calls_left_out);
     if (summary->unfinished_ranks > 0)
@@ -185,6 +189,16 @@ struct verdict verdict_of(const struct summary *summary)
     if (summary->status == STATUS_COMPLETE) {
         judge(summary, &verdict);
         add_figures(summary, verdict.lines);
+    } else if (summary->status == STATUS_NOT_MEASURED && !summary->obstructed &&
+               summary->cpus > 0 && summary->cpu_seconds / summary->elapsed_seconds >= 0) {
+        verdict.headline = g_strdup_printf("It kept %.1f of its %.0f CPU%s busy on average.",
+                                           summary->cpu_seconds / summary->elapsed_seconds,
+                                           summary->cpus, plural(summary->cpus));
+        if (summary->unprofiled)
+            add_line(verdict.lines, "If it uses MPI, --workviz tells how much of that is waiting.");
+        else
+            add_line(verdict.lines, "No waits in MPI are shown: %s.",
+                     summary->reason ? summary->reason : "no reason given");
     } else {
         verdict.headline = g_strdup_printf(
             "%s: %s.",

@@ -40,7 +40,10 @@ static void add_cell(struct grid *grid, enum grid_form form, const struct lossy_
                      const struct column *column)
 {
     if (column->kind == KIND_TEXT) {
-        grid_text(grid, G_STRUCT_MEMBER(const char *, step, column->offset));
+        const char *text = G_STRUCT_MEMBER(const char *, step, column->offset);
+        bool is_label = form != GRID_CSV && column->offset == AT(application);
+        bool is_no_name = form != GRID_CSV && column->offset == AT(name) && text_is(text, NO_SRUN);
+        grid_text(grid, is_label ? label_for_people(text) : is_no_name ? NULL : text);
         return;
     }
     double value = G_STRUCT_MEMBER(double, step, column->offset);

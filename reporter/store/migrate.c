@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "reporter/model/job.h"
+#include "reporter/model/ledger.h"
 #include "reporter/store/accounts.h"
 #include "reporter/store/recount.h"
 #include "reporter/store/slurm_rights.h"
@@ -69,12 +70,26 @@ static const char *account_name(struct db *db, const struct config *config, enum
     return db_account_name(db, account->user, account->from);
 }
 
-static void append_cores(GString *sql, double cores)
+static void append_number(GString *sql, double number)
 {
-    if (isnan(cores))
-        g_string_append(sql, "NULL");
-    else
-        g_string_append_printf(sql, "%.0fe0", cores);
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append(sql,
+                    isnan(number) ? "NULL" : g_ascii_formatd(text, sizeof text, "%.15e", number));
+}
+
+static void fill_ledger(const struct config *config, GString *sql)
+{
+#define X(identifier, name, ...) "ledger_" #name " / 3600 AS " #name "_core_hours, "
+    g_string_replace(sql, "{ledger}", LEDGER_CLASSES(X), 0);
+#undef X
+#define X(identifier, name, ...) "m.ledger_" #name ", "
+    g_string_replace(sql, "{ledger_columns}", LEDGER_CLASSES(X), 0);
+#undef X
+    bool by_node = !isnan(config->report.cost_per_node_hour);
+    g_autoptr(GString) cost = g_string_new(by_node ? "wasted_node_seconds * " : "ledger_wasted * ");
+    append_number(cost,
+                  by_node ? config->report.cost_per_node_hour : config->report.cost_per_core_hour);
+    g_string_replace(sql, "{wasted_cost}", g_string_append(cost, " / 3600")->str, 0);
 }
 
 // So that the views count usage as reports do.
@@ -84,9 +99,9 @@ static void fill_usage_rules(struct db *db, const struct config *config, GString
     g_autoptr(GList) partitions = g_hash_table_get_keys(config->partitions);
     for (const GList *item = partitions; item; item = item->next) {
         g_string_append_printf(cores, " WHEN %s THEN ", db_quote(db, item->data));
-        append_cores(cores, config_shape(config, item->data).cores);
+        append_number(cores, config_shape(config, item->data).cores);
     }
-    append_cores(g_string_append(cores, " ELSE "), config_shape(config, NULL).cores);
+    append_number(g_string_append(cores, " ELSE "), config_shape(config, NULL).cores);
 
     g_autoptr(GString) launchers = g_string_new(NULL);
     for (const struct launcher_daemon *daemon = launcher_daemons; daemon->name; daemon++)
@@ -110,6 +125,7 @@ static bool run_template(struct db *db, const struct config *config, const char 
     g_string_replace(sql, "{cluster_text}", db_quote(db, config->cluster), 0);
     g_string_replace(sql, "{cluster}", cluster->str, 0);
     fill_usage_rules(db, config, sql);
+    fill_ledger(config, sql);
     return db_run(db, error, "%s", sql->str);
 }
 

@@ -32,14 +32,30 @@ static struct db_value column_of(const struct summary *summary, const struct fie
     }
 }
 
+// Most steps are not profiled, and have few of the fields. A reader takes the rest as unknown.
+static json_object *without_unknowns(json_object *whole)
+{
+    json_object *known = json_object_new_object();
+    json_object_object_foreach(whole, name, value)
+    {
+        if (value &&
+            !(json_object_is_type(value, json_type_array) && json_object_array_length(value) == 0))
+            json_object_object_add(known, name, json_object_get(value));
+    }
+    json_object_put(whole);
+    return known;
+}
+
 bool summaries_put(struct db *db, const char *cluster, const struct job *job,
                    const struct job_step *step, const struct summary *summary, bool settled,
                    GError **error)
 {
-    g_autoptr(json_object) detail = summary_to_json(summary);
+    g_autoptr(json_object) detail = without_unknowns(summary_to_json(summary));
+    g_autofree char *programs = programs_write(summary->programs);
     g_autoptr(GString) sql = g_string_new(
         "REPLACE INTO summary SET cluster = ?, job_db_inx = ?, id_step = ?, step_het_comp = ?, "
-        "job_id = ?, uid = ?, settled = ?, node_seconds = ?, detail_version = ?, detail = ?");
+        "job_id = ?, uid = ?, settled = ?, node_seconds = ?, programs = ?, "
+        "detail_version = ?, detail = ?");
     const struct db_value own[] = {
         db_text(cluster),
         db_unsigned(job->db_index),
@@ -49,6 +65,7 @@ bool summaries_put(struct db *db, const char *cluster, const struct job *job,
         db_integer(job->uid),
         db_integer(settled),
         db_real(step->charge.known ? step->charge.node_seconds : NAN),
+        db_text(programs),
         db_integer(SUMMARY_VERSION),
         db_text(json_object_to_json_string_ext(detail, JSON_C_TO_STRING_NOSLASHESCAPE)),
     };
@@ -64,30 +81,50 @@ bool summaries_put(struct db *db, const char *cluster, const struct job *job,
     return db_execute(db, sql->str, (const struct db_value *)values->data, values->len, error);
 }
 
-bool summaries_set_charge(struct db *db, const char *cluster, const struct job *job,
-                          const struct job_step *step, GError **error)
+bool summaries_set_account(struct db *db, const char *cluster, const struct job *job,
+                           const struct job_step *step, const struct step_account *account,
+                           GError **error)
 {
+#define X(identifier, name, ...) db_real(account->ledger.seconds[CLASS_##identifier]),
     const struct db_value values[] = {
-        db_real(step->charge.node_seconds), db_text(cluster),
-        db_unsigned(job->db_index),         db_integer(step->id),
+        LEDGER_CLASSES(X) db_real(account->ledger.wasted),
+        db_real(account->wasted_node_seconds),
+        db_real(account->wasted_joules),
+        db_real(step->charge.node_seconds),
+        db_text(account->application),
+        db_text(account->motif),
+        db_text(account->area),
+        db_text(cluster),
+        db_unsigned(job->db_index),
+        db_integer(step->id),
         db_integer(step->component),
     };
-    return db_execute(db,
-                      "UPDATE summary SET node_seconds = ? WHERE cluster = ? AND job_db_inx = ? "
-                      "AND id_step = ? AND step_het_comp = ?",
-                      values, G_N_ELEMENTS(values), error);
+#undef X
+#define X(identifier, name, ...) "ledger_" #name " = ?, "
+    return db_execute(
+        db,
+        "UPDATE summary SET " LEDGER_CLASSES(
+            X) "ledger_wasted = ?, "
+               "wasted_node_seconds = ?, wasted_joules = ?, node_seconds = ?, "
+               "application = ?, motif = ?, area = ? WHERE cluster = ? AND job_db_inx = ? "
+               "AND id_step = ? AND step_het_comp = ?",
+        values, G_N_ELEMENTS(values), error);
+#undef X
 }
 
 static struct summaries *fetch(struct db *db, const char *cluster, const char *indexes, bool detail,
                                GError **error)
 {
+#define X(name, ...) ", " #name
+    const char *figures = LEDGER_FIGURES(X);
+#undef X
     MYSQL_RES *result =
         db_query(db, error,
                  "SELECT CONCAT_WS(' ', job_db_inx, job_id, id_step, step_het_comp), settled, "
                  "detail_version, %s, executable, lost_share, energy_joules, mean_node_watts, "
-                 "energy_simulated, elapsed_seconds, ranks, working_share, waiting_share, "
-                 "stalled_share, mpi_io_share FROM summary WHERE cluster = %s AND job_db_inx %s",
-                 detail ? "detail" : "NULL", db_quote(db, cluster), indexes);
+                 "energy_simulated, elapsed_seconds, ranks, programs%s FROM summary "
+                 "WHERE cluster = %s AND job_db_inx %s",
+                 detail ? "detail" : "NULL", figures, db_quote(db, cluster), indexes);
     if (!result)
         return NULL;
 
@@ -153,18 +190,20 @@ static double number_or_nan(const char *text)
 
 static struct measured measured_of(char *const *columns)
 {
-    return (struct measured){.executable = columns[0],
-                             .lost_share = number_or_nan(columns[1]),
-                             .joules = number_or_nan(columns[2]),
-                             .node_watts = number_or_nan(columns[3]),
-                             .simulated = columns[4] && columns[4][0] == '1',
-                             .seconds = number_or_nan(columns[5]),
-                             .ranks = number_or_nan(columns[6]),
-                             .working_share = number_or_nan(columns[7]),
-                             .waiting_share = number_or_nan(columns[8]),
-                             .stalled_share = number_or_nan(columns[9]),
-                             .mpi_io_share = number_or_nan(columns[10]),
-                             .summarised = true};
+    struct measured measured = {.executable = columns[0],
+                                .lost_share = number_or_nan(columns[1]),
+                                .joules = number_or_nan(columns[2]),
+                                .node_watts = number_or_nan(columns[3]),
+                                .simulated = columns[4] && columns[4][0] == '1',
+                                .seconds = number_or_nan(columns[5]),
+                                .ranks = number_or_nan(columns[6]),
+                                .programs = columns[7],
+                                .summarised = true};
+    columns += 8;
+#define X(name, ...) measured.name = number_or_nan(*columns++);
+    LEDGER_FIGURES(X)
+#undef X
+    return measured;
 }
 
 void summaries_attach(const struct summaries *summaries, struct job *job)

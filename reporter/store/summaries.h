@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reporter/model/job.h"
+#include "reporter/model/ledger.h"
 #include "reporter/model/summary.h"
 #include "schema/sql/db.h"
 
@@ -11,9 +12,19 @@ bool summaries_put(struct db *db, const char *cluster, const struct job *job,
                    const struct job_step *step, const struct summary *summary, bool settled,
                    GError **error);
 
-// Stores the step's node-seconds anew, for the views.
-bool summaries_set_charge(struct db *db, const char *cluster, const struct job *job,
-                          const struct job_step *step, GError **error);
+// What the views show of a step beside its summary, as reports have it. A text may be NULL.
+struct step_account {
+    struct ledger ledger;
+    double wasted_node_seconds;
+    double wasted_joules;
+    const char *application;
+    const char *motif;
+    const char *area;
+};
+
+bool summaries_set_account(struct db *db, const char *cluster, const struct job *job,
+                           const struct job_step *step, const struct step_account *account,
+                           GError **error);
 
 // The rows for a batch of jobs.
 typedef struct summaries Summaries;

@@ -6,6 +6,9 @@
 #include "reporter/usage/job_use.h"
 #include "reporter/usage/sharing.h"
 
+// A script whose processes keep this part of a CPU busy between its steps runs programs of its own.
+#define ACTIVE_SCRIPT 0.25
+
 // Rounding must not leave a row of time outside steps where there is none.
 #define LEAST_SECONDS 1e-6
 
@@ -200,6 +203,7 @@ static void add_measurements(struct usage *row, const struct plan *plan,
 {
     const struct node_shape *shape = &plan->job->shape;
     row->executable = measured->executable;
+    row->programs = measured->programs;
     row->lost_share = measured->lost_share;
     row->pooled = measured->pooled;
     if (isnan(measured->joules)) {
@@ -265,12 +269,31 @@ static struct ledger ledger_outside(const struct plan *plan, bool with_script)
     return ledger;
 }
 
+// NULL if it only starts steps.
+static const char *programs_between_steps(const struct plan *plan)
+{
+    const struct job_step *script = job_script(plan->job);
+    const struct ledger *ledger = &plan->ledgers.script;
+    double active = ledger_sum(ledger, CLASS_WORKING, CLASS_IO);
+    return script && active > 1 &&
+                   active * script->allocation.cpus > ACTIVE_SCRIPT * ledger_total(ledger)
+               ? script->measured.programs
+               : NULL;
+}
+
 static void emit_outside(const struct plan *plan, struct usage *row, struct period window,
                          struct ledger whole)
 {
     row->kind = USAGE_OUTSIDE;
     row->name = row->executable = NULL;
     row->counted = false;
+    row->programs = ledger_useful(&whole) > 0 ? programs_between_steps(plan) : NULL;
+    row->step_id = STEP_BATCH;
+    if (!row->programs) {
+        row->nodes = plan->job->allocation.nodes;
+        row->cores = plan->job->allocation.cpus;
+        row->gpus = plan->job->allocation.gpus;
+    }
     row->seconds = row->amounts[UNIT_NODE] / row_capacity(plan->job, UNIT_NODE);
     bool any = false;
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
@@ -334,6 +357,7 @@ static struct usage row_of_whole_job(const struct plan *plan, struct period wind
     add_measurements(&row, plan, script_is_all ? &script->measured : &nothing_measured,
                      job_watts(plan),
                      seconds > 0 ? length(overlap(plan->life, window)) / seconds : 1);
+    row.programs = script ? script->measured.programs : NULL;
     return row;
 }
 
@@ -444,6 +468,7 @@ static void charge_steps(const struct job *job, int64_t now)
                      job->allocation.cpus >= job->allocation.nodes * job->shape.cores;
         ((struct job_step *)claim->step)->charge = (struct charge){
             .known = true,
+            .cpus = row.cores,
             .nodes = row.nodes,
             .node_seconds = row.amounts[UNIT_NODE],
             .seconds = row.seconds,

@@ -39,12 +39,24 @@ static const struct application *match(struct labeller *labeller, const char *na
     return name ? catalog_match(labeller->catalog, name).application : NULL;
 }
 
+const struct application *labeller_prefer(struct labeller *labeller, const struct application *seen,
+                                          const char *name)
+{
+    const struct application *named = match(labeller, name);
+    // `gpaw` says more than the python3 that runs it.
+    return seen && !(seen->generic && named && !named->generic) ? seen : named;
+}
+
 void labeller_classify(struct labeller *labeller, struct usage *usage)
 {
-    const struct application *seen = match(labeller, usage->executable);
-    const struct application *named = match(labeller, usage->name);
-    // `gpaw` says more than the python3 that runs it.
-    usage->application = seen && !(seen->generic && named && !named->generic) ? seen : named;
+    usage->application = labeller_prefer(labeller, match(labeller, usage->executable), usage->name);
+}
+
+const char *label_for_people(const char *label)
+{
+    if (text_is(label, LABEL_OUTSIDE))
+        return "(no step running)";
+    return text_is(label, "No srun") ? "(script; program not known)" : label;
 }
 
 const char *application_label(enum usage_kind kind, const struct application *application)

@@ -54,11 +54,18 @@ struct labeller *labeller_new(struct catalog *catalog, GHashTable *areas, bool a
 void labeller_free(struct labeller *labeller);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Labeller, labeller_free)
 
+// The application that was seen to run, unless a step's name says more.
+const struct application *labeller_prefer(struct labeller *labeller, const struct application *seen,
+                                          const char *name);
+
 // Sets the row's application. The executable that the shim saw wins over the step's name.
 void labeller_classify(struct labeller *labeller, struct usage *usage);
 
 // The label in the application dimension.
 const char *application_label(enum usage_kind kind, const struct application *application);
+
+// The label itself, which may be NULL; or for one that stands for no program, words that say so.
+const char *label_for_people(const char *label);
 
 // The user's name or, when anonymous, userN, numbered from 0 in order of asking.
 const char *labeller_user(struct labeller *labeller, const char *user);

@@ -6,6 +6,7 @@ reporter_sources += \
 	reporter/usage/job_use.c reporter/usage/job_use.h \
 	reporter/usage/labels.c reporter/usage/labels.h \
 	reporter/usage/placement.c reporter/usage/placement.h \
+	reporter/usage/program_rows.c reporter/usage/program_rows.h \
 	reporter/usage/report.c reporter/usage/report.h \
 	reporter/usage/resized.c reporter/usage/resized.h \
 	reporter/usage/samples.c reporter/usage/samples.h \

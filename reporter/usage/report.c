@@ -58,7 +58,7 @@ struct ordering {
     GHashTable *ranks; // of the first labels, by their largest group
 };
 
-// Groups with one first label stay together, and months come in order.
+// Groups with one first label stay together, months come in order, and what is no program last.
 static int by_labels(const void *left, const void *right, void *context)
 {
     const struct ordering *ordering = context;
@@ -66,6 +66,10 @@ static int by_labels(const void *left, const void *right, void *context)
     const struct group *b = right;
     if (a->labels[0] != b->labels[0] && ordering->grouping->by[0] == DIMENSION_MONTH)
         return strcmp(a->labels[0], b->labels[0]);
+    int order = (label_for_people(a->labels[0]) != a->labels[0]) -
+                (label_for_people(b->labels[0]) != b->labels[0]);
+    if (order)
+        return order;
     if (a->labels[0] != b->labels[0])
         return GPOINTER_TO_INT(g_hash_table_lookup(ordering->ranks, a->labels[0])) -
                GPOINTER_TO_INT(g_hash_table_lookup(ordering->ranks, b->labels[0]));

@@ -9,6 +9,9 @@
 // A step for this part of its job's time may be too short for Slurm to have sampled it.
 #define SHORT_STEP 0.05
 
+// GPUs that are busy for less of their time excuse no idle CPU.
+#define UNUSED_GPU 0.01
+
 // CPUs for a length of time, and what is known to have run on them.
 struct holding {
     double core_seconds;
@@ -17,17 +20,22 @@ struct holding {
     double cpu_seconds;  // NaN if unknown
     bool cpu_incomplete; // it may lack processes that were killed
     const struct measured *measured;
+    double blocked_seconds;
 };
 
 static double cpu_seconds_of(const struct job_step *step)
 {
-    return step && step->allocation.cpu_seconds > 0 ? step->allocation.cpu_seconds : NAN;
+    if (!step)
+        return NAN;
+    double seconds = step->allocation.cpu_seconds > 0 ? step->allocation.cpu_seconds : NAN;
+    return fmax(seconds, step->measured.cpu_seconds);
 }
 
 // Slurm learns the CPU time of a process when its parent waits for it, or else by polling.
 static bool may_lack_cpu_time(const struct job_step *step)
 {
-    return step && !step->allocation.cpu_polled && !text_is(step->allocation.state, "COMPLETED");
+    return step && !step->allocation.cpu_polled && isnan(step->measured.cpu_seconds) &&
+           !text_is(step->allocation.state, "COMPLETED");
 }
 
 // A rank's wait holds up as many cores as the rank kept busy, since its threads spin too.
@@ -46,13 +54,23 @@ static void add_ranks(struct ledger *ledger, const struct holding *holding)
     seconds[CLASS_STALLED] = wide * stalled;
     seconds[CLASS_WAITING] = wide * fmax(measured->waiting_share, 0);
     seconds[CLASS_IO] = wide * fmax(measured->mpi_io_share, 0);
-    seconds[CLASS_WORKING] = fmin(fmin(rank_seconds, wide) * fmax(measured->working_share, 0),
-                                  holding->cpu_incomplete ? NAN : holding->cpu_seconds);
+    // To the shim, a rank that is blocked outside MPI works.
+    double working = fmin(rank_seconds, wide) * fmax(measured->working_share, 0) -
+                     fmax(holding->blocked_seconds - seconds[CLASS_IO], 0);
+    seconds[CLASS_WORKING] =
+        fmin(fmax(working, 0), holding->cpu_incomplete ? NAN : holding->cpu_seconds);
 
     // Whoever wrote a dump or a digest chose these shares.
     double total = ledger_total(ledger);
     for (int i = 0; total > holding->core_seconds && i < CLASS_COUNT; i++)
         seconds[i] *= holding->core_seconds / total;
+}
+
+double ledger_role_seconds(const struct ledger *ledger, const struct measured *measured)
+{
+    return measured->role_share > 0 ? ledger->seconds[CLASS_WAITING] *
+                                          fmin(measured->role_share / measured->waiting_share, 1)
+                                    : 0;
 }
 
 static struct ledger ledger_of(const struct holding *holding, enum ledger_class rest_class,
@@ -65,13 +83,17 @@ static struct ledger ledger_of(const struct holding *holding, enum ledger_class 
     seconds[CLASS_BUSY] =
         fmin(fmax(holding->cpu_seconds - taken, 0), fmax(holding->core_seconds - taken, 0));
     taken += seconds[CLASS_BUSY];
+    double blocked = fmin(fmax(holding->blocked_seconds - seconds[CLASS_IO], 0),
+                          fmax(holding->core_seconds - taken, 0));
+    seconds[CLASS_IO] += blocked;
+    taken += blocked;
 
     double own_rest = fmax(holding->own_core_seconds - taken, 0);
     seconds[isnan(holding->cpu_seconds) || holding->cpu_incomplete ? CLASS_UNKNOWN : rest_class] =
         own_rest;
     seconds[CLASS_UNUSED] += fmax(holding->core_seconds - taken - own_rest, 0);
     ledger.wasted =
-        ledger_waits(&ledger) +
+        ledger_waits(&ledger) - ledger_role_seconds(&ledger, holding->measured) +
         fmax(seconds[CLASS_IDLE] + seconds[CLASS_UNUSED] - spare_share * holding->core_seconds, 0);
     return ledger;
 }
@@ -92,20 +114,43 @@ struct ledger ledger_of_step(const struct ledger_plan *plan, const struct claim 
         step_cpu_seconds(plan, claim),
         may_lack_cpu_time(claim->step) || may_lack_cpu_time(claim->lender),
         &claim->step->measured,
+        fmax(claim->step->measured.blocked_seconds, 0) +
+            (claim->lender ? plan->lent_blocked * seconds : 0),
     };
     return ledger_of(&holding, CLASS_IDLE, plan->spare_share);
 }
 
+// Slurm's figure may hold the page cache, and adds up peaks that came at different times.
+static double step_memory(const struct job_step *step)
+{
+    return step->measured.peak_memory_bytes > 0 ? step->measured.peak_memory_bytes
+                                                : fmax(step->allocation.memory_bytes, 0);
+}
+
 static double memory_of(const struct claim *claim)
 {
-    return claim->is_script ? 0 : fmax(claim->step->allocation.memory_bytes, 0);
+    return claim->is_script ? 0 : step_memory(claim->step);
+}
+
+double job_measured_sum(const struct job *job, const struct claim *claims, size_t count,
+                        double seconds, size_t offset)
+{
+    const struct job_step *script = job_script(job);
+    double sum = script ? G_STRUCT_MEMBER(double, &script->measured, offset) : NAN;
+    double missed_seconds = 0;
+    for (const struct claim *claim = claims; claim < claims + count && !claim->is_script; claim++) {
+        double more = G_STRUCT_MEMBER(double, &claim->step->measured, offset);
+        missed_seconds += isnan(more) ? claim_seconds(claim) : 0;
+        sum = isnan(more) ? sum : more + (script ? sum : fmax(sum, 0));
+    }
+    return missed_seconds > SHORT_STEP * seconds ? NAN : sum;
 }
 
 double job_peak_memory(const struct job *job, const struct claim *claims, size_t count,
                        double seconds)
 {
     const struct job_step *script = job_script(job);
-    double script_bytes = script ? fmax(script->allocation.memory_bytes, 0) : 0;
+    double script_bytes = script ? step_memory(script) : 0;
     for (const struct claim *claim = claims; claim < claims + count; claim++)
         if (!claim->is_script && !(memory_of(claim) > 0) &&
             claim_seconds(claim) > SHORT_STEP * seconds)
@@ -132,7 +177,9 @@ static enum excuse excuse_of(const struct job *job, const struct claim *claims, 
     const struct allocation *whole = &job->allocation;
     if (is_interactive(job, job_script(job)))
         return EXCUSE_INTERACTIVE;
-    if (whole->gpus > 0)
+    if (whole->gpus > 0 &&
+        !(job_measured_sum(job, claims, count, seconds,
+                           offsetof(struct measured, gpu_busy_seconds)) < UNUSED_GPU * seconds))
         return EXCUSE_GPUS;
     double cpu_bytes = fmin(job->shape.memory_gib * 0x1p30 / job->shape.cores, LEAST_CPU_BYTES);
     double full = FULL_MEMORY * fmax(whole->memory_bytes, whole->cpus * cpu_bytes);
@@ -175,6 +222,9 @@ static void share_script(struct ledger_plan *plan, const struct job *job,
         cpu_seconds_of(script) + fmax(cpu_seconds_of(job_find_step(job, STEP_EXTERN)), 0);
     plan->lent_cpus = lent_seconds > 0 ? MIN(cpus, cpu_seconds / lent_seconds) : 0;
     cpu_seconds -= plan->lent_cpus * lent_seconds;
+    double blocked = fmax(script->measured.blocked_seconds, 0);
+    plan->lent_blocked = blocked > 0 ? blocked / fmax(script->measured.seconds, lent_seconds) : 0;
+    alone->blocked_seconds = blocked - plan->lent_blocked * lent_seconds;
     plan->beside_cpus = step_seconds > 0 ? fmax(cpu_seconds - outside, 0) / step_seconds : 0;
     plan->script_cpu_seconds = alone->cpu_seconds = cpu_seconds - plan->beside_cpus * step_seconds;
     alone->core_seconds = fmin(fmax(alone->core_seconds, alone->cpu_seconds), outside);

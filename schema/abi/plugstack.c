@@ -51,6 +51,14 @@ static bool apply(struct settings *settings, const char *argument)
         return settings->run_dir[0] == '/';
     if (takes(argument, "shim=", &settings->shim))
         return settings->shim[0] == '/' && !strchr(settings->shim, ':');
+    if (takes(argument, "command=", &settings->command))
+        return settings->command[0] == '/';
+    if (takes(argument, "report=", &value)) {
+        settings->closing = strcasecmp(value, "all") == 0    ? CLOSING_ALL
+                            : strcasecmp(value, "none") == 0 ? CLOSING_NONE
+                                                             : CLOSING_ASKED;
+        return settings->closing != CLOSING_ASKED || strcasecmp(value, "asked") == 0;
+    }
     if (takes(argument, "most_steps=", &value))
         return settings_number(value, INT_MAX, &settings->most_steps);
     if (takes(argument, "wait=", &value))
@@ -69,6 +77,7 @@ const char *settings_parse(struct settings *settings, int argc, char **argv)
         .default_mode = MODE_OFF,
         .run_dir = DEFAULT_RUN_DIR,
         .shim = PKGLIBDIR "/" SHIM_FILE,
+        .command = BINDIR "/workviz",
         .most_steps = 4096,
         .wait_seconds = USUAL_WAIT_SECONDS,
     };

@@ -15,10 +15,15 @@ static inline bool mode_profiles(enum mode mode)
     return mode == MODE_ON || mode == MODE_TRACE;
 }
 
+// Which batch jobs' output ends with their report.
+enum closing { CLOSING_ASKED, CLOSING_ALL, CLOSING_NONE };
+
 struct settings {
     enum mode default_mode;
     const char *run_dir; // %n stands for the node's name
     const char *shim;
+    const char *command; // workviz
+    enum closing closing;
     unsigned most_steps;
     unsigned wait_seconds;
     // Lists with commas, or NULL.

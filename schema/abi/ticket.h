@@ -20,6 +20,14 @@ enum {
     TICKET_MOST_GROUPS = 256
 };
 
+// What slurmstepd was told of the processes that it waited for, and of those that they did.
+struct waited_use {
+    int64_t cpu_ns;
+    uint64_t read_bytes;
+    uint64_t written_bytes;
+    uint64_t largest_bytes; // the peak memory of one of them
+};
+
 struct ticket {
     uint64_t magic;
     uint32_t version;
@@ -31,11 +39,12 @@ struct ticket {
     uint32_t node_count;
     uint32_t task_count; // on all of the step's nodes
     uint32_t cpus;       // on this node
-    uint32_t slot_count; // 0 for a step with no board, which only takes its share of the energy
+    uint32_t slot_count; // 0 for a step with no board
     int64_t clock_offset_ns;
-    int64_t clock_step_ns; // how far the wall clock was set while the step ran
-    int64_t opened_ns;     // in board time
-    int64_t closed_ns;     // 0 until the step ends
+    int64_t clock_step_ns;    // how far the wall clock was set while the step ran
+    int64_t opened_ns;        // in board time
+    int64_t closed_ns;        // 0 until the step ends
+    struct waited_use waited; // likewise
     char node[NODE_NAME_BYTES];
     uint32_t job_cores;     // that Slurm gave its job on this node; 0 if unknown
     uint32_t probe;         // 1 for a probe of `workviz top`
@@ -46,6 +55,8 @@ struct ticket {
     // These are from the job's environment, and serve only what its own user sees.
     uint32_t job_nodes;
     uint32_t job_cpus; // on its first node
+    uint32_t gpus;     // the step's, on this node
+    uint32_t closes;   // 1 for a script whose output is to end with its job's report
     char partition[PARTITION_NAME_BYTES];
     struct copy_order copy;
     uint32_t group_count;

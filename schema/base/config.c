@@ -65,6 +65,7 @@ static const struct key keys[] = {
     {KEY(merge.digest), CHOICE, .fallback = "auto"},
     {KEY(findings.least_seconds), NUMBER, "300", 0, 86400 * 30},
     {KEY(findings.least_useful_percent), NUMBER, "65", 1, 99},
+    {KEY(findings.least_gpu_percent), NUMBER, "15", 0, 99},
     {KEY(findings.least_memory_percent), NUMBER, "25", 0, 70},
     {KEY(findings.least_time_percent), NUMBER, "10", 0, 40},
     {KEY(report.catalog), .kind = PATH},
@@ -246,7 +247,7 @@ bool config_name_node(struct config *config, const char *node, GError **error)
         node ? g_string_chunk_insert(config->strings, node)
              : g_string_chunk_insert_len(config->strings, host, (gssize)strcspn(host, "."));
     const char **paths[] = {&config->node.run_dir, &config->node.spool_dir,
-                            &config->node.sysfs_root};
+                            &config->node.sysfs_root, &config->node.nvml_library};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         char path[PATH_MAX];
         if (!node_path_expand(path, sizeof path, *paths[i], config->node.name))

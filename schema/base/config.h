@@ -72,6 +72,7 @@ typedef struct config {
     struct {
         double least_seconds;
         double least_useful_percent;
+        double least_gpu_percent;
         double least_memory_percent;
         double least_time_percent;
     } findings;

@@ -130,3 +130,14 @@ char *text_exact(double value)
 {
     return isfinite(value) ? g_strdup_printf("%.10g", value) : g_strdup("");
 }
+
+struct short_text text_memory(double bytes)
+{
+    struct short_text memory = {"-"};
+    if (bytes >= 0x1p30)
+        g_snprintf(memory.text, sizeof memory.text, bytes < 0x1p30 * 100 ? "%.3g GiB" : "%.0f GiB",
+                   bytes / 0x1p30);
+    else if (bytes >= 0)
+        g_snprintf(memory.text, sizeof memory.text, "%.0f MiB", bytes / 0x1p20);
+    return memory;
+}

@@ -43,6 +43,9 @@ struct short_text text_duration(double seconds, enum precision precision);
 // "1.25 GB", "312 B".
 struct short_text text_size(double bytes);
 
+// As Slurm counts it: "600 MiB", "1.25 GiB".
+struct short_text text_memory(double bytes);
+
 static inline const char *plural(double count)
 {
     return count == 1 ? "" : "s";

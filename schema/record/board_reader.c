@@ -125,8 +125,10 @@ static uint32_t read_piece(int fd, const struct member *members, size_t count, i
             !rank_complete(slot, piece->level, &rank, calls))
             continue;
         suspension_discount(part->suspensions, slot, &rank, calls);
-        if (piece->ranks->len == 0)
-            piece->executable = part_string(part, slot->executable, sizeof slot->executable);
+        const char *executable = part_string(part, slot->executable, sizeof slot->executable);
+        piece->executable = piece->ranks->len == 0 ? executable : piece->executable;
+        struct program_name name = program_name_of(executable, "");
+        use_program(&part->use, &name)->rank_ns += rank.ended_ns - rank.begun_ns;
         g_array_append_val(piece->ranks, rank);
         piece->left_out |= slot->left_out;
         mark_counter_add(counter, slot);

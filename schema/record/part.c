@@ -229,10 +229,23 @@ static void code_array_task(struct codec *codec, void *data)
     codec_u32(codec, &part->array_task, UINT32_MAX);
 }
 
+static void code_use(struct codec *codec, void *data)
+{
+    codec_bool(codec, &((struct part *)data)->unprofiled);
+    use_code(codec, &((struct part *)data)->use);
+}
+
+static void code_habits(struct codec *codec, void *data)
+{
+    EACH(const struct piece, piece, ((const struct part *)data)->pieces)
+        EACH(struct part_rank, rank, piece->ranks)
+            codec_u32(codec, &rank->habits, UINT32_MAX);
+}
+
 // A new figure gets a new section, and the version stays.
 static const struct section sections[] = {
-    {1, code_obstacles},    {2, code_suspensions}, {3, code_energy_lack},
-    {4, code_time_off_cpu}, {5, code_node_share},  {6, code_array_task},
+    {1, code_obstacles},  {2, code_suspensions}, {3, code_energy_lack}, {4, code_time_off_cpu},
+    {5, code_node_share}, {6, code_array_task},  {7, code_use},         {8, code_habits},
 };
 
 static void code_part(struct codec *codec, void *data)

@@ -7,6 +7,7 @@
 #include "schema/record/moment.h"
 #include "schema/record/place.h"
 #include "schema/record/readings.h"
+#include "schema/record/use.h"
 
 #define PART_SUFFIX ".part"
 
@@ -35,6 +36,7 @@ struct part_rank {
     int64_t since_ns;  // when the wait or the work that it ended in began; 0 if unknown
     uint32_t place;    // where it was last seen: 1 + an index into the piece's places; 0 if unknown
     uint32_t slot;     // on its board
+    uint32_t habits;   // a hash of its executable and of the calls that it often made; 0 if none
     int64_t suspended_ns; // after MPI_Init; the times above leave it out
     int64_t queued_ns;    // its main thread waited for a CPU, after MPI_Init; 0 if unknown
 };
@@ -99,8 +101,10 @@ struct part {
     int64_t closed_ns;
     int64_t clock_error_ns;    // how far this node's clock may be from the true time
     bool cut_short;            // slurmstepd died, so closed_ns is only when it was last seen
+    bool unprofiled;           // it had no board
     uint32_t unrecorded_ranks; // they entered MPI_Init but are in no piece
     struct readings readings;
+    struct use use;
     GArray *pieces; // struct piece
     struct obstacles obstacles;
     bool predates_sections; // so its obstacles and suspensions are unknown

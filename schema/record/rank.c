@@ -106,6 +106,18 @@ static void add_timers(const struct slot *slot, int64_t last_ns, struct part_ran
         add_call(slot, call, last_ns, running_ns, rank, &calls[call]);
 }
 
+static uint32_t habits_of(const struct slot *slot)
+{
+    enum { OFTEN = 20 };
+    uint64_t hash = 0;
+    for (enum call call = 0; call < CALL_COUNT; call++)
+        if (slot->timers[call].count >= OFTEN || slot->other_threads[call].count >= OFTEN)
+            hash = scramble(hash + call + 1);
+    for (size_t i = 0; hash && i < sizeof slot->executable && slot->executable[i]; i++)
+        hash = scramble(hash + (uint8_t)slot->executable[i]);
+    return (uint32_t)hash;
+}
+
 bool rank_complete(struct slot *slot, unsigned level, struct part_rank *rank,
                    struct part_call calls[CALL_COUNT])
 {
@@ -123,6 +135,7 @@ bool rank_complete(struct slot *slot, unsigned level, struct part_rank *rank,
 
     rank->queued_ns = CLAMP(slot->queued_ns, 0, rank->ended_ns - rank->ready_ns);
     rank->last_call = call_name(slot->call);
+    rank->habits = habits_of(slot);
     if (waiting)
         rank->end = RANK_ENDED_WAITING;
     else

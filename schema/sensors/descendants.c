@@ -1,27 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema/sensors/descendants.h"
 
-enum { MOST_MEMBERS = 16 * 1024, MOST_DEPTH = 64 };
+#include "schema/sensors/proc.h"
 
-static char *read_proc(struct sysfs *sysfs, pid_t pid, const char *file)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, file);
-    return sysfs_text(sysfs, path);
-}
+enum { MOST_MEMBERS = 16 * 1024, MOST_DEPTH = 64 };
 
 // As ps shows it; 0 if the process has ended.
 static char state_letter(struct sysfs *sysfs, pid_t pid)
 {
-    g_autofree char *text = read_proc(sysfs, pid, "stat");
-    const char *after_name = text ? strrchr(text, ')') : NULL;
-    if (!after_name || strlen(after_name) < strlen(") S"))
-        return 0;
-    if (after_name[2] != 'Z' && after_name[2] != 'X')
-        return after_name[2];
+    struct proc_stat stat = proc_stat(sysfs, pid);
+    if (stat.state != 'Z' && stat.state != 'X')
+        return stat.state;
     // Its first thread may have left the others at work.
-    g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
-    g_autoptr(GPtrArray) threads = sysfs_list(sysfs, tasks);
-    return threads->len > 1 ? 'R' : 0;
+    return stat.threads > 1 ? 'R' : 0;
 }
 
 // A line of /proc/PID/cgroup is "0::PATH" for version 2, and "N:freezer:PATH" for version 1.
@@ -29,7 +20,8 @@ static bool is_frozen(struct sysfs *sysfs, pid_t pid)
 {
     static const char *const kinds[][4] = {{":freezer:", "freezer", "freezer.state", "FROZEN"},
                                            {"0::", "", "cgroup.events", "frozen 1"}};
-    g_autofree char *groups = read_proc(sysfs, pid, "cgroup");
+    g_autofree char *file = g_strdup_printf("/proc/%d/cgroup", pid);
+    g_autofree char *groups = sysfs_text(sysfs, file);
     for (size_t i = 0; groups && i < G_N_ELEMENTS(kinds); i++) {
         const char *line = strstr(groups, kinds[i][0]);
         if (!line)

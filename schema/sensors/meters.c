@@ -18,7 +18,7 @@ struct pace {
     int64_t cost_ns; // of a reading, smoothed
 };
 
-// These two belong to their threads, which may outlive the configuration.
+// These three belong to their threads, which may outlive the configuration.
 struct sensor_device {
     enum sensor_id id;
     char *sysfs_root;
@@ -35,6 +35,14 @@ struct port_device {
     bool owes_whole; // a whole reading was asked for, and has not succeeded yet
 };
 
+struct gpu_device {
+    char *sysfs_root;
+    char *nvml_library;
+    struct pace pace;
+    struct gpus *gpus;
+    int64_t read_ns; // when it last answered; 0 if it did not
+};
+
 // A sensor's latest power, over at least LEAST_WINDOW_NS.
 struct gauge {
     struct sensor_facts facts;
@@ -49,6 +57,7 @@ struct meters {
     bool simulated;
     struct poller *sensors[SENSOR_COUNT];
     struct poller *ports;
+    struct poller *gpus;
     struct gauge gauges[SENSOR_COUNT];
 };
 
@@ -120,6 +129,41 @@ static void close_ports(void *data)
     g_free(data);
 }
 
+// A GPU tells of the last second at most, so a reading after a long silence stands for no more.
+static int64_t read_gpus(void *data, bool poked, GArray *readings)
+{
+    struct gpu_device *device = data;
+    if (!device->gpus)
+        device->gpus = gpus_open(device->sysfs_root, device->nvml_library);
+    if (!device->gpus)
+        return SEARCH_PERIOD_NS;
+    int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    struct gpu_reading reading = {device->read_ns, .to_ns = clock_ns(CLOCK_MONOTONIC)};
+    bool read = gpus_read(device->gpus, &reading);
+    if (read && reading.to_ns - reading.from_ns < device->pace.sample_ns + MOST_STRETCHED_PERIOD_NS)
+        g_array_append_val(readings, reading);
+    device->read_ns = read ? reading.to_ns : 0;
+    return next_wait_ns(&device->pace, poked, cpu_ns);
+}
+
+static void close_gpus(void *data)
+{
+    struct gpu_device *device = data;
+    g_clear_pointer(&device->gpus, gpus_close);
+    g_free(device->sysfs_root);
+    g_free(device->nvml_library);
+    g_free(device);
+}
+
+static struct poller *start_gpus(const struct config *config, struct pace pace)
+{
+    struct gpu_device *device = g_new(struct gpu_device, 1);
+    *device = (struct gpu_device){g_strdup(config->node.sysfs_root),
+                                  g_strdup(config->node.nvml_library), .pace = pace};
+    return poller_start(
+        (struct polled){device, read_gpus, close_gpus, sizeof(struct gpu_reading), NULL});
+}
+
 struct meters *meters_start(const struct config *config, bool energy,
                             const struct sample resumed[SENSOR_COUNT])
 {
@@ -136,6 +180,7 @@ struct meters *meters_start(const struct config *config, bool energy,
         meters->sensors[id] = poller_start(
             (struct polled){device, read_sensor, close_sensor, sizeof(struct meter_reading), NULL});
     }
+    meters->gpus = energy ? start_gpus(config, pace) : NULL;
     struct port_device *device = g_new(struct port_device, 1);
     *device = (struct port_device){pace, .ports = ports_new(config->node.sysfs_root)};
     meters->ports = poller_start((struct polled){device, read_ports, close_ports,
@@ -147,6 +192,7 @@ void meters_stop(struct meters *meters)
 {
     for (int id = 0; id < SENSOR_COUNT; id++)
         g_clear_pointer(&meters->sensors[id], poller_stop);
+    g_clear_pointer(&meters->gpus, poller_stop);
     poller_stop(meters->ports);
     g_free(meters);
 }
@@ -176,6 +222,7 @@ static void move_gauge(struct gauge *gauge, const struct meter_reading *reading)
 struct meter_batch meters_take(struct meters *meters)
 {
     struct meter_batch batch = {0};
+    batch.gpus = meters->gpus ? poller_take(meters->gpus, &(int64_t){0}) : NULL;
     batch.ports = poller_take(meters->ports, &batch.answered_ns);
     for (int id = 0; id < SENSOR_COUNT && meters->sensors[id]; id++) {
         int64_t answered_ns = 0;
@@ -192,6 +239,7 @@ void meter_batch_clear(struct meter_batch *batch)
     for (int id = 0; id < SENSOR_COUNT; id++)
         g_clear_pointer(&batch->energy[id], g_array_unref);
     g_clear_pointer(&batch->ports, g_array_unref);
+    g_clear_pointer(&batch->gpus, g_array_unref);
 }
 
 double meters_watts(const struct meters *meters, enum sensor_id id)

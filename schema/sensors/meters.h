@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// All of a node's energy sensors and ports, each read on a thread of its own.
+// All of a node's energy sensors, ports and GPUs, each read on a thread of its own.
 #pragma once
 
 #include "schema/base/config.h"
+#include "schema/sensors/gpus.h"
 #include "schema/sensors/ports.h"
 #include "schema/sensors/sensor.h"
 
@@ -17,6 +18,7 @@ struct meter_reading {
 struct meter_batch {
     GArray *energy[SENSOR_COUNT]; // struct meter_reading
     GArray *ports;                // struct port_reading
+    GArray *gpus;                 // struct gpu_reading
     int64_t answered_ns;          // every meter has made a poked reading that began after this
 };
 

@@ -1,35 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// NVIDIA's GPUs, through their library if it is installed. Volta and later count millijoules; older
-// ones give milliwatts. Each function returns 0 for success.
+// Also the sensor of NVIDIA's GPUs. Volta and later count millijoules; older ones give milliwatts.
+#include "schema/sensors/nvml.h"
+
 #include <dlfcn.h>
 
 #include "schema/sensors/driver.h"
 
-struct nvml {
-    void *library;
-    bool started;
-    int (*init)(void);
-    int (*shutdown)(void);
-    int (*count)(unsigned *count);
-    int (*handle)(unsigned index, void **gpu);
-    int (*energy)(void *gpu, unsigned long long *millijoules);
-    int (*power)(void *gpu, unsigned *milliwatts);
-};
-
-static bool load(struct nvml *nvml, const char *library)
+bool nvml_load(struct nvml *nvml, const char *library)
 {
     // The library starts threads, so its code must stay.
-    nvml->library = library[0] ? dlopen(library, RTLD_NOW | RTLD_NODELETE) : NULL;
+    *nvml = (struct nvml){.library = library[0] ? dlopen(library, RTLD_NOW | RTLD_NODELETE) : NULL};
     if (!nvml->library)
         return false;
-    nvml->init = dlsym(nvml->library, "nvmlInit_v2");
+    int (*init)(void) = dlsym(nvml->library, "nvmlInit_v2");
+    int (*count)(unsigned *) = dlsym(nvml->library, "nvmlDeviceGetCount_v2");
     nvml->shutdown = dlsym(nvml->library, "nvmlShutdown");
-    nvml->count = dlsym(nvml->library, "nvmlDeviceGetCount_v2");
     nvml->handle = dlsym(nvml->library, "nvmlDeviceGetHandleByIndex_v2");
     nvml->energy = dlsym(nvml->library, "nvmlDeviceGetTotalEnergyConsumption");
     nvml->power = dlsym(nvml->library, "nvmlDeviceGetPowerUsage");
-    nvml->started = nvml->init && nvml->count && nvml->handle && nvml->init() == 0;
-    return nvml->started;
+    nvml->utilization = dlsym(nvml->library, "nvmlDeviceGetUtilizationRates");
+    nvml->memory = dlsym(nvml->library, "nvmlDeviceGetMemoryInfo");
+    nvml->processes = dlsym(nvml->library, "nvmlDeviceGetComputeRunningProcesses_v2");
+    nvml->started = init && count && nvml->handle && init() == 0;
+    if (nvml->started && count(&nvml->count) != 0)
+        nvml->count = 0;
+    return nvml->count > 0;
+}
+
+void nvml_unload(struct nvml *nvml)
+{
+    if (nvml->started && nvml->shutdown)
+        nvml->shutdown();
+    if (nvml->library)
+        dlclose(nvml->library);
 }
 
 static bool read_gpu(const struct nvml *nvml, const struct channel *channel, uint64_t *value)
@@ -45,14 +48,12 @@ static bool read_gpu(const struct nvml *nvml, const struct channel *channel, uin
 static bool find(struct device *device)
 {
     struct nvml *nvml = device->own = g_new0(struct nvml, 1);
-    unsigned count = 0;
-    if (!load(nvml, device->nvml_library) || nvml->count(&count) != 0 ||
-        count > SENSOR_MOST_CHANNELS)
+    if (!nvml_load(nvml, device->nvml_library) || nvml->count > SENSOR_MOST_CHANNELS)
         return false;
 
     device->covers = COVERS_GPU;
     device->update_ns = NS_PER_SECOND / 10;
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < nvml->count; i++) {
         struct channel *channel = &device->channels[device->channel_count++];
         channel->scale = 1000;
         if (nvml->handle(i, &channel->handle) != 0)
@@ -61,7 +62,7 @@ static bool find(struct device *device)
         if (!read_gpu(nvml, channel, &(uint64_t){0}))
             return false;
     }
-    return count > 0;
+    return true;
 }
 
 static bool read_gpus(struct device *device, struct sample *sample)
@@ -74,12 +75,8 @@ static bool read_gpus(struct device *device, struct sample *sample)
 
 static void close_device(struct device *device)
 {
-    struct nvml *nvml = device->own;
-    if (nvml->started && nvml->shutdown)
-        nvml->shutdown();
-    if (nvml->library)
-        dlclose(nvml->library);
-    g_free(nvml);
+    nvml_unload(device->own);
+    g_free(device->own);
 }
 
 const struct driver nvml_driver = {"nvml", 3000, find, read_gpus, close_device};

@@ -1,42 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema/sensors/process.h"
 
-#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "schema/abi/clock.h"
-#include "schema/sensors/sysfs.h"
-
-// Fields of /proc/PID/stat, as proc(5) numbers them.
-enum { STAT_STATE = 3, STAT_UTIME = 14, STAT_STIME = 15, STAT_THREADS = 20, STAT_STARTTIME = 22 };
+#include "schema/sensors/proc.h"
 
 enum { MOST_SAMPLED = 8, MOST_CPUS = 4096, CROWDED_QUEUE_PERCENT = 25 };
-
-static bool read_stat(pid_t pid, uid_t uid, char *state, int64_t fields[STAT_STARTTIME + 1])
-{
-    char text[1024] = "";
-    struct stat status;
-    snprintf(text, sizeof text, "/proc/%d/stat", pid);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t size =
-        fstat(fd, &status) == 0 && status.st_uid == uid ? read(fd, text, sizeof text - 1) : 0;
-    close(fd);
-    text[MAX(size, 0)] = '\0';
-
-    char *at = strrchr(text, ')'); // the name before it may hold anything
-    if (!at || strlen(at) < strlen(") S "))
-        return false;
-    *state = at[2];
-    at += 3;
-    for (int field = STAT_STATE + 1; field <= STAT_STARTTIME; field++)
-        fields[field] = g_ascii_strtoll(at, &at, 10);
-    return true;
-}
 
 uint32_t process_namespace(pid_t pid)
 {
@@ -86,18 +58,16 @@ void process_translate(struct live_rank *live_ranks, size_t count)
 bool process_read(const struct slot_head *head, const struct board_owner *owner,
                   struct process *process)
 {
-    char state = 0;
-    int64_t fields[STAT_STARTTIME + 1];
-    if (head->pid <= 0 || !read_stat(head->pid, owner->uid, &state, fields))
+    struct proc_stat stat = head->pid > 0 ? proc_stat(NULL, head->pid) : (struct proc_stat){0};
+    if (!stat.state || stat.uid != owner->uid)
         return false;
-    int64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
     *process = (struct process){
-        .state = state == 'D'                   ? PROCESS_IN_IO
-                 : state == 'T' || state == 't' ? PROCESS_STOPPED
-                                                : PROCESS_LIVE,
-        .age_ns = clock_ns(CLOCK_BOOTTIME) - fields[STAT_STARTTIME] * tick_ns,
-        .cpu_ns = (fields[STAT_UTIME] + fields[STAT_STIME]) * tick_ns,
-        .threads = (uint32_t)fields[STAT_THREADS],
+        .state = proc_is_blocked(stat.state)              ? PROCESS_IN_IO
+                 : stat.state == 'T' || stat.state == 't' ? PROCESS_STOPPED
+                                                          : PROCESS_LIVE,
+        .age_ns = clock_ns(CLOCK_BOOTTIME) - stat.started_ns,
+        .cpu_ns = stat.cpu_ns,
+        .threads = stat.threads,
     };
     int64_t begun_ns = clock_ns(CLOCK_MONOTONIC) + owner->clock_offset_ns - process->age_ns;
     int64_t slack_ns = NS_PER_SECOND / 4;
@@ -132,13 +102,9 @@ static uint32_t node_cpus(void)
 static uint32_t sample_queue(pid_t pid, const struct process *process, uint32_t cpus,
                              struct crowding *crowding)
 {
-    char path[64];
-    char *end = NULL;
-    snprintf(path, sizeof path, "/proc/%d/schedstat", pid);
-    struct sysfs_line line = sysfs_line(NULL, path, NULL);
-    double main_ns = (double)g_ascii_strtoull(line.text, &end, 10);
-    double queued_ns = (double)g_ascii_strtoull(end, NULL, 10);
-    double percent = MIN(100 * queued_ns / (double)MAX(process->age_ns, 1), 100);
+    struct proc_schedule schedule = proc_schedule(pid);
+    double main_ns = (double)schedule.run_ns;
+    double percent = MIN(100 * (double)schedule.queued_ns / (double)MAX(process->age_ns, 1), 100);
 
     // Other jobs' load would slow all threads alike, so it cannot raise this.
     double busy_threads = (double)process->cpu_ns / MAX(main_ns, (double)process->age_ns / 50);

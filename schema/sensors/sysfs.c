@@ -19,6 +19,11 @@ static void note_fault(struct sysfs *sysfs, int cause)
         sysfs->incomplete = true;
 }
 
+void sysfs_note_fault(struct sysfs *sysfs)
+{
+    note_fault(sysfs, errno);
+}
+
 struct sysfs_line sysfs_line(struct sysfs *sysfs, const char *folder, const char *file)
 {
     struct sysfs_line line = {""};
@@ -57,6 +62,14 @@ bool sysfs_number(struct sysfs *sysfs, const char *folder, const char *file, uin
 {
     struct sysfs_line line = sysfs_line(sysfs, folder, file);
     return sysfs_parse(line.text, number);
+}
+
+uint64_t sysfs_field(const char *text, const char *word)
+{
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if ((at == text || at[-1] == '\n') && at[strlen(word)] == ' ')
+            return g_ascii_strtoull(at + strlen(word), NULL, 10);
+    return 0;
 }
 
 GPtrArray *sysfs_list(struct sysfs *sysfs, const char *folder)

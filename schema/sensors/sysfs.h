@@ -16,6 +16,9 @@ struct sysfs_line {
     char text[96];
 };
 
+// After a file could not be opened, with its errno still set.
+void sysfs_note_fault(struct sysfs *sysfs);
+
 // The first line of `folder`/`file`; empty if it cannot be read. `file` may be NULL.
 struct sysfs_line sysfs_line(struct sysfs *sysfs, const char *folder, const char *file);
 
@@ -25,6 +28,9 @@ char *sysfs_text(struct sysfs *sysfs, const char *path);
 // The whole number that starts a line, which may go on after a space.
 bool sysfs_parse(const char *line, uint64_t *number);
 bool sysfs_number(struct sysfs *sysfs, const char *folder, const char *file, uint64_t *number);
+
+// The number after a word that starts a line; 0 if there is none.
+uint64_t sysfs_field(const char *text, const char *word);
 
 // The names in a folder, in order; none if it cannot be read.
 GPtrArray *sysfs_list(struct sysfs *sysfs, const char *folder);

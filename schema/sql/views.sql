@@ -9,7 +9,9 @@ CREATE OR REPLACE SQL SECURITY INVOKER VIEW `{cluster}_steps` AS
 SELECT job_id, id_step, step_het_comp, job_db_inx, uid, user, account, `partition`, job_name,
     step_name, time_start, time_end, nodes, node_hours, node_hours * lost_share AS lost_node_hours,
     status, executable, ranks, elapsed_seconds, lost_seconds, lost_fraction, lost_share,
-    energy_joules, mean_node_watts, energy_simulated
+    energy_joules, mean_node_watts, energy_simulated, application, motif, area, {ledger}
+    ledger_wasted / 3600 AS wasted_core_hours, wasted_node_seconds / 3600 AS wasted_node_hours,
+    wasted_joules / 3.6e6 AS wasted_kwh, {wasted_cost} AS wasted_cost
 FROM (
     SELECT r.*, COALESCE(node_seconds, node_part * GREATEST(0, CASE
         WHEN id_step = -4 THEN 0
@@ -66,7 +68,9 @@ FROM (
                 IF(j.nodes_alloc = 1, IFNULL(LEAST(1,
                     SUBSTRING_INDEX(SUBSTRING(j.tres_alloc, 3), ',', 1) / ({cores})), 1), 1) AS node_part,
                 m.node_seconds, m.status, m.executable, m.ranks, m.elapsed_seconds, m.lost_seconds,
-                m.lost_fraction, m.lost_share, m.energy_joules, m.mean_node_watts, m.energy_simulated
+                m.lost_fraction, m.lost_share, m.energy_joules, m.mean_node_watts, m.energy_simulated,
+                m.application, m.motif, m.area, {ledger_columns}
+                m.ledger_wasted, m.wasted_node_seconds, m.wasted_joules
             FROM `{slurm}`.`{cluster}_step_table` s
             JOIN `{slurm}`.`{cluster}_job_table` j ON j.job_db_inx = s.job_db_inx
             LEFT JOIN `{slurm}`.`{cluster}_assoc_table` a ON a.id_assoc = j.id_assoc

@@ -8,7 +8,7 @@
 
 #define CHECKPOINT_FILE "checkpoint"
 
-enum { CHECKPOINT_VERSION = 1, MOST_BYTES = 1 << 28, NAME_BYTES = 64 };
+enum { CHECKPOINT_VERSION = 2, MOST_BYTES = 1 << 28, NAME_BYTES = 64 };
 
 // The file has this, the samples, and for each step a record, its sums, intervals and ports.
 struct header {
@@ -26,6 +26,7 @@ struct record {
     int64_t held_until_ns;
     uint32_t interval_count;
     uint32_t port_count;
+    struct use_so_far use;
 };
 
 static const struct header *own_header(void)
@@ -54,7 +55,8 @@ static void put_step(GByteArray *bytes, const struct step *step)
                             step->energy.held_ns,
                             step->energy.held_until_ns,
                             intervals->len,
-                            ports ? ports->len : 0};
+                            ports ? ports->len : 0,
+                            step->use.so_far};
     g_strlcpy(record.name, step->name, sizeof record.name);
     for (int id = 0; id < SENSOR_COUNT; id++)
         g_strlcpy(record.sensors[id], sums[id] ? sums[id]->facts.name : "", sizeof *record.sensors);
@@ -76,7 +78,7 @@ bool checkpoint_save(const char *run_dir, const struct sample samples[SENSOR_COU
     put(bytes, samples, SENSOR_COUNT * sizeof *samples);
     guint empty = bytes->len;
     for (; steps; steps = steps->next)
-        if (step_has_board(steps->data))
+        if (step_is_recorded(steps->data))
             put_step(bytes, steps->data);
     if (bytes->len > empty)
         return file_write(path, bytes->data, bytes->len, error);
@@ -118,6 +120,7 @@ static void take_step(struct cursor *cursor, const struct record *record, GHashT
     if (!step || !intervals || !ports)
         return;
     step->seen_ns = record->seen_ns;
+    step->use.so_far = record->use;
     step->energy.held_ns = record->held_ns;
     step->energy.held_until_ns = record->held_until_ns;
     g_array_append_vals(step->suspension.intervals, intervals, record->interval_count);

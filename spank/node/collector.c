@@ -9,6 +9,8 @@
 #include "schema/base/file.h"
 #include "schema/sensors/watts_file.h"
 #include "spank/node/checkpoint.h"
+#include "spank/node/closing_folder.h"
+#include "spank/node/gpu_sharing.h"
 
 // How long a step that has ended waits for a slow meter, and how often it looks.
 #define METER_TIMEOUT_NS (2 * NS_PER_SECOND)
@@ -29,6 +31,9 @@ enum { CHECKPOINTS_PER_QUIET_TIME = 4 };
 #define LEAST_STOP_CHECK_GAP_NS (NS_PER_SECOND / 10)
 enum { STOP_CHECKS_PER_AGE = 25, PERIODS_PER_STOP_CHECK = 300 };
 
+// However many steps start, looks at their use take a bounded part of a core.
+enum { PERIODS_PER_USE_ROUND = 100 };
+
 struct collector {
     const struct config *config;
     struct spool *spool;
@@ -36,11 +41,14 @@ struct collector {
     struct port_reading ports; // the latest
     int watts_fd;
     bool awaiting_meters;
-    bool has_sensor;                    // false while the meters have found no sensor
+    struct node_facts node;
+    struct process_table *processes;
     int64_t settled_ns;                 // it is known which steps ran before this time
     GArray *held[SENSOR_COUNT];         // struct meter_reading, that are not booked yet
     struct sample booked[SENSOR_COUNT]; // the end of the last that was
-    double stop_check_seconds;
+    int64_t stops_due_ns;
+    int64_t use_due_ns;
+    int64_t use_allowed_ns;
     int64_t changed_ns; // a step last came, went or was stopped
     int64_t saved_ns;
     GHashTable *steps; // by their ticket's file name
@@ -67,7 +75,7 @@ static void note_fault(struct collector *collector, GError *fault, int64_t now_n
         g_propagate_error(first(error), fault);
 }
 
-// Says whether a step with a board has begun.
+// Says whether a step that is recorded has begun.
 static bool find_new_steps(struct collector *collector, int64_t now_ns, GError **error)
 {
     const char *run_dir = collector->config->node.run_dir;
@@ -88,7 +96,7 @@ static bool find_new_steps(struct collector *collector, int64_t now_ns, GError *
         if (step)
             g_hash_table_insert(collector->steps, g_strdup(file->d_name), step);
         collector->changed_ns = step ? now_ns : collector->changed_ns;
-        begun |= step && step_has_board(step);
+        begun |= step && step_is_recorded(step);
     }
     closedir(files);
     return begun;
@@ -101,7 +109,8 @@ struct collector *collector_new(const struct config *config, struct spool *spool
         .config = config,
         .spool = spool,
         .watts_fd = -1,
-        .has_sensor = !metered,
+        .node.has_sensor = !metered,
+        .processes = process_table_new(),
         .steps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)step_free),
         .finished = g_array_new(false, false, sizeof(struct consumer)),
     };
@@ -132,6 +141,7 @@ void collector_free(struct collector *collector)
     for (int id = 0; id < SENSOR_COUNT; id++)
         g_array_unref(collector->held[id]);
     g_hash_table_unref(collector->steps);
+    process_table_free(collector->processes);
     g_array_unref(collector->finished);
     g_free(collector);
 }
@@ -150,7 +160,7 @@ static void name_array_tasks(const GList *steps)
     }
 }
 
-// Says whether a step with a board has ended.
+// Says whether a step that is recorded has ended.
 static bool refresh_steps(struct collector *collector, const GList *steps, int64_t now_ns,
                           GError **error)
 {
@@ -162,25 +172,24 @@ static bool refresh_steps(struct collector *collector, const GList *steps, int64
             continue;
         step_refresh(step, now_ns, &collector->ports, &fault);
         note_fault(collector, fault, now_ns, error);
-        ended |= step_ended(step) && step_has_board(step);
+        ended |= step_ended(step) && step_is_recorded(step);
     }
     return ended;
 }
 
-void collector_check_stops(struct collector *collector)
+static void check_stops(struct collector *collector, const GList *steps)
 {
     int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
     int64_t gap_ns = INT64_MAX;
     g_autoptr(GPtrArray) running = g_ptr_array_new();
-    g_autoptr(GList) steps = g_hash_table_get_values(collector->steps);
     for (const GList *item = steps; item; item = item->next) {
         struct step *step = item->data;
         if (step_ended(step))
             continue;
         g_ptr_array_add(running, &step->suspension);
         collector->changed_ns = step->suspension.since_ns ? now_ns : collector->changed_ns;
-        if (step_has_board(step))
+        if (step_is_recorded(step))
             gap_ns = MIN(gap_ns, step->suspension.since_ns
                                      ? LEAST_STOP_CHECK_GAP_NS
                                      : MIN((now_ns - step->energy.from_ns) / STOP_CHECKS_PER_AGE,
@@ -192,13 +201,76 @@ void collector_check_stops(struct collector *collector)
             MIN(collector->settled_ns,
                 suspension_watch_look(running, collector->config->node.sysfs_root, now_ns));
     int64_t cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-    collector->stop_check_seconds =
-        (double)MAX(MAX(gap_ns, LEAST_STOP_CHECK_GAP_NS), PERIODS_PER_STOP_CHECK * cost_ns) / 1e9;
+    gap_ns = MAX(MAX(gap_ns, LEAST_STOP_CHECK_GAP_NS), PERIODS_PER_STOP_CHECK * cost_ns);
+    collector->stops_due_ns = gap_ns == INT64_MAX ? gap_ns : now_ns + gap_ns;
 }
 
-double collector_stop_check_seconds(const struct collector *collector)
+static bool is_sampled(const struct step *step)
 {
-    return collector->stop_check_seconds;
+    return !step_ended(step) && step_is_recorded(step) && step->use.stepd;
+}
+
+static bool find_processes(struct collector *collector, const GList *steps)
+{
+    g_autoptr(GArray) stepds = g_array_new(false, false, sizeof(pid_t));
+    for (; steps; steps = steps->next)
+        g_array_append_val(stepds, ((const struct step *)steps->data)->use.stepd);
+    return process_table_update(collector->processes, stepds);
+}
+
+// A step that is nearly due is looked at too, which saves a waking.
+static void sample_use(struct collector *collector, const GList *steps)
+{
+    int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    bool listed = false;
+    bool allowed = now_ns >= collector->use_allowed_ns;
+    collector->use_due_ns = INT64_MAX;
+    for (const GList *item = steps; item; item = item->next) {
+        struct step *step = item->data;
+        struct use_watch *use = &step->use;
+        if (!is_sampled(step))
+            continue;
+        if (allowed && 4 * (use->due_ns - now_ns) < use->due_ns - use->so_far.looked_ns &&
+            (listed = listed || find_processes(collector, steps)))
+            use_watch_look(use, collector->processes, collector->config->node.sysfs_root,
+                           step->suspension.since_ns != 0, now_ns);
+        collector->use_due_ns = MIN(collector->use_due_ns, use->due_ns);
+    }
+    if (listed)
+        collector->use_allowed_ns =
+            now_ns + PERIODS_PER_USE_ROUND * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
+    collector->use_due_ns = MAX(MAX(collector->use_due_ns, collector->use_allowed_ns),
+                                now_ns + LEAST_STOP_CHECK_GAP_NS / 4);
+}
+
+void collector_look(struct collector *collector)
+{
+    g_autoptr(GList) steps = g_hash_table_get_values(collector->steps);
+    if (clock_ns(CLOCK_MONOTONIC) >= collector->stops_due_ns)
+        check_stops(collector, steps);
+    sample_use(collector, steps);
+}
+
+double collector_look_seconds(const struct collector *collector)
+{
+    int64_t due_ns = MIN(collector->stops_due_ns, collector->use_due_ns);
+    return (double)MAX(due_ns - clock_ns(CLOCK_MONOTONIC), 0) / 1e9;
+}
+
+static void book_gpus(struct collector *collector, const GList *steps, const GArray *readings)
+{
+    EACH(const struct gpu_reading, reading, readings) {
+        bool is_new = false;
+        for (const struct gpu_state *gpu = reading->gpus; gpu < reading->gpus + reading->count;
+             gpu++)
+            for (uint32_t i = 0; i < gpu->process_count; i++)
+                is_new |= !process_table_stepd(collector->processes, gpu->processes[i]);
+        if (is_new && steps)
+            find_processes(collector, steps);
+        gpu_sharing_book(steps, collector->processes, reading);
+        collector->node.gpus = *reading;
+    }
 }
 
 static GPtrArray *consumers_of(struct collector *collector, const GList *steps)
@@ -222,7 +294,7 @@ static bool book_energy(struct collector *collector, const GList *steps,
         GArray *held = collector->held[id];
         if (batch->energy[id])
             g_array_append_vals(held, batch->energy[id]->data, batch->energy[id]->len);
-        collector->has_sensor |= held->len > 0;
+        collector->node.has_sensor |= held->len > 0;
         guint count = 0;
         for (; count < held->len; count++) {
             const struct meter_reading *reading = &g_array_index(held, struct meter_reading, count);
@@ -257,7 +329,9 @@ static void share_readings(struct collector *collector, const GList *steps,
         for (const GList *step = steps; step; step = step->next)
             step_note_ports(step->data, reading);
     }
-    if (booked || (batch->ports && !collector->has_sensor))
+    if (batch->gpus)
+        book_gpus(collector, steps, batch->gpus);
+    if (booked || (batch->ports && !collector->node.has_sensor))
         save_if_due(collector, steps, first(error));
     if (collector->watts_fd < 0 && config->node.publish_watts)
         collector->watts_fd = watts_file_create(config->node.run_dir);
@@ -287,8 +361,20 @@ static void forget_finished(struct collector *collector, int64_t now_ns)
 
 static bool spool_step(const struct collector *collector, struct step *step, GError **error)
 {
-    g_autoptr(GBytes) part = step_record(step, collector->config, collector->has_sensor, error);
+    g_autoptr(GBytes) part = step_record(step, collector->config, &collector->node, error);
     return part && spool_store(collector->spool, step->name, part, error);
+}
+
+// The part of a script whose output is to end with its job's report comes after those of its steps.
+static bool awaits_its_steps(const struct collector *collector, const struct step *script)
+{
+    g_autoptr(GList) steps =
+        script->ticket.closes ? g_hash_table_get_values(collector->steps) : NULL;
+    for (const GList *item = steps; item; item = item->next)
+        if (item->data != script &&
+            ((struct step *)item->data)->ticket.job_id == script->ticket.job_id)
+            return true;
+    return false;
 }
 
 // Returns how many parts it spooled.
@@ -304,15 +390,16 @@ static unsigned finish_steps(struct collector *collector, int64_t answered_ns, i
         struct step *step = value;
         if (!step_ended(step))
             continue;
-        if (step_has_board(step) &&
+        if (step_is_recorded(step) &&
             (is_unsettled(collector, step) ||
-             (answered_ns < step->energy.to_ns && now_ns - step->noticed_ns < METER_TIMEOUT_NS))) {
+             ((answered_ns < step->energy.to_ns || awaits_its_steps(collector, step)) &&
+              now_ns - step->noticed_ns < METER_TIMEOUT_NS))) {
             collector->awaiting_meters = true;
             continue;
         }
-        if (step_has_board(step) && !spool_step(collector, step, first(fault)))
+        if (step_is_recorded(step) && !spool_step(collector, step, first(fault)))
             continue;
-        spooled += step_has_board(step);
+        spooled += step_is_recorded(step);
         consumer_clear(&step->energy);
         g_array_ref(step->energy.suspensions);
         g_array_append_val(collector->finished, step->energy);
@@ -342,10 +429,12 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
         meters_poke(collector->meters);
     g_autoptr(GList) steps = g_hash_table_get_values(collector->steps);
     name_array_tasks(steps);
+    closing_folders_open(steps, collector->config->node.run_dir);
     if (refresh_steps(collector, steps, now_ns, &fault) && collector->meters)
         meters_poke(collector->meters);
     if (collector->meters) {
-        collector_check_stops(collector);
+        check_stops(collector, steps);
+        sample_use(collector, steps);
         share_readings(collector, steps, &batch, &fault);
     }
 

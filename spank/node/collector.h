@@ -16,6 +16,7 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
 // How soon the next pass is due, unless a ticket changes first.
 double collector_due_seconds(const struct collector *collector);
 
-// Between passes: looks for jobs that were suspended or resumed; and how soon to look again.
-void collector_check_stops(struct collector *collector);
-double collector_stop_check_seconds(const struct collector *collector);
+// Between passes: looks at the steps' processes, for their use and for suspensions, as far as that
+// is due; and how soon to look again.
+void collector_look(struct collector *collector);
+double collector_look_seconds(const struct collector *collector);

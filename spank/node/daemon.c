@@ -38,14 +38,14 @@ static bool sleep_until_due(int signals, int watcher, struct collector *collecto
     gint64 due_us = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
     for (gint64 left_us; (left_us = due_us - g_get_monotonic_time()) > 0;) {
         struct pollfd sources[] = {{signals, POLLIN, 0}, {watcher, POLLIN, 0}};
-        double stop_check_us = collector_stop_check_seconds(collector) * G_USEC_PER_SEC;
-        bool checking = stop_check_us < (double)left_us;
-        int wait_ms = (int)((checking ? (gint64)stop_check_us : left_us) / 1000 + 1);
+        double look_us = collector_look_seconds(collector) * G_USEC_PER_SEC;
+        bool looking = look_us < (double)left_us;
+        int wait_ms = (int)((looking ? (gint64)look_us : left_us) / 1000 + 1);
         int ready = poll(sources, G_N_ELEMENTS(sources), wait_ms);
         if (ready < 0) // as when the limit on descriptors is below their number
             g_usleep((gulong)MIN(wait_ms, RETRY_MS) * 1000);
-        if (ready == 0 && checking)
-            collector_check_stops(collector);
+        if (ready == 0 && looking)
+            collector_look(collector);
         if (sources[0].revents)
             return false;
         if (sources[1].revents && tickets_changed(watcher))

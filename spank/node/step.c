@@ -10,6 +10,8 @@
 #include "schema/base/clock_error.h"
 #include "schema/base/file.h"
 #include "schema/record/board_reader.h"
+#include "spank/node/closing_folder.h"
+#include "spank/node/gpu_sharing.h"
 #include "spank/node/user_copy.h"
 
 enum { MOST_COPY_FAILURES = 30 };
@@ -64,7 +66,7 @@ struct step *step_open(const struct config *config, const char *ticket_file, GEr
         .job_id = ticket->job_id,
         .cpus = ticket->probe ? 0 : MAX(ticket->cpus, 1),
         .script = ticket->step_id < 0,
-        .measured = step_has_board(step),
+        .measured = step_is_recorded(step),
         .from_ns = ticket->opened_ns - ticket->clock_offset_ns,
         .to_ns = INT64_MAX,
         .job_cores = ticket->job_cores,
@@ -76,6 +78,9 @@ struct step *step_open(const struct config *config, const char *ticket_file, GEr
         .looked_ns = step->energy.from_ns,
         .intervals = step->energy.suspensions,
     };
+    step->use = (struct use_watch){.so_far.looked_ns = step->energy.from_ns,
+                                   .stepd = step->suspension.stepd,
+                                   .from_ns = step->energy.from_ns};
     return step;
 }
 
@@ -84,9 +89,11 @@ void step_free(struct step *step)
     g_free(step->name);
     g_free(step->ticket_path);
     g_free(step->board_path);
+    g_free(step->closing_folder);
     g_free(step->gone_ns);
     g_clear_pointer(&step->watch, watch_free);
     consumer_clear(&step->energy);
+    cgroup_clear(&step->use.cgroup);
     g_clear_pointer(&step->energy.suspensions, g_array_unref);
     port_reading_clear(&step->first_ports);
     port_reading_clear(&step->last_ports);
@@ -101,6 +108,11 @@ bool step_ended(const struct step *step)
 bool step_has_board(const struct step *step)
 {
     return step->ticket.slot_count > 0;
+}
+
+bool step_is_recorded(const struct step *step)
+{
+    return step_has_board(step) || !step->ticket.probe;
 }
 
 void step_note_ports(struct step *step, const struct port_reading *reading)
@@ -247,6 +259,26 @@ static void add_readings(struct step *step, const struct config *config, struct 
         ports_subtract(&step->first_ports, &step->last_ports, part->readings.ports, part->strings);
 }
 
+static void add_use(const struct step *step, const struct config *config,
+                    const struct node_facts *node, struct part *part)
+{
+    part->use = use_watch_finish(&step->use, &step->ticket, step->energy.to_ns);
+    gpu_sharing_finish(step, &node->gpus, &part->use);
+    part->use.known |= config->node.simulated_sensors ? USE_SIMULATED : 0;
+}
+
+static void name_blocked_rank(const struct step *step, int board, struct part *part)
+{
+    EACH(const struct piece, piece, part->pieces) {
+        EACH(const struct part_rank, rank, piece->ranks) {
+            struct slot_head head;
+            if (pread(board, &head, sizeof head, slot_offset(rank->slot)) == sizeof head &&
+                head.pid == step->use.so_far.most_blocked_pid)
+                part->use.most_blocked_rank = rank->rank + 1;
+        }
+    }
+}
+
 // False while it is worth holding the step back to try again.
 static bool start_user_copy(struct step *step, const struct config *config, struct part *part,
                             int board, GError **error)
@@ -255,6 +287,7 @@ static bool start_user_copy(struct step *step, const struct config *config, stru
     struct part_energy energy = part->readings.energy;
     if (!config->node.publish_watts)
         part->readings.energy = (struct part_energy){.source = "", .lack = LACK_PUBLISHED};
+    closing_folder_add(step, part);
     step->copied = step->copied || user_copy_start(&step->ticket, part, board, &fault);
     part->readings.energy = energy;
     if (fault && ++step->copy_failures < MOST_COPY_FAILURES)
@@ -265,14 +298,17 @@ static bool start_user_copy(struct step *step, const struct config *config, stru
     return true;
 }
 
-GBytes *step_record(struct step *step, const struct config *config, bool has_sensor, GError **error)
+GBytes *step_record(struct step *step, const struct config *config, const struct node_facts *node,
+                    GError **error)
 {
     g_autoptr(Part) part = part_of_ticket(&step->ticket, config);
     part->cut_short = step->cut_short;
+    part->unprofiled = !step_has_board(step);
     part->array_job_id = step->array_job_id;
     part->array_task = step->array_task;
     add_readings(step, config, part);
-    if (!has_sensor && part->readings.energy.lack == LACK_READINGS &&
+    add_use(step, config, node, part);
+    if (!node->has_sensor && part->readings.energy.lack == LACK_READINGS &&
         part->readings.energy.covered_ns == 0)
         part->readings.energy.lack = LACK_SENSOR;
 
@@ -283,6 +319,7 @@ GBytes *step_record(struct step *step, const struct config *config, bool has_sen
     }
     uint32_t claimed = board_claimed(fd);
     board_read(fd, step->ticket.slot_count, step->gone_ns, part);
+    name_blocked_rank(step, fd, part);
     watch_finish(step->watch, fd, part->closed_ns, &part->readings);
     bool copied = start_user_copy(step, config, part, fd, error);
     part_drop_activity(part);

@@ -4,14 +4,17 @@
 
 #include "schema/abi/ticket.h"
 #include "schema/base/config.h"
+#include "schema/sensors/gpus.h"
 #include "schema/sensors/watch.h"
 #include "spank/node/energy_sharing.h"
 #include "spank/node/suspension_watch.h"
+#include "spank/node/use_watch.h"
 
 struct step {
     char *name; // of its files, less their suffix
     char *ticket_path;
     char *board_path;
+    char *closing_folder; // of its job; or NULL
     struct ticket ticket;
     uint32_t array_job_id; // from its job's batch step, if that is on this node
     uint32_t array_task;
@@ -25,6 +28,7 @@ struct step {
     struct watch *watch;
     struct suspension_watch suspension;
     struct consumer energy;
+    struct use_watch use;
     struct port_reading first_ports; // the first whole readings after its start and after its end
     struct port_reading last_ports;
 };
@@ -48,9 +52,17 @@ void step_note_ports(struct step *step, const struct port_reading *reading);
 bool step_ended(const struct step *step);
 bool step_has_board(const struct step *step);
 
-// The encoded part of a step that has a board and has ended. `has_sensor` is false if the node is
-// known to have no sensor.
-GBytes *step_record(struct step *step, const struct config *config, bool has_sensor,
+// All are but the probes of `workviz top`.
+bool step_is_recorded(const struct step *step);
+
+// What the meters tell of the node.
+struct node_facts {
+    bool has_sensor;         // false if it is known to have none
+    struct gpu_reading gpus; // the latest; zeroed if there is none
+};
+
+// The encoded part of a step that is recorded and has ended.
+GBytes *step_record(struct step *step, const struct config *config, const struct node_facts *node,
                     GError **error);
 
 void step_remove_files(const struct step *step);

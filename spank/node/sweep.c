@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include "schema/abi/board.h"
+#include "schema/abi/closing.h"
 #include "schema/abi/drops.h"
 #include "schema/base/file.h"
+#include "spank/node/closing_folder.h"
 #include "spank/node/step.h"
 
 enum {
@@ -79,6 +81,12 @@ void sweep_node(const struct config *config)
     for (unsigned lost = remove_stale(run_dir, TICKET_SUFFIX, is_stale_ticket); lost > 0; lost--)
         drops_add(run_dir);
     remove_stale(run_dir, BOARD_SUFFIX, is_stale_board);
+    g_autoptr(GDir) files = g_dir_open(run_dir, 0, NULL);
+    for (const char *file; files && (file = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(run_dir, file, NULL);
+        if (g_str_has_suffix(file, CLOSING_SUFFIX))
+            closing_folder_sweep(path);
+    }
     remove_stale(config->node.spool_dir, FILE_DRAFT_SUFFIX, NULL);
     remove_stale(config->node.spool_dir, SPOOL_ASIDE_SUFFIX, is_stale_aside);
 }

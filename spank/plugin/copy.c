@@ -138,14 +138,3 @@ bool copy_read_order(spank_t spank, uint32_t job_id, int32_t step_id, struct cop
         snprintf(order->name + used, sizeof order->name - used, "@%u_%u", array_id, task);
     return true;
 }
-
-void copy_add_to_ticket(spank_t spank, struct ticket *ticket)
-{
-    gid_t *groups = NULL;
-    int count = 0;
-    if (!copy_read_order(spank, ticket->job_id, ticket->step_id, &ticket->copy) ||
-        spank_get_item(spank, S_JOB_SUPPLEMENTARY_GIDS, &groups, &count) != ESPANK_SUCCESS)
-        return;
-    for (int i = 0; groups && i < count && i < TICKET_MOST_GROUPS; i++)
-        ticket->groups[ticket->group_count++] = groups[i];
-}

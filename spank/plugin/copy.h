@@ -10,9 +10,6 @@
 // the copy and move it.
 void copy_announce(spank_t spank, unsigned awaited_seconds);
 
-// The order that was announced, for one step. False, with no name, if there is to be no copy.
+// The order that was announced, for one step. False, with no name, if there is to be no copy. No
+// path is touched here: workviz-node opens them, as the user.
 bool copy_read_order(spank_t spank, uint32_t job_id, int32_t step_id, struct copy_order *order);
-
-// On a node: puts the order in a ticket that names its step, with the user's groups. No path is
-// touched here; workviz-node opens them, as the user.
-void copy_add_to_ticket(spank_t spank, struct ticket *ticket);

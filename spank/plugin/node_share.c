@@ -42,6 +42,7 @@ void node_share_note(spank_t spank, struct ticket *ticket)
         ticket->job_cores = count_listed(cores);
     ticket->job_nodes = leading_number(spank, "SLURM_JOB_NUM_NODES");
     ticket->job_cpus = leading_number(spank, "SLURM_JOB_CPUS_PER_NODE");
+    ticket->gpus = leading_number(spank, "SLURM_GPUS_ON_NODE");
     // A job submitted from an array's task inherits its variables, which Slurm takes for other
     // steps.
     if (ticket->step_id == STEP_BATCH &&

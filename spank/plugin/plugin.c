@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The SPANK callbacks, which only route by context. On a node they run as root inside slurmstepd,
 // where a failure could drain the node, so every one of them returns success whatever happens.
+#include "spank/plugin/closing.h"
 #include "spank/plugin/copy.h"
 #include "spank/plugin/local.h"
 #include "spank/plugin/options.h"
@@ -40,6 +41,12 @@ CALLBACK(local_user_init)
 CALLBACK(task_init)
 {
     remote_task(spank);
+    return ESPANK_SUCCESS;
+}
+
+CALLBACK(task_exit)
+{
+    closing_note_exit(spank);
     return ESPANK_SUCCESS;
 }
 

@@ -8,6 +8,7 @@
 #include "schema/abi/node_path.h"
 #include "schema/abi/obstacle.h"
 #include "schema/abi/preload.h"
+#include "spank/plugin/closing.h"
 #include "spank/plugin/copy.h"
 #include "spank/plugin/environment.h"
 #include "spank/plugin/node_share.h"
@@ -48,6 +49,16 @@ static bool identify_step(spank_t spank, struct ticket *ticket)
     return known;
 }
 
+static void note_groups(spank_t spank, struct ticket *ticket)
+{
+    gid_t *groups = NULL;
+    int count = 0;
+    if (spank_get_item(spank, S_JOB_SUPPLEMENTARY_GIDS, &groups, &count) != ESPANK_SUCCESS)
+        return;
+    for (int i = 0; groups && i < count && i < TICKET_MOST_GROUPS; i++)
+        ticket->groups[ticket->group_count++] = groups[i];
+}
+
 static enum mode site_mode(spank_t spank, const struct settings *settings)
 {
     char **argv = NULL;
@@ -77,6 +88,8 @@ static bool plan_step(spank_t spank, const struct settings *settings)
     if (mode == MODE_INVALID)
         slurm_info(NOT_PROFILED "WORKVIZ must be " MODE_WORDS);
     node_share_note(spank, ticket);
+    closing_plan(spank, settings, asked, ticket);
+    note_groups(spank, ticket);
     if (!wanted)
         return true;
     if (access(settings->shim, R_OK) != 0) {
@@ -86,7 +99,7 @@ static bool plan_step(spank_t spank, const struct settings *settings)
 
     ticket->slot_count = board_slots_for(ticket->cpus);
     if (asked != MODE_UNSET)
-        copy_add_to_ticket(spank, ticket);
+        copy_read_order(spank, ticket->job_id, ticket->step_id, &ticket->copy);
     files.event_cap = mode == MODE_TRACE && ticket->copy.name[0] ? options.event_cap : 0;
     return true;
 }
@@ -138,5 +151,8 @@ void remote_task(spank_t spank)
 
 void remote_close(void)
 {
+    bool was_open = files.ticket_fd >= 0;
     step_files_close(&files);
+    if (was_open)
+        closing_write(&files);
 }

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -122,6 +123,18 @@ failed:
     return cause;
 }
 
+static struct waited_use waited_use(void)
+{
+    enum { BLOCK_BYTES = 512 };
+    struct rusage used = {0};
+    getrusage(RUSAGE_CHILDREN, &used);
+    return (struct waited_use){(used.ru_utime.tv_sec + used.ru_stime.tv_sec) * NS_PER_SECOND +
+                                   (used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1000,
+                               (uint64_t)used.ru_inblock * BLOCK_BYTES,
+                               (uint64_t)used.ru_oublock * BLOCK_BYTES,
+                               (uint64_t)used.ru_maxrss * 1024};
+}
+
 void step_files_close(struct step_files *files)
 {
     struct ticket *ticket = &files->ticket;
@@ -130,6 +143,7 @@ void step_files_close(struct step_files *files)
 
     ticket->closed_ns = clock_ns(CLOCK_MONOTONIC) + ticket->clock_offset_ns;
     ticket->clock_step_ns = clock_offset_ns() - ticket->clock_offset_ns;
+    ticket->waited = waited_use();
     // Should this fail, workviz-node finds the lock gone and reports the step as cut short.
     write_start(files->ticket_fd, ticket, sizeof *ticket);
     close(files->ticket_fd);

@@ -15,7 +15,7 @@ for port in "$sandbox"/var/n2/sys/class/infiniband/mlx5_{0,1}/ports/1; do
     echo '4: ACTIVE' >"$port/state"
     echo 0 | tee "$port"/counters/{port_{xmit,rcv}_{data,packets},symbol_error,link_downed} >/dev/null
 done
-sed -i "/^node:/a\\  nvml_library: $work/nvml.so" "$WORKVIZ_CONF"
+sed -i "s|nvml_library:.*|nvml_library: $work/nvml.so|" "$WORKVIZ_CONF"
 "$top/etc/sandbox" stop "$sandbox" workviz-node-n2
 "$top/etc/sandbox" start "$sandbox" workviz-node-n2
 daemon=$(cat "$sandbox/run/workviz-node-n2.pid")

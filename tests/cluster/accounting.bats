@@ -140,8 +140,8 @@ parts_of_job() {
 
 @test "a part whose row names another step is set aside" {
     batch -w n1 <<<'srun --workviz --workviz-wait=0 --mpi=none true; srun --mpi=none true'
-    eventually parts_of_job new 1
-    sql "UPDATE part SET step_id = 1 WHERE job_id = $job"
+    eventually parts_of_job new 3
+    sql "DELETE FROM part WHERE job_id = $job AND step_id != 0; UPDATE part SET step_id = 1 WHERE job_id = $job"
     summarise
     holds '.steps[1] | .status == "partial" and (.reason | contains("not of the step that its row names"))'
     parts_of_job aside 1

@@ -36,8 +36,10 @@ server_state() {
 }
 
 as_in_schema_2() {
-    sql "USE trial; DROP TABLE cluster_account, merge_lock; ALTER TABLE summary DROP node_seconds, DROP stalled_share,
-        DROP waiting_share, DROP mpi_io_share, DROP working_share;
+    local later
+    later=$(sql "SELECT GROUP_CONCAT('DROP ', column_name) FROM information_schema.columns
+        WHERE table_schema = 'trial' AND table_name = 'summary' AND ordinal_position > 23")
+    sql "USE trial; DROP TABLE cluster_account, merge_lock; ALTER TABLE summary $later;
          DELETE FROM migration WHERE version > 2"
 }
 

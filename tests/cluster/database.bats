@@ -67,9 +67,9 @@ examples_in() {
     service start workviz-node-n1
 
     summarise
-    sql_gives "SELECT cluster FROM part WHERE job_id = $job" other
+    sql_gives "SELECT DISTINCT cluster FROM part WHERE job_id = $job" other
     workviz merge --config "$other"
-    sql_gives "SELECT cluster, account = 'abroad' FROM summary WHERE job_id = $job ORDER BY 1" $'other\t1\nsandbox\t0'
+    sql_gives "SELECT cluster, account = 'abroad' FROM summary WHERE job_id = $job AND id_step = 0 ORDER BY 1" $'other\t1\nsandbox\t0'
     sql_gives "SELECT account, ranks FROM other_measured_steps" $'abroad\t2'
     [[ $(sacct -nPX -M other -j "$job" -o AdminComment) == workviz:1* ]]
     json=$(workviz report --by account --format json --config "$other")

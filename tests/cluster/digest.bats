@@ -22,6 +22,8 @@ setup_file() {
 srun sh -c 'exit 3'
 true
 EOF
+    # So that of the jobs that are not profiled, none is long enough for a digest.
+    sed -i 's/least_seconds: 2/least_seconds: 300/' "$WORKVIZ_CONF"
     plain=$(sbatch --parsable -A d01 -o /dev/null -N2 -n4 --wrap 'srun --workviz imbalanced fixed 2 1')
     theirs=$(sbatch --parsable -o /dev/null -J theirs "$script")
     array=$(sbatch --parsable -o /dev/null -J array --array 1-3 "$script")
@@ -31,7 +33,9 @@ EOF
         eventually job_ended "$job"
     done
     eventually accounting_is_complete
-    eventually digests_written "$plain" 4
+    eventually digests_written "$plain" 14
+    due_again "" # with the script too, which may have been merged after the digest was written
+    workviz merge
 }
 
 teardown() {
@@ -39,6 +43,7 @@ teardown() {
 }
 
 teardown_file() {
+    sed -i 's/least_seconds: 300/least_seconds: 2/' "$WORKVIZ_CONF"
     sed -i '/^PrivateData/d' "$SANDBOX/etc/slurmdbd.conf"
     service stop slurmdbd
     service start slurmdbd
@@ -48,11 +53,11 @@ teardown_file() {
 due_again() {
     sql "UPDATE slurm_acct_db.sandbox_job_table SET admin_comment = '$1', system_comment = NULL WHERE id_job = $plain;
          INSERT INTO digest_due (cluster, job_id, job_db_inx)
-         SELECT cluster, job_id, job_db_inx FROM summary WHERE job_id = $plain"
+         SELECT DISTINCT cluster, job_id, job_db_inx FROM summary WHERE job_id = $plain"
 }
 
 @test "sacct shows the digest, and a user without the password gets the job's figures from it" {
-    [[ $(comment_of "$plain") =~ ^workviz:1\ lost=[0-9.]+%\ 0=[0-9.,e+-]+$ ]]
+    [[ $(comment_of "$plain") =~ ^workviz:1\ lost=[0-9.]+%\ 0=[0-9.,e+-]+\ batch=[0-9.,e+-]+$ ]]
     needs_users
     json=$(jq -s 'map(.steps[0])' <(workviz job "$plain" --format json) <(as "$alice" workviz job "$plain" --format json))
     holds '.[1] | .status == "complete" and .ranks == 4 and .culprits[0].rank == 2 and .energy_simulated'
@@ -66,8 +71,8 @@ due_again() {
 
 @test "another tool's text, siblings and the derived exit code are left alone" {
     [[ $(comment_of "$theirs") == JS1:theirs ]]
-    [[ $(comment_of "${array}_3") == "workviz:1 0=2,"* ]]
-    [[ $(comment_of "$het+0") == "workviz:1 0=2,"* ]]
+    [[ $(comment_of "${array}_3") == "workviz:1"*" 0=2,"* ]]
+    [[ $(comment_of "$het+0") == "workviz:1"*" 0=2,"* ]]
     sql_gives "SELECT COUNT(*) FROM slurm_acct_db.sandbox_job_table WHERE IFNULL(admin_comment, '') = ''
                AND (id_array_job = $array OR het_job_id = $het)" 3
     [[ $(sacct -nPX -j "$array" -o DerivedExitCode | sort -u) == 3:0 ]]

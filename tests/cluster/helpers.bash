@@ -46,10 +46,20 @@ has_restarted() {
     false
 }
 
-# batch OPTION... <SCRIPT: runs a batch job to its end. Sets $job; its output is in batch.out.
+# batch OPTION... <SCRIPT: runs a batch job to its end, and sets $job. Its own output is in batch.out,
+# and the report that --workviz adds to that is in batch.report.
 batch() {
     job=$({ echo '#!/bin/bash' && cat; } | sbatch --parsable -o batch.out "$@")
     eventually job_ended "$job"
+    split_report batch.out
+}
+
+# An empty line comes before the report.
+split_report() {
+    local line
+    line=$(grep -sn -m1 -x -- '--- workviz ---' "$1") || return 0
+    tail -n "+${line%%:*}" "$1" >batch.report
+    sed -i "$((${line%%:*} - 1)),\$d" "$1"
 }
 
 # Slurm's rows lag behind its jobs by a few seconds.
@@ -59,10 +69,11 @@ accounting_is_complete() {
 }
 
 has_summaries() {
-    workviz merge && (($(sql "SELECT COUNT(*) FROM summary WHERE job_id = $1") >= $2))
+    workviz merge && (($(sql "SELECT COUNT(*) FROM summary WHERE job_id = $1 AND detail NOT LIKE '%\"unprofiled\":true%'") >= $2))
 }
 
-# summarise [COUNT]: waits for the summaries of $job, by default the newest job. Sets $json.
+# summarise [COUNT]: waits for the summaries of so many profiled steps of $job, by default the newest
+# job. Sets $json.
 summarise() {
     job=${job:-$(last_job)}
     eventually has_summaries "$job" "${1:-1}"

@@ -33,6 +33,7 @@ is_planted='(.ledger.busy - .burnt | fabs) < 0.05 * .core_seconds and (.cpu_seco
 
 @test "with no plugin at work, busy, idle and unused time are what was planted, from Slurm or its dumps" {
     local script node asleep source
+    plugin_arguments run_dir=/none
     script=$(submit script -n4 <<<'burn 1 4')
     asleep=$(submit asleep -n2 --mem=600M <<<'srun burn 0.5 4 100')
     node=$(submit node -N2 -n2 <<<'srun -N1 -n1 burn 1 4')
@@ -40,7 +41,8 @@ is_planted='(.ledger.busy - .burnt | fabs) < 0.05 * .core_seconds and (.cpu_seco
     ledger "$script" script.out
     holds "$is_planted"' and .verdict == "wasteful" and .ledger.idle == 0 and .ledger.unused > 0.8 * .core_seconds'
     ledger "$asleep" asleep.out
-    holds "$is_planted"' and .ledger.idle > 0.6 * .core_seconds and .findings[0].cause == "asleep"'
+    holds "$is_planted and (.ledger.idle + .burnt - $(sacct -nP -j "$asleep.0" -o CPUTimeRaw) | fabs) < 0.3"
+    holds '.kinds == ["idle_cpus"]'
     holds '.peak_memory_bytes > 200 * 1048576 and .peak_memory_bytes < 250 * 1048576 and .memory_bytes == 600 * 1048576'
     ledger "$node" node.out
     holds "$is_planted"' and (.findings[] | select(.kind == "unused_nodes") | .change == "#SBATCH --nodes=1")'

@@ -44,16 +44,16 @@ teardown_file() {
     eventually tickets_closed
     no_node_drained
 
-    # Five boards, and room for two parts.
+    # Six steps, and room for two parts.
     run -0 pass_with "spool_most_mib: 0.008"
     [[ $output == *"at its cap"* ]]
     sql_gives "SELECT COUNT(*) FROM part WHERE job_id = $job" 2
     [[ -z $(find "$SANDBOX/run/n1" -name '*.board') ]]
     pass_with "spool_most_mib: 1"
-    sql_gives "SELECT node, kind, total FROM drop_count ORDER BY kind" $'n1\tboard\t3\nn1\tpart\t3'
+    sql_gives "SELECT node, kind, total FROM drop_count ORDER BY kind" $'n1\tboard\t3\nn1\tpart\t4'
 
     run -1 workviz doctor
-    [[ $output == *"n1 has dropped 3 boards"* && $output == *"n1 has dropped 3 parts"* ]]
+    [[ $output == *"n1 has dropped 3 boards"* && $output == *"n1 has dropped 4 parts"* ]]
 }
 
 @test "ranks that find their board full, or whose board is of another release, leave a partial step" {
@@ -88,7 +88,7 @@ X
 
 @test "of merges that start together, just one writes each summary" {
     batch -N2 -n2 <<<'for i in {1..6}; do srun --workviz --workviz-wait=0 --mpi=none true; done'
-    eventually sql_gives "SELECT COUNT(*) FROM part WHERE job_id = $job" 12
+    eventually sql_gives "SELECT COUNT(*) FROM part WHERE job_id = $job" 13
     eventually accounting_is_complete
     sql "DELETE FROM part WHERE job_id != $job"
     local i merges=()
@@ -97,8 +97,8 @@ X
         merges+=($!)
     done
     for i in "${merges[@]}"; do wait "$i"; done
-    [[ $(cut -d' ' -f3 merge.? | sort | paste -sd' ') == "0 0 0 6" ]]
-    sql_gives "SELECT COUNT(*), MAX(nodes) FROM summary WHERE job_id = $job" $'6\t2'
+    [[ $(cut -d' ' -f3 merge.? | sort | paste -sd' ') == "0 0 0 7" ]]
+    sql_gives "SELECT COUNT(*), MAX(nodes) FROM summary WHERE job_id = $job" $'7\t2'
 }
 
 @test "one merge clears a backlog of several batches, with every job's digest" {

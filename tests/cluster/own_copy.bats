@@ -51,7 +51,7 @@ X
 for step in {1..6}; do srun --mpi=none true; done
 srun --mpi=none --workviz --workviz-wait=30 true
 EOF
-    [[ $(cat ../batch.out) == *"Not measured"* ]]
+    [[ $(cat ../batch.out) == *"no MPI program ran"* ]]
     summarise 8
     # An overloaded machine may take over a second for one, which then has energy to show.
     local long

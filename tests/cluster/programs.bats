@@ -73,7 +73,7 @@ print(solver.solve())'
     measure -5 --bcast="$PWD/" ./musl
     [[ $output == none ]]
 
-    job=$(sbatch --parsable --workviz -o batch.out <<<"#!$PWD/musl")
+    job=$(sbatch --parsable --workviz --workviz-wait=0 -o batch.out <<<"#!$PWD/musl")
     eventually job_ended "$job"
     [[ $(<batch.out) == none ]]
 

@@ -60,7 +60,7 @@ restart_node() {
     cp -n "$conf" "$conf.plain"
     cp "$conf.plain" "$conf"
     for setting in "${@:2}"; do
-        sed -i "/^node:/a\\  $setting" "$conf"
+        sed -i "/^  ${setting%%:*}:/d; /^node:/a\\  $setting" "$conf"
     done
     "$top/etc/sandbox" stop "$SANDBOX" "workviz-node-$1"
     "$top/etc/sandbox" start "$SANDBOX" "workviz-node-$1"

@@ -62,6 +62,17 @@ sql_gives() {
     }
 }
 
+# move_to_the_past ACCOUNTS TIME DAY: sreport knows only whole hours that are over, so the rows of
+# these accounts, which are a list in SQL, move from that time to noon of that day.
+move_to_the_past() {
+    local shift=$(($(date -d "$2" +%s) - $(date -d "$3 12:10" +%s))) moves='' table column
+    for column in job_table.time_{submit,eligible,start,end} {step,suspend}_table.time_{start,end}; do
+        table=sandbox_${column%.*} column=${column#*.}
+        moves+="UPDATE $table SET $column = $column - $shift WHERE $column > 0 AND job_db_inx IN (SELECT job_db_inx FROM moved);"
+    done
+    sql "USE slurm_acct_db; CREATE TEMPORARY TABLE moved SELECT job_db_inx FROM sandbox_job_table WHERE account IN ($1); $moves"
+}
+
 # certificates NAME...: makes NAME.key, and NAME.pem for 127.0.0.1, which is its own authority.
 certificates() {
     local name

@@ -141,6 +141,7 @@ seconds_of() {
     step_holds '.state == "TIMEOUT"'
     run -0 workviz job "$timed_out.0"
     [[ $output == *"time limit"* ]]
+    [[ $(tail -n 12 "$BATS_FILE_TMPDIR/timed_out.out") == *"Job $timed_out (timed_out): timed out, "*"workviz job $timed_out" ]]
     json=$(report --by state)
     holds '[.tables[0].rows[].group] | contains(["TIMEOUT"]) and (contains(["CANCELLED"]) or contains(["RESIZING"]) | not)'
 
@@ -169,19 +170,12 @@ seconds_of() {
 }
 
 @test "each account's cores and GPUs are those of sreport" {
-    # sreport knows only whole hours that are over, so the rows move to a day in the past.
-    local day=2025-05-20 shift table column account source unit tres seconds
-    shift=$(($(date -d "$began" +%s) - $(date -d "$day 12:10" +%s)))
-    local mix="job_db_inx IN (SELECT job_db_inx FROM mix)" moves=
-    for column in job_table.time_{submit,eligible,start,end} {step,suspend}_table.time_{start,end}; do
-        table=sandbox_${column%.*} column=${column#*.}
-        moves+="UPDATE $table SET $column = $column - $shift WHERE $column > 0 AND $mix;"
-    done
-    # The sandbox has no GPUs, so some rows are given them here, by type alone.
-    sql "USE slurm_acct_db; CREATE TEMPORARY TABLE mix SELECT job_db_inx FROM sandbox_job_table WHERE account IN ('u01', 'u02');
-        $moves
+    local day=2025-05-20 account source unit tres seconds
+    move_to_the_past "'u01', 'u02'" "$began" "$day"
+    # Some rows are given GPUs by type alone, as the sandbox's have none.
+    sql "USE slurm_acct_db;
         INSERT INTO tres_table (creation_time, id, type, name) VALUES (1, 1077, 'gres', 'gpu:a100');
-        UPDATE sandbox_job_table SET tres_alloc = CONCAT(tres_alloc, ',1077=', nodes_alloc + id_job % 3) WHERE $mix;
+        UPDATE sandbox_job_table SET tres_alloc = CONCAT(tres_alloc, ',1077=', nodes_alloc + id_job % 3) WHERE account IN ('u01', 'u02');
         SET @t = $(date -d "$day" +%s);
         INSERT INTO sandbox_event_table (time_start, time_end, tres, reason) VALUES (@t - 99999, @t + 199999, '1=16,1077=16', '')"
     service stop slurmdbd
@@ -195,11 +189,13 @@ seconds_of() {
     # Slurm 22.05 can leave a resized job's first start in its second row, and sreport then counts that time twice.
     sql "UPDATE slurm_acct_db.sandbox_job_table SET time_start = GREATEST(time_start, time_submit) WHERE id_job = $shrunk"
     sacctmgr -i rollup "$day" 2025-05-21
+    sacct -DP -A u01,u02 -S "$day" -E 2025-05-21 -o JobID,JobName,Account,State,Submit,Start,End,Suspended,AllocTRES
     for account in u01 u02; do
         for unit in core:cpu gpu:gres/gpu:a100; do
             tres=${unit#*:} unit=${unit%%:*}
             seconds=$(sreport -nP -t seconds -T "$tres" cluster AccountUtilizationByUser account="$account" start="$day" end=2025-05-21 format=Used | head -n 1)
             json=$(jq -s "map(.tables[0].rows[] | select(.group == \"$account\") | .${unit}_hours * 3600)" {sql,slurmdb}-"$unit".json)
+            echo "$account, in $unit-seconds:"
             holds "length == 2 and all(. > 0 and is($seconds))"
         done
     done

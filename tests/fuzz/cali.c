@@ -47,6 +47,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     FILE *out = fopen("/dev/null", "we");
     summary_write_text(summary, out);
     fclose(out);
-    json_object_put(page_data(profiles, NULL));
+    json_object_put(page_data(NULL, profiles, NULL));
     return 0;
 }

@@ -180,6 +180,17 @@ const checks = {
   },
 
   // The page of a real program on the sandbox, from its folder or else from the database.
+  async ledger(page) {
+    await reads(page, "#job", /Wasteful: \d+% of its \d+ core-seconds.*Job \d+ \(planted\): completed.*idle ?\d+%.*unused ?\d+%.*Give srun more tasks/);
+    const columns = await page.locator("#job .column").evaluateAll((all) => all.map((column) => column.ariaLabel));
+    assert.match(columns[1], /unused (9\d|100)%/);
+    assert.ok(columns.slice(0, 60).some((label) => label.includes(" io ")));
+    assert.match(columns[76], /idle 2[45]%, unused 75%$/);
+    await reads(page, "#use .nodes", /^n1 ?0\.\d CPUs busy$/);
+    await page.setViewportSize(PHONE);
+    await fitsItsWidth(page);
+  },
+
   async cluster(page, source) {
     await reads(page, "#verdict", /Lost .* node-hours.*Energy: .*simulated/);
     assert.ok((await painted(page, "#power canvas", "region")).share > 0);

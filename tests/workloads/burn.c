@@ -1,18 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// burn CPU-SECONDS SECONDS [MIB]: touches that much memory, uses that much CPU time, and sleeps
-// until SECONDS have passed. Prints the CPU time that it used. It needs no MPI.
+// burn CPU-SECONDS SECONDS [MIB [WRITING-SECONDS]]: touches that much memory, uses that much CPU
+// time, writes synchronously for so long, and sleeps until SECONDS have passed. Prints its CPU
+// time, its time blocked in writing, and the bytes written. It needs no MPI.
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-static double seconds_on(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+#include "writing.h"
 
 int main(int argc, char **argv)
 {
@@ -25,9 +20,11 @@ int main(int argc, char **argv)
         memory[at] = 1;
     while (seconds_on(CLOCK_PROCESS_CPUTIME_ID) < strtod(argv[1], NULL)) {
     }
+    struct writing writing = write_for(argc > 4 ? strtod(argv[4], NULL) : 0);
     while (seconds_on(CLOCK_MONOTONIC) < end)
         usleep(10000);
-    printf("%f\n", seconds_on(CLOCK_PROCESS_CPUTIME_ID));
+    printf("%f %f %.0f\n", seconds_on(CLOCK_PROCESS_CPUTIME_ID), writing.blocked_seconds,
+           writing.bytes);
     free((void *)memory);
     return 0;
 }

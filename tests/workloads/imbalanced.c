@@ -6,6 +6,8 @@
 //   imbalanced once RANK SECONDS    the same in one iteration, which a busy machine disturbs less
 //   imbalanced rotating SECONDS     the same, but each rank in turn
 //   imbalanced polling RANK SECONDS as fixed, but all poll: while they work, and to wait
+//   imbalanced writing RANK SECONDS one rank writes for so long, and prints its time blocked
+//   imbalanced served RANK SECONDS  the others work for so long, and send one rank their results
 //   imbalanced balanced SECONDS     nothing but communication, for that long
 //   imbalanced hang RANK            one rank never reaches the barrier
 //
@@ -17,6 +19,7 @@
 #include <unistd.h>
 
 #include "work_log.h"
+#include "writing.h"
 
 enum { ITERATIONS = 12, COMMON_WORK_MICROSECONDS = 40000, MESSAGE_DOUBLES = 4096 };
 
@@ -67,6 +70,28 @@ static int communicate(double seconds)
     return 0;
 }
 
+static int write_alone(int writer, double seconds)
+{
+    if (rank == writer)
+        printf("0 %f\n", write_for(seconds).blocked_seconds);
+    return MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static int serve(int server, double seconds)
+{
+    enum { RESULTS = 100 };
+    int result = 0;
+    for (int i = 0; rank == server && i < RESULTS * (size - 1); i++) {
+        MPI_Recv(&result, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        usleep((useconds_t)(seconds * 1e5 / RESULTS / (size - 1)));
+    }
+    for (int i = 0; rank != server && i < RESULTS; i++) {
+        usleep((useconds_t)(seconds * 1e6 / RESULTS));
+        MPI_Send(&result, 1, MPI_INT, server, 0, MPI_COMM_WORLD);
+    }
+    return 0;
+}
+
 static int hang(int straggler)
 {
     MPI_Barrier(MPI_COMM_WORLD);
@@ -94,6 +119,10 @@ int main(int argc, char **argv)
         checksum = iterate(1, (int)value, strtod(argv[3], NULL));
     else if (strcmp(mode, "polling") == 0 && argc > 3)
         checksum = iterate_polling((int)value, strtod(argv[3], NULL));
+    else if (strcmp(mode, "writing") == 0 && argc > 3)
+        checksum = write_alone((int)value, strtod(argv[3], NULL));
+    else if (strcmp(mode, "served") == 0 && argc > 3)
+        checksum = serve((int)value, strtod(argv[3], NULL));
     else if (strcmp(mode, "rotating") == 0)
         checksum = iterate(ITERATIONS, -1, value);
     else if (strcmp(mode, "balanced") == 0)

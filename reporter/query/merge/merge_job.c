@@ -30,8 +30,10 @@ static bool put_summary(struct context *context, const struct step_parts *source
                         struct summary *summary, bool settled, GError **error)
 {
     const struct config *config = context->context->config;
-    bool due = config->merge.digest != CHOICE_OFF && context->noted != source->job;
-    context->noted = source->job;
+    // Each digest costs Slurm a row, and a job that is too short to be judged has no use for one.
+    bool due = config->merge.digest != CHOICE_OFF && context->noted != source->job &&
+               (!summary->unprofiled || summary->elapsed_seconds >= config->findings.least_seconds);
+    context->noted = due ? source->job : context->noted;
     summary_identify(summary, source->job, source->step);
     context->context->counts->summaries++;
     context->context->counts->partial += summary->status == STATUS_PARTIAL;

@@ -5,9 +5,10 @@
 #include "reporter/query/merge/digest_pass.h"
 #include "reporter/query/merge/match.h"
 #include "reporter/query/merge/merge_threads.h"
+#include "reporter/query/merge/step_accounts.h"
+#include "reporter/query/selection.h"
 #include "reporter/read/slurm/admin_comment.h"
 #include "reporter/store/migrate.h"
-#include "reporter/usage/apportion.h"
 #include "schema/base/order.h"
 
 enum {
@@ -23,8 +24,9 @@ struct batch {
     struct merge_threads *pool;
     struct digest_pass digests;
     struct merge_report *report;
-    GError *digest_fault; // ends the digests, and not the merge
-    GPtrArray *parts;     // those of its parts that may need something done
+    struct labeller *labeller; // once it is needed
+    GError *digest_fault;      // ends the digests, and not the merge
+    GPtrArray *parts;          // those of its parts that may need something done
     bool is_last;
     bool met_stub;
     uint32_t first_job_id;
@@ -98,33 +100,12 @@ static void write_digests_until(struct batch *batch, uint64_t limit)
         digest_pass_until(&batch->digests, limit, &batch->slurm, &batch->digest_fault);
 }
 
-// A summary can tell when a step began or ended where Slurm's row does not. This stores the
-// node-seconds that change by that.
-static bool revise_charges(struct db *db, const char *cluster, struct job *jobs, size_t count,
-                           GError **error)
+// A site's file that cannot be read costs the views only their labels.
+static struct labeller *labeller_for(struct batch *batch)
 {
-    g_autoptr(Summaries) stored = summaries_fetch(db, cluster, jobs, count, false, error);
-    if (!stored)
-        return false;
-    g_autoptr(GArray) before = g_array_new(false, false, sizeof(struct charge));
-    for (size_t i = 0; i < count; i++) {
-        summaries_attach(stored, &jobs[i]);
-        for (size_t j = 0; j < jobs[i].step_count; j++)
-            g_array_append_val(before, jobs[i].steps[j].charge);
-    }
-    jobs_charge(jobs, count, time(NULL));
-
-    for (size_t i = 0, at = 0; i < count; i++) {
-        for (size_t j = 0; j < jobs[i].step_count; j++) {
-            const struct job_step *step = &jobs[i].steps[j];
-            const struct charge *old = &g_array_index(before, struct charge, at++);
-            bool changed = !old->known || old->node_seconds != step->charge.node_seconds;
-            if (step->measured.summarised && step->charge.known && changed &&
-                !summaries_set_charge(db, cluster, &jobs[i], step, error))
-                return false;
-        }
-    }
-    return true;
+    if (!batch->labeller && !batch->report->label_trouble)
+        batch->labeller = labeller_of_site(batch->config, true, &batch->report->label_trouble);
+    return batch->labeller;
 }
 
 // While the pool merges these jobs, this thread writes the digests of those before them.
@@ -149,8 +130,8 @@ static bool merge_batch(void *context, struct job *jobs, size_t count, GError **
     write_digests_until(batch, batch->first_job_id);
     return merge_threads_finish(batch->pool, &batch->report->counts, batch->report->failures,
                                 error) &&
-           (runs->len == 0 ||
-            revise_charges(batch->db, batch->config->cluster, jobs, count, error));
+           (runs->len == 0 || step_accounts_store(batch->db, batch->config->cluster,
+                                                  labeller_for(batch), jobs, count, runs, error));
 }
 
 // A row's lock, held until the connection ends. Galera and Percona's clusters refuse GET_LOCK.
@@ -294,6 +275,7 @@ bool merge_pass(const struct config *config, bool retry, struct merge_report *re
         g_propagate_error(merged ? error : NULL, batch.digest_fault);
     g_array_sort(report->failures, by_job_id);
     digest_pass_clear(&batch.digests);
+    g_clear_pointer(&batch.labeller, labeller_free);
     g_clear_pointer(&batch.slurm, slurmdb_close);
     return merged && !batch.digest_fault;
 }
@@ -302,4 +284,5 @@ void merge_report_clear(struct merge_report *report)
 {
     g_clear_pointer(&report->failures, g_array_unref);
     g_clear_error(&report->digest_trouble);
+    g_clear_error(&report->label_trouble);
 }

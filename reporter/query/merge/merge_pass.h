@@ -7,6 +7,7 @@ typedef struct merge_report {
     struct merge_counts counts;
     GArray *failures;       // struct merge_failure, by job
     GError *digest_trouble; // why some digests were not written
+    GError *label_trouble;  // why steps got no application or area in the views
 } MergeReport;
 
 // One pass over the cluster's parts and the digests that are due; with `retry`, over the parts that

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/read/catalog/catalog_file.h"
 
+#include "reporter/model/finding_kinds.h"
 #include "reporter/read/catalog/spellings.h"
 #include "schema/base/embed.h"
 #include "schema/base/yaml_file.h"
@@ -40,6 +41,26 @@ static bool read_list(struct reading *reading, const char *key, const yaml_node_
     return items != NULL;
 }
 
+static bool read_advice(void *context, const char *kinds, const yaml_node_t *key_node,
+                        const yaml_node_t *value, GError **error)
+{
+    struct reading *reading = context;
+    const char *text = yaml_file_text(reading->file, value, "advice", error);
+    g_autofree char *lower = g_ascii_strdown(kinds, -1);
+    g_auto(GStrv) words = g_strsplit_set(lower, ", ", 0);
+    for (char **word = words; text && *word; word++) {
+        if (!**word)
+            continue;
+        if (!finding_kind_exists(*word))
+            return yaml_file_fail(reading->file, key_node, error, "'%s' is no kind of finding",
+                                  *word);
+        g_array_append_val(reading->application->advice,
+                           ((struct advice){catalog_text(reading->catalog, *word),
+                                            catalog_text(reading->catalog, text)}));
+    }
+    return text != NULL;
+}
+
 static bool read_property(void *context, const char *written, const yaml_node_t *key_node,
                           const yaml_node_t *value, GError **error)
 {
@@ -47,10 +68,12 @@ static bool read_property(void *context, const char *written, const yaml_node_t 
     g_autofree char *key = g_ascii_strdown(written, -1);
     if (strcmp(key, "match") == 0 || strcmp(key, "motifs") == 0)
         return read_list(reading, key, value, error);
+    if (strcmp(key, "advice") == 0)
+        return yaml_file_entries(reading->file, value, key, read_advice, reading, error);
     if (strcmp(key, "language") != 0 && strcmp(key, "generic") != 0)
-        return yaml_file_fail(reading->file, key_node, error,
-                              "unknown key '%s'; there are match, motifs, language and generic",
-                              written);
+        return yaml_file_fail(
+            reading->file, key_node, error,
+            "unknown key '%s'; there are match, motifs, language, generic and advice", written);
 
     const char *text = yaml_file_text(reading->file, value, key, error);
     if (text && strcmp(key, "generic") == 0)

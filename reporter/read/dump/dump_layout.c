@@ -9,7 +9,7 @@ enum { PREVIEW_LINES = 50, SCUA_FIELDS = 13, SCUA_NODES_FIELD = 4 };
     "JobID,ExeName,User,Account,Nodes,NTasks,Runtime,State,Energy,MaxRSS,MeanRSS,CPUFreq,"
 
 static const char *const column_headings[COLUMN_COUNT] = {
-#define X(identifier, headings) headings,
+#define X(identifier, headings, ...) headings,
     DUMP_COLUMNS(X)
 #undef X
 };
@@ -49,11 +49,14 @@ static size_t place_columns(struct dump_layout *layout, char *const *headings, s
 
     size_t known = 0;
     for (enum column column = 0; column < COLUMN_COUNT; column++) {
-        g_auto(GStrv) names = g_strsplit(column_headings[column], " ", 0);
+        g_autofree char *lower = g_ascii_strdown(column_headings[column], -1);
+        g_auto(GStrv) names = g_strsplit(lower, " ", 0);
         layout->places[column] = -1;
         for (char **name = names; *name && !layout_has(layout, column); name++)
             layout->places[column] = GPOINTER_TO_INT(g_hash_table_lookup(places, *name)) - 1;
         known += layout_has(layout, column);
+        layout->has_measurements |=
+            layout_has(layout, column) && column >= COLUMN_RANKS && column <= COLUMN_SIMULATED;
     }
     layout->of_scua = g_hash_table_contains(places, "exename") || layout_has(layout, COLUMN_STEP);
     layout->elapsed_by_clock =

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reporter/model/dump_format.h"
+#include "reporter/model/job.h"
 #include "reporter/model/period.h"
 #include "reporter/read/text/records.h"
 
@@ -47,10 +48,8 @@
     X(NODE_GPUS, "nodegpus")                             \
     X(NODE_MEMORY, "nodememorygib")                      \
     X(RANKS, "ranks")                                    \
-    X(WORKING_SHARE, "workingshare")                     \
-    X(WAITING_SHARE, "waitingshare")                     \
-    X(STALLED_SHARE, "stalledshare")                     \
-    X(MPI_IO_SHARE, "mpiioshare")                        \
+    X(PROGRAMS, "programs")                              \
+    LEDGER_FIGURES(X)                                    \
     X(EXECUTABLE, "executable")                          \
     X(LOST_SHARE, "lostshare")                           \
     X(STEP_SECONDS, "stepseconds")                       \
@@ -63,7 +62,7 @@
     X(GPU_SECONDS, "gpuseconds")
 
 enum column {
-#define X(identifier, headings) COLUMN_##identifier,
+#define X(identifier, ...) COLUMN_##identifier,
     DUMP_COLUMNS(X)
 #undef X
         COLUMN_COUNT
@@ -87,6 +86,7 @@ struct dump_layout {
     size_t text_count;
     struct zone_cache *zone; // for its dates; the reader's to set
     bool of_scua;            // rows are steps on their own, not jobs followed by their steps
+    bool has_measurements;   // any of the columns from RANKS to SIMULATED
     bool elapsed_by_clock;   // the column is Elapsed, which sacct writes as HH:MM:SS
     bool exact_numbers;      // as workviz writes them, so that 1.234 is no more than it seems
 };

@@ -228,6 +228,23 @@ static void read_usage(const struct reader *reader, struct sacct_row *row)
         own->memory_bytes = memory_bytes(text_of(reader, COLUMN_MAX_RSS), 1);
 }
 
+static void read_measured(struct reader *reader, struct measured *measured)
+{
+    *measured = (struct measured){
+        .executable = label_of(reader, COLUMN_EXECUTABLE),
+        .programs = label_of(reader, COLUMN_PROGRAMS),
+        .lost_share = number_of(reader, COLUMN_LOST_SHARE, 1),
+        .seconds = number_of(reader, COLUMN_STEP_SECONDS, 1),
+        .joules = number_of(reader, COLUMN_STEP_JOULES, 1),
+        .node_watts = number_of(reader, COLUMN_NODE_WATTS, 1),
+        .simulated = number_of(reader, COLUMN_SIMULATED, 1) == 1,
+        .ranks = number_of(reader, COLUMN_RANKS, 1),
+    };
+#define X(name, ...) measured->name = number_of(reader, COLUMN_##name, 1);
+    LEDGER_FIGURES(X)
+#undef X
+}
+
 static void read_step_id(struct reader *reader, enum column column, const char *text,
                          struct job_step *step)
 {
@@ -343,22 +360,11 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
             {
                 .node_list = label_of(&reader, COLUMN_NODE_LIST),
                 .tasks = number_of(&reader, COLUMN_TASKS, 1024),
-                .measured =
-                    {
-                        .executable = label_of(&reader, COLUMN_EXECUTABLE),
-                        .lost_share = number_of(&reader, COLUMN_LOST_SHARE, 1),
-                        .seconds = number_of(&reader, COLUMN_STEP_SECONDS, 1),
-                        .joules = number_of(&reader, COLUMN_STEP_JOULES, 1),
-                        .node_watts = number_of(&reader, COLUMN_NODE_WATTS, 1),
-                        .simulated = number_of(&reader, COLUMN_SIMULATED, 1) == 1,
-                        .ranks = number_of(&reader, COLUMN_RANKS, 1),
-                        .working_share = number_of(&reader, COLUMN_WORKING_SHARE, 1),
-                        .waiting_share = number_of(&reader, COLUMN_WAITING_SHARE, 1),
-                        .stalled_share = number_of(&reader, COLUMN_STALLED_SHARE, 1),
-                        .mpi_io_share = number_of(&reader, COLUMN_MPI_IO_SHARE, 1),
-                    },
+                .measured = nothing_measured,
             },
     };
+    if (layout->has_measurements)
+        read_measured(&reader, &row->step.measured);
     read_ids(&reader, row);
     read_allocation(&reader, &row->job.allocation);
     read_times(&reader, row);

@@ -15,7 +15,17 @@ CREATE TABLE IF NOT EXISTS merge_lock (
 
 INSERT IGNORE INTO merge_lock SELECT DISTINCT cluster FROM summary;
 
--- The step's part of its job's allocation, as reports count it, and what its ledger needs. MySQL
--- has no IF NOT EXISTS for a column, so this comes last, and migrate takes a duplicate for success.
-ALTER TABLE summary ADD COLUMN node_seconds DOUBLE, ADD COLUMN stalled_share DOUBLE,
-    ADD COLUMN waiting_share DOUBLE, ADD COLUMN mpi_io_share DOUBLE, ADD COLUMN working_share DOUBLE;
+-- What a step's ledger needs; then, for the views, its usage, its ledger in core-seconds and its
+-- labels, as reports have them. MySQL has no IF NOT EXISTS for a column, so this comes last, and
+-- migrate takes a duplicate for success.
+ALTER TABLE summary ADD COLUMN (
+    stalled_share DOUBLE, waiting_share DOUBLE, mpi_io_share DOUBLE, working_share DOUBLE,
+    cpu_seconds DOUBLE, blocked_seconds DOUBLE, runnable_seconds DOUBLE, holder_blocked_share DOUBLE,
+    idle_nodes DOUBLE, read_bytes DOUBLE, written_bytes DOUBLE, peak_memory_bytes DOUBLE,
+    node_memory_bytes DOUBLE, gpu_busy_seconds DOUBLE, gpus_used DOUBLE, gpus_simulated DOUBLE,
+    role_share DOUBLE, programs TEXT,
+    node_seconds DOUBLE, ledger_working DOUBLE, ledger_busy DOUBLE, ledger_lost DOUBLE,
+    ledger_waiting DOUBLE, ledger_stalled DOUBLE, ledger_io DOUBLE, ledger_idle DOUBLE,
+    ledger_unused DOUBLE, ledger_unknown DOUBLE, ledger_wasted DOUBLE,
+    wasted_node_seconds DOUBLE, wasted_joules DOUBLE,
+    application TEXT, motif TEXT, area TEXT);
