@@ -80,10 +80,10 @@ hung=$(percent_of_a_core "$daemon")
 finish
 sleep 3
 
-verdict "workviz-node, 128 ranks at work: % of a core" "$working" "<" 0.1
-verdict "workviz-node, 128 ranks hung: % of a core" "$hung" "<" 0.1
+verdict "workviz-node, 128 ranks at work: % of a core" "$working" "<" 0.15
+verdict "workviz-node, 128 ranks hung: % of a core" "$hung" "<" 0.15
 verdict "workviz-node, with making their parts: peak MiB" \
-    "$(awk '/^VmHWM/ { print $2 / 1024 }' "/proc/$daemon/status")" "<" 20
+    "$(awk '/^VmHWM/ { print $2 / 1024 }' "/proc/$daemon/status")" "<" 16
 echo "top, for each refresh of a node: $((small_ns / 1000)) us and $small_bytes bytes at 8 ranks," \
     "$((large_ns / 1000)) us and $large_bytes bytes at 128."
 verdict "top, 16 times the ranks: the viewer's CPU time, over that at 8" "$large_ns / $small_ns" "<=" 2

@@ -172,10 +172,11 @@ seconds_of() {
 @test "each account's cores and GPUs are those of sreport" {
     local day=2025-05-20 account source unit tres seconds
     move_to_the_past "'u01', 'u02'" "$began" "$day"
-    # Some rows are given GPUs by type alone, as the sandbox's have none.
+    # In place of the sandbox's GPUs, which have no type, the jobs are given some by type alone.
     sql "USE slurm_acct_db;
         INSERT INTO tres_table (creation_time, id, type, name) VALUES (1, 1077, 'gres', 'gpu:a100');
-        UPDATE sandbox_job_table SET tres_alloc = CONCAT(tres_alloc, ',1077=', nodes_alloc + id_job % 3) WHERE account IN ('u01', 'u02');
+        UPDATE sandbox_job_table SET tres_alloc = CONCAT(REGEXP_REPLACE(tres_alloc, ',1001=[0-9]+', ''), ',1077=', nodes_alloc + id_job % 3)
+            WHERE account IN ('u01', 'u02');
         SET @t = $(date -d "$day" +%s);
         INSERT INTO sandbox_event_table (time_start, time_end, tres, reason) VALUES (@t - 99999, @t + 199999, '1=16,1077=16', '')"
     service stop slurmdbd

@@ -27,6 +27,8 @@ setup_file() {
     view=$(sql "SELECT 3600 * SUM(working_core_hours + busy_core_hours + lost_core_hours + waiting_core_hours + stalled_core_hours +
         io_core_hours + idle_core_hours + unused_core_hours + unknown_core_hours) FROM sandbox_steps WHERE account = 'u20'")
     move_to_the_past "'u20'" "$began" "$day"
+    sql "SET @t = $(date -d "$day" +%s);
+        INSERT INTO slurm_acct_db.sandbox_event_table (time_start, time_end, tres, reason) VALUES (@t - 99999, @t + 199999, '1=16', '')"
     sacctmgr -i rollup "$day" 2025-05-22
     seconds=$(sreport -nP -t seconds cluster AccountUtilizationByUser account=u20 start="$day" end=2025-05-22 format=Used | head -n 1)
     json=$(workviz report -A u20 -S "$day" -E "${day}T23:00" --format json | jq --argjson jobs "$jobs" '{ jobs: $jobs,
