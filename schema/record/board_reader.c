@@ -42,7 +42,8 @@ void board_note_gone(int fd, uint32_t slot_count, int64_t now_ns, int64_t *gone_
     for (uint32_t i = 0; i < count; i++) {
         // A slot is claimed a moment before it is locked, and written only after.
         struct slot_head head;
-        if (!gone_ns[i] && pread(fd, &head, sizeof head, slot_offset(i)) == sizeof head &&
+        if (!gone_ns[i] && !board_slot_held(fd, i) &&
+            pread(fd, &head, sizeof head, slot_offset(i)) == sizeof head &&
             head.stage != SLOT_EMPTY && !board_slot_held(fd, i))
             gone_ns[i] = now_ns;
     }

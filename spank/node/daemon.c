@@ -17,6 +17,9 @@
 
 enum { SWEEP_SECONDS = 60, RETRY_MS = 100 };
 
+// A pass also looks, so a look that is due this soon before one is left to it.
+enum { NEAR_PASS_US = 20 * 1000 };
+
 // Drains the events, and says whether any could mean that a step began or ended.
 static bool tickets_changed(int watcher)
 {
@@ -39,7 +42,7 @@ static bool sleep_until_due(int signals, int watcher, struct collector *collecto
     for (gint64 left_us; (left_us = due_us - g_get_monotonic_time()) > 0;) {
         struct pollfd sources[] = {{signals, POLLIN, 0}, {watcher, POLLIN, 0}};
         double look_us = collector_look_seconds(collector) * G_USEC_PER_SEC;
-        bool looking = look_us < (double)left_us;
+        bool looking = look_us < (double)(left_us - NEAR_PASS_US);
         int wait_ms = (int)((looking ? (gint64)look_us : left_us) / 1000 + 1);
         int ready = poll(sources, G_N_ELEMENTS(sources), wait_ms);
         if (ready < 0) // as when the limit on descriptors is below their number

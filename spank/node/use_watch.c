@@ -10,7 +10,7 @@
 #define LEAST_GAP_NS (NS_PER_SECOND / 20)
 #define USUAL_GAP_NS (10 * NS_PER_SECOND)
 #define MOST_GAP_NS (60 * NS_PER_SECOND)
-#define ALLOWANCE_NS (NS_PER_SECOND / 25)
+#define ALLOWANCE_NS (NS_PER_SECOND / 40)
 enum { LOOKS_PER_AGE = 40, GAPS_PER_COST = 8000, MOST_THREADS = 256 };
 
 // What one look finds, over all processes.
