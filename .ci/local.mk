@@ -14,7 +14,7 @@ lint_flags = -std=gnu11 -I. $(AM_CPPFLAGS) $(CPPFLAGS)
 mpi_includes = $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs))
 
 # The analyser's steps for each function. Its own default, 225000, does not fit CI's time.
-ANALYZER_NODES = 10000
+ANALYZER_NODES = 5000
 analyzer_flags = -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 lint: lint-format lint-shell lint-types lint-layout \

@@ -31,7 +31,7 @@ endif
 
 noinst_LIBRARIES += libreporter.a
 libreporter_a_SOURCES = $(reporter_sources)
-reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) $(DW_LIBS) $(ELF_LIBS) \
+reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) \
 	$(ICU_LIBS) $(NCURSES_LIBS) -ldl -lcsv
 
 bin_PROGRAMS = workviz

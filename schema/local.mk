@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 schema_sources = \
+	schema/abi/apptainer.c schema/abi/apptainer.h \
 	schema/abi/board.h \
 	schema/abi/board_file.h \
 	schema/abi/calls.c schema/abi/calls.h \
@@ -10,7 +11,9 @@ schema_sources = \
 	schema/abi/handover.c schema/abi/handover.h \
 	schema/abi/instant.h \
 	schema/abi/kernel.h \
+	schema/abi/lane.h \
 	schema/abi/marks.c schema/abi/marks.h \
+	schema/abi/meetings.h \
 	schema/abi/node_path.h \
 	schema/abi/obstacle.c schema/abi/obstacle.h \
 	schema/abi/obstacle_note.c \
@@ -18,6 +21,7 @@ schema_sources = \
 	schema/abi/preload.h \
 	schema/abi/program.c schema/abi/program.h \
 	schema/abi/regions.h \
+	schema/abi/spots.h \
 	schema/abi/ticket.h \
 	schema/base/clock_error.h \
 	schema/base/config.c schema/base/config.h \
@@ -34,13 +38,16 @@ schema_sources = \
 	schema/record/envelope.c schema/record/envelope.h \
 	schema/record/live_rank.c schema/record/live_rank.h \
 	schema/record/mark_counter.c schema/record/mark_counter.h \
+	schema/record/meeting_counter.c schema/record/meeting_counter.h \
 	schema/record/moment.c schema/record/moment.h \
 	schema/record/own_copy.c schema/record/own_copy.h \
 	schema/record/part.c schema/record/part.h \
 	schema/record/place.c schema/record/place.h \
 	schema/record/rank.c schema/record/rank.h \
 	schema/record/readings.c schema/record/readings.h \
+	schema/record/spot_counter.c schema/record/spot_counter.h \
 	schema/record/suspension.c schema/record/suspension.h \
+	schema/record/team.c schema/record/team.h \
 	schema/record/trace.c schema/record/trace.h \
 	schema/record/use.c schema/record/use.h \
 	schema/sensors/cgroup.c schema/sensors/cgroup.h \
@@ -60,7 +67,9 @@ schema_sources = \
 	schema/sensors/sensor.c schema/sensors/sensor.h \
 	schema/sensors/sysfs.c schema/sensors/sysfs.h \
 	schema/sensors/watch.c schema/sensors/watch.h \
-	schema/sensors/watts_file.c schema/sensors/watts_file.h
+	schema/sensors/watts_file.c schema/sensors/watts_file.h \
+	schema/symbols/debug_info.c schema/symbols/debug_info.h \
+	schema/symbols/symbols.c schema/symbols/symbols.h
 
 schema_slurm_sources = \
 	schema/sql/db.c schema/sql/db.h
@@ -71,7 +80,8 @@ endif
 
 noinst_LIBRARIES += libschema.a
 libschema_a_SOURCES = $(schema_sources)
-schema_libs = $(GLIB_LIBS) $(YAML_LIBS) $(ZSTD_LIBS) $(XXHASH_LIBS) $(MYSQL_LIBS) -ldl -lm
+schema_libs = $(GLIB_LIBS) $(YAML_LIBS) $(ZSTD_LIBS) $(XXHASH_LIBS) $(MYSQL_LIBS) $(DW_LIBS) \
+	$(ELF_LIBS) -ldl -lm
 
 sql_files = $(srcdir)/schema/sql/grants.sql $(srcdir)/schema/sql/views.sql \
 	$(srcdir)/schema/sql/migrations/001_parts_and_summaries.sql \

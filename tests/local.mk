@@ -36,9 +36,10 @@ unit_sources = \
 	tests/unit/verdict.c
 
 
-tested_shim_sources = spank/shim/counter.c spank/shim/objects.c spank/shim/places.c \
-	spank/shim/polling.c spank/shim/recorder.c spank/shim/shared_slot.c spank/shim/stretch.c \
-	spank/shim/symbol.c spank/shim/threads.c spank/shim/tracer.c
+tested_shim_sources = spank/shim/claim.c spank/shim/counter.c spank/shim/lanes.c \
+	spank/shim/objects.c spank/shim/places.c spank/shim/polling.c spank/shim/python.c \
+	spank/shim/recorder.c spank/shim/sampler.c spank/shim/shared_slot.c spank/shim/stretch.c \
+	spank/shim/symbol.c spank/shim/threads.c spank/shim/tracer.c spank/shim/team.c
 tested_sources = $(schema_sources) $(node_sources) $(reporter_sources) $(tested_shim_sources)
 unit_libs = $(reporter_libs) $(CRITERION_LIBS)
 unit_ldflags = -Wl,--wrap=clock_gettime,--wrap=getrusage

@@ -8,6 +8,7 @@
 
 #include "reporter/cli/show.h"
 #include "reporter/command/command.h"
+#include "schema/abi/apptainer.h"
 #include "schema/abi/board_file.h"
 #include "schema/abi/clock.h"
 #include "schema/abi/handover.h"
@@ -15,6 +16,7 @@
 #include "schema/base/file.h"
 #include "schema/record/board_reader.h"
 #include "schema/record/own_copy.h"
+#include "schema/symbols/symbols.h"
 
 enum { LOOK_MICROSECONDS = 20 * 1000, EXIT_NOT_RUN = 127, EXIT_SIGNALLED = 128 };
 
@@ -80,6 +82,13 @@ static char **environment_for(const struct measurement *measurement, char **comm
     struct handover handover = handover_judge(&start, SHIM_FILE);
     if (handover.obstacle)
         obstacle_note_at(measurement->board_path, handover.obstacle, handover.name);
+    struct apptainer_variables more;
+    bool enters =
+        handover.enters_container && apptainer_variables_for(environment, SHIM_FILE, &more);
+    for (int i = 0; enters && i < APPTAINER_VARIABLES && more.all[i][0]; i++) {
+        g_auto(GStrv) pair = g_strsplit(more.all[i], "=", 2);
+        environment = g_environ_setenv(environment, pair[0], pair[1], true);
+    }
     if (!handover.withholds)
         return environment;
     return own ? g_environ_setenv(environment, PRELOAD_VARIABLE, own, true)
@@ -135,6 +144,7 @@ static bool measure(struct measurement *measurement, char **command, const char 
 
     part->closed_ns = board_now_ns(measurement);
     board_read(measurement->board, BOARD_MOST_SLOTS, measurement->gone_ns, part);
+    symbols_name_part(part);
     g_autofree char *name = g_strdup_printf("%s.%" G_GINT64_FORMAT, part->node, part->opened_ns);
     return own_copy_write(folder, name, part, measurement->board, error);
 }

@@ -10,6 +10,9 @@
 #define ONE_RANK_SHARE (2.0 / 3)
 #define GROUP_SHARE 0.8
 
+// A function whose excess is this part of the lost time is named as its cause.
+#define LEAST_HOT_SHARE 0.25
+
 // From this turnover, the late ranks change.
 #define LEAST_TURNOVER 1.5
 
@@ -33,7 +36,7 @@ static const struct culprit *culprit_at(const struct summary *summary, guint ind
 static double cost_of(const struct summary *summary, const struct evidence *evidence,
                       double rank_seconds)
 {
-    return rank_seconds > 0 ? rank_seconds * evidence->cpus / summary->ranks : NAN;
+    return rank_seconds > 0 ? rank_seconds * evidence->cpus / summary_workers(summary) : NAN;
 }
 
 // Adds the place that has at least `seconds` of blame, and the waits for a CPU or for files if they
@@ -45,6 +48,11 @@ static void add_place_and_cpu_waits(const struct summary *summary, struct findin
     if (summary->places->len > 0 && place->seconds >= seconds)
         FACTS_ADD(finding->evidence,
                   {"place", facts_of_place(finding, place->label, &place->site)});
+    const struct blamed_place *hot = (const struct blamed_place *)summary->hot_functions->data;
+    if (summary->hot_functions->len > 0 && hot->site.function &&
+        hot->seconds >= LEAST_HOT_SHARE * late_seconds(summary))
+        FACTS_ADD(finding->evidence, FACT_TEXT("hot_function", hot->name),
+                  FACT_NUMBER("hot_seconds", hot->seconds));
     if (summary->holder_blocked_share >= LEAST_BLOCKED_SHARE)
         FACTS_ADD(finding->evidence, FACT_NUMBER("blocked_seconds", summary->holder_blocked_share *
                                                                         summary->lost_seconds));
@@ -229,10 +237,23 @@ static void find_communication(struct summary *summary, const struct evidence *e
 
 void find_waiting(struct summary *summary, const struct evidence *evidence, struct explained stall)
 {
-    if (summary->ranks < 2)
+    if (summary->ranks < 2 || summary->mpi_calls == 0)
         return;
-    if (summary->culprits->len > 0)
-        find_late_ranks(summary, evidence,
-                        stall.lost_seconds > 0 ? stall : find_serial_phase(summary, evidence));
+
+    // These rules are for the time in which whole ranks were waited for.
+    struct summary of_ranks = *summary;
+    struct evidence ranks_evidence = *evidence;
+    g_autoptr(GArray) culprits = of_ranks.culprits =
+        g_array_new(false, false, sizeof(struct culprit));
+    EACH(const struct culprit, culprit, summary->culprits)
+        if (!(culprit->thread >= 0))
+            g_array_append_vals(culprits, culprit, 1);
+    if (summary->thread_lost_seconds > 0) {
+        of_ranks.lost_seconds -= summary->thread_lost_seconds;
+        ranks_evidence.late_rank_seconds *= late_seconds(&of_ranks) / late_seconds(summary);
+    }
+    if (culprits->len > 0)
+        find_late_ranks(&of_ranks, &ranks_evidence,
+                        stall.lost_seconds > 0 ? stall : find_serial_phase(&of_ranks, evidence));
     find_communication(summary, evidence, stall.communication_seconds);
 }

@@ -19,9 +19,11 @@ void findings_draw(struct summary *summary, const struct evidence *evidence)
     find_slow_transport(summary, evidence);
     if (summary->status != STATUS_COMPLETE)
         return;
-    summary->stalled_share = MIN(summary->stalled_share + stall.lost_rank_seconds / summary->ranks /
-                                                              summary->elapsed_seconds,
-                                 summary->lost_share);
+    summary->stalled_share =
+        MIN(summary->stalled_share +
+                stall.lost_rank_seconds / summary_workers(summary) / summary->elapsed_seconds,
+            summary->lost_share);
     find_waiting(summary, evidence, stall);
+    find_thread_waits(summary, evidence);
     find_unmeasured(summary, evidence);
 }

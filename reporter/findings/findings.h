@@ -45,6 +45,12 @@ struct node_blame {
     double rank_share; // of the ranks of the runs, by that blame
 };
 
+// Lost time in which the holders had one enum worker_role.
+struct role_blame {
+    double seconds;
+    struct blamed_place place; // the one with the most of them
+};
+
 struct evidence {
     GArray *traffics;     // struct node_traffic, for each node
     GArray *node_cpus;    // struct node_cpus, likewise
@@ -56,7 +62,9 @@ struct evidence {
     // Only for a complete step.
     GArray *stretches;            // struct stretch, run by run
     struct node_blame worst_node; // the one whose ranks have the most blame
-    double late_rank_seconds;     // of waiting, in the lost time in which some rank worked
+    struct role_blame late_threads;
+    struct role_blame serial_code;
+    double late_rank_seconds; // of waiting, in the lost time in which some rank worked
     double communication_rank_seconds;
     double turnover;     // ranks that share the blame, over those that hold at a time; may be NaN
     double queued_share; // of the ranks' time, for which they waited for a CPU

@@ -207,13 +207,21 @@ static void find_waits(const struct context *context, double explained)
         most = ledger->seconds[i] > ledger->seconds[most] ? i : most;
     const struct measured *measured = &use->most_waiting.step->measured;
     bool for_writer = most == CLASS_LOST && measured->holder_blocked_share >= LEAST_BLOCKED_SHARE;
+    bool for_threads =
+        2 * measured->thread_wait_share > measured->lost_share + measured->waiting_share;
     if (most == CLASS_IO && !(measured->mpi_io_share > 0)) // many short steps, each blocked
         finding_add(context->findings, "io_bound", "many_steps", ledger->seconds[CLASS_IO],
                     FACTS(FACT_NUMBER("blocked_share", ledger->seconds[CLASS_IO] / whole)));
     else
         finding_add(
-            context->findings, for_writer ? "io_bound" : "mpi_waits",
-            for_writer ? "one_rank" : causes[most], waits,
+            context->findings,
+            for_writer    ? "io_bound"
+            : for_threads ? "thread_waits"
+                          : "mpi_waits",
+            for_writer    ? "one_rank"
+            : for_threads ? "team"
+                          : causes[most],
+            waits,
             FACTS(FACT_NUMBER("waiting_share", waits / whole), FACT_STEP(use->most_waiting.step)));
 }
 

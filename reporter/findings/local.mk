@@ -8,4 +8,5 @@ reporter_sources += \
 	reporter/findings/rules.h \
 	reporter/findings/stall.c reporter/findings/stall.h \
 	reporter/findings/stall_rule.c \
+	reporter/findings/threads.c \
 	reporter/findings/transport.c

@@ -18,6 +18,9 @@ void find_slow_transport(struct summary *summary, const struct evidence *evidenc
 // serial_phase; straggler or imbalance; communication_bound.
 void find_waiting(struct summary *summary, const struct evidence *evidence, struct explained stall);
 
+// thread_imbalance; serial_share.
+void find_thread_waits(struct summary *summary, const struct evidence *evidence);
+
 // The least time that is worth a finding.
 static inline double least_finding_seconds(const struct summary *summary)
 {

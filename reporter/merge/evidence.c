@@ -2,6 +2,7 @@
 #include "reporter/merge/evidence.h"
 
 #include "reporter/merge/suspensions.h"
+#include "reporter/model/place.h"
 #include "schema/base/order.h"
 
 struct piece_blame {
@@ -137,14 +138,29 @@ static void add_stretches(GArray *stretches, const struct run *run, double least
             next++;
         double count = (double)(next - first);
         struct stretch stretch = {run_weight(run) * count * each,
-                                  (run->world_size - 1) * count * each, (double)first * each};
+                                  (run_workers(run) - 1) * count * each, (double)first * each};
         if (next > first && stretch.seconds >= least_seconds)
             g_array_append_val(stretches, stretch);
     }
 }
 
-void evidence_add_runs(struct evidence_total *total, const struct summary *summary,
-                       const GPtrArray *runs)
+// Of the run, and of the runs before it.
+static void add_role(struct role_blame *total, enum worker_role role, struct summary *summary,
+                     const struct run *run)
+{
+    total->seconds += run_weight(run) * run_blame_seconds(run, run->role_units[role]);
+    g_autoptr(GList) places = run->role_units[role] ? g_hash_table_get_values(run->places) : NULL;
+    for (const GList *item = places; item; item = item->next) {
+        const struct place_blame *blame = item->data;
+        double seconds = run_weight(run) * run_blame_seconds(run, blame->role_units[role]);
+        if (seconds <= total->place.seconds)
+            continue;
+        total->place = place_describe(summary, &blame->place);
+        total->place.seconds = seconds;
+    }
+}
+
+void evidence_add_runs(struct evidence_total *total, struct summary *summary, const GPtrArray *runs)
 {
     struct evidence *evidence = &total->evidence;
     const struct run *worst = NULL;
@@ -159,9 +175,11 @@ void evidence_add_runs(struct evidence_total *total, const struct summary *summa
         queued_ns += (double)run->queued_ns;
         running_ns += (double)run->running_ns;
         evidence->late_rank_seconds +=
-            split.lost_rank_seconds - run->world_size * split.deadlock_seconds;
+            split.lost_rank_seconds - run_workers(run) * split.deadlock_seconds;
         evidence->communication_rank_seconds +=
-            run->world_size * split.seconds[MOMENT_COMMUNICATION];
+            run_workers(run) * split.seconds[MOMENT_COMMUNICATION];
+        add_role(&evidence->late_threads, ROLE_THREAD, summary, run);
+        add_role(&evidence->serial_code, ROLE_SERIAL, summary, run);
         add_stretches(evidence->stretches, run, LEAST_STRETCH_SHARE * summary_run_seconds(summary));
     }
     evidence->turnover = worst ? run_blame_turnover(worst) : NAN;

@@ -30,5 +30,5 @@ void evidence_borrow(struct evidence_total *total, const struct evidence_total *
 void evidence_cut_suspensions(struct evidence_total *total, const GArray *suspensions);
 
 // For a complete step, once its summary has its times.
-void evidence_add_runs(struct evidence_total *total, const struct summary *summary,
+void evidence_add_runs(struct evidence_total *total, struct summary *summary,
                        const GPtrArray *runs);

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 reporter_sources += \
+	reporter/merge/clocks.c reporter/merge/clocks.h \
 	reporter/merge/energy.c reporter/merge/energy.h \
 	reporter/merge/evidence.c reporter/merge/evidence.h \
+	reporter/merge/hot_code.c reporter/merge/hot_code.h \
 	reporter/merge/merge.c reporter/merge/merge.h \
 	reporter/merge/network.c reporter/merge/network.h \
 	reporter/merge/reason.c reporter/merge/reason.h \

@@ -72,7 +72,9 @@ static bool outline_part(struct merge *merge, struct step_total *total, void *ha
     for (guint i = 0; i < part->pieces->len && !is_too_large(merge); i++) {
         const struct piece *piece = &g_array_index(part->pieces, struct piece, i);
         outline_piece(merge, total, part, piece);
-        merge->held_bytes += piece->moments->len + piece->ranks->len * sizeof(struct part_rank);
+        merge->held_bytes += piece->moments->len + piece->ranks->len * sizeof(struct part_rank) +
+                             piece->spot_ms->len * sizeof(uint32_t) +
+                             piece->spots->len * sizeof(struct part_spot);
     }
     if (part->pieces->len > 0) {
         merge->held_bytes += sizeof *part + part->suspensions->len * sizeof(struct interval);
@@ -134,7 +136,11 @@ static bool merge_totals(struct merge *merge, struct step_total *totals, size_t 
         const struct merged_run *merged = item->data;
         run_settle(merged->run, most_instants, merged->home->suspensions);
     }
-    if (!make_pass(merge, PASS_COUNT, error) || !make_pass(merge, PASS_BLAME, error))
+    if (!make_pass(merge, PASS_COUNT, error))
+        return false;
+    for (const GList *item = runs; item; item = item->next)
+        run_infer_lateness(((const struct merged_run *)item->data)->run);
+    if (!make_pass(merge, PASS_BLAME, error))
         return false;
 
     for (size_t i = 0; i < count; i++)

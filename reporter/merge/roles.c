@@ -4,7 +4,7 @@
 // A rank that works for less of the others' time is idle, whatever it calls.
 #define LEAST_WORK 0.02
 
-void roles_add(struct roles *roles, const struct part_rank *rank)
+void roles_add(struct roles *roles, const struct part_rank *rank, bool is_first_thread)
 {
     unsigned i = 0;
     while (i < MIN(roles->count, MOST_ROLES) && roles->all[i].habits != rank->habits)
@@ -14,8 +14,9 @@ void roles_add(struct roles *roles, const struct part_rank *rank)
         return;
     struct role *role = &roles->all[i];
     role->habits = rank->habits;
-    role->ranks++;
-    role->useful_ns += (uint64_t)(part_rank_running_ns(rank) - rank->waiting_ns);
+    role->ranks += is_first_thread;
+    role->useful_ns +=
+        is_first_thread ? (uint64_t)(part_rank_running_ns(rank) - rank->waiting_ns) : 0;
     role->waiting_ns += (uint64_t)rank->waiting_ns;
 }
 

@@ -19,7 +19,8 @@ struct roles {
     struct role all[MOST_ROLES];
 };
 
-void roles_add(struct roles *roles, const struct part_rank *rank);
+// Once for each of the rank's threads, as they all wait while it does.
+void roles_add(struct roles *roles, const struct part_rank *rank, bool is_first_thread);
 
 // Those ranks, added up.
 struct role roles_apart(const struct roles *roles);

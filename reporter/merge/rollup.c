@@ -36,14 +36,20 @@ static void count_ranks_beside(const GPtrArray *runs)
     }
     g_array_sort(milestones, by_time);
 
-    uint64_t alive = 0;
+    uint64_t ranks = 0;
+    uint64_t workers = 0;
     EACH(const struct milestone, milestone, milestones) {
-        if (milestone->kind == RUN_BEGINS)
-            alive += milestone->run->world_size;
-        else if (milestone->kind == RUN_ENDS)
-            alive -= milestone->run->world_size;
-        else
-            milestone->run->ranks_beside = alive;
+        struct run *run = milestone->run;
+        if (milestone->kind == RUN_BEGINS) {
+            ranks += run->world_size;
+            workers += run_workers(run);
+        } else if (milestone->kind == RUN_ENDS) {
+            ranks -= run->world_size;
+            workers -= run_workers(run);
+        } else {
+            run->ranks_beside = ranks;
+            run->workers_beside = workers;
+        }
     }
 }
 
@@ -55,7 +61,9 @@ void rollup_outlines(struct summary *summary, const GPtrArray *runs)
     summary->ranks = 0;
     EACH_POINTER(const struct run, run, runs) {
         summary->ranks = MAX(summary->ranks, (double)run->ranks_beside);
-        double size = (double)run->world_size * (double)(run->ended_ns - run->begun_ns);
+        if (run->pool_threads > 0)
+            summary->threads = fmax(summary->threads, (double)run->workers_beside);
+        double size = (double)run_workers(run) * (double)(run->ended_ns - run->begun_ns);
         if (size > largest && run->executable[0]) {
             largest = size;
             summary->executable = summary_text(summary, run->executable);
@@ -71,6 +79,7 @@ static void add_times(struct summary *summary, const GPtrArray *runs)
     summary->deadlock_seconds = 0;
     summary->cpu_wait_seconds = 0;
     summary->margin_seconds = 0;
+    summary->thread_lost_seconds = summary->serial_seconds = 0 * summary->threads;
     EACH_POINTER(const struct run, run, runs) {
         double weight = run_weight(run);
         struct run_split split = run_split(run);
@@ -79,6 +88,10 @@ static void add_times(struct summary *summary, const GPtrArray *runs)
         summary->startup_seconds += weight * (double)(run->ready_ns - run->begun_ns) / 1e9;
         summary->lost_rank_seconds += split.lost_rank_seconds;
         summary->deadlock_seconds += weight * split.deadlock_seconds;
+        double serial = weight * run_blame_seconds(run, run->role_units[ROLE_SERIAL]);
+        summary->serial_seconds += serial;
+        summary->thread_lost_seconds +=
+            serial + weight * run_blame_seconds(run, run->role_units[ROLE_THREAD]);
         summary->cpu_wait_seconds +=
             run->cpu_waits_unknown ? NAN : weight * run_blame_seconds(run, run->cpu_wait_units);
         summary->margin_seconds =
@@ -91,7 +104,8 @@ static void add_times(struct summary *summary, const GPtrArray *runs)
     summary->unresolved_seconds = wall[MOMENT_UNRESOLVED];
     summary->paused_seconds = wall[MOMENT_PAUSED];
     summary->lost_fraction = summary->lost_seconds / summary->elapsed_seconds;
-    summary->lost_share = summary->lost_rank_seconds / (summary->ranks * summary->elapsed_seconds);
+    summary->lost_share =
+        summary->lost_rank_seconds / (summary_workers(summary) * summary->elapsed_seconds);
 }
 
 // Reports multiply lost_share into node-hours, so it must stand for the whole step.
@@ -125,8 +139,8 @@ static void add_efficiencies(struct summary *summary, const GPtrArray *runs)
     summary->unfinished_ranks = 0;
     EACH_POINTER(const struct run, run, runs) {
         useful += (double)run->useful_ns;
-        if_balanced += (double)run->most_useful_ns * run->world_size;
-        available += (double)run->longest_rank_ns * run->world_size;
+        if_balanced += (double)run->most_useful_ns * run_workers(run);
+        available += (double)run->longest_rank_ns * run_workers(run);
         summary->mpi_io_seconds += (double)run->io_ns / 1e9;
         summary->unfinished_ranks += run->unfinished_ranks;
     }
@@ -153,19 +167,23 @@ static void add_shares(struct summary *summary, const GPtrArray *runs)
     double waiting = -summary->lost_rank_seconds;
     double independent = 0;
     double in_roles = 0;
+    double in_teams = 0;
     summary->role_ranks = 0;
     EACH_POINTER(const struct run, run, runs) {
         working += (double)run->useful_ns / 1e9;
         waiting += ((double)(run->running_ns - run->useful_ns) + (double)run->starting_ns) / 1e9;
         independent += independent_io_seconds(run);
+        in_teams += (double)run->team_wait_ns / 1e9;
         struct role apart = roles_apart(&run->roles);
         in_roles += (double)apart.waiting_ns / 1e9;
         summary->role_ranks = MAX(summary->role_ranks, (double)apart.ranks);
     }
     waiting = fmax(waiting, 0);
     double collective = fmin(fmax(summary->mpi_io_seconds - independent, 0), waiting);
-    double whole = isnan(summary->lost_share) ? NAN : summary->ranks * summary->elapsed_seconds;
-    summary->stalled_share = summary->ranks * summary->deadlock_seconds / whole;
+    double whole =
+        isnan(summary->lost_share) ? NAN : summary_workers(summary) * summary->elapsed_seconds;
+    summary->thread_wait_share = in_teams / whole + 0 * summary->threads;
+    summary->stalled_share = summary_workers(summary) * summary->deadlock_seconds / whole;
     summary->waiting_share = (waiting - collective) / whole;
     summary->role_share = fmin(in_roles, waiting - collective) / whole;
     summary->mpi_io_share = (independent + collective) / whole;
@@ -184,9 +202,11 @@ static void add_culprits(struct summary *summary, const GPtrArray *runs)
     EACH_POINTER(const struct run, run, runs) {
         double weight = run_weight(run);
         EACH(const struct rank_blame, blame, run->culprits) {
-            g_autofree char *key = g_strdup_printf("%u %s", blame->rank, blame->node);
+            g_autofree char *key =
+                g_strdup_printf("%u %u %s", blame->rank, blame->thread, blame->node);
             struct culprit *culprit = keyed_item(&list, key);
             culprit->rank = blame->rank;
+            culprit->thread = blame->thread == NO_THREAD ? NAN : (double)blame->thread;
             culprit->node = summary_text(summary, blame->node);
             culprit->seconds += weight * run_blame_seconds(run, blame->units);
         }
@@ -206,6 +226,8 @@ static void add_places(struct summary *summary, const GPtrArray *runs)
         for (g_hash_table_iter_init(&places, run->places);
              g_hash_table_iter_next(&places, &key, &value);) {
             const struct place_blame *blame = value;
+            if (blame->units == 0)
+                continue;
             struct blamed_place *place = keyed_item(&list, key);
             if (!place->name)
                 *place = place_describe(summary, &blame->place);
@@ -214,6 +236,17 @@ static void add_places(struct summary *summary, const GPtrArray *runs)
     }
     keyed_close(&list);
     keep_first(summary->places, blamed_place_order);
+}
+
+static void add_hot_functions(struct summary *summary, const GPtrArray *runs)
+{
+    struct keyed list = keyed_open(summary->hot_functions);
+    EACH_POINTER(const struct run, run, runs) {
+        hot_code_report(run->hot, run_weight(run), summary, &list);
+        summary->samples_refused |= hot_code_was_refused(run->hot);
+    }
+    keyed_close(&list);
+    keep_first(summary->hot_functions, blamed_place_order);
 }
 
 void rollup_calls(struct summary *summary, const GPtrArray *runs, enum event_kind kind,
@@ -277,6 +310,7 @@ void rollup_measurements(struct summary *summary, const GPtrArray *runs, int64_t
     add_shares(summary, runs);
     add_culprits(summary, runs);
     add_places(summary, runs);
+    add_hot_functions(summary, runs);
     add_timelines(summary, runs, from_ns, to_ns);
     add_calls(summary, runs);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/merge/run.h"
 
+#include "reporter/merge/clocks.h"
 #include "reporter/merge/run_private.h"
 #include "reporter/merge/suspensions.h"
 #include "schema/abi/marks.h"
@@ -20,6 +21,8 @@ struct run *run_new(void)
         .lowest_rank = UINT32_MAX,
         .culprits = g_array_new(false, false, sizeof(struct rank_blame)),
         .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .hot = hot_code_new(),
+        .clock_nodes = clocks_nodes_new(),
         .strings = g_string_chunk_new(512),
     };
     for (int kind = 0; kind < EVENT_FENCE; kind++)
@@ -34,6 +37,9 @@ void run_free(void *data)
         g_hash_table_unref(run->calls[kind]);
     g_array_unref(run->culprits);
     g_hash_table_unref(run->places);
+    hot_code_free(run->hot);
+    g_array_unref(run->clock_nodes);
+    g_clear_pointer(&run->delays, g_array_unref);
     g_free(run->tallies);
     g_clear_pointer(&run->cells, g_array_unref);
     g_clear_pointer(&run->suspensions, g_array_unref);
@@ -41,12 +47,33 @@ void run_free(void *data)
     g_free(run);
 }
 
-static void outline_rank(struct run *run, const struct part *part, const struct part_rank *rank)
+static void outline_worker(struct run *run, const struct part *part, const struct piece *piece,
+                           uint32_t index)
 {
+    const struct part_rank *rank =
+        &g_array_index(piece->ranks, struct part_rank, piece_rank_index(piece, index));
     int64_t running_ns = part_rank_running_ns(rank);
+    int64_t useful_ns = running_ns - rank->waiting_ns;
+    bool is_first = true;
+    if (piece->threads->len > 0) {
+        const struct part_thread *thread =
+            &g_array_index(piece->threads, struct part_thread, index);
+        useful_ns = running_ns / 1000000 * thread->working_ppm;
+        run->team_wait_ns += (uint64_t)(running_ns / 1000000 * thread->team_wait_ppm);
+        is_first = index == 0 || thread[-1].rank != thread->rank;
+    }
+    roles_add(&run->roles, rank, is_first);
+    run->most_useful_ns = MAX(run->most_useful_ns, useful_ns);
+    run->useful_ns += (uint64_t)useful_ns;
+    run->starting_ns += (uint64_t)(rank->ready_ns - rank->begun_ns);
+    run->running_ns += (uint64_t)running_ns;
+    run->queued_ns += (uint64_t)(MAX(queued_share(part, rank), 0) * (double)running_ns);
+}
+
+static void outline_rank(struct run *run, const struct part_rank *rank)
+{
     bool waited = rank->end == RANK_ENDED_WAITING && rank->since_ns > 0;
     run->ranks_seen++;
-    roles_add(&run->roles, rank);
     run->rank_checksum += scramble(rank->rank + UINT64_C(1));
     run->unfinished_ranks += rank->end != RANK_FINISHED;
     run->begun_ns = MIN(run->begun_ns, rank->begun_ns);
@@ -55,13 +82,8 @@ static void outline_rank(struct run *run, const struct part *part, const struct 
     run->first_ended_ns = MIN(run->first_ended_ns, rank->ended_ns);
     run->ended_ns = MAX(run->ended_ns, rank->ended_ns);
     run->last_moved_ns = MAX(run->last_moved_ns, waited ? rank->since_ns : rank->ended_ns);
-    run->longest_rank_ns = MAX(run->longest_rank_ns, running_ns);
-    run->most_useful_ns = MAX(run->most_useful_ns, running_ns - rank->waiting_ns);
-    run->useful_ns += (uint64_t)(running_ns - rank->waiting_ns);
+    run->longest_rank_ns = MAX(run->longest_rank_ns, part_rank_running_ns(rank));
     run->io_ns += (uint64_t)rank->io_ns;
-    run->starting_ns += (uint64_t)(rank->ready_ns - rank->begun_ns);
-    run->running_ns += (uint64_t)running_ns;
-    run->queued_ns += (uint64_t)(MAX(queued_share(part, rank), 0) * (double)running_ns);
 }
 
 static void outline_calls(struct run *run, GHashTable *totals, const GArray *calls)
@@ -83,7 +105,11 @@ void run_outline(struct run *run, const struct part *part, const struct piece *p
 {
     const struct part_rank *ranks = (const struct part_rank *)piece->ranks->data;
     for (guint i = 0; i < piece->ranks->len; i++)
-        outline_rank(run, part, &ranks[i]);
+        outline_rank(run, &ranks[i]);
+    for (uint32_t i = 0; i < piece_workers(piece); i++)
+        outline_worker(run, part, piece, i);
+    run->pool_threads = MIN(run->pool_threads + piece_workers(piece) - piece->ranks->len, 1U << 30);
+    run->bytes += clocks_add_piece(run->clock_nodes, piece);
     outline_calls(run, run->calls[EVENT_MPI], piece->calls);
     outline_calls(run, run->calls[EVENT_KERNEL], piece->kernels);
     outline_calls(run, run->calls[EVENT_REGION], piece->regions);
@@ -156,6 +182,13 @@ void run_settle(struct run *run, int64_t most_instants, GArray *suspensions)
 {
     int64_t difference_ns =
         run->piece_count > 1 ? run->clock_errors_ns[0] + run->clock_errors_ns[1] : 0;
+    if (run->piece_count > 1 && run->clock_nodes->len == run->piece_count) {
+        struct clocks clocks = clocks_compare(
+            run->clock_nodes, (struct interval){run->ready_ns, run->ended_ns}, difference_ns);
+        difference_ns = clocks.difference_ns;
+        run->delays = clocks.delays;
+    }
+    g_array_set_size(run->clock_nodes, 0);
     run->reach = reach_covering(difference_ns);
 
     if (run->ranks_seen < run->world_size)
@@ -199,7 +232,7 @@ static const struct moment *cursor_seek(struct cursor *cursor, size_t instant)
         if (cursor->reader.input == cursor->reader.input_end)
             return NULL;
         cursor->workers =
-            moment_read(&cursor->reader, &cursor->moment, piece->ranks->len, piece->places->len);
+            moment_read(&cursor->reader, &cursor->moment, piece_workers(piece), piece->places->len);
     }
     return cell >= piece->first_cell ? &cursor->moment : NULL;
 }
@@ -219,37 +252,89 @@ void run_count(struct run *run, const struct piece *piece)
     }
 }
 
-enum moment_class moment_class_of(struct instant_tally tally, uint32_t world_size)
+// What the instants have already found is taken to be among those delays.
+void run_infer_lateness(struct run *run)
+{
+    if (!run->delays)
+        return;
+    const struct delay *delays = (const struct delay *)run->delays->data;
+    double seconds = 0;
+    EACH(const struct delay, delay, run->delays)
+        seconds += delay->seconds;
+    double wanted = seconds / run_instant_seconds(run);
+    double brief = 0;
+    for (size_t i = 0; i < run->instant_count; i++) {
+        wanted -= run_class_at(run, i) == MOMENT_LOST && !run->tallies[i].deadlocked;
+        brief += run_class_at(run, i) == MOMENT_UNRESOLVED;
+    }
+    wanted = MIN(wanted, brief);
+
+    double owed = 0;
+    double spent = 0; // of the present delay's seconds
+    guint next = 0;
+    for (size_t i = 0; i < run->instant_count && wanted > 0; i++) {
+        if (run_class_at(run, i) != MOMENT_UNRESOLVED || (owed += wanted / brief) < 1)
+            continue;
+        owed--;
+        for (; spent >= delays[next].seconds && next + 1 < run->delays->len; next++)
+            spent -= delays[next].seconds;
+        spent += seconds / wanted;
+        run->tallies[i].holders = 1;
+        run->tallies[i].delay = (uint8_t)(next + 1);
+    }
+}
+
+enum moment_class moment_class_of(struct instant_tally tally, uint32_t workers)
 {
     if (tally.paused)
         return MOMENT_PAUSED;
     if (tally.workers == 0)
         return tally.deadlocked ? MOMENT_LOST : MOMENT_COMMUNICATION;
-    if (2 * tally.workers > world_size)
+    if (2 * tally.workers > workers)
         return MOMENT_PRODUCTIVE;
     return tally.holders > 0 ? MOMENT_LOST : MOMENT_UNRESOLVED;
 }
 
 enum moment_class run_class_at(const struct run *run, size_t instant)
 {
-    return moment_class_of(run->tallies[instant], run->world_size);
+    return moment_class_of(run->tallies[instant], run_workers(run));
 }
 
 // The named holders stand for all of this piece's holders.
 static void visit_moment(const struct run *run, size_t instant, const struct moment *moment,
                          struct holder_visitor visitor)
 {
+    const struct instant_tally *tally = &run->tallies[instant];
+    unsigned reach = run->reach;
     uint32_t named = 0;
     for (uint32_t i = 0; i < moment->named_count; i++)
-        named += moment->named[i].reach >= run->reach;
+        named += moment->named[i].reach >= reach;
     if (named == 0)
         return;
 
-    uint64_t units =
-        UNITS * moment_workers_from(moment, run->reach) / run->tallies[instant].holders / named;
-    for (uint32_t i = 0; i < moment->named_count; i++)
-        if (moment->named[i].reach >= run->reach)
-            visitor.visit(visitor.context, instant, &moment->named[i], units);
+    uint64_t units = UNITS * moment_workers_from(moment, reach) / tally->holders / named;
+    for (uint32_t i = 0; i < moment->named_count; i++) {
+        struct worker holder = moment->named[i];
+        // With half of the ranks waiting in MPI, it is the rank that is late, serial or not.
+        if (holder.role == ROLE_SERIAL && 2 * tally->workers <= run->world_size)
+            holder.role = ROLE_RANK;
+        if (holder.reach >= reach)
+            visitor.visit(visitor.context, instant, &holder, units);
+    }
+}
+
+static void visit_delay(const struct run *run, size_t instant, const struct piece *piece,
+                        struct holder_visitor visitor)
+{
+    const struct delay *delay =
+        &g_array_index(run->delays, struct delay, run->tallies[instant].delay - 1);
+    if (delay->node != g_array_index(piece->ranks, struct part_rank, 0).rank ||
+        delay->rank >= piece->ranks->len || delay->place > piece->places->len)
+        return;
+    struct worker holder = {delay->rank, delay->place, 1, ROLE_RANK};
+    while (piece_rank_index(piece, holder.index) < delay->rank)
+        holder.index++;
+    visitor.visit(visitor.context, instant, &holder, UNITS);
 }
 
 void run_visit_holders(const struct run *run, const struct piece *piece,
@@ -259,14 +344,16 @@ void run_visit_holders(const struct run *run, const struct piece *piece,
     for (size_t i = 0; i < run->instant_count; i++) {
         const struct moment *moment =
             run_class_at(run, i) == MOMENT_LOST ? cursor_seek(&cursor, i) : NULL;
-        if (moment)
+        if (run->tallies[i].delay)
+            visit_delay(run, i, piece, visitor);
+        else if (moment)
             visit_moment(run, i, moment, visitor);
     }
 }
 
 double run_weight(const struct run *run)
 {
-    return run->world_size / (double)run->ranks_beside;
+    return run_workers(run) / (double)run->workers_beside;
 }
 
 double run_instant_seconds(const struct run *run)
@@ -285,7 +372,7 @@ struct run_split run_split(const struct run *run)
         enum moment_class kind = run_class_at(run, i);
         counts[kind]++;
         if (kind == MOMENT_LOST) {
-            waiting += run->world_size - run->tallies[i].workers;
+            waiting += run_workers(run) - run->tallies[i].workers;
             deadlocked += run->tallies[i].workers == 0;
         }
     }

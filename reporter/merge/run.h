@@ -4,12 +4,16 @@
 // of integers, so the order of the pieces cannot change the result.
 #pragma once
 
+#include "reporter/merge/hot_code.h"
 #include "reporter/merge/roles.h"
 #include "schema/record/part.h"
 #include "schema/record/trace.h"
 
+#define NO_THREAD UINT32_MAX
+
 struct rank_blame {
     uint32_t rank;
+    uint32_t thread; // if its own team waited for it; else NO_THREAD
     const char *node;
     uint64_t units;
 };
@@ -17,6 +21,7 @@ struct rank_blame {
 struct place_blame {
     struct part_place place;
     uint64_t units;
+    uint64_t role_units[ROLE_COUNT];
 };
 
 struct run_call {
@@ -37,6 +42,7 @@ enum moment_class {
 struct instant_tally {
     uint32_t workers;
     uint32_t holders;
+    uint8_t delay; // 1 + the index of the run's delay that makes it lost; else 0
     bool paused;
     bool deadlocked; // no rank left its call again
 };
@@ -55,6 +61,7 @@ struct run {     // NOLINT(*.Padding): its fields are in the order of the passes
     // After the outline.
     uint32_t world_size;
     uint64_t ranks_seen;
+    uint32_t pool_threads; // OpenMP's, beyond each rank's first
     uint32_t unfinished_ranks;
     const char *executable;
     int64_t begun_ns;
@@ -62,7 +69,8 @@ struct run {     // NOLINT(*.Padding): its fields are in the order of the passes
     int64_t ended_ns;
     int64_t longest_rank_ns;
     int64_t most_useful_ns;
-    __uint128_t useful_ns;
+    __uint128_t useful_ns; // these are summed over threads
+    __uint128_t team_wait_ns;
     __uint128_t io_ns;
     __uint128_t starting_ns;
     __uint128_t running_ns;
@@ -84,14 +92,17 @@ struct run {     // NOLINT(*.Padding): its fields are in the order of the passes
     struct instant_tally *tallies; // for each instant
 
     // After the blame.
-    GArray *culprits;          // struct rank_blame, the worst only
-    GHashTable *places;        // struct place_blame, by part_place_key
+    GArray *culprits;   // struct rank_blame, the worst only
+    GHashTable *places; // struct place_blame, by part_place_key
+    uint64_t role_units[ROLE_COUNT];
+    struct hot_code *hot;
     __uint128_t blame_squares; // the sum of each rank's units, squared
     uint64_t cpu_wait_units;   // of the blame, what waits for a CPU could explain
     bool cpu_waits_unknown;    // for some rank that has blame
 
     // After rollup_outlines.
     uint64_t ranks_beside; // those of its step that are alive halfway through it, its own included
+    uint64_t workers_beside;
 
     // Private.
     bool known;
@@ -104,8 +115,16 @@ struct run {     // NOLINT(*.Padding): its fields are in the order of the passes
     int64_t last_moved_ns;      // a rank began the wait that it ended in, or else ended
     GArray *cells;              // int64_t for each instant; NULL if none is suspended
     int64_t clock_errors_ns[2]; // the two largest
+    GArray *clock_nodes;
+    GArray *delays; // struct delay; or NULL
     GStringChunk *strings;
 };
+
+// Its ranks, or their threads.
+static inline uint32_t run_workers(const struct run *run)
+{
+    return run->world_size + run->pool_threads;
+}
 
 struct run *run_new(void);
 void run_free(void *data);
@@ -118,7 +137,11 @@ void run_settle(struct run *run, int64_t most_instants, GArray *suspensions);
 
 void run_count(struct run *run, const struct piece *piece);
 
-// Returns the units of blame that the piece's ranks got.
+// Once all pieces are counted. Lateness that the meetings show, and that the margin hides, takes
+// its share of the instants with brief waits.
+void run_infer_lateness(struct run *run);
+
+// Returns the units of blame that the piece's ranks got, other than from their own threads.
 uint64_t run_blame(struct run *run, const struct part *part, const struct piece *piece);
 
 struct holder_visitor {
@@ -136,7 +159,7 @@ void run_know_split(struct run *run, const struct run_split *split);
 void run_know_rank(struct run *run, uint32_t rank, double seconds);
 void run_know_place(struct run *run, const struct part_place *place, double seconds);
 
-enum moment_class moment_class_of(struct instant_tally tally, uint32_t world_size);
+enum moment_class moment_class_of(struct instant_tally tally, uint32_t workers);
 enum moment_class run_class_at(const struct run *run, size_t instant);
 
 // A run's share of its step's wall time while it lasts.

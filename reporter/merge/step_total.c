@@ -63,6 +63,7 @@ void step_total_add(struct step_total *total, const struct part *part)
     energy_total_add(total->energy, part);
     use_total_add(total->use, part);
     total->profiled |= !part->unprofiled;
+    total->step->summary->names_stored |= part->named;
     evidence_add_part(&total->evidence, part, &traffic);
 }
 

@@ -47,21 +47,21 @@ struct counts {
     uint64_t workers[MOMENT_CLASS_COUNT];
 };
 
-static void add_instant(struct counts *counts, struct instant_tally tally, uint32_t world_size)
+static void add_instant(struct counts *counts, struct instant_tally tally, uint32_t workers)
 {
-    enum moment_class kind = moment_class_of(tally, world_size);
+    enum moment_class kind = moment_class_of(tally, workers);
     counts->instants++;
     counts->in_class[kind]++;
     counts->workers[kind] += tally.workers;
 }
 
 static void spread_counts(const struct timeline *timeline, double from_ns, double to_ns,
-                          const struct counts *counts, uint32_t world_size, double weight)
+                          const struct counts *counts, uint32_t workers, double weight)
 {
     struct slice rates = {0};
     double each = weight / (double)counts->instants;
     for (int kind = 0; kind < MOMENT_CLASS_COUNT; kind++) {
-        double working = each * (double)counts->workers[kind] / world_size;
+        double working = each * (double)counts->workers[kind] / workers;
         rates.seconds[kind] = each * (double)counts->in_class[kind];
         rates.working_seconds += kind == MOMENT_PAUSED ? 0 : working;
         if (kind == MOMENT_LOST)
@@ -71,11 +71,11 @@ static void spread_counts(const struct timeline *timeline, double from_ns, doubl
 }
 
 void timeline_add_spell(const struct timeline *timeline, double from_ns, double to_ns,
-                        struct instant_tally tally, uint32_t world_size, double weight)
+                        struct instant_tally tally, uint32_t workers, double weight)
 {
     struct counts counts = {0};
-    add_instant(&counts, tally, world_size);
-    spread_counts(timeline, from_ns, to_ns, &counts, world_size, weight);
+    add_instant(&counts, tally, workers);
+    spread_counts(timeline, from_ns, to_ns, &counts, workers, weight);
 }
 
 // The instants that are wholly within one slice are added together.
@@ -91,10 +91,10 @@ static void add_run(const struct timeline *timeline, const struct run *run, doub
                              : timeline->edges_ns[timeline_find(timeline, from_ns) + 1];
         struct counts counts = {0};
         do
-            add_instant(&counts, run->tallies[next++], run->world_size);
+            add_instant(&counts, run->tallies[next++], run_workers(run));
         while (next < run->instant_count && ready_ns + (double)(next + 1) * step_ns <= edge_ns);
         spread_counts(timeline, from_ns, ready_ns + (double)next * step_ns, &counts,
-                      run->world_size, weight);
+                      run_workers(run), weight);
     }
 }
 

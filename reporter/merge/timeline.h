@@ -34,7 +34,7 @@ void timeline_add_runs(const struct timeline *timeline, const GPtrArray *runs);
 // What timeline_add_runs is made of, for a run whose every change is known.
 void timeline_add_startup(const struct timeline *timeline, const struct run *run, double weight);
 void timeline_add_spell(const struct timeline *timeline, double from_ns, double to_ns,
-                        struct instant_tally tally, uint32_t world_size, double weight);
+                        struct instant_tally tally, uint32_t workers, double weight);
 
 // Cuts a span into `count` equal slices, for the caller to free. The runs must be whole and
 // counted.

@@ -179,13 +179,15 @@ static void fill_summary(struct summary *summary, const double *numbers)
     DIGEST_LATER_FIELDS(X)
 #undef X
     summary->lost_fraction = summary->lost_seconds / summary->elapsed_seconds;
-    summary->lost_rank_seconds = summary->lost_share * summary->ranks * summary->elapsed_seconds;
+    summary->lost_rank_seconds =
+        summary->lost_share * summary_workers(summary) * summary->elapsed_seconds;
     summary->energy_reason = "the job's digest does not give it";
     summary->energy_simulated = (int)numbers[DIGEST_AT_flags] & DIGEST_SIMULATED;
     summary->energy_estimated = (int)numbers[DIGEST_AT_flags] & DIGEST_ESTIMATED;
     struct culprit culprit = {.rank = numbers[DIGEST_AT_culprit_rank],
-                              .seconds = numbers[DIGEST_AT_culprit_seconds]};
-    if (!isnan(culprit.rank))
+                              .seconds = numbers[DIGEST_AT_culprit_seconds],
+                              .thread = NAN};
+    if (!isnan(culprit.rank) && summary->mpi_calls != 0)
         g_array_append_val(summary->culprits, culprit);
 }
 

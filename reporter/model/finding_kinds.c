@@ -47,6 +47,9 @@ const struct finding_list finding_lists[] = {
     " [The late ranks lacked CPUs, which could explain {cpu_wait_seconds} of the lost time. Give " \
     "each rank a CPU of its own, and check what else runs on the node."                            \
     "|One rank was blocked on files for {blocked_seconds} of the lost time. " WRITE_TOGETHER       \
+    "|The late ones spent {hot_seconds} more than the others in {hot_function}. Share that work "  \
+    "more "                                                                                        \
+    "evenly."                                                                                      \
     "|" advice "]"
 #define WAITED_FOR(whom, blame, advice)                                         \
     FOR_A_TIME " [{?half_waited}half of the ranks|most ranks] waited for " whom \
@@ -156,6 +159,19 @@ static const struct finding_kind kinds[] = {
                 "it is in what those ranks do.")},
     {"imbalance", "late_ranks", SEVERITY_WARNING, WAITED_FOR_MANY},
 
+    {"thread_imbalance", "late_threads", SEVERITY_WARNING,
+     FOR_A_TIME " threads waited for [thread {thread}[ of rank {rank}]|a few of their own team]"
+                "[, mostly {place}].",
+     " [Threads lacked CPUs, which could explain {cpu_wait_seconds} of the lost time. Give each a "
+     "CPU of its own.|If the work is uneven, try schedule(dynamic), or smaller tasks; if they "
+     "queue "
+     "for a lock, hold it for less.]"},
+    {"serial_share", "one_thread", SEVERITY_WARNING,
+     FOR_A_TIME
+     " one of [{?in_ranks}a rank's ]{threads} threads worked alone, outside any parallel "
+     "region[, mostly {place}].",
+     " Make that code parallel too, or use fewer threads[{?in_ranks} and more ranks]."},
+
     {"communication_bound", "cpu_waits", SEVERITY_WARNING, ALL_IN_MPI,
      " The ranks waited for a CPU {queued_share} of the time, which may be why."},
     {"communication_bound", "file_io", SEVERITY_WARNING, ALL_IN_MPI,
@@ -258,6 +274,10 @@ static const struct finding_kind kinds[] = {
      IN_MPI("waiting in MPI, mainly while none of them got on"), ""},
     {"mpi_waits", "file_io", SEVERITY_WARNING, IN_MPI("in MPI, mainly for input and output"),
      " Write less, or less often."},
+    {"thread_waits", "team", SEVERITY_WARNING,
+     "Threads waited for {waiting_share} of the CPU time that counts, mainly for each other, and "
+     "most of all in step {step}.",
+     " Fewer threads may take little longer. That step's findings name the code."},
     {"memory_request", "over_need", SEVERITY_NOTE,
      "It used {used_share} of the memory that it asked for.",
      " With less it may start sooner, and leaves room for others:", "#SBATCH --mem={memory}"},

@@ -50,7 +50,9 @@ struct allocation {
     X(node_memory_bytes, "NodeMemoryBytes", "%.3g")       \
     X(gpu_busy_seconds, "GPUBusySeconds", "%.4g")         \
     X(gpus_used, "GPUsUsed", "%.0f")                      \
-    X(gpus_simulated, "GPUsSimulated", "%.0f")
+    X(gpus_simulated, "GPUsSimulated", "%.0f")            \
+    X(threads, "Threads", "%.0f")                         \
+    X(thread_wait_share, "ThreadWaitShare", "%.3g")
 
 // What a step's summary adds.
 struct measured {

@@ -39,8 +39,30 @@ struct blamed_place place_describe(struct summary *summary, const struct part_pl
         described.site.build_id =
             summary_text(summary, place->build_id[0] ? place->build_id : NULL);
     }
+    if (place->object[0] && place_has_function(place)) {
+        described.site.function = summary_text(summary, place->function);
+        described.site.file = summary_text(summary, place->line > 0 ? place->file : NULL);
+        described.site.line = place->line > 0 ? (double)place->line : NAN;
+    }
     place_set_name(summary, &described);
     return described;
+}
+
+void hot_function_set_name(struct summary *summary, struct blamed_place *hot)
+{
+    g_autofree char *site = place_name(NULL, &hot->site);
+    hot->name = hot->site.function ? hot->site.function : summary_printf(summary, "code %s", site);
+}
+
+char *culprit_name(const struct summary *summary, const struct culprit *culprit)
+{
+    g_autofree char *rank = rank_name(culprit->rank, culprit->node);
+    if (!(culprit->thread >= 0))
+        return g_steal_pointer(&rank);
+    if (summary->mpi_calls > 0)
+        return g_strdup_printf("thread %.0f of %s", culprit->thread, rank);
+    return g_strdup_printf("thread %.0f%s%s", culprit->thread, summary->nodes > 1 ? " on " : "",
+                           summary->nodes > 1 && culprit->node ? culprit->node : "");
 }
 
 char *rank_name(double rank, const char *node)

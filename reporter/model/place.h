@@ -15,5 +15,11 @@ void place_set_name(struct summary *summary, struct blamed_place *place);
 // and then "in solve (solve.c:12)". The caller frees it.
 char *place_name(const char *label, const struct site *site);
 
+// Its function; or else its file and offset.
+void hot_function_set_name(struct summary *summary, struct blamed_place *hot);
+
+// "thread 3 of rank 2 on n2", with no rank outside MPI. The caller frees it.
+char *culprit_name(const struct summary *summary, const struct culprit *culprit);
+
 // "rank 2 on n2", for the caller to free.
 char *rank_name(double rank, const char *node);

@@ -25,6 +25,7 @@ static const struct field culprit_fields[] = {
     FIELD(culprit, rank, NUMBER),
     FIELD(culprit, node, TEXT),
     FIELD(culprit, seconds, NUMBER),
+    FIELD(culprit, thread, NUMBER),
     {0},
 };
 
@@ -218,8 +219,8 @@ bool summary_lacked_cpus(const struct summary *summary)
 
 bool summary_half_waited(const struct summary *summary)
 {
-    double waiting = summary->lost_rank_seconds / summary->lost_seconds / summary->ranks;
-    return summary->ranks == 2 || fabs(waiting - 0.5) < 0.01;
+    double waiting = summary->lost_rank_seconds / summary->lost_seconds / summary_workers(summary);
+    return summary_workers(summary) == 2 || fabs(waiting - 0.5) < 0.01;
 }
 
 bool port_is_saturated(const struct port_total *port)
@@ -252,7 +253,8 @@ int culprit_order(const void *left, const void *right)
     const struct culprit *a = left;
     const struct culprit *b = right;
     int order = ORDER(b->seconds, a->seconds);
-    return order ? order : ORDER(a->rank, b->rank);
+    order = order ? order : ORDER(a->rank, b->rank);
+    return order ? order : ORDER(fmax(a->thread, -1), fmax(b->thread, -1));
 }
 
 int blamed_place_order(const void *left, const void *right)

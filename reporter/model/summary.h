@@ -24,14 +24,15 @@ struct culprit {
     double rank;
     const char *node;
     double seconds;
+    double thread; // if its own team waited for it; else NaN
 };
 
-// An MPI call site; there is none if the object is NULL.
+// An address in a program, or a line of a script; there is none if the object is NULL.
 struct site {
     const char *object;
     double offset;
     const char *build_id;
-    const char *function; // these three are found when it is viewed: see read/symbols
+    const char *function;
     const char *file;
     double line;
 };
@@ -121,6 +122,12 @@ void summary_settle_energy(struct summary *summary, const struct job_step *step)
 struct measured summary_measured(struct summary *summary);
 
 bool summary_has_finding(const struct summary *summary, const char *kind);
+
+// Its OpenMP threads, or else its ranks.
+static inline double summary_workers(const struct summary *summary)
+{
+    return fmax(summary->threads, summary->ranks);
+}
 
 // Whether its processes did more than start others and wait for them.
 bool summary_is_active(const struct summary *summary);

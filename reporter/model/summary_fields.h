@@ -24,7 +24,8 @@
     X(NUMBER, nodes, "", COLUMN, "the nodes that it ran on")                                       \
     X(NUMBER, node_hours, "node-hours", DETAIL, "its usage, as reports count it")                  \
     X(NUMBER, ranks, "", COLUMN, "the most that ran at once")                                      \
-    X(NUMBER, runs, "", DETAIL, "how many MPI programs it ran")                                    \
+    X(NUMBER, threads, "", COLUMN, "likewise of OpenMP threads, if any were followed")             \
+    X(NUMBER, runs, "", DETAIL, "how many MPI or OpenMP programs it ran")                          \
     X(NUMBER, unfinished_ranks, "", DETAIL, "ranks that did not complete `MPI_Finalize`")          \
     X(NUMBER, elapsed_seconds, "s", COLUMN, "from the first node's start to the last node's end")  \
     X(NUMBER, suspended_seconds, "s", DETAIL,                                                      \
@@ -37,6 +38,9 @@
       "the part of the lost time in which all ranks were stuck")                                   \
     X(NUMBER, cpu_wait_seconds, "s", DETAIL,                                                       \
       "the part of the lost time that waits for a CPU could explain")                              \
+    X(NUMBER, thread_lost_seconds, "s", DETAIL,                                                    \
+      "the part of the lost time in which threads waited for their own team")                      \
+    X(NUMBER, serial_seconds, "s", DETAIL, "the part of that between parallel regions")            \
     X(NUMBER, communication_seconds, "s", DETAIL, "time in which all ranks were inside MPI")       \
     X(NUMBER, unresolved_seconds, "s", DETAIL,                                                     \
       "time in which most ranks waited, but too briefly to blame a rank")                          \
@@ -49,6 +53,8 @@
     X(NUMBER, stalled_share, "0 to 1", COLUMN, "the part of the lost share that was in a stall")   \
     X(NUMBER, waiting_share, "0 to 1", COLUMN,                                                     \
       "the share of the ranks' time in other waits, and in start-up")                              \
+    X(NUMBER, thread_wait_share, "0 to 1", COLUMN,                                                 \
+      "the part of the lost and waiting shares that is threads' waits outside MPI")                \
     X(NUMBER, role_ranks, "", DETAIL,                                                              \
       "ranks with a role of their own, which work less than the rest")                             \
     X(NUMBER, role_share, "0 to 1", COLUMN, "the part of the waiting share that is theirs")        \
@@ -109,9 +115,13 @@
     X(PROGRAMS, programs, "", DETAIL,                                                              \
       "up to 8 of `{name, script, share}`: what its usage goes to, largest first")                 \
     X(CULPRITS, culprits, "", DETAIL,                                                              \
-      "up to 10 of `{rank, node, seconds}`: the ranks waited for, worst first")                    \
+      "up to 10 of `{rank, node, seconds, thread}`: those waited for, worst first")                \
     X(PLACES, places, "", DETAIL,                                                                  \
       "up to 10 of `{name, label, seconds}` and a site: where they were, worst first")             \
+    X(PLACES, hot_functions, "", DETAIL,                                                           \
+      "likewise the functions in which they used more CPU time than the others")                   \
+    X(FLAG, samples_refused, "", DETAIL, "a node did not allow the samples that those need")       \
+    X(FLAG, names_stored, "", DETAIL, "its nodes have looked up the names of its sites")           \
     X(CALLS, calls, "", DETAIL,                                                                    \
       "up to 10 MPI calls as `{name, count, seconds}`, summed over ranks, longest first")          \
     X(CALLS, kernels, "", DETAIL, "the same for Kokkos kernels")                                   \

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Lost time by rank and by place, in the period that is shown.
 import { button, card, el, fill, lacking, meter } from "./dom.js";
-import { duration, percent, rankName } from "./format.js";
+import { culpritName, duration, percent, rankName } from "./format.js";
 import { BIN_PARTS, whyNoDetail } from "./model.js";
 
 /** @typedef {import("./model.js").View} View */
 /** @typedef {{name: string, seconds: number, rank?: number}} Share */
 
 const MOST_SHARES = 8;
+const LEAST_EXPLAINED = 0.05;
 
 /** The key and seconds of each that is blamed, worst first. @param {View} view @param {Blame} blame */
 function blameShown(view, { entries }) {
@@ -60,20 +61,34 @@ function blameCard(view, { id, title, help, others, whole, shown }) {
 }
 
 /** @param {View} view */
+export function hotCard(view) {
+  const { hot_functions: functions, lost_fraction: fraction, lost_seconds: lost, samples_refused: refused } = view.step.summary;
+  if (!lost || (fraction ?? 0) < LEAST_EXPLAINED) return null;
+  const shares = functions.filter(({ seconds }) => seconds >= LEAST_EXPLAINED * lost).map(({ name, file, line, seconds }) =>
+    ({ name: file ? `${name} (${file.split("/").pop()}:${line})` : name ?? "", seconds }));
+  if (shares.length === 0 && !refused) return null;
+  return card("hot", "What the late ones did",
+    "The functions in which those that were waited for used more CPU time than the others, by how much, and the line where they differed most.",
+    refused ? lacking("A node does not allow sampling: see kernel.perf_event_paranoid, and ulimit -l.")
+      : el("div", {}, shareList(view, shares, lost, "not traced to a function"), el("p", { class: "note" }, "For the whole step.")));
+}
+
+/** @param {View} view */
 export function blameCards(view) {
-  const { culprits, places } = view.step.summary;
+  const { summary } = view.step;
+  const { culprits, places } = summary;
   return [
     blameCard(view, {
-      id: "ranks", title: "Lost time by rank", others: "other ranks",
+      id: "ranks", title: summary.threads ? "Lost time by rank and thread" : "Lost time by rank", others: summary.threads ? "others" : "other ranks",
       help: "The ranks that the others waited for. Those that worked through a lost moment share it equally. Choose one to find it in the map.",
-      whole: culprits.map(({ rank, node, seconds }) => ({ name: rankName(rank, node), seconds, rank })),
+      whole: culprits.map((culprit) => ({ ...culprit, name: culpritName(summary, culprit) })),
       shown: ({ ranks }) => blameShown(view, ranks).slice(0, MOST_SHARES)
         .map(([rank, seconds]) => ({ name: rankName(rank, ranks.names[rank]), seconds, rank })),
     }),
     blameCard(view, {
       id: "places", title: "Lost time by place", others: "other places",
-      help: "Where those ranks were: in a kernel or region, or else in the code that leads up to an MPI call. " +
-        "A call has a function, file and line if the program was built with -g and is still at hand.",
+      help: "Where those ranks were: in a kernel or region, or else in the code that leads up to an MPI call or an OpenMP wait. " +
+        "A place has a file and line if the program was built with -g.",
       whole: places.map(({ name, seconds }) => ({ name: name ?? "", seconds })),
       shown: (detail) => blameShown(view, detail.places).map(([key, seconds]) => ({ name: detail.places.names[key], seconds })),
     }),

@@ -30,7 +30,11 @@ interface Summary {
   parallel_efficiency: Maybe;
   energy_reason: string | null;
   energy_simulated: boolean;
-  culprits: { rank: number; node: string | null; seconds: number }[];
+  threads: Maybe;
+  mpi_calls: Maybe;
+  culprits: { rank: number; node: string | null; seconds: number; thread: Maybe }[];
+  hot_functions: { name: string | null; seconds: number; file: string | null; line: Maybe }[];
+  samples_refused: boolean;
   places: { name: string | null; seconds: number }[];
   findings: { text: string | null }[];
   productive_timeline: Maybe[];

@@ -63,3 +63,9 @@ export function rankName(rank, node) {
 export function clamp(value, low, high) {
   return Math.min(Math.max(value, low), high);
 }
+
+/** @param {Summary} summary @param {Summary["culprits"][0]} culprit */
+export function culpritName(summary, { rank, node, thread }) {
+  if (thread === null) return rankName(rank, node);
+  return summary.mpi_calls === 0 ? `thread ${thread}` : `thread ${thread} of ${rankName(rank, node)}`;
+}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Lays out the page of one step at a time.
-import { blameCards } from "./blame.js";
+import { blameCards, hotCard } from "./blame.js";
 import { callsCard } from "./calls.js";
 import { button, chooser, el, fill, tell } from "./dom.js";
 import { rankCards } from "./events.js";
@@ -45,7 +45,7 @@ function showStep(step) {
   fill(pageBody, verdictCard(step), useCard(step.summary),
     Boolean(view.bins || step.detail || view.trace) && zoomBar(view), timelineCard(view),
     ...(measured ? [mapCard(view), slicesCard(view), el("div", { class: "pair" }, ...blameCards(view)),
-      groupsCard(view), callsCard(view), ...rankCards(view)] : []));
+      hotCard(view), groupsCard(view), callsCard(view), ...rankCards(view)] : []));
   view.changed();
 }
 

@@ -5,7 +5,7 @@ import { clamp } from "./format.js";
 /** In the order in which they are stacked. Each key names a colour of page.css. */
 export const CLASSES = [
   { key: "lost", name: "lost" },
-  { key: "unresolved", name: "unresolved" },
+  { key: "unresolved", name: "brief waits" },
   { key: "communication", name: "communication" },
   { key: "productive", name: "productive" },
   { key: "paused", name: "paused" },

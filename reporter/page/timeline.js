@@ -148,7 +148,7 @@ export function timelineCard(view) {
   return card("timeline", "Where the time went",
     "Productive: most ranks work. Lost: at least half wait for a few that work, or all are stuck in MPI until they are ended. " +
     "Communication: all wait in MPI, and go on. " +
-    `Unresolved: at least half wait, but the work is within ${duration(summary.margin_seconds)} of a wait, too short to blame. ` +
+    `Brief waits: at least half wait, but the work is within ${duration(summary.margin_seconds)} of a wait, too short to blame. ` +
     "Load balance is the ranks' mean work over the busiest rank's, communication efficiency is the busiest rank's share of the time, " +
     "and parallel efficiency is their product; the lines go slice by slice, and the figures are for the whole step. " +
     "Drag across any plot to zoom all of them, and double-click to go back. With the keys: + and − zoom, the arrows move, and 0 shows all.",

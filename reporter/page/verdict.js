@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What the step comes to, and what was found.
 import { card, el } from "./dom.js";
-import { duration, percent, rankName } from "./format.js";
+import { culpritName, duration, percent } from "./format.js";
 
 const GRADE_SIGNS = { unknown: "?", good: "✓", fair: "!", poor: "✕" };
 
@@ -23,8 +23,8 @@ function tiles(summary) {
     summary.parallel_efficiency !== null &&
       tile("Parallel efficiency", percent(summary.parallel_efficiency, 0), "of the time at work"),
     blamed && culprit &&
-      tile("Most waited for", rankName(culprit.rank, culprit.node), `${percent(culprit.seconds / lost, 0)} of the lost time` +
-        (second?.seconds > culprit.seconds / 2 ? `; rank ${second.rank}, ${percent(second.seconds / lost, 0)}` : "")),
+      tile("Most waited for", culpritName(summary, culprit), `${percent(culprit.seconds / lost, 0)} of the lost time` +
+        (second?.seconds > culprit.seconds / 2 ? `; ${culpritName(summary, { ...second, node: null })}, ${percent(second.seconds / lost, 0)}` : "")),
     blamed && place && tile("Where", place.name ?? "", `${percent(place.seconds / lost, 0)} of the lost time`));
 }
 
@@ -32,7 +32,7 @@ function tiles(summary) {
 export function verdictCard({ verdict, summary }) {
   const section = card("verdict", verdict.headline,
     "Time is lost when at least half of the ranks wait in MPI while some rank works on without a break. " +
-    "Those that work share the blame, as do the places where they are. " +
+    "Those that work share the blame, as do the places where they are. Under OpenMP, each thread counts as a rank would. " +
     "It is also lost when all ranks wait in MPI until they are ended, as in a deadlock. " +
     "The verdict speaks of lost time from 5% of the step, and calls it much from 25%.",
     verdict.lines.length > 0 && el("p", { class: "lead" }, verdict.lines.join(" ")),

@@ -7,7 +7,7 @@
 #include "reporter/read/caliper/cali_files.h"
 #include "reporter/read/copy/inputs.h"
 #include "reporter/read/copy/json_steps.h"
-#include "reporter/read/symbols/symbols.h"
+#include "reporter/read/symbols/late_names.h"
 #include "reporter/timeline/traced_run.h"
 
 enum { SMALL_TRACES_BYTES = 16 * 1024 * 1024, POLL_US = 10 * 1000 };
@@ -123,6 +123,9 @@ void profiles_name_places(const GPtrArray *profiles)
 {
     g_autoptr(Symbols) symbols = symbols_new();
     EACH_POINTER(const struct profile, profile, profiles) {
+        const char *user = profile->summary->user; // unknown for a copy
+        if (profile->summary->names_stored || (user && !text_is(user, g_get_user_name())))
+            continue;
         symbols_name_summary(symbols, profile->summary);
         for (guint j = 0; profile->detail && j < profile->detail->places->len; j++)
             symbols_name_place(symbols, profile->summary,

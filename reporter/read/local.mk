@@ -22,8 +22,7 @@ reporter_sources += \
 	reporter/read/dump/sacct_rows.c reporter/read/dump/sacct_rows.h \
 	reporter/read/dump/surplus.c reporter/read/dump/surplus.h \
 	reporter/read/slurm/slurm_terms.c reporter/read/slurm/slurm_terms.h \
-	reporter/read/symbols/debug_info.c reporter/read/symbols/debug_info.h \
-	reporter/read/symbols/symbols.c reporter/read/symbols/symbols.h \
+	reporter/read/symbols/late_names.c reporter/read/symbols/late_names.h \
 	reporter/read/text/delimiter.c reporter/read/text/delimiter.h \
 	reporter/read/text/lines.c reporter/read/text/lines.h \
 	reporter/read/text/records.c reporter/read/text/records.h

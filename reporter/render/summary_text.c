@@ -17,6 +17,7 @@ enum { MOST_SHOWN = 5, MOST_IN_BRIEF = 3, BAR_WIDTH = 30 };
 // A smaller part of the step, or of its lost time, is noise.
 #define LEAST_SHOWN 0.001
 #define LEAST_BESIDE_DEADLOCK 0.05
+#define LEAST_EXPLAINED 0.05
 
 static void write_verdict(const struct summary *summary, FILE *out)
 {
@@ -95,11 +96,11 @@ static void write_split(const struct summary *summary, FILE *out)
     } classes[] = {
         {"productive", summary->productive_seconds},
         {"lost", summary->lost_seconds},
-        {"communication", summary->communication_seconds},
+        {summary->mpi_calls == 0 ? "all waiting" : "communication", summary->communication_seconds},
         {"brief waits", summary->unresolved_seconds},
         {"paused", summary->paused_seconds},
         {"start-up", summary->startup_seconds},
-        {"outside MPI runs", summary->elapsed_seconds},
+        {summary->mpi_calls == 0 ? "outside OpenMP" : "outside MPI runs", summary->elapsed_seconds},
     };
     if (isnan(summary->productive_seconds + summary->startup_seconds) ||
         !(summary->elapsed_seconds > 0))
@@ -135,13 +136,15 @@ static bool is_worth_naming(const struct summary *summary, double seconds)
 
 static void write_blame(const struct summary *summary, FILE *out)
 {
-    g_autoptr(Grid) ranks = start_list("Ranks that the others waited for", "Of lost");
+    g_autoptr(Grid) ranks = start_list(summary->threads > 0 ? "Those that the others waited for"
+                                                            : "Ranks that the others waited for",
+                                       "Of lost");
     guint count = 0;
     for (; count < MIN(summary->culprits->len, MOST_SHOWN); count++) {
         const struct culprit *culprit = &g_array_index(summary->culprits, struct culprit, count);
         if (!is_worth_naming(summary, culprit->seconds))
             break;
-        g_autofree char *text = rank_name(culprit->rank, culprit->node);
+        g_autofree char *text = culprit_name(summary, culprit);
         add_row(ranks, culprit->seconds, summary->lost_seconds, text);
     }
     if (count > 0)
@@ -157,6 +160,42 @@ static void write_blame(const struct summary *summary, FILE *out)
     }
     if (count > 0)
         write_list(places, out);
+}
+
+static guint count_hot_functions(const struct summary *summary)
+{
+    guint count = 0;
+    EACH(const struct blamed_place, hot, summary->hot_functions)
+        count += summary->lost_fraction >= LEAST_EXPLAINED &&
+                 hot->seconds >= LEAST_EXPLAINED * summary->lost_seconds;
+    return count;
+}
+
+// "solve (solve.c:12)", for the caller to free.
+static char *hot_function_text(const struct blamed_place *hot)
+{
+    if (!hot->site.file)
+        return g_strdup(hot->name ? hot->name : "");
+    g_autofree char *file = g_path_get_basename(hot->site.file);
+    return g_strdup_printf("%s (%s:%.0f)", hot->name ? hot->name : "", file, hot->site.line);
+}
+
+static void write_hot_functions(const struct summary *summary, FILE *out)
+{
+    g_autoptr(Grid) grid = start_list("Where they spent more time than the others", "Of lost");
+    guint count = MIN(count_hot_functions(summary), MOST_SHOWN);
+    for (guint i = 0; i < count; i++) {
+        const struct blamed_place *hot =
+            &g_array_index(summary->hot_functions, struct blamed_place, i);
+        g_autofree char *text = hot_function_text(hot);
+        add_row(grid, hot->seconds, summary->lost_seconds, text);
+    }
+    if (count > 0)
+        write_list(grid, out);
+    if (summary->samples_refused && summary->lost_fraction >= LEAST_EXPLAINED)
+        paragraph_wrap(out, " ",
+                       "Which functions took the time is not known, as a node does not allow "
+                       "sampling (see kernel.perf_event_paranoid, and ulimit -l).");
 }
 
 static void write_calls(const char *heading, const GArray *calls, FILE *out)
@@ -184,6 +223,7 @@ void summary_write_text(const struct summary *summary, FILE *out)
         write_timeline(summary, out);
         write_split(summary, out);
         write_blame(summary, out);
+        write_hot_functions(summary, out);
         write_calls("MPI calls, summed over ranks", summary->calls, out);
         write_calls("Kernels, summed over ranks", summary->kernels, out);
         write_calls("Regions, summed over ranks", summary->regions, out);
@@ -192,12 +232,13 @@ void summary_write_text(const struct summary *summary, FILE *out)
     readings_write_ports(summary, out);
 }
 
-// The ranks and places above it already name a straggler.
+// The ranks and places above it already name a straggler, or a late thread.
 static void write_first_finding(const struct summary *summary, FILE *out)
 {
     EACH(const struct finding, finding, summary->findings) {
         g_autofree char *text = finding_first_sentence(finding);
-        if (text && g_strcmp0(finding->kind, "straggler") != 0) {
+        if (text && !text_is(finding->kind, "straggler") &&
+            !text_is(finding->kind, "thread_imbalance")) {
             paragraph_line(out, "  Found: %s", text);
             return;
         }
@@ -211,7 +252,7 @@ void summary_write_brief(const struct summary *summary, FILE *out)
     for (guint i = 0; i < MIN(summary->culprits->len, MOST_IN_BRIEF); i++) {
         const struct culprit *culprit = &g_array_index(summary->culprits, struct culprit, i);
         double percent = 100 * culprit->seconds / summary->lost_seconds;
-        g_autofree char *rank = rank_name(culprit->rank, culprit->node);
+        g_autofree char *rank = culprit_name(summary, culprit);
         if (is_worth_naming(summary, culprit->seconds) && (i == 0 || percent >= 1))
             g_string_append_printf(ranks, "%s%s (%.0f%%)", i ? ", " : "", rank, percent);
     }
@@ -223,6 +264,12 @@ void summary_write_brief(const struct summary *summary, FILE *out)
         if (is_worth_naming(summary, place->seconds) && (i == 0 || percent >= 5))
             paragraph_line(out, "  %-12s%s (%.0f%%)",
                            i ? "" : "Where:", place->name ? place->name : "", percent);
+    }
+    if (count_hot_functions(summary) > 0) {
+        const struct blamed_place *hot = (const struct blamed_place *)summary->hot_functions->data;
+        g_autofree char *text = hot_function_text(hot);
+        paragraph_line(out, "  Slower in:  %s, by %s", text,
+                       text_duration(hot->seconds, PRECISE).text);
     }
     struct summary without_network = *summary;
     without_network.ip_sent_bytes = NAN;

@@ -26,8 +26,10 @@ static char *title_of(const struct summary *summary)
                                summary->attempts);
     if (summary->name)
         g_string_append_printf(title, "%s%s", title->len ? ": " : "", summary->name);
-    if (!isnan(summary->ranks))
+    if (!isnan(summary->ranks) && !(summary->threads > 0 && summary->mpi_calls == 0))
         g_string_append_printf(title, ", %.0f rank%s", summary->ranks, plural(summary->ranks));
+    if (summary->threads > 0)
+        g_string_append_printf(title, ", %.0f threads", summary->threads);
     if (summary->runs > 1)
         g_string_append_printf(title, " in %.0f runs", summary->runs);
     if (!isnan(summary->nodes))
@@ -65,11 +67,14 @@ static const char *headline_of_loss(const struct summary *summary, bool large)
         return STALLED;
     if (summary_lacked_cpus(summary) ||
         (isnan(summary->cpu_wait_seconds) && summary_has_finding(summary, "oversubscribed")))
-        return large ? "Much time lost, and ranks lacked CPUs."
-                     : "Time lost, and ranks lacked CPUs.";
+        return summary->threads > 0 ? "Time lost, and threads lacked CPUs."
+               : large              ? "Much time lost, and ranks lacked CPUs."
+                                    : "Time lost, and ranks lacked CPUs.";
     if (summary_has_finding(summary, "serial_phase") && !late)
         return large ? "Much time lost while one rank worked alone."
                      : "Time lost while one rank worked alone.";
+    if (2 * summary->serial_seconds > summary->lost_seconds)
+        return large ? "Much time lost to serial code." : "Time lost to serial code.";
     if (isnan(summary->productive_seconds)) // a digest, which has no findings
         return large ? "Much time lost." : "Time lost.";
     return large ? "Badly imbalanced." : "Imbalanced.";
@@ -81,6 +86,8 @@ static void judge(const struct summary *summary, struct verdict *verdict)
     double elapsed = summary->elapsed_seconds;
     double lost = isnan(summary->lost_fraction) ? summary->lost_share : summary->lost_fraction;
     double uneven = cost_of_uneven_load(summary);
+    bool mostly_threads =
+        2 * summary->thread_wait_share > summary->lost_share + summary->waiting_share;
     const struct {
         bool holds;
         enum grade grade;
@@ -96,11 +103,14 @@ static void judge(const struct summary *summary, struct verdict *verdict)
                            : "Short of CPUs."},
         {summary_has_finding(summary, "unmeasured"), GRADE_UNKNOWN,
          "Little was seen to be lost, but a program in the step could not be measured."},
-        {summary->ranks == 1, GRADE_GOOD, "One rank, with no other to wait for."},
+        {summary_workers(summary) == 1, GRADE_GOOD, "One rank, with no other to wait for."},
         {isnan(summary->lost_share), GRADE_UNKNOWN,
          "Little was seen to be lost, but not all of the waiting was measured."},
+        {mostly_threads && summary->parallel_efficiency < EFFICIENT, GRADE_FAIR,
+         "Threads often wait for each other, though seldom most of them for a few."},
         {uneven >= NOTABLE, uneven >= LARGE ? GRADE_POOR : GRADE_FAIR,
-         "Unevenly loaded: some ranks work much less than others."},
+         mostly_threads ? "Unevenly loaded: some threads work much less than others."
+                        : "Unevenly loaded: some ranks work much less than others."},
         {summary->communication_seconds >= LARGE * elapsed, GRADE_FAIR,
          is_mostly_io(summary) ? "Much of the time all ranks are in MPI-IO."
                                : "Much of the time all ranks wait in MPI."},
@@ -129,6 +139,11 @@ G_GNUC_PRINTF(2, 3) static void add_line(GPtrArray *lines, const char *format, .
     g_ptr_array_add(lines, FORMATTED(format));
 }
 
+static const char *worker_word(const struct summary *summary)
+{
+    return summary->threads > 0 ? "thread" : "rank";
+}
+
 static void add_lost_time(const struct summary *summary, GPtrArray *lines)
 {
     double percent = 100 * summary->lost_fraction;
@@ -139,10 +154,17 @@ static void add_lost_time(const struct summary *summary, GPtrArray *lines)
                  text_duration(summary->lost_seconds, PRECISE).text, percent,
                  text_duration(summary->deadlock_seconds, PRECISE).text);
     else
-        add_line(lines, "Lost %s (%.1f%% of the step) with %s.",
-                 text_duration(summary->lost_seconds, PRECISE).text, percent,
-                 summary_half_waited(summary) ? "half of the ranks waiting for the rest"
-                                              : "most ranks waiting for a few");
+        add_line(lines,
+                 summary_half_waited(summary)
+                     ? "Lost %s (%.1f%% of the step) with half of the %ss waiting for the rest."
+                     : "Lost %s (%.1f%% of the step) with most %ss waiting for a few.",
+                 text_duration(summary->lost_seconds, PRECISE).text, percent, worker_word(summary));
+    if (summary->threads > 0 && summary->mpi_calls > 0 && summary->lost_fraction >= NOTABLE)
+        add_line(
+            lines, "Of that, %s was waiting for a rank's own threads, and %s for other ranks.",
+            text_duration(summary->thread_lost_seconds, PRECISE).text,
+            text_duration(fmax(summary->lost_seconds - summary->thread_lost_seconds, 0), PRECISE)
+                .text);
 }
 
 static void add_figures(const struct summary *summary, GPtrArray *lines)
@@ -157,8 +179,8 @@ static void add_figures(const struct summary *summary, GPtrArray *lines)
         add_line(lines, "That waiting took %.1f%% of its ranks' time.", 100 * summary->lost_share);
     double in_runs = fmin(summary_run_seconds(summary) / summary->elapsed_seconds, 1);
     if (cost_of_uneven_load(summary) * in_runs >= NOTABLE + summary->lost_share)
-        add_line(lines, "On average a rank worked %.0f%% as long as the busiest one.",
-                 100 * summary->load_balance);
+        add_line(lines, "On average a %s worked %.0f%% as long as the busiest one.",
+                 worker_word(summary), 100 * summary->load_balance);
     if (summary->role_share >= NOTABLE)
         add_line(lines, "Ranks with a role of their own waited for %.0f%% of its usage, by design.",
                  100 * summary->role_share);

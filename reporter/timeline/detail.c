@@ -188,15 +188,16 @@ static void visit_holder(void *context, size_t instant, const struct worker *hol
     double step_ns = visit->instant_seconds * 1e9;
     struct span span = {run->ready_ns + (int64_t)((double)instant * step_ns),
                         run->ready_ns + (int64_t)((double)(instant + 1) * step_ns)};
-    uint32_t rank = g_array_index(visit->piece->ranks, struct part_rank, holder->rank).rank;
+    uint32_t index = piece_rank_index(visit->piece, holder->index);
+    uint32_t rank = g_array_index(visit->piece->ranks, struct part_rank, index).rank;
     uint32_t *place = &visit->places[holder->place];
     if (holder->place && *place == NO_PLACE)
         *place = detail_place(visit->detail, &g_array_index(visit->piece->places, struct part_place,
                                                             holder->place - 1));
     double share = run_blame_seconds(run, units) / visit->instant_seconds;
     detail_blame(visit->detail, span, rank, *place, share * visit->weight);
-    visit->holders[holder->rank].rank = rank;
-    rank_map_add_holding(visit->detail->map, &visit->holders[holder->rank], span, share,
+    visit->holders[index].rank = rank;
+    rank_map_add_holding(visit->detail->map, &visit->holders[index], span, share,
                          share * run->tallies[instant].holders);
 }
 

@@ -92,7 +92,7 @@ static void fill_series(struct series *series, const struct run *run)
         size_t to = run->instant_count * (window + 1) / WINDOWS;
         double share = 0;
         for (size_t i = from; i < to; i++)
-            share += (double)run->tallies[i].workers / run->world_size / (double)(to - from);
+            share += (double)run->tallies[i].workers / run_workers(run) / (double)(to - from);
         series->sums[window + 1] = series->sums[window] + share;
         series->squares[window + 1] = series->squares[window] + share * share;
         series->noise += window ? pow(share - before, 2) / 2 / (WINDOWS - 1) : 0;

@@ -57,7 +57,7 @@ static void add_moments(struct piece *piece, const GArray *ranks, int64_t ended_
             moment.workers[hold ? REACH_COUNT - 1 : 0]++;
             if (hold && moment.named_count < MOMENT_MOST_NAMED)
                 moment.named[moment.named_count++] =
-                    (struct worker){(uint32_t)i, hold->place + 1, REACH_COUNT - 1};
+                    (struct worker){(uint32_t)i, hold->place + 1, REACH_COUNT - 1, ROLE_RANK};
         }
         if (2 * moment_workers_from(&moment, 0) > ranks->len)
             moment.named_count = 0;

@@ -207,7 +207,7 @@ static void read_run(struct live_board *board, int64_t now_ns)
     part->opened_ns = board->owner.opened_ns;
     part->closed_ns = now_ns;
     part->clock_error_ns = (int64_t)(board->config->node.clock_difference_seconds * 1e9 / 2);
-    board_read(board->fd, board->slot_count, board->gone_ns, part);
+    board_read_ranks(board->fd, board->slot_count, board->gone_ns, part);
 
     // A slot that changes while it is read may make no sense that once.
     const struct piece *piece = newest_piece(part);

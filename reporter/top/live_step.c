@@ -106,7 +106,7 @@ static void add_lost_time(struct summary *summary, const GPtrArray *boards)
     for (guint i = 0; i < boards->len; i++)
         run_blame(run, board[i]->run, piece_of(board[i]));
     summary->elapsed_seconds = (double)(run->ended_ns - run->ready_ns) / 1e9;
-    run->ranks_beside = run->world_size;
+    run->ranks_beside = run->workers_beside = run->world_size;
     rollup_measurements(summary, runs, run->ready_ns, run->ended_ns);
 }
 

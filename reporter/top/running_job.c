@@ -42,6 +42,7 @@ static bool add_component(const char *id, char **fields, struct running_job *job
         return FAIL(error, "job %s is not yours", id);
     if (strcmp(fields[STATE], "RUNNING") != 0)
         return FAIL(error, "job %s is not running, but %s", id, fields[STATE]);
+    job->is_own = strtoul(fields[UID], NULL, 10) == getuid();
     const char *plus = strchr(fields[LABEL], '+');
     struct component component = {(uint32_t)strtoul(fields[ID], NULL, 10),
                                   (uint32_t)strtoul(fields[plus ? LABEL : ID], NULL, 10),

@@ -17,6 +17,7 @@ struct running_job {
     char label[32]; // 1234, 1234_7
     char name[128];
     uint32_t nodes;
+    bool is_own; // as it need not be for root
     size_t component_count;
     struct component components[JOB_MOST_COMPONENTS];
 };

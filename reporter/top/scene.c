@@ -29,12 +29,13 @@ static GPtrArray *no_snapshots(guint nodes)
     return snapshots;
 }
 
-static struct scene *scene_new(char *title, guint nodes)
+// Root may watch other users' steps, but opens none of their files.
+static struct scene *scene_new(char *title, guint nodes, bool is_own)
 {
     struct scene *scene = g_new(struct scene, 1);
     *scene = (struct scene){
         .title = title,
-        .symbols = symbols_new(),
+        .symbols = is_own ? symbols_new() : NULL,
         .gauges = gauges_new(),
         .coming = no_snapshots(nodes),
         .shown = no_snapshots(nodes),
@@ -52,14 +53,15 @@ struct scene *scene_of_job(const struct running_job *job, const char *config_pat
     struct scene *scene =
         scene_new(g_strdup_printf("Job %s on %u node%s: %s", job->label, job->nodes,
                                   job->nodes == 1 ? "" : "s", job->name),
-                  job->nodes);
+                  job->nodes, job->is_own);
     scene->link = link;
     return scene;
 }
 
 struct scene *scene_of_node(struct config *config)
 {
-    struct scene *scene = scene_new(g_strdup_printf("Node %s", config->node.name), 1);
+    struct scene *scene =
+        scene_new(g_strdup_printf("Node %s", config->node.name), 1, getuid() != 0);
     scene->probe = probe_new(config, 0);
     return scene;
 }
@@ -68,7 +70,7 @@ void scene_free(struct scene *scene)
 {
     g_clear_pointer(&scene->link, link_stop);
     g_clear_pointer(&scene->probe, probe_free);
-    symbols_free(scene->symbols);
+    g_clear_pointer(&scene->symbols, symbols_free);
     gauges_free(scene->gauges);
     g_ptr_array_unref(scene->coming);
     g_ptr_array_unref(scene->shown);

@@ -2,7 +2,7 @@
 // Draws what a job's steps are doing.
 #pragma once
 
-#include "reporter/read/symbols/symbols.h"
+#include "reporter/read/symbols/late_names.h"
 #include "reporter/top/frame.h"
 #include "reporter/top/live_step.h"
 

@@ -45,9 +45,15 @@ static void add_ranks(struct ledger *ledger, const struct holding *holding)
     if (isnan(measured->lost_share))
         return;
     double own = holding->own_core_seconds;
-    double rank_seconds =
-        measured->ranks > 0 && measured->seconds > 0 ? measured->ranks * measured->seconds : own;
+    double workers = fmax(measured->threads, measured->ranks);
+    double rank_seconds = workers > 0 && measured->seconds > 0 ? workers * measured->seconds : own;
     double wide = fmin(fmax(fmin(holding->cpu_seconds, own), rank_seconds), holding->core_seconds);
+    double working = fmin(rank_seconds, wide) * fmax(measured->working_share, 0);
+    // With more threads than CPUs, one that waits leaves its CPU to another.
+    if (measured->threads > 0 && rank_seconds > wide && measured->working_share < 1) {
+        working = fmin(rank_seconds * fmax(measured->working_share, 0), wide);
+        wide = (wide - working) / (1 - measured->working_share);
+    }
     double stalled = fmin(fmax(measured->stalled_share, 0), measured->lost_share);
     double *seconds = ledger->seconds;
     seconds[CLASS_LOST] = wide * (measured->lost_share - stalled);
@@ -55,8 +61,7 @@ static void add_ranks(struct ledger *ledger, const struct holding *holding)
     seconds[CLASS_WAITING] = wide * fmax(measured->waiting_share, 0);
     seconds[CLASS_IO] = wide * fmax(measured->mpi_io_share, 0);
     // To the shim, a rank that is blocked outside MPI works.
-    double working = fmin(rank_seconds, wide) * fmax(measured->working_share, 0) -
-                     fmax(holding->blocked_seconds - seconds[CLASS_IO], 0);
+    working -= fmax(holding->blocked_seconds - seconds[CLASS_IO], 0);
     seconds[CLASS_WORKING] =
         fmin(fmax(working, 0), holding->cpu_incomplete ? NAN : holding->cpu_seconds);
 

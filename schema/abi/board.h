@@ -6,8 +6,8 @@
 
 #include <sys/types.h>
 
-#include "schema/abi/calls.h"
-#include "schema/abi/marks.h"
+#include "schema/abi/lane.h"
+#include "schema/abi/meetings.h"
 
 // A board's variable is this and the time at which it was opened. Hydra passes one node's
 // variables to the others, where they must not replace that node's own.
@@ -20,7 +20,8 @@ enum {
     BOARD_MOST_SLOTS = 4096,
     // Multiples of every page size in use. The file is sparse: a slot takes memory once claimed.
     BOARD_HEADER_BYTES = 64 * 1024,
-    SLOT_STRIDE_BYTES = 128 * 1024,
+    SLOT_STRIDE_BYTES = 192 * 1024,
+    LANES_A_SLOT = 2,
     SLOT_PLACES = 1024,
     SLOT_REGIONS = 1024,
     SLOT_TEXT_BYTES = 46 * 1024,
@@ -28,8 +29,6 @@ enum {
     SLOT_NAME_BYTES = 256,
     SLOT_USUAL_EVENTS = 100 * 1000,
     SLOT_MOST_EVENTS = 2 * 1000 * 1000,
-    // A rank compares its counter with the clock when it changes state after this long.
-    ANCHOR_LIFE_NS = 4 * 1000 * 1000,
 };
 
 enum { STATE_FIRST_REGION = STATE_FIRST_PLACE + SLOT_PLACES };
@@ -41,6 +40,7 @@ struct board_header {
     int64_t clock_offset_ns;
     _Atomic uint32_t claimed; // may pass slot_count
     uint32_t event_cap;       // for each slot; 0 unless the step is traced
+    _Atomic uint32_t lanes;   // that have been claimed; may pass their count
 };
 
 enum slot_stage { SLOT_EMPTY, SLOT_STARTING, SLOT_RUNNING, SLOT_FINALIZED, SLOT_EXITED };
@@ -55,6 +55,7 @@ struct slot_head {
     int64_t ended_ns; // MPI_Finalize returned, then the process exited
     pid_t pid;
     uint32_t pid_namespace; // the inode of /proc/self/ns/pid; 0 if unknown
+    uint32_t solo;          // 1 for an OpenMP process without MPI, which is a run of its own
 };
 
 struct slot_timer {
@@ -68,9 +69,10 @@ struct slot_shared_timer {
 };
 
 struct slot_place {
-    uint64_t offset; // of the call site within its object
-    uint32_t text;   // where the object's path starts in the slot's text; its build id follows
-    uint32_t call;
+    uint64_t offset;    // of the call site within its object
+    uint32_t text;      // where the object's path starts in the slot's text; its build id follows
+    uint16_t call;      // or an enum team_point
+    uint16_t in_script; // 1 if the offset is a line, and a function's name follows the path
 };
 
 // A Kokkos kernel or region.
@@ -85,6 +87,14 @@ struct slot_event {
     int64_t end_ns; // 0 while it lasts
     uint32_t name;  // a call, or CALL_COUNT + a region's index
     uint32_t depth;
+};
+
+// A rank's OpenMP threads, beyond what their lanes hold.
+struct slot_team {
+    uint16_t region;  // the mark state of the parallel region in progress, or 0
+    uint8_t unseen;   // 1 if some of their work or waiting could not be followed
+    uint8_t uses_mpi; // 1 once another lane than 0 has waited in MPI; all then hold their own waits
+    _Atomic uint64_t foreign_ticks; // in parallel regions that other threads started
 };
 
 // A rank keeps an open-file-description lock on its slot's first byte for as long as it lives.
@@ -113,10 +123,13 @@ struct slot {
     uint32_t place_count;
     uint32_t region_count;
     uint64_t events_seen; // those past the board's cap are dropped
+    struct slot_team team;
 
     struct slot_timer timers[CALL_COUNT];
     struct slot_shared_timer other_threads[CALL_COUNT]; // the first thread's too, once others wait
     struct marks marks;
+    struct meetings meetings;
+    struct spots spots;
     char executable[SLOT_PATH_BYTES];
     struct slot_place places[SLOT_PLACES];
     struct slot_region regions[SLOT_REGIONS];
@@ -130,12 +143,18 @@ static inline off_t slot_offset(uint32_t index)
     return BOARD_HEADER_BYTES + (off_t)index * SLOT_STRIDE_BYTES;
 }
 
-// The slots' events follow the last slot. For the index `slot_count`, this is the board's size.
+// The lanes follow the last slot.
+static inline off_t lane_offset(uint32_t slot_count, uint32_t index)
+{
+    return slot_offset(slot_count) + (off_t)index * LANE_STRIDE_BYTES;
+}
+
+// The slots' events follow the last lane. For the index `slot_count`, this is the board's size.
 static inline off_t slot_events_offset(uint32_t slot_count, uint32_t event_cap, uint32_t index)
 {
     off_t bytes = (off_t)(event_cap * sizeof(struct slot_event));
     off_t stride = (bytes + BOARD_HEADER_BYTES - 1) / BOARD_HEADER_BYTES * BOARD_HEADER_BYTES;
-    return slot_offset(slot_count) + index * stride;
+    return lane_offset(slot_count, LANES_A_SLOT * slot_count) + index * stride;
 }
 
 static inline unsigned slot_state(const struct slot *slot)
@@ -143,11 +162,8 @@ static inline unsigned slot_state(const struct slot *slot)
     return slot->since & 3;
 }
 
-// When the stretch in progress began, which is never long after the anchor.
 static inline int64_t slot_since_ns(const struct slot *slot)
 {
     int64_t later = (int64_t)(slot->since - (slot->anchor_ticks << 2)) >> 2;
-    double later_ns = (double)later * slot->ns_per_tick;
-    return slot->anchor_ns +
-           (later_ns > 0 && later_ns < 2 * ANCHOR_LIFE_NS ? (int64_t)later_ns : 0);
+    return anchored_ns(slot->anchor_ns, (double)later * slot->ns_per_tick);
 }

@@ -33,7 +33,9 @@ int call_group_named(const char *name)
 
 const char *call_group_word(enum call_group group)
 {
-    static const char words[GROUP_COUNT][16] = {
+    static const char words[LEAVE_OUT_SAMPLES + 1][16] = {
+        [LEAVE_OUT_THREADS] = "threads",
+        [LEAVE_OUT_SAMPLES] = "samples",
         [GROUP_POINT_TO_POINT] = "point_to_point",
         [GROUP_COMPLETION] = "completion",
         [GROUP_COLLECTIVE] = "collective",
@@ -53,7 +55,7 @@ bool call_groups_parse(const char *list, uint32_t *groups)
     while (list && *list) {
         size_t length = strcspn(list, ",");
         uint32_t found = 0;
-        for (enum call_group group = 0; length > 0 && group < GROUP_COUNT; group++) {
+        for (unsigned group = 0; length > 0 && group <= LEAVE_OUT_SAMPLES; group++) {
             const char *word = call_group_word(group);
             found |= (uint32_t)(strlen(word) == length && strncmp(list, word, length) == 0)
                      << group;

@@ -23,6 +23,9 @@ enum call_group {
     GROUP_COUNT,
 };
 
+// Two things that are left out as groups are, though they are no calls.
+enum { LEAVE_OUT_THREADS = 29, LEAVE_OUT_SAMPLES };
+
 // Names the groups that are not to be measured.
 #define LEAVE_OUT_VARIABLE "WORKVIZ_LEAVE_OUT"
 

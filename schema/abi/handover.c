@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema/abi/handover.h"
 
+#include "schema/abi/apptainer.h"
 #include "schema/abi/board_file.h"
 #include "schema/abi/kernel.h"
 #include "schema/abi/preload.h"
@@ -115,6 +116,37 @@ static bool is_readable(const char *entry, size_t length)
     return kernel_allows(path, R_OK);
 }
 
+// Of what is in an image file, only its processor can be told from here.
+__attribute__((noinline)) static enum obstacle
+obstacle_in_container(const struct start *start, const char *shim_file, struct handover *handover)
+{
+    char path[PATH_MAX];
+    bool searched = start->searches && !strchr(start->path, '/');
+    if (!list_holds("apptainer,singularity", handover->name) ||
+        (searched && !program_find(start->path, start->search_path, path)))
+        return OBSTACLE_CONTAINER;
+    int image = apptainer_image_index(start, searched ? path : start->path);
+    if (!image ||
+        list_holds(environment_value(start->environment, SKIP_VARIABLE), handover->name) ||
+        !apptainer_variables_for(start->environment, shim_file, &(struct apptainer_variables){0}))
+        return OBSTACLE_CONTAINER;
+    if (apptainer_image_is_foreign(start->argv[image])) {
+        set_name(handover, start->argv[image]);
+        return OBSTACLE_OTHER_MACHINE;
+    }
+    const char *command = start->argv[image + 1] ? start->argv[image + 1] : "sh";
+    struct program program = {.kind = PROGRAM_ABSENT};
+    if (apptainer_find_command(start->argv[image], command, path))
+        program = program_read(AT_FDCWD, path);
+    if (program.kind == PROGRAM_SCRIPT &&
+        apptainer_find_command(start->argv[image], program.interpreter, path))
+        program = program_read(AT_FDCWD, path);
+    if (obstacle_in(&program))
+        set_name(handover, path);
+    handover->enters_container = !obstacle_in(&program);
+    return handover->enters_container ? OBSTACLE_IMAGE : obstacle_in(&program);
+}
+
 struct handover handover_judge(const struct start *start, const char *shim_file)
 {
     const char *name =
@@ -137,7 +169,7 @@ struct handover handover_judge(const struct start *start, const char *shim_file)
     else if (!entry)
         handover.obstacle = OBSTACLE_PRELOAD_REPLACED;
     else if (list_holds(KNOWN_LAUNCHERS, name))
-        handover.obstacle = OBSTACLE_CONTAINER;
+        handover.obstacle = obstacle_in_container(start, shim_file, &handover);
     else if (list_holds(environment_value(start->environment, SKIP_VARIABLE), name))
         handover.obstacle = OBSTACLE_SKIPPED;
     else if (!is_readable(entry, length))

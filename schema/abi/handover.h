@@ -18,6 +18,7 @@ struct start {
 
 struct handover {
     bool withholds;         // the shim is in the environment, and must be taken out
+    bool enters_container;  // and Apptainer's variables must be added: see apptainer.h
     enum obstacle obstacle; // to be noted on the board, unless it is OBSTACLE_NONE
     char name[OBSTACLE_NAME_BYTES];
 };

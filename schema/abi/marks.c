@@ -79,7 +79,7 @@ static void fill(struct marks *marks, unsigned state, int64_t from_ns, int64_t t
         int64_t after = end_ns - instant;
         unsigned reach =
             state == STATE_WAITING ? 0 : reach_of_distance(before < after ? before : after);
-        marks->buffers[head.buffer][head.count] = (uint16_t)(state << 4 | reach);
+        marks->buffers[head.buffer][head.count] = mark_of(state, reach);
     }
     publish(marks, head);
 }
@@ -109,7 +109,7 @@ void marks_end_stretch(struct marks *marks, unsigned state, unsigned region, int
             break;
         unsigned reach = reach_of_distance(to_ns - instant);
         unsigned place = work && mark_state(*mark) == STATE_WORKING ? state : mark_state(*mark);
-        *mark = (uint16_t)(place << 4 | (reach < mark_reach(*mark) ? reach : mark_reach(*mark)));
+        *mark = mark_of(place, reach < mark_reach(*mark) ? reach : mark_reach(*mark));
     }
     marks_fill(marks, work && region ? region : state, from_ns, to_ns);
 }

@@ -11,6 +11,15 @@ enum { MARK_COUNT = 8192 };
 // The upper 12 bits of a mark. The lower 4 are a worker's reach.
 enum { STATE_WAITING, STATE_WORKING, STATE_PAUSED, STATE_FIRST_PLACE };
 
+// A thread compares its counter with the clock when it changes state after this long.
+enum { ANCHOR_LIFE_NS = 4 * 1000 * 1000 };
+
+// When a stretch in progress began, which is never long after the last such comparison.
+static inline int64_t anchored_ns(int64_t anchor_ns, double later_ns)
+{
+    return anchor_ns + (later_ns > 0 && later_ns < 2 * ANCHOR_LIFE_NS ? (int64_t)later_ns : 0);
+}
+
 // A writer killed at any point leaves valid marks: `head` is stored last, and thinning fills the
 // buffer that is not in use.
 struct marks {
@@ -18,6 +27,11 @@ struct marks {
     int64_t origin_ns;     // mark 0 belongs to this time's cell
     uint16_t buffers[2][MARK_COUNT];
 };
+
+static inline uint16_t mark_of(unsigned state, unsigned reach)
+{
+    return (uint16_t)(state << 4 | reach);
+}
 
 static inline unsigned mark_state(uint16_t mark)
 {

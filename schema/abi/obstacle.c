@@ -18,8 +18,11 @@ static const char *const sentences[OBSTACLE_COUNT] = {
                          "MPI_Comm_connect, and waits for those are not measured",
     [OBSTACLE_NO_SLOT] = "found no room for its measurements: the step started too many ranks, or "
                          "the node's run directory is full",
-    [OBSTACLE_CONTAINER] = "starts a container, into which workviz cannot see; run the program "
-                           "outside it to have it measured",
+    [OBSTACLE_CONTAINER] = "starts a container in a way that workviz cannot follow; its manual "
+                           "lists the ways that it can, under Containers",
+    [OBSTACLE_IMAGE] =
+        "starts a container, in which no MPI or OpenMP program was seen; one must be "
+        "linked dynamically with glibc, and pyxis be set up for workviz",
     [OBSTACLE_SKIPPED] = "is named in WORKVIZ_SKIP or the site's skip=, so workviz stays out of it "
                          "and what it starts",
     [OBSTACLE_SANITIZER] = "runs under a sanitizer, which workviz stays out of; build it without "
@@ -45,6 +48,8 @@ static const char *const sentences[OBSTACLE_COUNT] = {
                             "run the program outside to have it measured",
     [OBSTACLE_GO] = "is written in Go, so the programs that it starts are not seen; start the MPI "
                     "program without it to have it measured",
+    [OBSTACLE_MANY_TEAMS] = "came after too many other OpenMP processes; give each a step of its "
+                            "own to have it measured",
 };
 
 void obstacles_read(int board, struct obstacles *obstacles)

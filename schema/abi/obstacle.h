@@ -24,6 +24,8 @@ enum obstacle {
     OBSTACLE_PRIVILEGED,
     OBSTACLE_NEW_MOUNTS,
     OBSTACLE_GO,
+    OBSTACLE_MANY_TEAMS,
+    OBSTACLE_IMAGE, // a container that was offered the shim; it is none once a run is seen
     OBSTACLE_COUNT,
 };
 

@@ -6,6 +6,8 @@
 
 #include "schema/base/order.h"
 #include "schema/record/mark_counter.h"
+#include "schema/record/meeting_counter.h"
+#include "schema/record/spot_counter.h"
 #include "schema/record/suspension.h"
 
 // The runs of one board share this many moments, so that a script of many runs leaves a small part.
@@ -14,6 +16,8 @@ enum { BOARD_MOMENTS = 8 * MARK_COUNT, RUN_LEAST_MOMENTS = 64 };
 struct member {
     uint64_t run;
     uint32_t world_size;
+    bool solo;
+    bool has_team; // whose threads are counted
     struct part_rank rank;
 };
 
@@ -53,7 +57,7 @@ void board_note_gone(int fd, uint32_t slot_count, int64_t now_ns, int64_t *gone_
 // second belongs to its second run.
 static uint64_t run_of(const struct slot_head *head, GArray *earlier)
 {
-    uint64_t run = scramble(scramble(head->launch) + head->world_size);
+    uint64_t run = scramble(scramble(head->launch) + (head->solo ? 0 : head->world_size));
     EACH(const struct member, other, earlier)
         if (other->run == run && other->rank.rank == head->rank)
             run = scramble(run + 1);
@@ -72,13 +76,14 @@ static GArray *read_members(int fd, uint32_t count, const int64_t *gone_ns, cons
     GArray *members = g_array_new(false, false, sizeof(struct member));
     for (uint32_t i = 0; i < count; i++) {
         struct slot_head head;
-        struct member member;
+        struct member member = {0};
         if (pread(fd, &head, sizeof head, slot_offset(i)) != sizeof head ||
             !rank_outline(&head, part, gone_ns[i] ? gone_ns[i] : part->closed_ns, &member.rank))
             continue;
         member.rank.slot = i;
         member.run = run_of(&head, members);
         member.world_size = head.world_size;
+        member.solo = head.solo && head.world_size == 1;
         g_array_append_val(members, member);
     }
     g_array_sort(members, by_run_and_rank);
@@ -102,9 +107,18 @@ static size_t choose_cells(struct piece *piece, const struct member *members, si
     return (size_t)(cell_of(piece->level, ended_ns) - piece->first_cell + 1);
 }
 
+static void add_spots(struct spot_counter *counter, const struct slot *slot, struct team team)
+{
+    // A nested team's threads are not sampled, and so have no time in any spot.
+    static const struct spots none = {.state = SAMPLING_ON};
+    spot_counter_add(counter, slot, &slot->spots);
+    for (uint32_t i = 1; i < team.size; i++)
+        spot_counter_add(counter, slot, team.lanes[i].spots.state ? &team.lanes[i].spots : &none);
+}
+
 // Returns how many of the run's members could be read.
-static uint32_t read_piece(int fd, const struct member *members, size_t count, int64_t most_moments,
-                           struct part *part)
+static uint32_t read_piece(int fd, const struct teams *teams, const struct member *members,
+                           size_t count, int64_t most_moments, struct part *part)
 {
     struct piece *piece = part_add_piece(part);
     piece->world_size = members->world_size;
@@ -117,6 +131,8 @@ static uint32_t read_piece(int fd, const struct member *members, size_t count, i
     size_t moment_count = choose_cells(piece, members, count, most_moments);
     struct mark_counter *counter = mark_counter_new(
         part, piece, moment_count, reach_covering(whole ? 0 : 2 * part->clock_error_ns));
+    struct spot_counter *spots = spot_counter_new(part);
+    g_autoptr(GArray) meetings = g_array_new(false, false, sizeof(struct meetings));
     struct part_call calls[CALL_COUNT] = {0};
     struct slot *slot = g_new(struct slot, 1);
     for (size_t i = 0; i < count; i++) {
@@ -129,13 +145,25 @@ static uint32_t read_piece(int fd, const struct member *members, size_t count, i
         const char *executable = part_string(part, slot->executable, sizeof slot->executable);
         piece->executable = piece->ranks->len == 0 ? executable : piece->executable;
         struct program_name name = program_name_of(executable, "");
-        use_program(&part->use, &name)->rank_ns += rank.ended_ns - rank.begun_ns;
+        use_program(&part->use, &name)->rank_ns +=
+            members[i].solo ? 0 : rank.ended_ns - rank.begun_ns;
         g_array_append_val(piece->ranks, rank);
         piece->left_out |= slot->left_out;
-        mark_counter_add(counter, slot);
+        struct team team = members[i].has_team ? team_read(teams, slot, &rank, piece->level)
+                                               : (struct team){1, NULL};
+        mark_counter_add(counter, slot, team);
+        add_spots(spots, slot, team);
+        if (!whole) {
+            struct meetings placed = mark_counter_place_meetings(counter, slot);
+            g_array_append_val(meetings, placed);
+        }
+        g_free(team.lanes);
     }
     g_free(slot);
     mark_counter_finish(counter);
+    spot_counter_finish(spots, piece);
+    if (meetings->len > 0)
+        meetings_gather(meetings, part, piece);
 
     for (enum call call = 0; call < CALL_COUNT; call++) {
         calls[call].name = call_name(call);
@@ -148,11 +176,42 @@ static uint32_t read_piece(int fd, const struct member *members, size_t count, i
     return read;
 }
 
-void board_read(int fd, uint32_t slot_count, const int64_t *gone_ns, struct part *part)
+static guint run_end(const GArray *members, guint first)
+{
+    const struct member *all = (const struct member *)members->data;
+    guint end = first;
+    while (end < members->len && all[end].run == all[first].run)
+        end++;
+    return end;
+}
+
+// A process without MPI has nothing to show unless its threads count. Returns how many such go.
+static uint32_t choose_teams(GArray *members, struct teams *teams, const struct part *part)
+{
+    struct member *all = (struct member *)members->data;
+    for (guint first = 0, end = 0; first < members->len; first = end) {
+        end = run_end(members, first);
+        for (guint i = first; i < end; i++)
+            teams_add_rank(teams, &all[i].rank, end - first, part);
+    }
+    guint before = members->len;
+    guint kept = 0;
+    for (guint i = 0; i < before; i++) {
+        all[i].has_team = teams_count(teams, all[i].rank.slot, part);
+        if (all[i].has_team || !all[i].solo)
+            all[kept++] = all[i];
+    }
+    return before - g_array_set_size(members, kept)->len;
+}
+
+static void read_board(int fd, uint32_t slot_count, bool with_threads, const int64_t *gone_ns,
+                       struct part *part)
 {
     uint32_t claimed = board_claimed(fd);
     uint32_t readable = has_own_version(fd) ? MIN(claimed, slot_count) : 0;
     g_autoptr(GArray) array = read_members(fd, readable, gone_ns, part);
+    struct teams *teams = teams_new(fd, with_threads ? slot_count : 0);
+    part->unrecorded_ranks = claimed - choose_teams(array, teams, part);
     const struct member *members = (const struct member *)array->data;
 
     int64_t runs = 1;
@@ -161,10 +220,22 @@ void board_read(int fd, uint32_t slot_count, const int64_t *gone_ns, struct part
     int64_t most_moments = CLAMP(BOARD_MOMENTS / runs, RUN_LEAST_MOMENTS, MARK_COUNT);
 
     obstacles_read(fd, &part->obstacles);
-    part->unrecorded_ranks = claimed;
-    for (guint first = 0, next = 0; first < array->len; first = next) {
-        while (next < array->len && members[next].run == members[first].run)
-            next++;
-        part->unrecorded_ranks -= read_piece(fd, members + first, next - first, most_moments, part);
+    for (guint first = 0, end = 0; first < array->len; first = end) {
+        end = run_end(array, first);
+        part->unrecorded_ranks -=
+            read_piece(fd, teams, members + first, end - first, most_moments, part);
     }
+    teams_free(teams);
+    if (part->pieces->len > 0)
+        part->obstacles.names[OBSTACLE_IMAGE][0] = '\0';
+}
+
+void board_read(int fd, uint32_t slot_count, const int64_t *gone_ns, struct part *part)
+{
+    read_board(fd, slot_count, true, gone_ns, part);
+}
+
+void board_read_ranks(int fd, uint32_t slot_count, const int64_t *gone_ns, struct part *part)
+{
+    read_board(fd, slot_count, false, gone_ns, part);
 }

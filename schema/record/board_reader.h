@@ -16,5 +16,9 @@ bool board_slot_held(int fd, uint32_t index);
 void board_note_gone(int fd, uint32_t slot_count, int64_t now_ns, int64_t *gone_ns);
 
 // Adds the pieces and the obstacles, and counts the unrecorded ranks. The part's times and clock
-// error must be set. `gone_ns` has, for each slot, when its rank was first found dead, or 0.
+// error must be set, and its CPUs and their use where known. `gone_ns` has, for each slot, when its
+// rank was first found dead, or 0.
 void board_read(int fd, uint32_t slot_count, const int64_t *gone_ns, struct part *part);
+
+// The same without OpenMP's threads.
+void board_read_ranks(int fd, uint32_t slot_count, const int64_t *gone_ns, struct part *part);

@@ -9,7 +9,7 @@
 static struct slot *read_slot(int board, uint32_t index, size_t size)
 {
     struct slot *slot = g_new(struct slot, 1);
-    if (pread(board, slot, size, slot_offset(index)) == (ssize_t)size &&
+    if (pread(board, slot, size, slot_offset(index)) == (ssize_t)size && !slot->head.solo &&
         (slot->head.stage == SLOT_STARTING ||
          (slot->head.stage >= SLOT_RUNNING && slot->head.stage <= SLOT_EXITED &&
           rank_is_sound(slot))))

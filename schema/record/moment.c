@@ -21,9 +21,9 @@ void moment_write(GByteArray *bytes, const struct moment *moment)
         write_number(&writer, moment->workers[__builtin_ctz(present)]);
     write_number(&writer, moment->named_count);
     for (uint32_t i = 0; i < moment->named_count; i++) {
-        write_number(&writer, moment->named[i].rank);
+        write_number(&writer, moment->named[i].index);
         write_number(&writer, moment->named[i].place);
-        write_number(&writer, moment->named[i].reach);
+        write_number(&writer, moment->named[i].role * REACH_COUNT + moment->named[i].reach);
     }
 }
 
@@ -45,7 +45,7 @@ static inline uint32_t read_number(const uint8_t **at, const uint8_t *end, uint3
     return 0;
 }
 
-uint32_t moment_read(struct codec *reader, struct moment *moment, uint32_t rank_count,
+uint32_t moment_read(struct codec *reader, struct moment *moment, uint32_t worker_count,
                      uint32_t place_count)
 {
     const uint8_t *at = reader->input;
@@ -55,7 +55,7 @@ uint32_t moment_read(struct codec *reader, struct moment *moment, uint32_t rank_
     moment->paused = present & PAUSED;
 
     memset(moment->workers, 0, sizeof moment->workers);
-    uint32_t others = rank_count;
+    uint32_t others = worker_count;
     for (present &= ~PAUSED; present; present &= present - 1) {
         uint32_t workers = read_number(&at, end, others, &failed);
         moment->workers[__builtin_ctz(present)] = workers;
@@ -63,13 +63,15 @@ uint32_t moment_read(struct codec *reader, struct moment *moment, uint32_t rank_
     }
 
     moment->named_count =
-        read_number(&at, end, MIN(rank_count - others, MOMENT_MOST_NAMED), &failed);
+        read_number(&at, end, MIN(worker_count - others, MOMENT_MOST_NAMED), &failed);
     for (uint32_t i = 0; i < moment->named_count; i++) {
-        moment->named[i].rank = read_number(&at, end, rank_count - 1, &failed);
+        moment->named[i].index = read_number(&at, end, worker_count - 1, &failed);
         moment->named[i].place = read_number(&at, end, place_count, &failed);
-        moment->named[i].reach = read_number(&at, end, REACH_COUNT - 1, &failed);
+        uint32_t both = read_number(&at, end, ROLE_COUNT * REACH_COUNT - 1, &failed);
+        moment->named[i].reach = both % REACH_COUNT;
+        moment->named[i].role = both / REACH_COUNT;
     }
     reader->input = at;
     reader->failed |= failed;
-    return rank_count - others;
+    return worker_count - others;
 }

@@ -15,6 +15,10 @@ static void piece_init(struct piece *piece)
     piece->kernels = g_array_new(false, true, sizeof(struct part_call));
     piece->regions = g_array_new(false, true, sizeof(struct part_call));
     piece->activity.shares = g_byte_array_new();
+    piece->threads = g_array_new(false, true, sizeof(struct part_thread));
+    piece->meetings = g_array_new(false, true, sizeof(struct part_meeting));
+    piece->spots = g_array_new(false, true, sizeof(struct part_spot));
+    piece->spot_ms = g_array_new(false, true, sizeof(uint32_t));
 }
 
 static void piece_clear(void *data)
@@ -27,6 +31,10 @@ static void piece_clear(void *data)
     g_array_unref(piece->kernels);
     g_array_unref(piece->regions);
     g_byte_array_unref(piece->activity.shares);
+    g_array_unref(piece->threads);
+    g_array_unref(piece->meetings);
+    g_array_unref(piece->spots);
+    g_array_unref(piece->spot_ms);
 }
 
 struct part *part_new(void)
@@ -120,7 +128,7 @@ static bool moments_are_sound(const struct piece *piece)
     struct codec reader = codec_reader(piece->moments->data, piece->moments->len);
     struct moment moment;
     for (int count = 0; reader.input != reader.input_end; count++) {
-        moment_read(&reader, &moment, piece->ranks->len, piece->places->len);
+        moment_read(&reader, &moment, piece_workers(piece), piece->places->len);
         if (!codec_require(&reader, count < MARK_COUNT))
             return false;
     }
@@ -242,10 +250,112 @@ static void code_habits(struct codec *codec, void *data)
             codec_u32(codec, &rank->habits, UINT32_MAX);
 }
 
+static void code_thread(struct codec *codec, void *data)
+{
+    struct part_thread *thread = data;
+    codec_u32(codec, &thread->rank, BOARD_MOST_SLOTS);
+    codec_u32(codec, &thread->number, TEAM_MOST_THREADS);
+    codec_u32(codec, &thread->working_ppm, 1000 * 1000);
+    codec_u32(codec, &thread->team_wait_ppm, 1000 * 1000 - thread->working_ppm);
+}
+
+// Each rank has a thread, if any has.
+static void code_threads(struct codec *codec, void *data)
+{
+    EACH(const struct piece, piece, ((const struct part *)data)->pieces) {
+        codec_array(codec, piece->threads, PIECE_MOST_THREADS, code_thread);
+        uint32_t ranks = 0;
+        EACH(const struct part_thread, thread, piece->threads) {
+            codec_require(codec, thread->rank == ranks || thread->rank + 1 == ranks);
+            ranks = thread->rank + 1;
+        }
+        codec_require(codec, ranks == 0 || ranks == piece->ranks->len);
+    }
+}
+
+static void code_meeting(struct codec *codec, void *data)
+{
+    struct part_meeting *meeting = data;
+    codec_ns(codec, &meeting->number);
+    codec_ns(codec, &meeting->last_entered_ns);
+    codec_ns(codec, &meeting->first_left_ns);
+    codec_ns(codec, &meeting->least_wait_ns);
+    codec_ns(codec, &meeting->middle_wait_ns);
+    codec_u32(codec, &meeting->last_rank, BOARD_MOST_SLOTS);
+    codec_u32(codec, &meeting->place, PIECE_MOST_PLACES);
+}
+
+static void code_meetings(struct codec *codec, void *data)
+{
+    EACH(struct piece, piece, ((const struct part *)data)->pieces) {
+        codec_ns(codec, &piece->meeting_count);
+        codec_array(codec, piece->meetings, MEETINGS_KEPT, code_meeting);
+        int64_t least = 0;
+        EACH(const struct part_meeting, meeting, piece->meetings) {
+            codec_require(codec, meeting->number >= least &&
+                                     meeting->last_rank < piece->ranks->len &&
+                                     meeting->place <= piece->places->len);
+            least = meeting->number + 1;
+        }
+    }
+}
+
+static void code_spot(struct codec *codec, void *data)
+{
+    place_code(codec, &((struct part_spot *)data)->place);
+    codec_u32(codec, &((struct part_spot *)data)->function, UINT32_MAX);
+}
+
+static void code_ms(struct codec *codec, void *ms)
+{
+    codec_u32(codec, ms, UINT32_MAX);
+}
+
+static void code_spots(struct codec *codec, void *data)
+{
+    EACH(struct piece, piece, ((const struct part *)data)->pieces) {
+        codec_u32(codec, &piece->sampling, SAMPLING_REFUSED);
+        codec_array(codec, piece->spots, PIECE_MOST_SPOTS, code_spot);
+        uint32_t count = piece_workers(piece) * piece->spots->len;
+        codec_array(codec, piece->spot_ms, count, code_ms);
+        codec_require(codec, piece->spot_ms->len == count);
+    }
+}
+
+void part_visit_places(struct part *part,
+                       void (*visit)(void *context, struct part_place *, bool is_spot),
+                       void *context)
+{
+    EACH(const struct piece, piece, part->pieces) {
+        EACH(struct part_place, place, piece->places)
+            visit(context, place, false);
+        EACH(struct part_spot, spot, piece->spots)
+            visit(context, &spot->place, true);
+    }
+    EACH(struct lull, lull, part->readings.lulls) {
+        visit(context, &lull->waiter.place, false);
+        for (uint32_t i = 0; i < lull->named_count; i++)
+            visit(context, &lull->named[i].place, false);
+    }
+}
+
+static void code_name(void *codec, struct part_place *place, bool is_spot)
+{
+    (void)is_spot;
+    place_code_name(codec, place);
+}
+
+void part_code_names(struct codec *codec, void *data)
+{
+    codec_bool(codec, &((struct part *)data)->named);
+    part_visit_places(data, code_name, codec);
+}
+
 // A new figure gets a new section, and the version stays.
 static const struct section sections[] = {
     {1, code_obstacles},  {2, code_suspensions}, {3, code_energy_lack}, {4, code_time_off_cpu},
     {5, code_node_share}, {6, code_array_task},  {7, code_use},         {8, code_habits},
+    {9, code_threads},    {10, code_meetings},   {11, code_spots},      {12, part_code_names},
 };
 
 static void code_part(struct codec *codec, void *data)

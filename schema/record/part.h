@@ -18,6 +18,8 @@ enum {
     PART_MOST_SUSPENSIONS = 64 * 1024,  // gang scheduling makes one a minute
     PIECE_MOST_PLACES = 4096,
     PIECE_MOST_BANDS = 512,
+    PIECE_MOST_SPOTS = 96,
+    PIECE_MOST_THREADS = 16 * 1024,
     RUN_MOST_RANKS = 1 << 24,
 };
 
@@ -39,6 +41,25 @@ struct part_rank {
     uint32_t habits;   // a hash of its executable and of the calls that it often made; 0 if none
     int64_t suspended_ns; // after MPI_Init; the times above leave it out
     int64_t queued_ns;    // its main thread waited for a CPU, after MPI_Init; 0 if unknown
+};
+
+// An OpenMP thread, or a rank that has none. Its times are millionths of its rank's running time.
+struct part_thread {
+    uint32_t rank; // an index into the piece's ranks
+    uint32_t number;
+    uint32_t working_ppm;
+    uint32_t team_wait_ppm; // it waited while its rank was outside MPI
+};
+
+// One of the run's meetings, over the ranks of a piece.
+struct part_meeting {
+    int64_t number;
+    int64_t last_entered_ns;
+    int64_t first_left_ns;
+    int64_t least_wait_ns;
+    int64_t middle_wait_ns; // half of them waited at least so long
+    uint32_t last_rank;     // the index of the one that waited least
+    uint32_t place;         // 1 + the index of its place; 0 if unknown
 };
 
 // An MPI call, a Kokkos kernel or a region, over all ranks and threads of a piece.
@@ -71,7 +92,26 @@ struct piece {
     GArray *regions;     // struct part_call; they nest, and include what runs in them
     uint32_t left_out;   // a bit for each enum call_group that was not measured
     struct activity activity;
+    GArray *threads; // struct part_thread, in order of rank; none unless some rank has several
+    int64_t meeting_count;
+    GArray *meetings;  // struct part_meeting, in order; none if the run is all here
+    uint32_t sampling; // enum sampling_state
+    GArray *spots;     // struct part_spot
+    GArray *spot_ms;   // uint32_t: worker by worker, the CPU time in each spot
 };
+
+// Those that its moments count.
+static inline uint32_t piece_workers(const struct piece *piece)
+{
+    return MAX(piece->threads->len, piece->ranks->len);
+}
+
+// The index of a worker's rank.
+static inline uint32_t piece_rank_index(const struct piece *piece, uint32_t worker)
+{
+    return piece->threads->len ? g_array_index(piece->threads, struct part_thread, worker).rank
+                               : worker;
+}
 
 // How long a rank ran after MPI_Init, and was measured.
 static inline int64_t part_rank_running_ns(const struct part_rank *rank)
@@ -102,6 +142,7 @@ struct part {
     int64_t clock_error_ns;    // how far this node's clock may be from the true time
     bool cut_short;            // slurmstepd died, so closed_ns is only when it was last seen
     bool unprofiled;           // it had no board
+    bool named;                // its places have been looked up
     uint32_t unrecorded_ranks; // they entered MPI_Init but are in no piece
     struct readings readings;
     struct use use;
@@ -124,6 +165,14 @@ const char *part_string(struct part *part, const char *text, size_t size);
 
 // The pointer holds until the next piece is added.
 struct piece *part_add_piece(struct part *part);
+
+// Calls a function for each place, in the order in which names are stored.
+void part_visit_places(struct part *part,
+                       void (*visit)(void *context, struct part_place *, bool is_spot),
+                       void *context);
+
+// Takes a struct part: whether it is named, and the names.
+void part_code_names(struct codec *codec, void *data);
 
 // Removes what only the user's own copy keeps.
 void part_drop_activity(struct part *part);

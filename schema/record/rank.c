@@ -158,24 +158,38 @@ static const char *copy_text(const struct slot *slot, uint32_t start, struct par
     return part_string(part, text, size);
 }
 
+struct part_place rank_site(const struct slot *slot, uint32_t text, uint64_t offset,
+                            struct part *part)
+{
+    size_t path_size = 0;
+    rank_text(slot, text, &path_size);
+    return (struct part_place){PLACE_REGION, "", copy_text(slot, text, part), offset,
+                               .build_id = copy_text(slot, text + (uint32_t)path_size + 1, part)};
+}
+
 static bool site_place(const struct slot *slot, unsigned state, struct part *part,
                        struct part_place *place)
 {
     if (state < STATE_FIRST_PLACE || state - STATE_FIRST_PLACE >= slot->place_count)
         return false;
     const struct slot_place *own = &slot->places[state - STATE_FIRST_PLACE];
-    if (own->call >= CALL_COUNT || own->text >= SLOT_TEXT_BYTES)
+    if (own->call >= POINT_END || own->text >= SLOT_TEXT_BYTES)
         return false;
 
-    size_t path_size = 0;
-    rank_text(slot, own->text, &path_size);
-    *place = (struct part_place){
-        .kind = PLACE_BEFORE_CALL,
-        .name = call_name(own->call),
-        .object = copy_text(slot, own->text, part),
-        .offset = own->offset,
-        .build_id = copy_text(slot, own->text + (uint32_t)path_size + 1, part),
+    static const char *const points[] = {
+#define X(identifier, words) words,
+        TEAM_POINTS(X)
+#undef X
     };
+    *place = rank_site(slot, own->text, own->offset, part);
+    place->kind = own->call < CALL_COUNT ? PLACE_BEFORE_CALL : PLACE_REGION;
+    place->name = own->call < CALL_COUNT ? call_name(own->call) : points[own->call - CALL_COUNT];
+    if (own->in_script) {
+        place->function = place->build_id;
+        place->build_id = "";
+        place->file = place->object;
+        place->line = own->offset & INT32_MAX;
+    }
     return true;
 }
 

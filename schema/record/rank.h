@@ -35,6 +35,10 @@ const char *rank_text(const struct slot *slot, uint32_t start, size_t *size);
 bool rank_complete(struct slot *slot, unsigned level, struct part_rank *rank,
                    struct part_call calls[CALL_COUNT]);
 
+// A place with no name, in the object whose path starts there in the slot's text.
+struct part_place rank_site(const struct slot *slot, uint32_t text, uint64_t offset,
+                            struct part *part);
+
 // The place that a slot means by a mark state. False if there is none.
 bool rank_place(const struct slot *slot, unsigned state, struct part *part,
                 struct part_place *place);

@@ -65,6 +65,16 @@ void use_add_to_bins(struct use *use, int64_t from_ns, int64_t to_ns, struct use
     }
 }
 
+double use_cpu_ns_between(const struct use *use, int64_t from_ns, int64_t to_ns)
+{
+    double ns = use->bin_count == 0 && use->known & USE_TOTALS ? (double)use->cpu_ns : 0;
+    for (int64_t i = 0; i < use->bin_count; i++) {
+        int64_t overlap_ns = MIN(to_ns, (i + 1) * use->bin_ns) - MAX(from_ns, i * use->bin_ns);
+        ns += (double)use->bins[i].cpu_ns * (double)MAX(overlap_ns, 0) / (double)use->bin_ns;
+    }
+    return ns;
+}
+
 static void code_ms(struct codec *codec, int64_t *ns)
 {
     enum { NS_PER_MS = 1000 * 1000 };

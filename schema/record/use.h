@@ -67,4 +67,7 @@ struct use_program *use_program(struct use *use, const struct program_name *name
 // Spreads time evenly over the bins of a span of the step, and widens them as needed.
 void use_add_to_bins(struct use *use, int64_t from_ns, int64_t to_ns, struct use_bin amount);
 
+// The CPU time in a span of the step, or in all of it if that is not known; 0 if neither is.
+double use_cpu_ns_between(const struct use *use, int64_t from_ns, int64_t to_ns);
+
 void use_code(struct codec *codec, struct use *use);

@@ -15,6 +15,7 @@
 // How long a step that has ended waits for a slow meter, and how often it looks.
 #define METER_TIMEOUT_NS (2 * NS_PER_SECOND)
 #define AWAITING_SECONDS 0.05
+#define AWAITING_NAMES_SECONDS 0.02
 
 // How long after its end, beyond two samples, a step may still have a share of a reading.
 #define FINISHED_KEPT_SECONDS 20
@@ -41,6 +42,7 @@ struct collector {
     struct port_reading ports; // the latest
     int watts_fd;
     bool awaiting_meters;
+    bool awaiting_names;
     struct node_facts node;
     struct process_table *processes;
     int64_t settled_ns;                 // it is known which steps ran before this time
@@ -371,7 +373,7 @@ static bool awaits_its_steps(const struct collector *collector, const struct ste
     g_autoptr(GList) steps =
         script->ticket.closes ? g_hash_table_get_values(collector->steps) : NULL;
     for (const GList *item = steps; item; item = item->next)
-        if (item->data != script &&
+        if (item->data != script && !((struct step *)item->data)->copied &&
             ((struct step *)item->data)->ticket.job_id == script->ticket.job_id)
             return true;
     return false;
@@ -384,7 +386,7 @@ static unsigned finish_steps(struct collector *collector, int64_t answered_ns, i
     unsigned spooled = 0;
     GHashTableIter steps;
     void *value = NULL;
-    collector->awaiting_meters = false;
+    collector->awaiting_meters = collector->awaiting_names = false;
     for (g_hash_table_iter_init(&steps, collector->steps);
          g_hash_table_iter_next(&steps, NULL, &value);) {
         struct step *step = value;
@@ -397,8 +399,10 @@ static unsigned finish_steps(struct collector *collector, int64_t answered_ns, i
             collector->awaiting_meters = true;
             continue;
         }
-        if (step_is_recorded(step) && !spool_step(collector, step, first(fault)))
+        if (step_is_recorded(step) && !spool_step(collector, step, first(fault))) {
+            collector->awaiting_names |= step->naming.answer != NULL;
             continue;
+        }
         spooled += step_is_recorded(step);
         consumer_clear(&step->energy);
         g_array_ref(step->energy.suspensions);
@@ -446,8 +450,15 @@ bool collector_pass(struct collector *collector, unsigned *spooled, GError **err
     return !fault || FAIL_WITH(error, &fault);
 }
 
+bool collector_awaits_names(const struct collector *collector)
+{
+    return collector->awaiting_names;
+}
+
 double collector_due_seconds(const struct collector *collector)
 {
     double sample_seconds = collector->config->node.sample_seconds;
+    if (collector->awaiting_names)
+        return MIN(AWAITING_NAMES_SECONDS, sample_seconds);
     return collector->awaiting_meters ? MIN(AWAITING_SECONDS, sample_seconds) : sample_seconds;
 }

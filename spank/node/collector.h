@@ -13,6 +13,9 @@ void collector_free(struct collector *collector);
 // cannot be spooled is left for the next pass and does not hold up the others.
 bool collector_pass(struct collector *collector, unsigned *spooled, GError **error);
 
+// Whether the last pass left a step for the names of its places.
+bool collector_awaits_names(const struct collector *collector);
+
 // How soon the next pass is due, unless a ticket changes first.
 double collector_due_seconds(const struct collector *collector);
 

@@ -10,6 +10,7 @@
 #include "spank/node/collector.h"
 #include "spank/node/daemon.h"
 #include "spank/node/log.h"
+#include "spank/node/naming.h"
 #include "spank/node/spool.h"
 #include "spank/node/sweep.h"
 #include "spank/node/user_copy.h"
@@ -37,6 +38,10 @@ static bool run_once(const struct config *config, GError **error)
     sweep_node(config);
     struct collector *collector = collector_new(config, spool, false);
     bool collected = collector_pass(collector, &(unsigned){0}, error);
+    while (collected && collector_awaits_names(collector)) {
+        g_usleep((gulong)(collector_due_seconds(collector) * G_USEC_PER_SEC));
+        collected = collector_pass(collector, &(unsigned){0}, error);
+    }
     collector_free(collector);
     bool shipped = spool_ship(spool, collected ? error : NULL);
     spool_close(spool);
@@ -68,6 +73,8 @@ int main(int argc, char **argv)
 {
     if (strcmp(argv[0], USER_COPY_PROGRAM) == 0)
         return user_copy_main();
+    if (strcmp(argv[0], NAMING_PROGRAM) == 0)
+        return naming_main();
 
     g_autofree char *config_path = NULL;
     g_autofree char *node = NULL;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "schema/abi/board.h"
+#include "schema/abi/clock.h"
 #include "schema/base/clock_error.h"
 #include "schema/base/file.h"
 #include "schema/record/board_reader.h"
@@ -15,6 +16,9 @@
 #include "spank/node/user_copy.h"
 
 enum { MOST_COPY_FAILURES = 30 };
+
+// Someone may be waiting for the user's copy, so after this it goes without names.
+#define COPY_PATIENCE_NS (3 * NS_PER_SECOND / 2)
 
 // O_NONBLOCK, as the board's owner could hold a lease on it.
 static int open_file(const char *path)
@@ -91,6 +95,8 @@ void step_free(struct step *step)
     g_free(step->board_path);
     g_free(step->closing_folder);
     g_free(step->gone_ns);
+    g_clear_pointer(&step->part, part_free);
+    naming_give_up(&step->naming);
     g_clear_pointer(&step->watch, watch_free);
     consumer_clear(&step->energy);
     cgroup_clear(&step->use.cgroup);
@@ -288,7 +294,7 @@ static bool start_user_copy(struct step *step, const struct config *config, stru
     if (!config->node.publish_watts)
         part->readings.energy = (struct part_energy){.source = "", .lack = LACK_PUBLISHED};
     closing_folder_add(step, part);
-    step->copied = step->copied || user_copy_start(&step->ticket, part, board, &fault);
+    user_copy_start(&step->ticket, part, board, &fault);
     part->readings.energy = energy;
     if (fault && ++step->copy_failures < MOST_COPY_FAILURES)
         return FAIL_WITH(error, &fault);
@@ -298,10 +304,10 @@ static bool start_user_copy(struct step *step, const struct config *config, stru
     return true;
 }
 
-GBytes *step_record(struct step *step, const struct config *config, const struct node_facts *node,
-                    GError **error)
+static struct part *make_part(struct step *step, const struct config *config,
+                              const struct node_facts *node, int board)
 {
-    g_autoptr(Part) part = part_of_ticket(&step->ticket, config);
+    struct part *part = part_of_ticket(&step->ticket, config);
     part->cut_short = step->cut_short;
     part->unprofiled = !step_has_board(step);
     part->array_job_id = step->array_job_id;
@@ -311,23 +317,36 @@ GBytes *step_record(struct step *step, const struct config *config, const struct
     if (!node->has_sensor && part->readings.energy.lack == LACK_READINGS &&
         part->readings.energy.covered_ns == 0)
         part->readings.energy.lack = LACK_SENSOR;
+    board_read(board, step->ticket.slot_count, step->gone_ns, part);
+    name_blocked_rank(step, board, part);
+    watch_finish(step->watch, board, part->closed_ns, &part->readings);
+    return part;
+}
 
+GBytes *step_record(struct step *step, const struct config *config, const struct node_facts *node,
+                    GError **error)
+{
     int fd = open_file(step->board_path);
     if (fd < 0 && errno != ENOENT) {
         file_fail(error, step->board_path, errno);
         return NULL;
     }
     uint32_t claimed = board_claimed(fd);
-    board_read(fd, step->ticket.slot_count, step->gone_ns, part);
-    name_blocked_rank(step, fd, part);
-    watch_finish(step->watch, fd, part->closed_ns, &part->readings);
-    bool copied = start_user_copy(step, config, part, fd, error);
-    part_drop_activity(part);
+    if (!step->part) {
+        step->part = make_part(step, config, node, fd);
+        naming_start(&step->naming, &step->ticket, step->part);
+    }
+    struct part *part = step->part;
+    bool named = naming_is_over(&step->naming, part);
+    bool copy_is_due =
+        named || clock_ns(CLOCK_MONOTONIC) - step->naming.begun_ns > COPY_PATIENCE_NS;
+    bool copied = step->copied || (copy_is_due && start_user_copy(step, config, part, fd, error));
     if (fd >= 0)
         close(fd);
-    if (!copied)
+    if (!copied || !named)
         return NULL;
 
+    part_drop_activity(part);
     GBytes *bytes = part_encode(part, NULL);
     if (bytes)
         return bytes;

@@ -7,6 +7,7 @@
 #include "schema/sensors/gpus.h"
 #include "schema/sensors/watch.h"
 #include "spank/node/energy_sharing.h"
+#include "spank/node/naming.h"
 #include "spank/node/suspension_watch.h"
 #include "spank/node/use_watch.h"
 
@@ -25,6 +26,8 @@ struct step {
     int64_t liveness_due_ns; // when its ranks are next checked for life
     int64_t *gone_ns;        // for each slot, when its rank was first found dead, or 0
     int64_t noticed_ns;      // when it was found to have ended, on the monotonic clock
+    struct part *part;       // once it has ended, and its board has been read
+    struct naming_wait naming;
     struct watch *watch;
     struct suspension_watch suspension;
     struct consumer energy;
@@ -61,7 +64,8 @@ struct node_facts {
     struct gpu_reading gpus; // the latest; zeroed if there is none
 };
 
-// The encoded part of a step that is recorded and has ended.
+// The encoded part of a step that is recorded and has ended. NULL, with no error, while it waits
+// for the names of its places.
 GBytes *step_record(struct step *step, const struct config *config, const struct node_facts *node,
                     GError **error);
 

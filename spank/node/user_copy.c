@@ -1,36 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/node/user_copy.h"
 
-#include <errno.h>
-#include <grp.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <time.h>
-#include <unistd.h>
-
 #include "schema/abi/clock.h"
 #include "schema/base/file.h"
 #include "schema/record/own_copy.h"
-
-#define ORDER_PATH "/proc/self/fd/3"
+#include "spank/node/user_process.h"
 
 // Of srun's wait, this much is left for the writing.
 #define WRITING_NS (NS_PER_SECOND / 2)
-
-enum { ORDER_FD = 3, BOARD_FD = 4, MOST_SECONDS = 120 };
-
-// An order is a ticket, then a part.
-static bool write_order(int order, const struct ticket *ticket, const struct part *part,
-                        GError **error)
-{
-    g_autoptr(GBytes) bytes = part_encode(part, error);
-    if (!bytes)
-        return false;
-    size_t size = g_bytes_get_size(bytes);
-    return (write(order, ticket, sizeof *ticket) == sizeof *ticket &&
-            write(order, g_bytes_get_data(bytes, NULL), size) == (ssize_t)size) ||
-           FAIL(error, "%s", g_strerror(errno));
-}
 
 // A step that an srun waits for, or whose folder its user named, is copied even with nothing to
 // show.
@@ -43,44 +20,11 @@ static bool is_wanted(const struct ticket *ticket, const struct part *part)
 bool user_copy_start(const struct ticket *ticket, const struct part *part, int board,
                      GError **error)
 {
-    if (board < 0 || !is_wanted(ticket, part))
+    if (board < 0 || !is_wanted(ticket, part) ||
+        user_process_start(USER_COPY_PROGRAM, ticket, part, board, error))
         return true;
-
-    // A new program, so that it holds no password. GLib lets init adopt it.
-    int order = memfd_create("order", MFD_CLOEXEC);
-    bool started =
-        (order >= 0 || FAIL(error, "%s", g_strerror(errno))) &&
-        write_order(order, ticket, part, error) &&
-        g_spawn_async_with_pipes_and_fds(
-            "/", (const char *[]){"/proc/self/exe", USER_COPY_PROGRAM, NULL}, NULL,
-            G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, -1, -1, -1,
-            (int[]){order, board}, (int[]){ORDER_FD, BOARD_FD}, 2, NULL, NULL, NULL, NULL, error);
-    if (order >= 0)
-        close(order);
-    if (!started)
-        g_prefix_error(error, "no copy of job %u for its user: ", ticket->job_id);
-    return started;
-}
-
-// SIGKILL, as the user could stop the process against any other signal.
-static bool limit_time(void)
-{
-    timer_t timer;
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
-    return timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 &&
-           timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_sec = MOST_SECONDS}, NULL) ==
-               0;
-}
-
-static bool become_user(const struct ticket *ticket)
-{
-    if (geteuid() != 0) { // a sandbox of an ordinary user
-        errno = EPERM;
-        return geteuid() == ticket->uid;
-    }
-    return setgroups(MIN(ticket->group_count, TICKET_MOST_GROUPS), ticket->groups) == 0 &&
-           setresgid(ticket->gid, ticket->gid, ticket->gid) == 0 &&
-           setresuid(ticket->uid, ticket->uid, ticket->uid) == 0;
+    g_prefix_error(error, "no copy of job %u for its user: ", ticket->job_id);
+    return false;
 }
 
 static bool is_late(const struct ticket *ticket)
@@ -126,7 +70,7 @@ static bool write_copy(const struct ticket *ticket, const struct part *part, GEr
         if (!folder)
             continue;
         g_clear_error(&fault);
-        if (own_copy_write(folder, name, part, BOARD_FD, &fault))
+        if (own_copy_write(folder, name, part, USER_PROCESS_FD, &fault))
             return true;
         if (!tried && g_file_test(folder, G_FILE_TEST_IS_DIR))
             tried = g_strdup(folder);
@@ -136,27 +80,12 @@ static bool write_copy(const struct ticket *ticket, const struct part *part, GEr
     return FAIL_WITH(error, &fault);
 }
 
-static bool run_order(struct ticket *ticket, GError **error)
-{
-    size_t size = 0;
-    g_autofree char *order = file_read(ORDER_PATH, sizeof *ticket + PART_MOST_BYTES, &size, error);
-    if (!order)
-        return false;
-    if (size < sizeof *ticket)
-        return FAIL(error, "its order is cut short");
-    *ticket = *(const struct ticket *)order;
-    if (!limit_time() || !become_user(ticket))
-        return FAIL(error, "cannot become user %u: %s", ticket->uid, g_strerror(errno));
-
-    g_autoptr(Part) part = part_decode(order + sizeof *ticket, size - sizeof *ticket, error);
-    return part && write_copy(ticket, part, error);
-}
-
 int user_copy_main(void)
 {
     struct ticket ticket = {0};
     g_autoptr(GError) error = NULL;
-    if (run_order(&ticket, &error))
+    g_autoptr(Part) part = user_process_begin(&ticket, &error);
+    if (part && write_copy(&ticket, part, &error))
         return EXIT_SUCCESS;
     g_autofree char *message = g_strescape(error->message, NULL);
     g_printerr("workviz-node: no copy of job %u for its user: %s\n", ticket.job_id, message);

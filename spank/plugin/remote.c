@@ -20,6 +20,8 @@
 static struct step_files files = {.ticket_fd = -1};
 static const char *container;
 static const char *preloaded; // the shim, once it is in the step's environment
+static const char *offered;   // or the shim, if pyxis's tasks may find it in their container
+static struct folder_identity host_root;
 
 void remote_detect_container(spank_t spank)
 {
@@ -104,13 +106,16 @@ static bool plan_step(spank_t spank, const struct settings *settings)
     return true;
 }
 
-// A container may be entered after the last callback, so its step never gets the shim.
+// A container may be entered after the last callback, so its step does not get the shim here.
 static bool set_environment(spank_t spank, const struct settings *settings)
 {
     if (!environment_set_variables(spank, settings, &files))
         return false;
+    host_root = folder_identify("/");
+    offered = container && strcmp(container, "pyxis") == 0 ? settings->shim : NULL;
     if (container)
-        obstacle_note_at(files.board_path, OBSTACLE_CONTAINER, container);
+        obstacle_note_at(files.board_path, offered ? OBSTACLE_IMAGE : OBSTACLE_CONTAINER,
+                         container);
     else if (environment_add_shim(spank, settings->shim))
         preloaded = settings->shim;
     return container || preloaded;
@@ -143,8 +148,12 @@ void remote_open(spank_t spank, int argc, char **argv)
         open_step(spank, &settings);
 }
 
+// pyxis enters the container in this callback, so it has if its line comes before this plugin's.
 void remote_task(spank_t spank)
 {
+    if (offered && !folder_is_same(folder_identify("/"), host_root) && access(offered, R_OK) == 0 &&
+        access(files.board_path, W_OK) == 0 && environment_add_shim(spank, offered))
+        preloaded = offered;
     if (preloaded)
         task_check_program(spank, &files.ticket, preloaded);
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "schema/abi/handover.h"
+#include "schema/abi/apptainer.h"
 #include "schema/abi/preload.h"
 #include "schema/abi/program.h"
 #include "spank/plugin/environment.h"
@@ -73,6 +73,14 @@ void task_check_program(spank_t spank, const struct ticket *ticket, const char *
     struct handover handover = handover_judge(&start, file_name_of(shim));
     if (handover.obstacle)
         obstacle_note(start.environment, handover.obstacle, handover.name);
+    struct apptainer_variables more;
+    bool enters = handover.enters_container &&
+                  apptainer_variables_for(start.environment, file_name_of(shim), &more);
+    for (int i = 0; enters && i < APPTAINER_VARIABLES && more.all[i][0]; i++) {
+        char *value = more.all[i];
+        const char *name = strsep(&value, "=");
+        spank_setenv(spank, name, value, 1);
+    }
     if (handover.withholds)
         environment_remove_shim(spank, shim);
     free(text);

@@ -5,8 +5,11 @@
 #include "schema/abi/board_file.h"
 #include "spank/shim/addresses.h"
 #include "spank/shim/escape.h"
+#include "spank/shim/gomp.h"
 #include "spank/shim/kokkos_offer.h"
+#include "spank/shim/lifecycle.h"
 #include "spank/shim/objects.h"
+#include "spank/shim/sleeps.h"
 #include "spank/shim/symbol.h"
 #include "spank/shim/wrappers.h"
 
@@ -15,6 +18,7 @@ static struct {
     unsigned long long loads_seen;
     size_t initial_count; // objects loaded with the program, whose order is their lookup order
     bool found_mpi;
+    bool found_openmp;
     bool uses_dlsym; // so the program may compare a PMPI_ function's address with another
     atomic_flag busy;
 } binding = {.busy = ATOMIC_FLAG_INIT};
@@ -106,6 +110,10 @@ static void bind_libc_call(const struct object *object, const struct import *imp
     uintptr_t jump = escape_knows(import->name) ? target_of(object, import) : 0;
     if (jump)
         stand_in = escape_wrapper_for(import->name, (function)jump);
+    uintptr_t sleeper =
+        sleeps_knows(import->name) && import->kind == IMPORT_CALL ? target_of(object, import) : 0;
+    if (sleeper)
+        stand_in = sleeps_wrapper_for(import->name, (function)sleeper);
     if (stand_in)
         object_redirect(object, import, (uintptr_t)stand_in);
 }
@@ -123,6 +131,31 @@ static bool bind_import(const struct object *object, const struct import *import
     address_bind_dladdr(object, import);
     if (import->kind != IMPORT_POINTER)
         bind_libc_call(object, import);
+    return false;
+}
+
+// LLVM's runtime has GCC's names too, but is followed as a tool. What GCC built before 4.9 starts
+// its regions in a way that is not followed, and may ask for older versions of the locks.
+static bool bind_gomp_call(const struct object *object, const struct import *import, void *unused)
+{
+    (void)unused;
+    struct object runtime;
+    uintptr_t target =
+        import->kind <= IMPORT_ADDRESS && gomp_knows(import->name) ? target_of(object, import) : 0;
+    if (!target || !objects_owner(target, &runtime) || runtime.base == object->base ||
+        object_lookup(&runtime, "__kmpc_fork_call") ||
+        object_find_import(object, is_named, "GOMP_parallel_start"))
+        return false;
+    function wrapper = gomp_wrapper_for(import->name, &runtime, (function)target);
+    if (wrapper)
+        object_redirect(object, import, (uintptr_t)wrapper);
+    return false;
+}
+
+static bool bind_gomp_calls(const struct object *object, void *first_new)
+{
+    if (object->index >= *(size_t *)first_new)
+        object_find_import(object, bind_gomp_call, NULL);
     return false;
 }
 
@@ -178,13 +211,18 @@ __attribute__((constructor)) static void bind_new_objects(void)
     if (!objects_find(count_object, &objects)) {
         // New objects are at the end of the list, and binding one twice changes nothing.
         unsigned long long added = objects.loads - binding.loads_seen;
-        size_t first_new = binding.found_mpi && added < objects.count ? objects.count - added : 0;
+        size_t first_new = added < objects.count ? objects.count - added : 0;
         if (binding.loads_seen == 0)
             binding.initial_count = objects.count;
         binding.loads_seen = objects.loads;
-        binding.found_mpi = objects_lookup("PMPI_Init") && board_variable_before(environ, NULL);
+        size_t first_for_mpi = binding.found_mpi ? first_new : 0;
+        binding.found_mpi = objects_lookup("PMPI_Init") && lifecycle_is_wanted();
         if (binding.found_mpi)
-            bind_from(first_new);
+            bind_from(first_for_mpi);
+        binding.found_openmp = binding.found_openmp ||
+                               (objects_lookup("GOMP_parallel") && lifecycle_follows_threads());
+        if (binding.found_openmp)
+            objects_find(bind_gomp_calls, &first_new);
     }
     errno = saved_errno;
     atomic_flag_clear(&binding.busy);

@@ -9,6 +9,12 @@
 #include "schema/abi/board_file.h"
 #include "schema/abi/obstacle.h"
 
+enum { OPENING = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY };
+
+// The environment may change, and other threads may not read it meanwhile.
+static char board_path[SLOT_PATH_BYTES];
+static uint32_t slot_index;
+
 // Without its memory reserved, a store could raise SIGBUS when the run directory fills.
 static void *reserve(int fd, size_t size, off_t offset)
 {
@@ -30,14 +36,19 @@ static bool read_own_header(int fd, struct board_header *header)
                slot_events_offset(header->slot_count, header->event_cap, header->slot_count);
 }
 
-static void claim_in(int fd, struct claim *claim)
+static void claim_in(int fd, struct claim *claim, bool solo)
 {
     struct board_header header;
-    struct board_header *shared =
-        read_own_header(fd, &header) ? reserve(fd, sizeof header, 0) : NULL;
+    if (!read_own_header(fd, &header))
+        return;
+    if (solo && header.claimed >= header.slot_count / 2) {
+        obstacle_note_here(OBSTACLE_MANY_TEAMS, NULL);
+        return;
+    }
+    struct board_header *shared = reserve(fd, sizeof header, 0);
     if (!shared)
         return;
-    uint32_t index = atomic_fetch_add(&shared->claimed, 1);
+    uint32_t index = slot_index = atomic_fetch_add(&shared->claimed, 1);
     munmap(shared, sizeof header);
 
     // The mapping keeps this lock after the descriptor is closed, until the process is gone.
@@ -53,18 +64,43 @@ static void claim_in(int fd, struct claim *claim)
                                 slot_events_offset(header.slot_count, header.event_cap, index));
 }
 
-bool claim_slot(struct claim *claim)
+bool claim_slot(struct claim *claim, bool solo)
 {
     for (const char *entry = NULL; (entry = board_variable_before(environ, entry));) {
-        int fd =
-            open(strchr(entry, '=') + 1, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+        const char *path = strchr(entry, '=') + 1;
+        int fd = open(path, OPENING);
         if (fd >= 0) {
-            claim_in(fd, claim);
+            memmove(board_path, path, strnlen(path, sizeof board_path - 1));
+            claim_in(fd, claim, solo);
             close(fd);
             break;
         }
     }
     return claim->slot != NULL;
+}
+
+uint32_t claim_index(void)
+{
+    return slot_index;
+}
+
+struct lane *claim_lane(void)
+{
+    int fd = open(board_path, OPENING);
+    if (fd < 0)
+        return NULL;
+    struct lane *lane = NULL;
+    struct board_header header;
+    struct board_header *shared =
+        read_own_header(fd, &header) ? reserve(fd, sizeof header, 0) : NULL;
+    if (shared) {
+        uint32_t index = atomic_fetch_add(&shared->lanes, 1);
+        munmap(shared, sizeof header);
+        if (index < LANES_A_SLOT * header.slot_count)
+            lane = reserve(fd, sizeof *lane, lane_offset(header.slot_count, index));
+    }
+    close(fd);
+    return lane;
 }
 
 void claim_forget(struct claim *claim)

@@ -12,8 +12,15 @@ struct claim {
 };
 
 // Claims and maps a slot on the newest board that the environment names and this node has. False
-// if there is none, or it is someone else's, full or of another version.
-bool claim_slot(struct claim *claim);
+// if there is none, or it is someone else's, full or of another version. A `solo` process
+// leaves half of the slots to MPI's ranks.
+bool claim_slot(struct claim *claim, bool solo);
+
+// Of the slot that was claimed.
+uint32_t claim_index(void);
+
+// Claims and maps a lane on the same board. NULL if there is no room.
+struct lane *claim_lane(void);
 
 // For a forked child, which would otherwise keep its parent's rank looking alive.
 void claim_forget(struct claim *claim);

@@ -27,11 +27,22 @@ static bool kernel_uses_counter(void)
            (strcmp(source, "tsc\n") == 0 || strcmp(source, "arch_sys_counter\n") == 0);
 }
 
-void counter_start(int64_t clock_offset_ns)
+void counter_start(void)
 {
+    static pid_t started_in;
+    if (started_in == getpid())
+        return;
+    started_in = getpid();
     counter_trusted = kernel_uses_counter();
-    offset_ns = clock_offset_ns;
     first = counter_read();
+}
+
+struct reading counter_set_offset(int64_t clock_offset_ns)
+{
+    counter_start();
+    first.ns += clock_offset_ns - offset_ns;
+    offset_ns = clock_offset_ns;
+    return first;
 }
 
 int64_t counter_now_ns(void)

@@ -27,7 +27,11 @@ static inline uint64_t counter_ticks(void)
 #endif
 }
 
-void counter_start(int64_t clock_offset_ns);
+// Takes the first reading, unless this process has one.
+void counter_start(void);
+
+// Sets how board time differs from the monotonic clock, and returns the first reading.
+struct reading counter_set_offset(int64_t clock_offset_ns);
 
 int64_t counter_now_ns(void);
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "schema/abi/apptainer.h"
 #include "schema/abi/board_file.h"
 #include "schema/abi/handover.h"
 #include "schema/abi/kernel.h"
@@ -26,16 +27,16 @@ __attribute__((constructor)) static void remember_boards(void)
         boards[i] = (char *)entry;
 }
 
-static bool must_withhold(const struct start *start)
+static struct handover judge(const struct start *start)
 {
     if (!start->path)
-        return false;
+        return (struct handover){0};
     int saved_errno = errno;
     struct handover handover = handover_judge(start, libc_shim_file());
     if (handover.obstacle)
         obstacle_note(boards[0] ? boards : environ, handover.obstacle, handover.name);
     errno = saved_errno;
-    return handover.withholds;
+    return handover;
 }
 
 struct request {
@@ -92,7 +93,8 @@ static int forward(const struct request *request, char *const *environment)
     }
 }
 
-static int forward_without_shim(const struct request *request)
+// `more` may be NULL.
+static int forward_without_shim(const struct request *request, struct apptainer_variables *more)
 {
     static const char prefix[] = PRELOAD_VARIABLE "=";
     char *const *given = request->start.environment;
@@ -104,21 +106,34 @@ static int forward_without_shim(const struct request *request)
     size_t count = 0;
     while (given[count])
         count++;
-    char *environment[count + 1];
+    char *environment[count + APPTAINER_VARIABLES + 1];
     for (count = 0; *given; given++) {
         if (strncmp(*given, prefix, strlen(prefix)) != 0)
             environment[count++] = *given;
         else if (*given + strlen(prefix) == list && variable[strlen(prefix)])
             environment[count++] = variable;
     }
+    for (int i = 0; more && i < APPTAINER_VARIABLES && more->all[i][0]; i++)
+        environment[count++] = more->all[i];
     environment[count] = NULL;
     return forward(request, environment);
 }
 
+// Apart, so that other starts need less stack.
+__attribute__((noinline)) static int forward_to_container(const struct request *request)
+{
+    struct apptainer_variables more;
+    bool made = apptainer_variables_for(request->start.environment, libc_shim_file(), &more);
+    return forward_without_shim(request, made ? &more : NULL);
+}
+
 static int start_program(const struct request *request)
 {
-    return must_withhold(&request->start) ? forward_without_shim(request)
-                                          : forward(request, request->start.environment);
+    struct handover handover = judge(&request->start);
+    if (handover.enters_container)
+        return forward_to_container(request);
+    return handover.withholds ? forward_without_shim(request, NULL)
+                              : forward(request, request->start.environment);
 }
 
 static struct request request_for(enum libc_function which, const char *path, char *const *argv,
@@ -158,7 +173,7 @@ static int exec_listed(enum libc_function which, bool lists_environment, const c
 static const char *withhold_from_shell(void)
 {
     struct request request = request_for(LIBC_execve, "/bin/sh", NULL, environ);
-    if (!must_withhold(&request.start))
+    if (!judge(&request.start).withholds)
         return NULL;
     const char *list = environment_value(environ, PRELOAD_VARIABLE);
     char others[strlen(list) + 1];

@@ -2,8 +2,20 @@
 // The calls that begin, pause and end a rank's measurement.
 #pragma once
 
+#include "spank/shim/measured.h"
 #include "spank/shim/recorder.h"
 #include "spank/shim/world.h"
+
+// Whether a process that has loaded MPI or OpenMP is to be measured.
+bool lifecycle_is_wanted(void);
+
+// Whether a process that has just loaded an OpenMP runtime is to have its threads followed. If it
+// never starts MPI, its run counts from the first such call.
+bool lifecycle_follows_threads(void);
+
+// Before a team of several threads, in a process that is not measured. On its first thread, and
+// once, this makes it a run of its own, which ends if it starts MPI.
+COLD void lifecycle_start_solo(void);
 
 struct entry lifecycle_enter_init(enum call call);
 

@@ -30,6 +30,7 @@ extern struct measured {
     uint64_t region_deadline; // the same for a change of region
     struct slot_event *events;
     uint32_t event_cap;  // 0 unless the step is traced
+    uint32_t left_out;   // all that the user or the site has named
     uint32_t depth;      // of open kernels and regions
     atomic_bool busy;    // the owner is changing the slot alone
     atomic_bool sharing; // another thread wants the slot, so the owner must take the lock

@@ -33,6 +33,54 @@ bool object_holds(const struct object *object, uintptr_t address)
     return segment_holding(object, PT_LOAD, address) != NULL;
 }
 
+struct span object_code(const struct object *object)
+{
+    struct span code = {0};
+    for (const ElfW(Phdr) *segment = object->segments;
+         segment < object->segments + object->segment_count; segment++) {
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        code.from = code.to ? code.from : object->base + segment->p_vaddr;
+        code.to = object->base + segment->p_vaddr + segment->p_memsz;
+    }
+    return code;
+}
+
+// .eh_frame_hdr, in the one encoding that linkers write. Its offsets are from its own start.
+struct unwinding_table {
+    uint8_t form[4];
+    int32_t frames;
+    uint32_t count;
+    struct {
+        int32_t function;
+        int32_t frame;
+    } rows[];
+};
+
+uintptr_t object_function_at(const struct object *object, uintptr_t address)
+{
+    const ElfW(Phdr) *segment = object->segments;
+    const ElfW(Phdr) *end = segment + object->segment_count;
+    while (segment < end && segment->p_type != PT_GNU_EH_FRAME)
+        segment++;
+    const struct unwinding_table *table =
+        segment < end ? (const void *)(object->base + segment->p_vaddr) : NULL;
+    if (!table || segment->p_memsz < sizeof *table ||
+        !object_holds(object, (uintptr_t)table + segment->p_memsz - 1) ||
+        memcmp(table->form, "\x01\x1b\x03\x3b", sizeof table->form) != 0 ||
+        table->count > (segment->p_memsz - sizeof *table) / sizeof *table->rows)
+        return address;
+    uint32_t low = 0;
+    for (uint32_t high = table->count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (table->rows[middle].function <= (intptr_t)(address - (uintptr_t)table))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? (uintptr_t)((intptr_t)table + table->rows[low - 1].function) : address;
+}
+
 bool object_has_near(const struct object *object, const void *neighbour, const char *text)
 {
     const ElfW(Phdr) *segment = segment_holding(object, PT_LOAD, (uintptr_t)neighbour);

@@ -63,6 +63,18 @@ const char *object_name_at(const struct object *object, uintptr_t one, uintptr_t
 
 bool object_holds(const struct object *object, uintptr_t address);
 
+struct span {
+    uintptr_t from;
+    uintptr_t to;
+};
+
+// From the start of its first executable segment to the end of its last.
+struct span object_code(const struct object *object);
+
+// The start of the function that holds an address, by the object's table for unwinding; the address
+// itself if there is no such table.
+uintptr_t object_function_at(const struct object *object, uintptr_t address);
+
 // Whether a text occurs in the segment that holds `neighbour`.
 bool object_has_near(const struct object *object, const void *neighbour, const char *text);
 

@@ -28,7 +28,7 @@ void own_files_opened(uintptr_t communicator, uintptr_t handle, bool fortran)
 {
     uintptr_t file = handle_at(handle, fortran);
     replace(file, 0); // an earlier file of this handle was closed unseen
-    if (world_is_alone_in(communicator, fortran))
+    if (world_size_of(communicator, fortran) == 1)
         replace(0, file);
 }
 

@@ -90,6 +90,10 @@ struct entry recorder_enter_poll(enum call call, const void *site)
         slot->polling_since_ns = counter_now_ns();
         return start_waiting(call, place, place, now);
     }
+    if (verdict == POLL_STARTED_WAIT) {
+        stretch_change_at(slot->empty_poll_ticks, place, STATE_WAITING);
+        slot->polling_since_ns = slot_since_ns(slot);
+    }
     slot->polling_ticks += now - slot->empty_poll_ticks;
     return start_waiting(call, place, STATE_WAITING, now);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/shim/stretch.h"
 
+#include "spank/shim/sampler.h"
+
 static void set_deadlines(struct reading now)
 {
     struct slot *slot = measured.slot;
@@ -32,6 +34,7 @@ static void mark_end(unsigned state, struct reading end)
     struct slot *slot = measured.slot;
     marks_end_stretch(&slot->marks, state, slot->region, slot_since_ns(slot), end.ns);
     set_anchor(end);
+    sampler_visit(&rank_sampler);
 }
 
 uint64_t stretch_mark_end(unsigned state)
@@ -81,4 +84,5 @@ void stretch_mark_so_far(void)
         marks_extend(&slot->marks, slot->region, slot_since_ns(slot), now.ns);
     set_deadlines(now);
     measured.deadline = 0; // the stretch's end has these marks to complete
+    sampler_visit(&rank_sampler);
 }

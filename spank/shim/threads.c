@@ -3,6 +3,7 @@
 
 #include "spank/shim/polling.h"
 #include "spank/shim/shared_slot.h"
+#include "spank/shim/team.h"
 #include "spank/shim/tracer.h"
 
 static THREAD_LOCAL struct {
@@ -26,7 +27,7 @@ static void follow_waits(enum call call, const void *site, uint64_t now)
         return;
     if (self.thread.waits)
         shared_slot_end_wait(&self.thread, self.empty_poll_ticks);
-    if (verdict == POLL_STARTS_WAIT)
+    if (verdict != POLL_WORKS)
         shared_slot_begin_wait(&self.thread, call, site, now);
     else
         shared_slot_note_call(&self.thread);
@@ -44,6 +45,10 @@ struct entry threads_enter(enum call call, uint32_t group_bit, const void *site)
         self.call = call;
         self.entered_ticks = counter_ticks();
         follow_waits(call, site, self.entered_ticks);
+        if (member.seat && site && call_group(call) != GROUP_POLL) {
+            measured.slot->team.uses_mpi |= member.seat != seats;
+            team_wait(call, site);
+        }
         self.traced =
             measured.event_cap && thread_leads(&self.thread) && shared_slot_lock(&self.thread);
     }
@@ -63,6 +68,7 @@ static void record_call(bool empty_poll)
     self.empty_poll_ticks = empty_poll ? now : 0;
     if (self.thread.waits && !empty_poll)
         shared_slot_end_wait(&self.thread, now);
+    team_resume();
     if (self.traced)
         tracer_end_call();
 }

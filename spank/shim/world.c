@@ -18,6 +18,9 @@ enum {
 static struct object library;
 static uintptr_t world; // MPI_COMM_WORLD in its ABI; 0 until it is found
 
+// Handles that the program holds are the library's only if no layer translates them.
+static bool own_handles;
+
 static function named(const char *name)
 {
     return (function)object_lookup(&library, name);
@@ -90,12 +93,6 @@ static bool find_library(bool by_session)
     return false;
 }
 
-// Handles that the program holds are the library's only if no layer translates them.
-static bool shares_handles(void)
-{
-    return objects_lookup("PMPI_Comm_rank") == (uintptr_t)named("PMPI_Comm_rank");
-}
-
 static bool ask(const char *name, uintptr_t handle, uint32_t *answer)
 {
     int (*query)(uintptr_t, int *) = (int (*)(uintptr_t, int *))named(name);
@@ -145,8 +142,9 @@ bool world_identify(struct slot_head *head, struct session session)
     head->launch = launch_identify();
     if (!find_library(session.handle != NULL))
         return false;
+    own_handles = objects_lookup("PMPI_Comm_rank") == (uintptr_t)named("PMPI_Comm_rank");
     if (session.handle)
-        return shares_handles() && ask_session(head, session_handle(session));
+        return own_handles && ask_session(head, session_handle(session));
     return ask("PMPI_Comm_rank", world, &head->rank) &&
            ask("PMPI_Comm_size", world, &head->world_size);
 }
@@ -158,13 +156,17 @@ bool world_has_started(void)
     return search.first.path != NULL;
 }
 
-bool world_is_alone_in(uintptr_t communicator, bool fortran)
+uint32_t world_size_of(uintptr_t communicator, bool fortran)
 {
-    if (!world || !shares_handles())
-        return false;
+    if (!own_handles)
+        return 0;
     if (fortran)
         communicator =
             from_fortran(*(const int *)communicator, "PMPI_Comm_f2c", "PMPI_Comm_fromint");
     uint32_t size = 0;
-    return ask("PMPI_Comm_size", communicator, &size) && size == 1;
+    uint32_t is_inter = 0;
+    return ask("PMPI_Comm_size", communicator, &size) &&
+                   ask("PMPI_Comm_test_inter", communicator, &is_inter) && !is_inter
+               ? size
+               : 0;
 }

@@ -15,5 +15,6 @@ bool world_identify(struct slot_head *head, struct session session);
 // Whether any MPI in this process says that it has been initialised.
 bool world_has_started(void);
 
-// Whether this rank is the only one in a valid communicator, given as the argument of a call.
-bool world_is_alone_in(uintptr_t communicator, bool fortran);
+// The size of a valid communicator, given as the argument of a call. 0 for an intercommunicator, or
+// if it cannot be known.
+uint32_t world_size_of(uintptr_t communicator, bool fortran);

@@ -7,6 +7,7 @@
 #include "spank/shim/escape.h"
 #include "spank/shim/lifecycle.h"
 #include "spank/shim/measured.h"
+#include "spank/shim/meetings.h"
 #include "spank/shim/own_files.h"
 #include "spank/shim/threads.h"
 
@@ -105,6 +106,12 @@ ALWAYS_INLINE void leave(enum call call, enum call_group group, bool fortran, co
     default:
         recorder_leave(call, entry);
     }
+    if (call == CALL_Barrier && succeeded(call, fortran, words))
+        meetings_note(words[1], fortran, 1, entry);
+    if (call == CALL_Allreduce && succeeded(call, fortran, words))
+        meetings_note(words[6], fortran, fortran ? *(const int *)words[3] : (int)words[3], entry);
+    if (call == CALL_Comm_free || call == CALL_Comm_disconnect)
+        meetings_forget_communicators();
     if (call == CALL_File_open && entry.kind != ENTRY_IGNORED && succeeded(call, fortran, words))
         own_files_opened(words[1], words[5], fortran);
     if (call_links_worlds(call) && entry.kind != ENTRY_IGNORED && succeeded(call, fortran, words))

@@ -4,7 +4,7 @@
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
 
-need_packages g++ libtrilinos-kokkos-dev lammps lammps-examples valgrind
+need_packages g++ libtrilinos-kokkos-dev lammps lammps-examples valgrind gromacs gromacs-data
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader
 export OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo OMP_NUM_THREADS=1
 bench=$top/tests/bench
@@ -47,6 +47,20 @@ printf 'Two counter reads: %s ns. A kernel: %s, with an idle tool %s, with the s
     "${ns[reads]}" "${ns[plain_kernel]}" "${ns[idle_kernel]}" "${ns[kernel]}"
 verdict "Added to a Kokkos kernel, over two reads" "(${ns[kernel]} - ${ns[plain_kernel]}) / ${ns[reads]}" "<=" 2
 
+cc -O2 -D_GNU_SOURCE -fopenmp -o team-cost "$bench/team-cost.c"
+OMP_WAIT_POLICY=active OMP_PROC_BIND=true figures "${measured[@]}" ./team-cost
+must_count '.threads == 2'
+printf 'Two counter reads: %s ns. A parallel region: %s, with the shim %s. A barrier: %s, with it %s.\n' \
+    "${ns[reads]}" "${ns[plain_region]}" "${ns[region]}" "${ns[plain_barrier]}" "${ns[barrier]}"
+verdict "Added to a region of two threads, over two reads for each" "(${ns[region]} - ${ns[plain_region]}) / 2 / ${ns[reads]}" "<=" 1
+verdict "Added to their barrier, in percent" "100 * (${ns[barrier]} / ${ns[plain_barrier]} - 1)" "<" 5
+
+# A sample's cost is an interrupt, which only the clock shows.
+cc -O2 -D_GNU_SOURCE -o sample-cost "$bench/sample-cost.c"
+figures ./sample-cost
+printf 'A sample takes %s ns.\n' "${ns[sample]}"
+sampling="100 * ${ns[sample]} / 5e6"
+
 cc -O2 -D_GNU_SOURCE -o start-cost "$bench/start-cost.c"
 cc -xc -shared -fPIC -o empty.so /dev/null
 cp "$shim" shim.so
@@ -54,17 +68,26 @@ figures ./start-cost "$PWD/empty.so" "$PWD/shim.so"
 printf 'Starting /bin/true: %.0f ns, with an empty library %.0f, with the shim %.0f.\n' "${ns[bare]}" "${ns[empty]}" "${ns[shim]}"
 verdict "Added to a start, over what an empty library adds" "(${ns[shim]} - ${ns[bare]}) / (${ns[empty]} - ${ns[bare]})" "<=" 1.2
 
-# All that a rank can write in the shim and on the board, whether or not it has yet.
+# All that a rank can write in the shim, on the board and in its ring of samples, whether or not it has yet.
 # shellcheck disable=SC2016 # for Python
 writable=$("${measured[@]}" /usr/bin/python3 -c '
 from mpi4py import MPI
 for _ in range(3000000): MPI.COMM_WORLD.Barrier()
 rows = [line.split() for line in open("/proc/self/maps")]
-def ours(row): return "workviz" in row[-1]
+def ours(row): return "workviz" in row[-1] or "perf_event" in row[-1]
 print(sum(-eval("0x" + row[0].replace("-", "-0x")) for before, row in zip(rows, rows[1:])
           if "w" in row[1] and (ours(row) or ours(before) and len(row) == 5)))')
 must_count '.mpi_calls > 3000000'
 verdict "KiB that a rank can write" "$writable / 1024" "<" 256
+cc -fopenmp -xc -o maps - <<<$'#include <stdio.h>\n#include <stdlib.h>\nint main(void) {\n#pragma omp parallel\nrand();
+    FILE *maps = fopen("/proc/self/maps", "r"); for (int c; (c = getc(maps)) > 0;) putchar(c); }'
+for threads in 2 10; do
+    bytes[threads]=$(OMP_NUM_THREADS=$threads "${measured[@]}" ./maps |
+        awk -F'[- ]' '/\.board|perf_event/ { printf "+ 0x%s - 0x%s ", $2, $1 }')
+    rm -r parts
+done
+# shellcheck disable=SC2004 # each is a sum
+verdict "KiB for each thread more" "$((${bytes[10]} - (${bytes[2]}))) / 8 / 1024" "<" 64
 
 bisection=(mpirun.openmpi --oversubscribe -n 2 /usr/bin/python3 "$top/tests/workloads/bisection.py" 5000)
 for _ in {1..9}; do
@@ -90,5 +113,22 @@ for _ in {1..15}; do
 done
 calls=$("$build/workviz" show parts --format json | jq '.steps[-1].mpi_calls')
 printf 'LAMMPS on two ranks: %.3f s, and %.3f s under workviz run, with %d calls.\n' "$(median plain)" "$(median with)" "$calls"
-verdict "LAMMPS on two ranks: its calls' added cost, in percent" \
-    "100 * $calls / 2 * $added / 1e9 / $(median plain)" "<" 0.5
+verdict "LAMMPS on two ranks: its calls' and samples' cost, in percent" \
+    "100 * $calls / 2 * $added / 1e9 / $(median plain) + $sampling" "<" 0.5
+
+printf '%s\n' '#include "oplsaa.ff/forcefield.itp"' '#include "oplsaa.ff/spc.itp"' '[system]' water '[molecules]' >topol.top
+printf '%s\n' nsteps=300 coulombtype=PME rcoulomb=0.9 rvdw=0.9 >grompp.mdp
+quietly gmx solvate -cs spc216 -box 4 -o conf.gro -p topol.top
+quietly gmx grompp -maxwarn 1
+mdrun=(env OMP_NUM_THREADS=2 gmx mdrun -ntmpi 1 -pin off -nobackup)
+rm -r parts
+for _ in {1..15}; do
+    for how in plain with; do
+        [[ $how == plain ]] && prefix=() || prefix=("${measured[@]}")
+        quietly "${prefix[@]}" "${mdrun[@]}"
+        awk '$1 == "Time:" { print $3, 0 }' md.log >>"gmx-$how.runs"
+    done
+done
+must_count '.threads == 2'
+printf 'GROMACS on two threads, by its own clock: %.3f s, and %.3f s under workviz run.\n' "$(median gmx-plain)" "$(median gmx-with)"
+verdict "GROMACS: percent more time" "100 * ($(median gmx-with) / $(median gmx-plain) - 1)" "<" 0.5

@@ -3,6 +3,7 @@
 load ../page/helpers
 load helpers
 
+# bats test_tags=heavy
 @test "LAMMPS, traced, gives a page with every view, and a plainer one from the database" {
     batch -N2 -n2 <<'SCRIPT'
 sed 's/^run.*/run 500/' /usr/share/lammps/examples/melt/in.melt >in.melt

@@ -57,7 +57,7 @@ X
     step_holds '.status == "complete" and .kernels == []'
 }
 
-@test "a delay in a C function is found first, with its file and line, while the binary is the same" {
+@test "a delay in a C function is found first, with its file and line, which outlast the binary" {
     cat >solver.c <<'X'
 #include <mpi.h>
 #include <unistd.h>
@@ -82,10 +82,18 @@ X
         step_holds '.places | any(.function == "exchange")'
     done
 
-    strip --strip-debug solver
-    show copy
-    step_holds '.places[0] | .function == "main" and unknown("line")'
     "${compile[@]}" -O1
     show copy
-    step_holds '.places[0] | unknown("function") and (.name | startswith("before MPI_Barrier at solver+0x"))'
+    step_holds '.places[0] | .function == "assemble_matrix" and .line == 8'
+
+    # A copy with no stored names is named by the binary at hand, if that is the one that ran.
+    "${compile[@]}" -O2
+    measure -n2 ./solver
+    jq '.steps[0] |= (del(.names_stored) | .places[] |= (del(.function, .file, .line) | .name = "before MPI_Barrier at solver+0x1"))' <<<"$json" >old.json
+    strip --strip-debug solver
+    show old.json
+    step_holds '.places[0] | .function == "main" and unknown("line")'
+    "${compile[@]}" -O1
+    show old.json
+    step_holds '.places[0] | unknown("function")'
 }

@@ -16,6 +16,7 @@ processes_of() {
     run -1 grep -v '^127\.0\.0\.1:' addresses
 }
 
+# bats test_tags=heavy
 @test "an ordinary user can run a second sandbox, which leaves no process behind" {
     local as_user=() second
     ((EUID != 0)) || as_user=(setpriv --reuid daemon --regid daemon --init-groups --reset-env
@@ -43,6 +44,7 @@ processes_of() {
     run -1 pgrep -fx "sleep 987"
 }
 
+# bats test_tags=heavy
 @test "the demo shows a job and the tables" {
     run -0 --separate-stderr "$top/etc/demo" 3>&-
     [[ $output == *"rank 2 on n2"*"Lost time by application"*"| LAMMPS "* ]]

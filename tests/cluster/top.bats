@@ -102,6 +102,7 @@ probes_gone() {
     run -1 job_ended "$job"
 }
 
+# bats test_tags=heavy
 @test "a heterogeneous job is watched as one" {
     job=$(sbatch --parsable -o out -n1 -w n1 : -n2 -w n2 \
         --wrap 'srun --workviz --mpi=pmi2 --het-group=0,1 imbalanced-mpich hang 2')

@@ -20,7 +20,7 @@ fixtures=$top/tests/fixtures
     # shellcheck disable=SC2016 # jq's variables
     holds '[("ranks", "elapsed_seconds", "lost_seconds", "lost_share", "communication_seconds", "mpi_calls",
         "energy_joules", "mean_node_watts", "load_balance") as $key | .[0][$key] as $old | .[1][$key] | is($old)] | all'
-    holds '.[1].status == "complete" and .[0].culprits == .[1].culprits and .[0].calls == .[1].calls'
+    holds '.[1].status == "complete" and .[0].culprits == (.[1].culprits | map(del(.thread))) and .[0].calls == .[1].calls'
 }
 
 @test "findings that 0.2 and 0.3 stored as text still show" {

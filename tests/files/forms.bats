@@ -206,7 +206,7 @@ setup() {
     [[ $stderr == *"/dev/null:1: the file is empty"* ]]
 }
 
-# bats test_tags=slow
+# bats test_tags=heavy
 @test "more users than a table can have are refused within 2 GB, and fit where no table lists them" {
     { echo 'JobID|JobName|User|Account|ElapsedRaw|NNodes' && seq 400000 | sed 's/.*/&|n&|u&|a&|3600|1/'; } >dump
     ulimit -Sv 2000000 # too little for the sanitizers

@@ -62,7 +62,7 @@ completions() {
 
 # libslurm has one state for the process, and debug_info's is that of a child that does nothing else.
 @test "the libraries keep no state of their own" {
-    objdump -t "$top"/build/lib{reporter,schema}.a | awk '/file format/ { file = $1 }
+    objdump -t "$top"/build/lib{schema,reporter}.a | awk '/file format/ { file = $1 }
         $NF !~ /^(\.|address\.)/ && / \.(t?bss|t?data|data\.rel|data\.rel\.local)\t/ { print file }' | uniq >stateful
     same "debug_info.o: libslurm.o:" "$(paste -sd ' ' stateful)"
 }

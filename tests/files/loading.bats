@@ -25,7 +25,7 @@ needs_namespaces() {
 
 @test "the shim exports no MPI name, and imports only what musl and the oldest glibc have" {
     local exports=(__asan_default_options __gmon_start__ chroot exec{l,le,lp,v,ve,veat,vp,vpe} fexecve
-        popen posix_spawn{,p} system workviz_region_{begin,end})
+        ompt_start_tool popen posix_spawn{,p} system workviz_region_{begin,end})
     [[ $(LC_ALL=C nm -Dj --defined-only "$shim" | xargs) == "${exports[*]}" ]]
     [[ $(objdump -T "$shim" "${shim%shim.so}kokkos.so" | grep -v __stack_chk | grep -o 'GLIBC_[0-9.]*' | sort -u) == \
         "$(objdump -T /usr/lib/*-linux-gnu/libc.so.6 | grep -o 'GLIBC_[0-9][0-9.]*' | sort -V | sed -n 1p)" ]]

@@ -16,6 +16,7 @@ load ../page/helpers
     browse zoom page.html
 }
 
+# bats test_tags=heavy
 @test "one slow rank among thousands can be found in the map, and has a group of its own" {
     parts run --ranks 4100 --slow-rank 3001
     workviz show run --html page.html >text
@@ -37,6 +38,7 @@ load ../page/helpers
     browse lacking page.html "$name"
 }
 
+# bats test_tags=heavy
 @test "the page of the stalled Caliper sample shows its two ranks" {
     examinimd stalled
     workviz show stalled --html page.html >text

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Stored fixtures that no command reads from a file, and the refusal of newer versions.
 #include "reporter/model/digest.h"
+#include "reporter/model/finding.h"
 #include "reporter/model/summary_json.h"
 #include "schema/base/file.h"
 #include "schema/record/part.h"
@@ -23,11 +24,15 @@ Test(formats, a_summary_of_version_1_is_read_whole)
     cr_assert_gt(json_object_object_length(stored), 30);
     json_object_object_foreach(stored, key, value)
     {
-        if (strcmp(key, "places") != 0) // which have gained fields
+        if (strcmp(key, "places") != 0 && strcmp(key, "culprits") != 0) // which have gained fields
             cr_assert_str_eq(json_object_to_json_string(json_object_object_get(read, key)),
                              json_object_to_json_string(value), "%s differs", key);
     }
     cr_assert_eq(g_array_index(summary->places, struct blamed_place, 0).site.offset, 5834);
+    const struct culprit *culprit = (const struct culprit *)summary->culprits->data;
+    json_object *first = json_object_array_get_idx(json_object_object_get(stored, "culprits"), 0);
+    cr_assert(culprit->rank == fact_number(first, "rank") && isnan(culprit->thread) &&
+              culprit->seconds == fact_number(first, "seconds"));
 }
 
 Test(formats, a_digest_of_version_1_is_read_whole)

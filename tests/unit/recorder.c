@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "spank/shim/measured.h"
+#include "spank/shim/polling.h"
 #include "spank/shim/recorder.h"
 #include "spank/shim/stretch.h"
 #include "tests/unit/support.h"
@@ -172,6 +173,25 @@ Test(polling, testing_a_few_requests_in_a_row_does_not_break_a_stretch_of_work)
         now_ns += MS;
     }
     cr_assert(slot.polling_ticks == 0 && slot_since_ns(&slot) == start_ns);
+}
+
+static void sleep_between_polls(int64_t asleep_ns, int64_t awake_ns)
+{
+    poll_once(0, false);
+    for (int i = 0; i < 10; i++) {
+        polling_note_sleep(now_ns, now_ns + asleep_ns);
+        poll_once(asleep_ns + awake_ns, i == 9);
+    }
+}
+
+Test(polling, sleeps_between_polls_are_a_wait_from_the_first_unless_there_is_work_too)
+{
+    sleep_between_polls(3 * MS, 100 * US);
+    cr_assert_float_eq((double)slot.polling_ticks, 31 * MS, 20 * US);
+    sleep_between_polls(3 * MS, MS);
+    work_then_wait(29 * MS, 0, sites);
+    cr_assert_float_eq((double)slot.polling_ticks, 31 * MS, 20 * US);
+    cr_assert_float_eq(share_of(STATE_WAITING), 0.31, 0.01);
 }
 
 static bool waits_through_gap(int64_t away_ns, long *counter)

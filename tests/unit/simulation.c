@@ -95,9 +95,18 @@ static void write_slot(struct slot *slot, const struct schedule *schedule, unsig
     g_strlcpy(slot->executable, "/opt/simulated", sizeof slot->executable);
     slot->timers[CALL_Finalize].count = 1;
 
+    if (schedule->spots)
+        slot->spots = schedule->spots[rank];
+
     marks_start(&slot->marks, since);
     for (guint i = 0; i + schedule->killed < schedule->changes[rank]->len; i++) {
-        int64_t change = g_array_index(schedule->changes[rank], int64_t, i) + skew;
+        int64_t change = g_array_index(schedule->changes[rank], int64_t, i);
+        double drift = schedule->nodes[rank] == 1 ? schedule->drift : 0;
+        change += skew + (int64_t)(drift * (double)(change - schedule->ready_ns));
+        if (schedule->meets && i % 2 && slot->meetings.count == slot->meetings.due)
+            meetings_keep(&slot->meetings, since, change, STATE_FIRST_PLACE);
+        else
+            slot->meetings.count += schedule->meets && i % 2;
         marks_fill(&slot->marks, i % 2 ? STATE_WAITING : STATE_FIRST_PLACE, since, change);
         slot->timers[CALL_Barrier].count += i % 2;
         slot->timers[CALL_Barrier].ticks += i % 2 ? change - since : 0;
@@ -113,13 +122,46 @@ static void write_slot(struct slot *slot, const struct schedule *schedule, unsig
     }
 }
 
+// Each rank's marks go to a lane. The slot is that of a process which makes no MPI call.
+static void write_team(int board, struct board_header *header, const struct schedule *schedule)
+{
+    struct slot *slot = g_new0(struct slot, 1);
+    struct lane *lane = g_new0(struct lane, 1);
+    for (unsigned thread = 0; thread < schedule->rank_count; thread++) {
+        memset(slot, 0, sizeof *slot);
+        write_slot(slot, schedule, thread, 0);
+        lane->head = (struct lane_head){header->claimed,
+                                        thread,
+                                        schedule->ready_ns,
+                                        .anchor_ns = slot->anchor_ns,
+                                        .ns_per_tick = 1,
+                                        .worked_ticks = slot->anchor_ns - schedule->ready_ns -
+                                                        slot->timers[CALL_Barrier].ticks};
+        lane->marks = slot->marks;
+        cr_assert_eq(
+            pwrite(board, lane, sizeof *lane, lane_offset(BOARD_MOST_SLOTS, header->lanes++)),
+            sizeof *lane);
+    }
+    slot->head.rank = 0;
+    slot->head.world_size = slot->head.solo = 1;
+    slot->places[0].call = POINT_BARRIER;
+    slot->anchor_ns = schedule->ready_ns;
+    memset(slot->timers, 0, sizeof slot->timers);
+    marks_start(&slot->marks, schedule->ready_ns);
+    cr_assert_eq(pwrite(board, slot, sizeof *slot, slot_offset(header->claimed++)), sizeof *slot);
+    g_free(slot);
+    g_free(lane);
+}
+
 int simulate_board(const struct schedule *schedules, size_t count, unsigned node)
 {
     int board = memfd_create("board", 0);
     struct board_header header = {BOARD_MAGIC, BOARD_VERSION, .slot_count = BOARD_MOST_SLOTS};
     for (const struct schedule *schedule = schedules; schedule < schedules + count; schedule++) {
+        if (schedule->is_team)
+            write_team(board, &header, schedule);
         for (unsigned rank = 0; rank < schedule->rank_count; rank++) {
-            if (schedule->nodes[rank] != node)
+            if (schedule->nodes[rank] != node || schedule->is_team)
                 continue;
             struct slot *slot = g_new0(struct slot, 1);
             write_slot(slot, schedule, rank, schedule->skews_ns[node]);

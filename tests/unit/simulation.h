@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reporter/merge/merge.h"
+#include "schema/abi/spots.h"
 
 enum { SIMULATION_MOST_RANKS = 64, SIMULATION_MOST_SUSPENSIONS = 4 };
 
@@ -17,6 +18,10 @@ struct schedule {
     int64_t ready_ns;
     int64_t clock_error_ns;
     int64_t skews_ns[SIMULATION_MOST_RANKS]; // by node
+    double drift;                            // of node 1's clock
+    bool meets;                              // each wait is a meeting
+    bool is_team;                            // the ranks are the OpenMP threads of one process
+    const struct spots *spots;               // by rank; or NULL
     GArray *changes[SIMULATION_MOST_RANKS];
     unsigned nodes[SIMULATION_MOST_RANKS]; // by rank; at first they are dealt in turn
     bool killed;                           // the ranks never leave their last wait

@@ -13,6 +13,7 @@
 //
 // It prints a checksum, and exits with $EXIT_STATUS.
 #include <mpi.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +48,7 @@ static int iterate_polling(int straggler, double seconds)
         double end = MPI_Wtime() + COMMON_WORK_MICROSECONDS / 1e6 +
                      (rank == straggler) * seconds / ITERATIONS;
         while (MPI_Wtime() < end) {
-            usleep(500);
+            poll(NULL, 0, 1); // as on a device: a sleep here would be a way of waiting
             MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &done, MPI_STATUS_IGNORE);
         }
         MPI_Request request;

@@ -23,7 +23,7 @@ ALTER TABLE summary ADD COLUMN (
     cpu_seconds DOUBLE, blocked_seconds DOUBLE, runnable_seconds DOUBLE, holder_blocked_share DOUBLE,
     idle_nodes DOUBLE, read_bytes DOUBLE, written_bytes DOUBLE, peak_memory_bytes DOUBLE,
     node_memory_bytes DOUBLE, gpu_busy_seconds DOUBLE, gpus_used DOUBLE, gpus_simulated DOUBLE,
-    role_share DOUBLE, programs TEXT,
+    role_share DOUBLE, threads DOUBLE, thread_wait_share DOUBLE, programs TEXT,
     node_seconds DOUBLE, ledger_working DOUBLE, ledger_busy DOUBLE, ledger_lost DOUBLE,
     ledger_waiting DOUBLE, ledger_stalled DOUBLE, ledger_io DOUBLE, ledger_idle DOUBLE,
     ledger_unused DOUBLE, ledger_unknown DOUBLE, ledger_wasted DOUBLE,

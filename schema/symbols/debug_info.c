@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/read/symbols/debug_info.h"
+#include "schema/symbols/debug_info.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>
@@ -157,32 +157,52 @@ static char *readable(const char *symbol)
     return plain;
 }
 
-// The innermost function, which may have been inlined into the one that the symbol table names.
-static char *function_at(Dwfl_Module *module, Dwarf_Addr address)
+// Clang writes no index of addresses, and libdw needs one.
+static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
+{
+    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
+    if (unit && dwarf_haspc(unit, address - *bias) == 1)
+        return unit;
+    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));)
+        if (dwarf_haspc(unit, address - *bias) == 1)
+            break;
+    return unit;
+}
+
+// Compilers name the bodies of parallel regions so: solve._omp_fn.0, or .omp_outlined. for Clang.
+static char *function_at(Dwfl_Module *module, Dwarf_Addr address, enum naming naming)
 {
     Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = dwfl_module_addrdie(module, address, &bias);
+    Dwarf_Die *unit = naming == NAMING_INNERMOST ? unit_at(module, address, &bias) : NULL;
     g_autofree Dwarf_Die *scopes = NULL;
     int count = unit ? dwarf_getscopes(unit, address - bias, &scopes) : 0;
     for (int i = 0; i < count; i++)
-        if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine && dwarf_diename(&scopes[i]))
+        if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine && dwarf_diename(&scopes[i]) &&
+            dwarf_diename(&scopes[i])[0] != '.')
             return g_strdup(dwarf_diename(&scopes[i]));
 
     GElf_Off within = 0;
     GElf_Sym symbol;
     const char *name = dwfl_module_addrinfo(module, address, &within, &symbol, NULL, NULL, NULL);
-    return name && within < symbol.st_size ? readable(name) : NULL;
+    if (!name || within >= symbol.st_size)
+        return NULL;
+    return readable(name + (name[0] == '.'));
 }
 
 static void look_up(GHashTable *binaries, const struct debug_question *question,
                     struct debug_answer *answer)
 {
     Dwfl_Module *module = module_of(binaries, question);
-    g_autofree char *function = module ? function_at(module, question->address) : NULL;
+    g_autofree char *function =
+        module ? function_at(module, question->address, question->naming) : NULL;
     if (!function)
         return;
-    Dwfl_Line *row = dwfl_module_getsrc(module, question->address);
-    const char *file = row ? dwfl_lineinfo(row, NULL, &answer->line, NULL, NULL, NULL) : NULL;
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit =
+        question->naming == NAMING_SYMBOL ? NULL : unit_at(module, question->address, &bias);
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, question->address - bias) : NULL;
+    const char *file =
+        row && dwarf_lineno(row, &answer->line) == 0 ? dwarf_linesrc(row, NULL, NULL) : NULL;
     g_strlcpy(answer->function, function, sizeof answer->function);
     g_strlcpy(answer->file, file && answer->line > 0 ? file : "", sizeof answer->file);
 }

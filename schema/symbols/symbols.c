@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/read/symbols/symbols.h"
+#include "schema/symbols/symbols.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -10,9 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "reporter/model/finding.h"
-#include "reporter/model/place.h"
-#include "reporter/read/symbols/debug_info.h"
+// Were all nodes of a large step to read its debug information, they would crowd the file system.
+enum { NODES_WITH_LINES = 4 };
 
 enum { MOST_WAIT_MS = 10 * 1000, MOST_WAIT_IN_ALL_MS = 20 * 1000 };
 
@@ -87,49 +87,52 @@ static bool await_answer(struct symbols *symbols, struct debug_answer *answer)
     return ready > 0 && recv(symbols->socket, answer, sizeof *answer, 0) == sizeof *answer;
 }
 
-static bool ask(struct symbols *symbols, const struct summary *summary, const struct site *site,
-                struct debug_answer *answer)
+bool symbols_ask(struct symbols *symbols, const struct part_place *place, double start_time,
+                 enum naming naming, struct debug_answer *answer)
 {
-    if (!site->object || !(site->offset >= 1 && site->offset < 0x1p63) ||
-        symbols->waited_ms >= MOST_WAIT_IN_ALL_MS ||
-        g_hash_table_contains(symbols->given_up, site->object) ||
+    if (!place->object[0] || place->offset < 1 || symbols->waited_ms >= MOST_WAIT_IN_ALL_MS ||
+        g_hash_table_contains(symbols->given_up, place->object) ||
         (!symbols->reader && !start_reader(symbols)))
         return false;
-    struct debug_question question = {.start_time = summary->start_time,
-                                      .address = (guint64)site->offset - 1};
-    g_strlcpy(question.path, site->object, sizeof question.path);
-    g_strlcpy(question.build_id, site->build_id ? site->build_id : "", sizeof question.build_id);
+    struct debug_question question = {naming, .start_time = start_time,
+                                      .address = place->offset - 1};
+    g_strlcpy(question.path, place->object, sizeof question.path);
+    g_strlcpy(question.build_id, place->build_id, sizeof question.build_id);
     if (send(symbols->socket, &question, sizeof question, MSG_NOSIGNAL) > 0 &&
         await_answer(symbols, answer))
         return answer->function[0];
     stop_reader(symbols);
-    g_hash_table_add(symbols->given_up, g_strdup(site->object));
+    g_hash_table_add(symbols->given_up, g_strdup(place->object));
     return false;
 }
 
-static bool name_site(struct symbols *symbols, struct summary *summary, struct site *site)
+struct part_naming {
+    struct symbols *symbols;
+    struct part *part;
+    gint64 deadline_us;
+};
+
+static void name_place(void *context, struct part_place *place, bool is_spot)
 {
+    enum { MOST_NAME_BYTES = 512 };
+    const struct part_naming *naming = context;
+    struct part *part = naming->part;
+    enum naming kind = part->node_index >= NODES_WITH_LINES ? NAMING_SYMBOL
+                       : is_spot                            ? NAMING_OUTERMOST
+                                                            : NAMING_INNERMOST;
     struct debug_answer answer;
-    if (!ask(symbols, summary, site, &answer))
-        return false;
-    site->function = summary_text(summary, answer.function);
-    site->file = summary_text(summary, answer.file[0] ? answer.file : NULL);
-    site->line = site->file ? (double)answer.line : NAN;
-    return true;
+    if (place_has_function(place) || g_get_monotonic_time() > naming->deadline_us ||
+        !symbols_ask(naming->symbols, place, floor((double)part->opened_ns / 1e9), kind, &answer))
+        return;
+    place->function = part_string(part, answer.function, MOST_NAME_BYTES);
+    place->file = part_string(part, answer.file, sizeof answer.file);
+    place->line = answer.file[0] ? (uint32_t)MAX(answer.line, 0) : 0;
 }
 
-void symbols_name_place(struct symbols *symbols, struct summary *summary,
-                        struct blamed_place *place)
+void symbols_name_part(struct part *part)
 {
-    if (name_site(symbols, summary, &place->site))
-        place_set_name(summary, place);
-}
-
-void symbols_name_summary(struct symbols *symbols, struct summary *summary)
-{
-    for (guint i = 0; i < summary->places->len; i++)
-        symbols_name_place(symbols, summary,
-                           &g_array_index(summary->places, struct blamed_place, i));
-    for (guint i = 0; i < summary->findings->len; i++)
-        name_site(symbols, summary, &g_array_index(summary->findings, struct finding, i).site);
+    g_autoptr(Symbols) symbols = symbols_new();
+    gint64 deadline_us = g_get_monotonic_time() + MOST_WAIT_IN_ALL_MS * G_TIME_SPAN_MILLISECOND;
+    part_visit_places(part, name_place, &(struct part_naming){symbols, part, deadline_us});
+    part->named = true;
 }

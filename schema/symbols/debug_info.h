@@ -6,7 +6,14 @@
 #include <glib.h>
 #include <limits.h>
 
+enum naming {
+    NAMING_INNERMOST, // the function that the line is in, which may have been inlined
+    NAMING_OUTERMOST, // the one that the symbol table has, and the line
+    NAMING_SYMBOL,    // that alone, which needs no debug information read
+};
+
 struct debug_question {
+    enum naming naming;
     char path[PATH_MAX];
     char build_id[256]; // empty if it is not known,
     double start_time;  // and then the binary must be older than this
