@@ -19,6 +19,7 @@ void findings_draw(struct summary *summary, const struct evidence *evidence)
     find_slow_transport(summary, evidence);
     if (summary->status != STATUS_COMPLETE)
         return;
+    stall.lost_rank_seconds *= summary_workers(summary) / summary->ranks;
     summary->stalled_share =
         MIN(summary->stalled_share +
                 stall.lost_rank_seconds / summary_workers(summary) / summary->elapsed_seconds,

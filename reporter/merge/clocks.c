@@ -173,7 +173,7 @@ static struct delay delay_at(const GArray *nodes, size_t index, struct wait *wai
 
 static GArray *find_delays(const GArray *nodes, size_t count, double jitter_ns)
 {
-    g_autofree struct wait *waits = g_new(struct wait, nodes->len);
+    struct wait *waits = g_new(struct wait, nodes->len);
     GArray *delays = g_array_new(false, false, sizeof(struct delay));
     double sorted[MEETINGS_KEPT];
     for (size_t i = 0; i < count; i++) {
@@ -181,6 +181,7 @@ static GArray *find_delays(const GArray *nodes, size_t count, double jitter_ns)
         sorted[i] = delay.seconds;
         g_array_append_val(delays, delay);
     }
+    g_free(waits);
     qsort(sorted, count, sizeof *sorted, by_value);
     double most = sorted[count - 2 - count / MEETINGS_AN_OUTLIER];
     double doubt = (jitter_ns + (double)margin_of_reach(1)) / 1e9;

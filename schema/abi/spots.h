@@ -7,7 +7,7 @@
 enum {
     SPOT_COUNT = 384,
     SPOT_BYTES_LOG2 = 5, // a spot is this much of one function's code
-    SAMPLE_MS = 5,
+    SAMPLE_MS = 10,
 };
 
 enum sampling_state { SAMPLING_OFF, SAMPLING_ON, SAMPLING_REFUSED };

@@ -142,6 +142,7 @@ struct part {
     int64_t clock_error_ns;    // how far this node's clock may be from the true time
     bool cut_short;            // slurmstepd died, so closed_ns is only when it was last seen
     bool unprofiled;           // it had no board
+    bool awaits_gpus;          // it held GPUs that may have worked; for board_read, and not stored
     bool named;                // its places have been looked up
     uint32_t unrecorded_ranks; // they entered MPI_Init but are in no piece
     struct readings readings;

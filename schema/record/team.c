@@ -103,7 +103,7 @@ void teams_add_rank(struct teams *teams, const struct part_rank *rank, size_t ru
     }
     double life_ns = pool * (double)(rank->ended_ns - rank->ready_ns);
     bool has_cpus = (pool + 1) * (double)run_ranks <= part->cpus;
-    if (pool == 0 || (!has_cpus && worked_ns < LEAST_WORK * life_ns) ||
+    if (pool == 0 || part->awaits_gpus || (!has_cpus && worked_ns < LEAST_WORK * life_ns) ||
         !was_followed(teams->board, rank, &first->head))
         return;
     g_hash_table_add(teams->counted, GUINT_TO_POINTER(rank->slot));

@@ -271,6 +271,8 @@ static void add_use(const struct step *step, const struct config *config,
     part->use = use_watch_finish(&step->use, &step->ticket, step->energy.to_ns);
     gpu_sharing_finish(step, &node->gpus, &part->use);
     part->use.known |= config->node.simulated_sensors ? USE_SIMULATED : 0;
+    part->awaits_gpus =
+        part->use.known & USE_GPUS ? part->use.gpu_count > 0 : step->ticket.gpus > 0;
 }
 
 static void name_blocked_rank(const struct step *step, int board, struct part *part)

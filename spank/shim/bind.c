@@ -104,6 +104,9 @@ static void bind_call(const struct object *object, const struct import *import,
 // The addresses of these stay as they are in variables, which a program is likelier to compare.
 static void bind_libc_call(const struct object *object, const struct import *import)
 {
+    // Most imports are C++'s, and a large program has a hundred thousand.
+    if (import->name[0] == '_' && import->name[1] == 'Z')
+        return;
     function stand_in = NULL;
     if (is_named(object, import, "getenv") && object_find_import(object, is_named, "dlopen"))
         stand_in = (function)kokkos_getenv;

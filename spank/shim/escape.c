@@ -23,10 +23,10 @@ JUMPS(X)
 
 static function jump_named(const char *wanted, int *found)
 {
-#define X(index, name)                 \
-    if (strcmp(wanted, name) == 0) {   \
-        *found = index;                \
-        return (function)jump_##index; \
+#define X(index, name)                                         \
+    if (wanted[0] == (name)[0] && strcmp(wanted, name) == 0) { \
+        *found = index;                                        \
+        return (function)jump_##index;                         \
     }
     JUMPS(X)
 #undef X

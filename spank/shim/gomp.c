@@ -78,7 +78,7 @@ static struct runtime {
 #define SITE_OF(function) ((const char *)(function) + 1)
 
 struct fork {
-    word first_word; // of the data, where GOMP_parallel_reductions looks for it
+    _Alignas(64) word first_word; // of the data, where GOMP_parallel_reductions looks for it
     const struct runtime *runtime;
     body run;
     void *data;
@@ -88,10 +88,22 @@ struct fork {
 static void run_in_team(void *data)
 {
     const struct fork *fork = data;
-    team_enter(&fork->region, (unsigned)fork->runtime->thread_number(),
-               (unsigned)fork->runtime->team_size());
+    // The size is in memory that the first thread has just written, so the others do not ask.
+    unsigned number = (unsigned)fork->runtime->thread_number();
+    team_enter(&fork->region, number, number ? 0 : (unsigned)fork->runtime->team_size());
     fork->run(fork->data);
     team_wait(POINT_JOIN, SITE_OF(fork->run));
+}
+
+// A region that is started again as it was finds its fork still in the other threads' caches.
+static const struct fork *keep_fork(const struct fork *fork)
+{
+    static struct fork kept[32];
+    struct fork *same = &kept[scramble((word)fork->run) % 32];
+    if (same->run != fork->run || same->data != fork->data || same->runtime != fork->runtime ||
+        same->first_word != fork->first_word)
+        *same = *fork;
+    return same;
 }
 
 // Its first arguments are the body, the body's data, and a count of threads or 0.
@@ -102,11 +114,14 @@ WRAPS(region)
     unsigned threads = (unsigned)c ? (unsigned)c : (unsigned)runtime->most_threads();
     if (UNLIKELY(!measured.slot) && threads > 1)
         lifecycle_start_solo();
+    if (member.seat && !member.first_seat)
+        member.first_seat = (unsigned)runtime->team_size();
     if (!team_fork(&fork.region, SITE_OF(a), threads))
         return TARGET(region)(ARGUMENTS_region);
     if (call == CALL_GOMP_parallel_reductions)
         fork.first_word = *(const word *)b;
-    word result = TARGET(region)((word)run_in_team, (word)&fork, c, d, e, f, g, h);
+    const struct fork *shared = fork.region.kind == REGION_OUTER ? keep_fork(&fork) : &fork;
+    word result = TARGET(region)((word)run_in_team, (word)shared, c, d, e, f, g, h);
     team_join(&fork.region);
     return result;
 }
@@ -202,7 +217,7 @@ GOMP_CALLS(X)
 // Code, not a table, which would be relocated at the start of every process.
 static function wrapper_named(const char *wanted, unsigned index, enum gomp_call *call)
 {
-    if (strncmp(wanted, "GOMP_", 5) != 0 && strncmp(wanted, "omp_set_", 8) != 0)
+    if (wanted[0] != 'G' && (wanted[0] != 'o' || strncmp(wanted, "omp_set_", 8) != 0))
         return NULL;
 #define X(name, ...)                                       \
     if (strcmp(wanted, #name) == 0) {                      \

@@ -12,16 +12,13 @@ enum { CPU_READING_GAP_NS = 20 * 1000 * 1000 };
 
 struct seat seats[TEAM_MOST_THREADS];
 
-static struct reading start;
-static atomic_uint seats_used;
+struct reading lanes_origin;
 
-void lanes_start(struct reading origin)
-{
-    start = origin;
-}
+static atomic_uint seats_used;
 
 bool lane_open(struct seat *seat)
 {
+    struct reading start = lanes_origin;
     uint32_t number = (uint32_t)(seat - seats);
     int saved_errno = errno;
     struct lane *lane = seat->lane ? seat->lane : claim_lane();

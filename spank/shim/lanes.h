@@ -21,14 +21,14 @@ struct stop {
 };
 
 // The lanes of a run begin at this reading, when lane 0 works and the others wait.
-void lanes_start(struct reading origin);
+extern struct reading lanes_origin __attribute__((visibility("hidden")));
 
 // Gives the seat a lane of this run, unless it has one. False if the board has no room.
 COLD bool lane_open(struct seat *seat);
 
 static inline bool lane_is_open(const struct seat *seat)
 {
-    return seat->lane && seat->lane->head.ready_ns == measured.slot->head.ready_ns;
+    return seat->lane && seat->lane->head.ready_ns == lanes_origin.ns;
 }
 
 // Marks the instants of the stretch that ends at these ticks. Work with no site has no place.

@@ -21,6 +21,7 @@
 static struct claim claim;
 static atomic_flag claimed = ATOMIC_FLAG_INIT; // for MPI
 static atomic_flag tried_solo = ATOMIC_FLAG_INIT;
+static bool is_forked; // from a process that was measured, whose tables it has
 static int64_t first_queued_ns;
 
 // The number that follows the first `mark` in a text; 0 if there is none.
@@ -66,8 +67,7 @@ static void forget_in_child(void)
     rank_sampler = (struct sampler){0}; // the kernel does not copy its ring
     member = (struct member){0};
     gate = 0;
-    atomic_flag_test_and_set(&claimed);
-    atomic_flag_test_and_set(&tried_solo);
+    is_forked = true;
 }
 
 // Returns the process's first reading.
@@ -87,7 +87,7 @@ static void start_stretches(struct slot *slot, struct reading origin)
     first_queued_ns = slot->head.solo ? 0 : queued_ns();
     measured.slot = slot;
     stretch_start(origin);
-    lanes_start(origin);
+    lanes_origin = origin;
     slot->head.ready_ns = origin.ns;
 }
 
@@ -157,7 +157,9 @@ struct entry lifecycle_enter_init(enum call call)
     int saved_errno = errno;
     struct entry entry = {.kind = ENTRY_IGNORED};
     bool was_solo = atomic_flag_test_and_set(&tried_solo) && measured.slot;
-    if (was_solo || claim_slot(&claim, false)) {
+    if (is_forked) {
+        obstacle_note_here(OBSTACLE_UNSEEN_INIT, NULL);
+    } else if (was_solo || claim_slot(&claim, false)) {
         struct slot *slot = claim.slot;
         end_solo(slot);
         describe_process(slot);

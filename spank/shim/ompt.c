@@ -71,7 +71,7 @@ static void sync_region_wait(int kind, int scope, void *parallel, void *task, co
     (void)task;
     bool closing = kind == SYNC_PARALLEL_END ||
                    (kind == SYNC_IMPLICIT && (!site || site == member.region_site));
-    if (scope != SCOPE_BEGIN && parallel)
+    if (scope != SCOPE_BEGIN && parallel && kind != SYNC_PARALLEL_END)
         team_resume();
     else if (scope == SCOPE_BEGIN && (closing || !site))
         team_wait(POINT_JOIN, member.region_site);
@@ -139,13 +139,19 @@ struct tool {
 
 typedef struct tool *(*tool_starter)(unsigned, const char *);
 
-// A runtime has a stand-in of that name, which looks further on.
-static bool is_other_tool(const struct object *object, void *found)
+struct search {
+    bool past_shim;
+    tool_starter found;
+};
+
+// A runtime has a stand-in of that name, which looks further on. So may a tool before the shim.
+static bool is_later_tool(const struct object *object, void *context)
 {
-    if (object->index > 0 && !object_holds(object, (uintptr_t)finalise) &&
-        !object_lookup(object, "__kmpc_fork_call"))
-        *(tool_starter *)found = (tool_starter)object_lookup(object, "ompt_start_tool");
-    return *(tool_starter *)found != NULL;
+    struct search *search = context;
+    if (search->past_shim && !object_lookup(object, "__kmpc_fork_call"))
+        search->found = (tool_starter)object_lookup(object, "ompt_start_tool");
+    search->past_shim |= object_holds(object, (uintptr_t)finalise);
+    return search->found != NULL;
 }
 
 // A runtime starts only one tool, so the user's own comes first.
@@ -153,8 +159,8 @@ __attribute__((visibility("default"))) struct tool *ompt_start_tool(unsigned ver
                                                                     const char *runtime)
 {
     static struct tool own;
-    tool_starter other = NULL;
-    struct tool *tool = objects_find(is_other_tool, &other) ? other(version, runtime) : NULL;
+    struct search other = {0};
+    struct tool *tool = objects_find(is_later_tool, &other) ? other.found(version, runtime) : NULL;
     const char *libraries = getenv("OMP_TOOL_LIBRARIES");
     if (tool || (libraries && libraries[0]) || !lifecycle_follows_threads())
         return tool;

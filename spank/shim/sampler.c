@@ -16,7 +16,7 @@ enum {
     PERIOD_NS =
         SAMPLE_MS * 1000 * 1000 + 13 * 1000, // so that it keeps no step with a program's timer
     RING_BYTES = 16 * 1024,
-    LEAST_BATCH = 64,
+    LEAST_BATCH = 32,
     MOST_STARTS = 16,
     // Rings count against the memory that a user may lock, which the user's own perf needs too.
     LEAST_LOCKABLE_BYTES = 8 * 1024 * 1024,

@@ -31,10 +31,10 @@ SLEEPS(X)
 
 static function sleep_named(const char *wanted, int *found)
 {
-#define X(index, name)                  \
-    if (strcmp(wanted, name) == 0) {    \
-        *found = index;                 \
-        return (function)sleep_##index; \
+#define X(index, name)                                         \
+    if (wanted[0] == (name)[0] && strcmp(wanted, name) == 0) { \
+        *found = index;                                        \
+        return (function)sleep_##index;                        \
     }
     SLEEPS(X)
 #undef X

@@ -67,7 +67,7 @@ static void end_serial_code(const struct region *region, uint64_t now)
 
 void team_enter(const struct region *region, unsigned number, unsigned size)
 {
-    bool outer = region && region->kind == REGION_OUTER && size > 1;
+    bool outer = region && region->kind == REGION_OUTER && size != 1;
     bool nested = region && region->kind == REGION_NESTED;
     if (nested && number == 0) {
         member.region_site = region->site;
@@ -77,9 +77,9 @@ void team_enter(const struct region *region, unsigned number, unsigned size)
     member = (struct member){0};
     if (!outer && !nested)
         return;
-    struct seat *seat = nested                      ? take_seat(region)
-                        : size <= TEAM_MOST_THREADS ? &seats[number]
-                                                    : NULL;
+    struct seat *seat = nested                       ? take_seat(region)
+                        : number < TEAM_MOST_THREADS ? &seats[number]
+                                                     : NULL;
     if (UNLIKELY(!seat || (!lane_is_open(seat) && !lane_open(seat)))) {
         team_give_up();
         return;

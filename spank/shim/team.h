@@ -33,6 +33,7 @@ void team_own_solo(void);
 bool team_fork(struct region *region, const void *site, unsigned most_threads);
 
 // On each thread, before its part of the region. A NULL region is one that is not followed.
+// Threads other than the first may give a size of 0, if they set `first_seat` to it before a fork.
 void team_enter(const struct region *region, unsigned number, unsigned size);
 
 // When the region has ended, on the thread that started it.

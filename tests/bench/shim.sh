@@ -4,7 +4,7 @@
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
 
-need_packages g++ libtrilinos-kokkos-dev lammps lammps-examples valgrind gromacs gromacs-data
+need_packages g++ libtrilinos-kokkos-dev lammps lammps-examples linux-perf gromacs gromacs-data
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader
 export OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo OMP_NUM_THREADS=1
 bench=$top/tests/bench
@@ -35,7 +35,6 @@ printf 'Two counter reads: %s ns. MPI_Barrier: %s, with the shim %s. MPI_Irecv: 
 verdict "Added to a blocking call, over two reads" "(${ns[barrier]} - ${ns[plain_barrier]}) / ${ns[reads]}" "<=" 1.3
 verdict "Added to a short non-blocking call, over two reads" "(${ns[irecv]} - ${ns[plain_irecv]}) / ${ns[reads]}" "<" 1
 
-added="(${ns[barrier]} - ${ns[plain_barrier]})"
 figures "${measured[@]}" ./call-cost threads
 must_count '.mpi_calls == 3 + 2 * 1001 * 5000'
 printf 'Once a second thread has waited: MPI_Barrier %s ns, MPI_Irecv %s.\n' "${ns[barrier]}" "${ns[irecv]}"
@@ -59,7 +58,7 @@ verdict "Added to their barrier, in percent" "100 * (${ns[barrier]} / ${ns[plain
 cc -O2 -D_GNU_SOURCE -o sample-cost "$bench/sample-cost.c"
 figures ./sample-cost
 printf 'A sample takes %s ns.\n' "${ns[sample]}"
-sampling="100 * ${ns[sample]} / 5e6"
+sampling="100 * ${ns[sample]} / 10e6"
 
 cc -O2 -D_GNU_SOURCE -o start-cost "$bench/start-cost.c"
 cc -xc -shared -fPIC -o empty.so /dev/null
@@ -97,38 +96,20 @@ done
 must_count '.mpi_calls > 4 * 5000'
 printf 'Bisection, 5,000 communicators: %.2f s, and %.2f s under workviz run.\n' "$(median cut)" "$(median cut_with)"
 
-sed 's/^run.*/run 1000/' /usr/share/lammps/examples/melt/in.melt >in.melt
-lammps=(lmp -in in.melt -log none)
-instructions() {
-    "$@" valgrind --tool=callgrind --callgrind-out-file=/dev/null "${lammps[@]}" 2>&1 | awk '/Collected/ { print $NF }'
+# cost_in NAME COMMAND...: the shim's share of a run by the user's own perf, and what its samples take.
+# The clock would show only this machine's noise.
+cost_in() {
+    quietly perf record -e cpu-clock -F 10000 -o perf.data -- "${measured[@]}" "${@:2}"
+    must_count '.status == "complete" and (.samples_refused | not)'
+    verdict "$1: percent added, with sampling" "$sampling + $(perf script -i perf.data -F comm,ip,dso |
+        awk '$1 !~ /^(workviz|perf|mpirun)/ { all++; ours += /libworkviz-shim/ } END { print 100 * ours / all }')" "<" 0.5
 }
-plain=$(instructions env)
-with=$(instructions "${measured[@]}")
-must_count '.mpi_calls > 100'
-verdict "LAMMPS on one rank: percent more instructions" "100 * ($with / $plain - 1)" "<" 0.5
 
-for _ in {1..15}; do
-    measure plain mpirun.openmpi --oversubscribe -n 2 "${lammps[@]}"
-    measure with "${measured[@]}" mpirun.openmpi --oversubscribe -n 2 "${lammps[@]}"
-done
-calls=$("$build/workviz" show parts --format json | jq '.steps[-1].mpi_calls')
-printf 'LAMMPS on two ranks: %.3f s, and %.3f s under workviz run, with %d calls.\n' "$(median plain)" "$(median with)" "$calls"
-verdict "LAMMPS on two ranks: its calls' and samples' cost, in percent" \
-    "100 * $calls / 2 * $added / 1e9 / $(median plain) + $sampling" "<" 0.5
+sed 's/^run.*/run 3000/' /usr/share/lammps/examples/melt/in.melt >in.melt
+cost_in "LAMMPS on two ranks" mpirun.openmpi --oversubscribe -n 2 lmp -in in.melt -log none
 
 printf '%s\n' '#include "oplsaa.ff/forcefield.itp"' '#include "oplsaa.ff/spc.itp"' '[system]' water '[molecules]' >topol.top
-printf '%s\n' nsteps=300 coulombtype=PME rcoulomb=0.9 rvdw=0.9 >grompp.mdp
+printf '%s\n' nsteps=1000 coulombtype=PME rcoulomb=0.9 rvdw=0.9 >grompp.mdp
 quietly gmx solvate -cs spc216 -box 4 -o conf.gro -p topol.top
 quietly gmx grompp -maxwarn 1
-mdrun=(env OMP_NUM_THREADS=2 gmx mdrun -ntmpi 1 -pin off -nobackup)
-rm -r parts
-for _ in {1..15}; do
-    for how in plain with; do
-        [[ $how == plain ]] && prefix=() || prefix=("${measured[@]}")
-        quietly "${prefix[@]}" "${mdrun[@]}"
-        awk '$1 == "Time:" { print $3, 0 }' md.log >>"gmx-$how.runs"
-    done
-done
-must_count '.threads == 2'
-printf 'GROMACS on two threads, by its own clock: %.3f s, and %.3f s under workviz run.\n' "$(median gmx-plain)" "$(median gmx-with)"
-verdict "GROMACS: percent more time" "100 * ($(median gmx-with) / $(median gmx-plain) - 1)" "<" 0.5
+cost_in "GROMACS on two threads" env OMP_NUM_THREADS=2 gmx mdrun -ntmpi 1 -pin off -nobackup

@@ -57,8 +57,8 @@ report() {
 @test "a period or a user with no jobs gives an empty report" {
     json=$(workviz report --month 2020-01 --format json)
     holds '.tables[0] | .rows == [] and .overall.steps == 0'
-    json=$(report -u daemon --format json)
-    holds '.tables[0].rows == [] and (.notes | any(startswith("Nothing matched") and contains("user daemon")))'
+    json=$(report -u sys --format json)
+    holds '.tables[0].rows == [] and (.notes | any(startswith("Nothing matched") and contains("user sys")))'
     json=$(report -u "$(id -un)" --format json)
     holds '.tables[0].overall.steps >= 2'
 }

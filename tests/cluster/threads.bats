@@ -65,10 +65,12 @@ def call(*words): ctypes.CDLL("./teams.so").teams(len(words) + 1, (ctypes.c_char
     step_holds '.status == "not_measured" and unknown("lost_seconds")'
 }
 
-@test "an idle pool is not counted if it has no CPUs of its own" {
+@test "an idle pool is not counted if it has no CPUs of its own, or GPUs do the work" {
     cc -fopenmp -xc -o once - <<<$'#include <stdlib.h>\nint main(int c, char **v) {\n#pragma omp parallel num_threads(2)\nrand();\nreturn system(v[1]); }'
     measure -c2 ./once 'sleep 0.6'
     step_holds '.threads == 2 and .serial_seconds > 0.5'
+    measure -c2 --gpus=1 ./once 'simulated-gpu-work 90 2'
+    step_holds '.status == "not_measured" and .gpus_used == 1'
     measure -c1 ./once 'sleep 0.6'
     step_holds '.status == "not_measured"'
 }
