@@ -64,20 +64,22 @@ findings:
   # least_gpu_percent: 15             # one with GPUs is wasteful if they were busy no more than this
   # least_memory_percent: 25          # advise a smaller request of memory if it used less than this
   # least_time_percent: 10            # and a shorter time limit if it used no more than this
+  # least_scaling_percent: 70         # `workviz scaling` recommends the largest size that is this efficient
 
 report:
   # catalog: /etc/workviz/catalog.yaml    # example; your applications, tried before the built-in ones
   # projects: /etc/workviz/projects.csv   # example; projects and their research areas
   # These are examples. Each rate that you give adds its columns to reports.
   # currency: EUR
-  # cost_per_node_hour: 0.4           # there are also cost_per_core_hour and cost_per_gpu_hour
+  # cost_per_node_hour: 0.4           # also cost_per_core_hour, cost_per_gpu_hour and cost_per_billing_hour
   # cost_per_kwh: 0.25
   # co2_kg_per_kwh: 0.2
 
 # The size of a node in each partition; `default` stands for the partitions not listed. Reports ask
 # Slurm for what is not given here. `cores` counts CPUs as Slurm does. A step's energy reading is
-# ignored if it comes to more than `max_watts` a node (20000 by default). Run `workviz db migrate`
-# after a change, to update the SQL views. These are examples.
+# ignored if it comes to more than `max_watts` a node (20000 by default). A partition may have
+# rates of its own, in place of those under `report`. Run `workviz db migrate` after a change, to
+# update the SQL views. These are examples.
 partitions:
   # default: { cores: 128, memory_gib: 256, max_watts: 850 }
-  # gpu: { cores: 32, gpus: 4, max_watts: 3000 }
+  # gpu: { cores: 32, gpus: 4, max_watts: 3000, cost_per_node_hour: 2.5 }

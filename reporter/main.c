@@ -16,6 +16,7 @@ static const struct {
     {"job", command_job, "show where a job's time went, and what to change"},
     {"show", command_show, "show where a run lost its time, from your own copy or Caliper traces"},
     {"diff", command_diff, "compare two runs"},
+    {"scaling", command_scaling, "choose a number of nodes, from runs at several sizes"},
     {"top", command_top, "watch a running job, or this node"},
     {"run", command_run, "measure a command on this machine, without Slurm"},
     {"report", command_report, "tabulate usage, power and lost time over a period"},

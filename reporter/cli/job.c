@@ -64,9 +64,8 @@ int command_job(int argc, char **argv)
 
     g_autoptr(GError) error = NULL;
     g_auto(JobAnswer) answer = {0};
-    struct job_request request = {
-        argv[1], config_path, (unsigned)MAX(attempt, 0), input, {command_warn, progress_show, NULL},
-        NULL};
+    struct job_request request = {argv[1], config_path, (unsigned)MAX(attempt, 0), input,
+                                  .observer = {command_warn, progress_show, NULL}};
     if (!job_look_up(&request, &answer, &error))
         return command_failed(error);
     if (answer.summaries->len == 0)

@@ -7,6 +7,7 @@ workviz_sources += \
 	reporter/cli/present.c reporter/cli/present.h \
 	reporter/cli/report.c \
 	reporter/cli/run.c \
+	reporter/cli/scaling.c \
 	reporter/cli/show.c reporter/cli/show.h \
 	reporter/cli/version.c reporter/cli/version.h \
 	reporter/cli/worst.c

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/command/command.h"
 #include "reporter/command/selection_options.h"
-#include "reporter/query/feed.h"
+#include "reporter/query/report_query.h"
 #include "reporter/render/report_charts.h"
-#include "reporter/render/report_html.h"
+#include "reporter/render/report_document.h"
 #include "reporter/render/report_tables.h"
 
 static const char *const format_names[] = {"markdown", "csv", "json", "html", NULL};
-static void (*const writers[])(const struct report *, FILE *) = {
-    report_write_markdown, report_write_csv, report_write_json, report_write_html};
+enum { FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML };
 
 static bool parse_grouping(const char *text, struct grouping *grouping)
 {
@@ -56,40 +55,6 @@ static char *by_help(void)
                          false);
 }
 
-static bool make_report(struct report *report, struct selection *selection, GError **error)
-{
-    g_autoptr(Tally) tally = tally_new(selection->unit, report_facets(report));
-    selection->by_month = report_facets(report) >> FACET_MONTH & 1;
-    if (!selection_open(selection, error))
-        return false;
-    selection->labeller->accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!feed_usage(selection, (struct usage_sink){tally_add, tally}, error) ||
-        !tally_check_size(tally, error))
-        return false;
-
-    const struct config *config = selection->config;
-    const double hourly[UNIT_COUNT] = {config->report.cost_per_node_hour,
-                                       config->report.cost_per_core_hour,
-                                       config->report.cost_per_gpu_hour};
-    report->unit = selection->unit;
-    report->period = selection->period;
-    report->scope = selection_scope(selection);
-    report->rejected_rows = (double)selection->rejected_rows;
-    report->rates = (struct rates){hourly[report->unit], config->report.cost_per_kwh,
-                                   config->report.co2_kg_per_kwh, config->report.currency};
-    g_ptr_array_extend_and_steal(report->notes, g_steal_pointer(&selection->notes));
-    report_fill(report, tally, selection->labeller);
-
-    size_t rows = 0;
-    for (guint i = 0; i < report->tables->len; i++)
-        rows += ((const struct table *)report->tables->pdata[i])->groups->len;
-    return rows <= MOST_ROWS ||
-           FAIL(error,
-                "the tables would be over the limit of %d rows; take a shorter period, or "
-                "fewer groupings",
-                MOST_ROWS);
-}
-
 int command_report(int argc, char **argv)
 {
     g_auto(Selection) selection = {0};
@@ -97,9 +62,12 @@ int command_report(int argc, char **argv)
     g_autofree char *format_name = NULL;
     g_autofree char *plots = NULL;
     g_autofree char *help = by_help();
+    int level = INT_MIN;
     const GOptionEntry options[] = {
         TEXT_OPTION("by", 0, &by, "LIST",
                     "The groupings, such as application (the default),motif,area"),
+        {"level", 0, 0, G_OPTION_ARG_INT, &level,
+         "Roll accounts up to this level of Slurm's tree; 1 is just below root", "N"},
         TEXT_OPTION("format", 0, &format_name, "FORMAT",
                     "markdown (the default), csv, json or html"),
         TEXT_OPTION("plots", 0, &plots, "PREFIX", "Also save charts, as PREFIX_*.png"),
@@ -113,14 +81,23 @@ int command_report(int argc, char **argv)
     int format = command_choice("--format", format_name, format_names);
     if (format < 0)
         return EXIT_WRONG_CALL;
+    if (level < 1 && level != INT_MIN)
+        return command_wrong_call("--level counts from 1");
+    selection.level = (unsigned)MAX(level, 0);
 
     g_autoptr(GError) error = NULL;
+    g_autoptr(Overview) overview = format == FORMAT_MARKDOWN || format == FORMAT_HTML
+                                       ? overview_new(selection.period, time(NULL))
+                                       : NULL;
     enum output_access allowed = output_access_for((const char *[]){selection.given.input, NULL});
-    if (!make_report(report, &selection, &error) ||
+    if (!report_read(report, overview, &selection, &error) ||
         (plots && !report_save_charts(report, plots, NULL, allowed, &error)))
         return command_failed(error);
-    writers[format](report, stdout);
-    if (writers[format] == report_write_csv)
+    if (overview)
+        report_write_document(report, overview, (struct document){stdout, format == FORMAT_HTML});
+    else
+        (format == FORMAT_CSV ? report_write_csv : report_write_json)(report, stdout);
+    if (format == FORMAT_CSV)
         selection_say_notes(report->notes);
     return EXIT_SUCCESS;
 }

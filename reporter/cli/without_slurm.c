@@ -33,6 +33,12 @@ bool feed_slurm(struct selection *selection, struct job_sink sink, GError **erro
     return FAIL(error, LACKING "; give a dump with --input");
 }
 
+struct capacity feed_capacity(const struct selection *selection)
+{
+    (void)selection;
+    return (struct capacity){0};
+}
+
 const struct node_shape *controller_shape(struct controller *controller, const char *partition,
                                           GError **error)
 {

@@ -15,6 +15,7 @@ int command_job(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_scaling(int argc, char **argv);
 int command_scua(int argc, char **argv);
 int command_show(int argc, char **argv);
 int command_top(int argc, char **argv);

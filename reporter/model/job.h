@@ -115,6 +115,9 @@ struct job {
     const char *account;
     const char *partition;
     const char *qos;
+    const char *cluster;
+    int64_t eligible; // when it could first have started; 0 if that is not known
+    double billing;   // its billing TRES, times the usage factor of its QOS
     struct allocation allocation;
     double asked_cpus; // these two are known only if above 0
     double limit_seconds;

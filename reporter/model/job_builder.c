@@ -79,6 +79,7 @@ bool job_builder_start(struct job_builder *builder, const struct job *job, GErro
     keep(builder, &builder->job.account);
     keep(builder, &builder->job.partition);
     keep(builder, &builder->job.qos);
+    keep(builder, &builder->job.cluster);
     keep_allocation(builder, &builder->job.allocation);
     return true;
 }

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 reporter_sources += \
+	reporter/model/capacity.h \
 	reporter/model/catalog.c reporter/model/catalog.h \
 	reporter/model/comparison.c reporter/model/comparison.h \
 	reporter/model/digest.c reporter/model/digest.h \

@@ -118,6 +118,16 @@ struct period month_around(int64_t time)
     return month_of(local.tm_year + 1900, local.tm_mon + 1);
 }
 
+int64_t week_end(int64_t time)
+{
+    struct tm local = {0};
+    localtime_r(&time, &local);
+    return mktime(&(struct tm){.tm_year = local.tm_year,
+                               .tm_mon = local.tm_mon,
+                               .tm_mday = local.tm_mday + 7 - (local.tm_wday + 6) % 7,
+                               .tm_isdst = -1});
+}
+
 bool month_parse(const char *text, int64_t now, struct period *month)
 {
     int year = 0;

@@ -36,6 +36,9 @@ bool month_parse(const char *text, int64_t now, struct period *month);
 
 struct period month_around(int64_t time);
 
+// The start of the next Monday.
+int64_t week_end(int64_t time);
+
 struct time_text {
     char text[32];
 };

@@ -12,7 +12,8 @@
 // More than any node draws, so that only nonsense is left out unless the site sets a limit.
 #define DEFAULT_MAX_WATTS 20000
 
-enum unit { UNIT_NODE, UNIT_CORE, UNIT_GPU, UNIT_COUNT };
+// In the order of struct prices. A job holds the first three, and its steps share them.
+enum unit { UNIT_NODE, UNIT_CORE, UNIT_GPU, HELD_UNITS, UNIT_BILLING = HELD_UNITS, UNIT_COUNT };
 
 enum usage_kind {
     USAGE_STEP,
@@ -33,6 +34,7 @@ struct usage {
     const char *name;
     const char *executable;                // as the shim saw it
     const char *programs;                  // as programs_write gives them
+    const char *program;                   // the one of those that the row is for
     const struct application *application; // for a labeller to fill in
     const char *user;
     const char *account;
@@ -40,13 +42,16 @@ struct usage {
     const char *qos;
     const char *state;
     const char *cpu_frequency;
+    const char *cluster;
     const char *month;
+    const char *week;
+    double job_nodes; // 0 if the source has no jobs
     double nodes;
     double tasks;
     double cores;
     double gpus;
     double seconds;
-    double amounts[UNIT_COUNT]; // node-, core- and GPU-seconds
+    double amounts[UNIT_COUNT]; // in seconds; billing-seconds only where they are asked for
     double joules;
     double node_watts;
     double lost_share;
@@ -66,6 +71,18 @@ static inline double usage_wasted_share(const struct usage *usage)
     bool known = whole > 0 && usage->ledger->seconds[CLASS_UNKNOWN] < whole;
     return fmax(known ? usage->ledger->wasted / whole : NAN, usage->lost_share);
 }
+
+// The file name of what ran, or else the step's name.
+const char *usage_program(const struct usage *usage);
+
+// Jobs are classed by their nodes: 1, 2, 3 to 4, 5 to 8, and so on.
+enum { SIZE_CLASSES = 16 };
+static inline unsigned size_class(double nodes)
+{
+    return nodes > 1 ? MIN(g_bit_storage((gulong)MIN(nodes, 1e6) - 1), SIZE_CLASSES - 1) : 0;
+}
+
+const char *size_class_name(unsigned index);
 
 struct usage_sink {
     void (*take)(void *context, struct usage *usage);

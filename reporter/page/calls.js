@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The table of MPI calls, kernels and regions.
-import { button, card, el, fill, lacking, meter, swatch } from "./dom.js";
+import { button, card, el, fill, lacking, meter, swatch, whileZoomed } from "./dom.js";
 import { duration, percent, whole } from "./format.js";
 import { TYPES, whyNoDetail } from "./model.js";
 
@@ -9,7 +9,8 @@ import { TYPES, whyNoDetail } from "./model.js";
 const FIRST_CALLS = 10;
 
 /** @param {import("./model.js").View} view */
-export function callsCard({ step, end }) {
+export function callsCard(view) {
+  const { step, end } = view;
   const title = "MPI calls and kernels";
   const help = "The whole step, as the mean of a rank. A region's time includes what runs in it. " +
     "Kernels and regions come from Kokkos or Caliper. Choose a heading to sort by it.";
@@ -49,6 +50,7 @@ export function callsCard({ step, end }) {
   const sums = (step.detail?.type_counts ?? []).map((count, type) => count > 0 &&
     el("li", {}, swatch(TYPES[type].key), TYPES[type].name, el("b", {}, each(count))));
   return card("calls", title, help,
+    whileZoomed(view, `For the whole step. ${view.trace ? "The call tree below follows" : "With a trace, a call tree would follow"} the zoom.`),
     sums.length > 0 && el("ul", { class: "legend" }, el("li", {}, "Calls of a rank:"), ...sums),
     el("table", { class: "calls" },
       el("thead", {}, el("tr", {}, ...headings, el("th", { scope: "col", class: "wide" }, "Of the step"))), body),

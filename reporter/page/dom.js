@@ -82,6 +82,13 @@ export function lacking(text) {
     ...text.split("`").map((words, i) => (i % 2 ? el("code", {}, words) : words)));
 }
 
+/** A note that shows only while the view is zoomed. @param {import("./model.js").View} view @param {string} text */
+export function whileZoomed(view, text) {
+  const note = el("p", { class: "note", hidden: true }, text);
+  view.watch(() => void (note.hidden = view.isWhole));
+  return note;
+}
+
 /** @param {string} colour the name of a variable of page.css */
 export function swatch(colour) {
   return el("span", { class: "swatch", style: `background: var(--${colour})` });

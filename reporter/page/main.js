@@ -2,7 +2,7 @@
 // Lays out the page of one step at a time.
 import { blameCards, hotCard } from "./blame.js";
 import { callsCard } from "./calls.js";
-import { button, chooser, el, fill, tell } from "./dom.js";
+import { button, chooser, el, fill, lacking, tell } from "./dom.js";
 import { rankCards } from "./events.js";
 import { percent, period } from "./format.js";
 import { groupsCard } from "./groups.js";
@@ -12,6 +12,10 @@ import { View } from "./model.js";
 import { slicesCard } from "./slices.js";
 import { timelineCard } from "./timeline.js";
 import { verdictCard } from "./verdict.js";
+
+const LACKING_IN_SUMMARY = "This page is made from a summary. It lacks the map of ranks, the groups of ranks, the program's iterations " +
+  "and blame over time. For those, the job's owner runs `workviz show JOBID --html FILE` on the copy that `--workviz` left. " +
+  "The events, call tree and sunburst also need `--workviz=trace`.";
 
 /** @type {PageData} */
 const pageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
@@ -42,7 +46,7 @@ function showStep(step) {
   const view = (shownView = new View(step));
   pageTitle.textContent = step.verdict.title;
   const measured = step.summary.status !== "not_measured";
-  fill(pageBody, verdictCard(step), useCard(step.summary),
+  fill(pageBody, verdictCard(step), measured && step.source === "summary" && lacking(LACKING_IN_SUMMARY), useCard(step.summary),
     Boolean(view.bins || step.detail || view.trace) && zoomBar(view), timelineCard(view),
     ...(measured ? [mapCard(view), slicesCard(view), el("div", { class: "pair" }, ...blameCards(view)),
       hotCard(view), groupsCard(view), callsCard(view), ...rankCards(view)] : []));
@@ -75,7 +79,17 @@ function start() {
   new ResizeObserver(() => {
     if (width !== (width = document.body.clientWidth)) requestAnimationFrame(() => shownView?.changed());
   }).observe(document.body);
-  prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
+  prefersDark.addEventListener("change", () => matchMedia("print").matches || setTheme(prefersDark.matches));
+  addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey, target }) => {
+    const typed = key === "0" && target instanceof HTMLSelectElement;
+    if ((key === "Escape" || key === "0") && !(ctrlKey || metaKey || altKey || typed)) shownView?.reset();
+  });
+  let wasDark = false;
+  addEventListener("beforeprint", () => {
+    wasDark = document.documentElement.dataset.theme === "dark";
+    setTheme(false);
+  });
+  addEventListener("afterprint", () => setTheme(wasDark));
   addEventListener("scroll", () => tell([]));
   requestAnimationFrame(() => setTimeout(() => performance.mark("drawn")));
 }

@@ -114,7 +114,8 @@ function mapPlot(view, map) {
     },
     chooseRows(top, bottom) {
       const [first, end] = view.rows;
-      view.setRows(first + top * (end - first), (bottom - top) * (end - first));
+      const [above, below] = [Math.floor(top * (end - first)), Math.ceil(bottom * (end - first))];
+      view.setRows(first + above, below - above);
     },
     key({ key, shiftKey }) {
       if (key !== "ArrowUp" && key !== "ArrowDown") return false;

@@ -2,6 +2,7 @@
 #include "reporter/page/page.h"
 
 #include "reporter/page/page_data.h"
+#include "reporter/render/document.h"
 #include "reporter/render/job_text.h"
 #include "reporter/render/verdict.h"
 #include "schema/base/embed.h"
@@ -48,17 +49,6 @@ static GString *join_modules(void)
     return script;
 }
 
-// The page's policy lets no other script run.
-static char *hash_of(const GString *script)
-{
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    uint8_t digest[32];
-    gsize size = sizeof digest;
-    g_checksum_update(checksum, (const uint8_t *)script->str, (gssize)script->len);
-    g_checksum_get_digest(checksum, digest, &size);
-    return g_base64_encode(digest, size);
-}
-
 // With no "<" in it, no name can end the element that holds it.
 static GString *data_text(json_object *data)
 {
@@ -82,7 +72,7 @@ char *page_html(const struct job_report *job, const GPtrArray *profiles, GError 
                                        : verdict.title ? verdict.title
                                                        : "No steps");
     g_autoptr(GString) script = join_modules();
-    g_autofree char *hash = hash_of(script);
+    g_autofree char *hash = script_hash(script->str);
     g_autoptr(GString) json = data_text(data);
 
     // In the order of the frame, and in one pass, so that a name cannot pass for a slot.

@@ -93,7 +93,6 @@ function zoomByKey(view, { key }) {
   else if (key === "-") view.scale(2);
   else if (key === "ArrowLeft") view.pan(-0.25);
   else if (key === "ArrowRight") view.pan(0.25);
-  else if (key === "0" || key === "Escape") view.reset();
   else return false;
   return true;
 }
@@ -123,7 +122,7 @@ export function timePlot(view, plot) {
     const end = locate(event);
     const { x, y } = start ?? end;
     const wide = Math.abs(end.x - x) >= LEAST_DRAG;
-    const tall = Boolean(plot.chooseRows) && Math.abs(end.y - y) >= 3 * LEAST_DRAG;
+    const tall = Boolean(plot.chooseRows) && Math.abs(end.y - y) >= 2 * LEAST_DRAG;
     const [left, right] = wide ? [Math.min(x, end.x), Math.max(x, end.x)] : [0, frame.width];
     const [top, bottom] = tall ? [Math.min(y, end.y), Math.max(y, end.y)] : [0, frame.height];
     return wide || tall ? { left, right, top, bottom, wide } : null;

@@ -21,7 +21,7 @@ function sliceLines({ label, from, to, lost }) {
   return [label, period(from, to), `lost ${duration(lost)}, ${percent(lost / (to - from))} of the slice`];
 }
 
-/** Returns the elements, and a function that marks the chosen one. */
+/** Returns the elements, and a function that lays the bars on the time axis and marks the chosen one. */
 function sliceBars(/** @type {View} */ view, /** @type {Slicing} */ slicing) {
   view.cuts = slicing.slices.map(({ end_ns }) => end_ns / 1e9);
   const slices = slicing.slices.map(({ label }, i) => {
@@ -42,7 +42,6 @@ function sliceBars(/** @type {View} */ view, /** @type {Slicing} */ slicing) {
   const row = el("div", { class: slices.length > 48 ? "bars dense" : "bars", role: "group", "aria-label": "Slices" }, ...bars);
   row.addEventListener("keydown", (event) => {
     const move = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
-    if (event.key === "Escape") view.reset();
     if (!move) return;
     event.preventDefault();
     const next = clamp(bars.findIndex((bar) => bar === event.target) + move, 0, bars.length - 1);
@@ -50,21 +49,25 @@ function sliceBars(/** @type {View} */ view, /** @type {Slicing} */ slicing) {
     bars[next].focus();
   });
 
+  const ends = el("div", { class: "ends" });
   const worst = slices.filter(({ lost }) => lost > 0).sort((a, b) => b.lost - a.lost).slice(0, WORST_SLICES);
   return {
     elements: [
       el("div", { class: "scaled" }, el("span", {}, duration(most)), row),
-      el("div", { class: "ends" }, el("span", {}, slices[0].label), el("span", {}, slices[slices.length - 1].label)),
+      ends,
       el("div", { class: "controls" }, worst.length ? "Worst:" : "No slice lost any time.", ...worst.map((slice) =>
         button({ class: "chip" }, () => choose(slice), slice.label, el("b", {}, duration(slice.lost))))),
     ],
     mark() {
       const chosen = slices.findIndex(isChosen);
+      const shown = slices.filter(({ from, to }) => to > view.from + 1e-10 && from < view.to - 1e-10);
+      const along = (/** @type {number} */ seconds) => clamp((100 * (seconds - view.from)) / (view.to - view.from), 0, 100);
       bars.forEach((bar, i) => {
         bar.setAttribute("aria-pressed", String(i === chosen));
-        bar.tabIndex = i === Math.max(chosen, 0) ? 0 : -1;
-        bar.classList.toggle("outside", slices[i].to <= view.from + 1e-10 || slices[i].from >= view.to - 1e-10);
+        bar.tabIndex = i === (chosen < 0 ? slices.indexOf(shown[0]) : chosen) ? 0 : -1;
+        bar.style.cssText = `left: ${along(slices[i].from)}%; right: ${100 - along(slices[i].to)}%`;
       });
+      fill(ends, el("span", {}, shown[0]?.label), el("span", {}, shown.length > 1 && shown.at(-1)?.label));
     },
   };
 }

@@ -65,11 +65,14 @@ export function sunburstCard(view) {
   function draw() {
     const root = growTree(view);
     centre = descendants(root).find(({ index }) => view.trace.nodes[index] === focus) ?? root;
-    const arcs = arcsUnder(centre, centre.seconds);
+    const inCalls = centre.children.reduce((sum, { seconds }) => sum + seconds, 0);
+    const arcs = arcsUnder(centre, inCalls);
+    note.textContent = inCalls > 0 && inCalls < 0.99 * centre.seconds
+      ? `A whole turn is the ${percent(inCalls / centre.seconds)} of its time that is in these calls.` : "";
     const width = (RIM_RADIUS - HUB_RADIUS) / Math.max(1, ...arcs.map(({ ring }) => ring + 1));
     const track = svgElement("path", { d: arcPath(0, 1, HUB_RADIUS, HUB_RADIUS + width), fill: "var(--well)" });
     fill(picture, track, ...arcs.map(({ branch, from, to, ring }) => {
-      const lines = [...branchLines(branch), `${percent(to - from)} of ${centre.name}`];
+      const lines = [...branchLines(branch), `${percent(branch.seconds / centre.seconds)} of ${centre.name}`];
       const path = svgElement("path", {
         d: arcPath(from, to, HUB_RADIUS + ring * width, HUB_RADIUS + (ring + 1) * width),
         fill: `var(--${TYPES[branch.type].key})`, role: "button", tabindex: ring ? -1 : 0, "aria-label": lines.join(", "),
@@ -87,13 +90,14 @@ export function sunburstCard(view) {
     }));
     caption(centre);
     const top = arcs.filter(({ ring }) => ring === 0).slice(0, 3);
-    fill(largest, ...top.map(({ branch, from, to }) =>
-      el("li", {}, el("span", { class: "name" }, branch.name), el("b", {}, percent(to - from)))));
+    fill(largest, ...top.map(({ branch }) =>
+      el("li", {}, el("span", { class: "name" }, branch.name), el("b", {}, percent(branch.seconds / centre.seconds)))));
   }
   const largest = el("ol", { class: "largest" });
+  const note = el("p", { class: "note" });
   view.watch(draw);
   return card("sunburst", "Sunburst",
-    "The call tree as rings, clockwise from the longest: an angle is a share of the time, and a gap is time in no call. " +
+    "The call tree as rings, clockwise from the longest: an angle is a share of the time in calls, and a gap is a call's own time. " +
     "Choose an arc to descend into it, and the middle to go back.",
-    el("div", { class: "rings" }, hub, picture), largest);
+    el("div", { class: "rings" }, hub, picture), note, largest);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The split of time, the POP metrics and power, on one time axis.
-import { card, el, fill, lacking, legend } from "./dom.js";
+import { card, el, fill, lacking, legend, whileZoomed } from "./dom.js";
 import { duration, percent, period, whole } from "./format.js";
 import { CLASSES, equalEdges, whyNoDetail } from "./model.js";
 import { timePlot } from "./plot.js";
@@ -111,7 +111,8 @@ function efficiencies(view) {
   const edges = map ? [0, ...map.periods.map(({ end_ns }) => end_ns / 1e9)] : equalEdges(parallel.length, view.end);
   return el("div", { id: "pop" },
     el("div", { class: "caption" }, el("h3", {}, "POP metrics"),
-      legend(series.map(({ colour, name }, i) => [colour, name, percent(figures[i], 0)]))),
+      legend(series.map(({ colour, name }, i) => [colour, name, percent(figures[i], 0)])),
+      whileZoomed(view, "These figures are for the whole step; the lines follow the zoom.")),
     parallel.length > 0 && stepPlot(view, {
       label: "The POP metrics", edges, top: 1,
       series: series.filter(({ values }) => values.length > 0),

@@ -4,6 +4,8 @@ import { card, el } from "./dom.js";
 import { culpritName, duration, percent } from "./format.js";
 
 const GRADE_SIGNS = { unknown: "?", good: "✓", fair: "!", poor: "✕" };
+const TIED = 0.95;
+const MOST_TIED_NAMED = 4;
 
 /** @param {string} name @param {string} figure @param {string} note */
 function tile(name, figure, note) {
@@ -11,20 +13,31 @@ function tile(name, figure, note) {
     el("dt", {}, name), el("dd", {}, el("b", {}, figure), note));
 }
 
+/** @param {Summary} summary @param {number} lost */
+function culpritTile(summary, lost) {
+  const [first, second] = summary.culprits;
+  const tied = summary.culprits.filter(({ seconds }) => seconds >= TIED * first.seconds);
+  const brief = (/** @type {typeof first} */ culprit) => culpritName(summary, { ...culprit, node: null });
+  if (tied.length > 1) {
+    const more = tied.length > MOST_TIED_NAMED ? " and others" : "";
+    return tile("Most waited for, tied", tied.slice(0, MOST_TIED_NAMED).map(brief).join(", ") + more,
+      `each about ${percent(first.seconds / lost, 0)} of the lost time`);
+  }
+  return tile("Most waited for", culpritName(summary, first), `${percent(first.seconds / lost, 0)} of the lost time` +
+    (second?.seconds > first.seconds / 2 ? `; ${brief(second)}, ${percent(second.seconds / lost, 0)}` : ""));
+}
+
 /** @param {Summary} summary */
 function tiles(summary) {
   const lost = summary.lost_seconds;
   if (lost === null) return null;
   const blamed = (summary.lost_fraction ?? 0) >= 0.001 && (summary.deadlock_seconds ?? 0) < 0.95 * lost;
-  const [culprit, second] = summary.culprits;
   const [place] = summary.places;
   return el("dl", { class: "tiles" },
     tile("Lost time", percent(summary.lost_fraction), `${duration(lost)} of ${duration(summary.elapsed_seconds)}`),
     summary.parallel_efficiency !== null &&
       tile("Parallel efficiency", percent(summary.parallel_efficiency, 0), "of the time at work"),
-    blamed && culprit &&
-      tile("Most waited for", culpritName(summary, culprit), `${percent(culprit.seconds / lost, 0)} of the lost time` +
-        (second?.seconds > culprit.seconds / 2 ? `; ${culpritName(summary, { ...second, node: null })}, ${percent(second.seconds / lost, 0)}` : "")),
+    blamed && summary.culprits.length > 0 && culpritTile(summary, lost),
     blamed && place && tile("Where", place.name ?? "", `${percent(place.seconds / lost, 0)} of the lost time`));
 }
 

@@ -94,6 +94,8 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
         if (!is_wanted(feed, job->user, job->account, job->partition, job->qos))
             continue;
         find_shape(feed, job);
+        if (!feed->selection->given.input)
+            job->cluster = feed->selection->config->cluster;
         if (feed->sinks.keeps_rows_apart)
             feed->sinks.take_job(feed->sinks.context, job);
         else
@@ -122,7 +124,7 @@ static const char *lacking_column(void *context, const struct dump_file *dump)
     const struct selection *selection = ((const struct feed *)context)->selection;
     const struct dump_layout *layout = &dump->layout;
     bool dated = selection->period.start > 0 || selection->period.end < INT64_MAX ||
-                 selection->by_month || selection->needs_dates;
+                 selection->by_month || selection->by_week || selection->needs_dates;
     if (dated && !dump_file_has_dates(dump))
         return "dates";
     if (selection->filter.accounts && !layout_has(layout, COLUMN_ACCOUNT))
@@ -133,6 +135,12 @@ static const char *lacking_column(void *context, const struct dump_file *dump)
         return "partitions";
     if (selection->filter.qos && (layout->of_scua || !layout_has(layout, COLUMN_QOS)))
         return "QoS";
+    if (selection->level > 0)
+        return "Slurm's tree of accounts";
+    if (selection->unit == UNIT_BILLING &&
+        (layout->of_scua ||
+         !(layout_has(layout, COLUMN_TRES) || layout_has(layout, COLUMN_BILLING))))
+        return "billing (AllocTRES)";
     bool has_gpus = layout_has(layout, COLUMN_GPUS) || layout_has(layout, COLUMN_TRES) ||
                     layout_has(layout, COLUMN_GRES);
     return selection->unit == UNIT_GPU && !has_gpus ? "GPUs (NGPUS or AllocTRES)" : NULL;
@@ -163,6 +171,9 @@ static bool read_file(struct feed *feed, GError **error)
                                      s->wants_incomplete};
     if (!dump_file_read(dump, handlers, error))
         return false;
+    if (s->unit == UNIT_BILLING && !layout_has(&dump->layout, COLUMN_BILLING))
+        selection_add_note(s, "sacct's output does not hold the usage factor of a QOS, so each is "
+                              "taken to be 1.");
     if (dump->rejected_rows > 0)
         selection_add_note(s, "Rows rejected: %zu of %zu.", dump->rejected_rows, dump->rows);
     if (dump->repeated_rows > 0)
@@ -203,9 +214,12 @@ bool feed_records(struct selection *selection, struct feed_sinks sinks, GError *
 
 struct usage_feed {
     struct selection *selection;
-    struct apportion_rules rules;
-    struct usage_sink sink;
-    bool any;
+    const struct usage_target *first; // those that this reading is for
+    const struct usage_target *end;
+    const struct usage_target *target; // of the row in hand
+    int64_t now;
+    size_t rows;
+    bool any; // in the first
 };
 
 static void pass_wanted(void *context, struct usage *usage)
@@ -215,8 +229,9 @@ static void pass_wanted(void *context, struct usage *usage)
     if (wanted &&
         g_ascii_strcasecmp(wanted, application_label(usage->kind, usage->application)) != 0)
         return;
-    feed->any = true;
-    feed->sink.take(feed->sink.context, usage);
+    feed->rows++;
+    feed->any |= feed->target == feed->first;
+    feed->target->sink.take(feed->target->sink.context, usage);
 }
 
 static void pass_usage(void *context, struct usage *usage)
@@ -240,17 +255,54 @@ static void work_out_row(void *context, struct scua_row *row)
 static void apportion_job(void *context, struct job *job)
 {
     struct usage_feed *feed = context;
-    apportion(job, &feed->rules, (struct usage_sink){pass_usage, feed});
+    const struct selection *s = feed->selection;
+    for (const struct usage_target *target = feed->first; target < feed->end; target++) {
+        struct period period = target->period;
+        size_t rows = feed->rows;
+        if (target != feed->first && job_life(job, feed->now).start >= period.end)
+            continue;
+        feed->target = target;
+        apportion(job,
+                  &(struct apportion_rules){period, feed->now, s->by_month, s->unit, s->by_week},
+                  (struct usage_sink){pass_usage, feed});
+        if (target->take_job && feed->rows > rows)
+            target->take_job(target->sink.context, job);
+    }
 }
 
-bool feed_usage(struct selection *selection, struct usage_sink sink, GError **error)
+// What there is to note of another period would mislead beside the selection's own.
+static bool feed_other_period(struct selection *selection, const struct usage_target *target,
+                              GError **error)
 {
-    struct usage_feed feed = {selection,
-                              {selection->period, time(NULL), selection->by_month, selection->unit},
-                              .sink = sink};
+    struct usage_feed feed = {selection, target, target + 1, target, .now = time(NULL)};
+    struct period period = selection->period;
+    guint notes = selection->notes->len;
+    selection->period = target->period;
+    bool read =
+        feed_records(selection, (struct feed_sinks){apportion_job, .context = &feed}, error);
+    selection->period = period;
+    g_ptr_array_set_size(selection->notes, (gint)notes);
+    return read;
+}
+
+bool feed_periods(struct selection *selection, const struct usage_target *targets, size_t count,
+                  GError **error)
+{
+    struct usage_feed feed = {selection, targets, targets + (selection->given.input ? count : 1),
+                              targets, .now = time(NULL)};
     if (!feed_records(selection, (struct feed_sinks){apportion_job, work_out_row, &feed, false},
                       error))
         return false;
     selection_note_unmatched(selection, feed.any);
+    for (const struct usage_target *target = feed.end; feed.any && target < targets + count;
+         target++)
+        if (!feed_other_period(selection, target, error))
+            return false;
     return true;
+}
+
+bool feed_usage(struct selection *selection, struct usage_sink sink, GError **error)
+{
+    return feed_periods(selection, &(struct usage_target){selection->period, .sink = sink}, 1,
+                        error);
 }

@@ -18,3 +18,13 @@ bool feed_records(struct selection *selection, struct feed_sinks sinks, GError *
 
 // The same, as rows of usage within the period.
 bool feed_usage(struct selection *selection, struct usage_sink sink, GError **error);
+
+struct usage_target {
+    struct period period;
+    struct usage_sink sink;
+    void (*take_job)(void *context, const struct job *job); // each that gave it a row; or NULL
+};
+
+// The same for several periods, of which the first is the selection's. A file is read once.
+bool feed_periods(struct selection *selection, const struct usage_target *targets, size_t count,
+                  GError **error);

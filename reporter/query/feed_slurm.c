@@ -126,8 +126,11 @@ static bool read_slurmdb(struct selection *s, struct job_sink sink, GError **err
     if (!slurmdb_scan(slurm, &query, sink, error))
         return false;
     // Only the tree can tell whether a sub-budget's project is an account.
-    GHashTable *met = s->labeller->accounts;
-    return s->filter.accounts || !met || !g_hash_table_find(met, has_hyphen, NULL) ||
+    const struct labeller *labeller = s->labeller;
+    bool needs_tree =
+        labeller->accounts && (labeller->areas || labeller->level ||
+                               g_hash_table_find(labeller->accounts, has_hyphen, NULL));
+    return s->filter.accounts || !needs_tree ||
            slurmdb_account_tree(slurm, s->filter.parents, error);
 }
 
@@ -206,6 +209,12 @@ static void note_runaways(struct selection *s, GArray *open)
                            "Runaway jobs, which the accounting has as running and slurmctld does "
                            "not know, count until now: %s. 'sacctmgr show runawayjobs' ends them.",
                            ids->str);
+}
+
+struct capacity feed_capacity(const struct selection *selection)
+{
+    g_autoptr(Slurmdb) slurm = slurmdb_open(selection->config->cluster, NULL);
+    return slurm ? slurmdb_capacity(slurm, selection->period) : (struct capacity){0};
 }
 
 bool feed_slurm(struct selection *s, struct job_sink sink, GError **error)

@@ -104,6 +104,8 @@ bool answer_add_steps(struct lookup *lookup, struct job_run run, struct step_sou
 void answer_add_to_report(const struct lookup *lookup, const struct job *job)
 {
     struct job_use use = apportion_whole(job, time(NULL));
+    if (lookup->request->take_job)
+        lookup->request->take_job(lookup->request->context, (struct job *)job);
     job_report_add(lookup->answer->report, lookup->config, job, &use,
                    application_of(lookup, use.largest));
 }

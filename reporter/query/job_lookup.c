@@ -25,12 +25,13 @@ static void read_name(const char *text, struct lookup *lookup)
     lookup->step = *end ? end + 1 : NULL;
 }
 
-// A bare id also names the members of the array or the heterogeneous job that it leads.
-static bool is_named(const struct lookup *lookup, const struct job *job)
+bool job_has_name(const struct job *job, const char *name)
 {
-    if (job->label && g_str_has_prefix(job->label, lookup->job))
-        return strchr(lookup->separator ? "" : "_+", job->label[strlen(lookup->job)]) != NULL;
-    return !lookup->separator && job->id == lookup->id;
+    size_t length = strcspn(name, ".");
+    bool is_bare = strspn(name, G_CSET_DIGITS) == length;
+    if (job->label && strncmp(job->label, name, length) == 0)
+        return strchr(is_bare ? "_+" : "", job->label[length]) != NULL;
+    return is_bare && job->id == strtoul(name, NULL, 10);
 }
 
 static const char *why_unknown(const void *context, const struct job *job,
@@ -43,7 +44,7 @@ static const char *why_unknown(const void *context, const struct job *job,
 static void take_from_file(void *context, struct job *job)
 {
     struct lookup *lookup = context;
-    if (!is_named(lookup, job))
+    if (!job_has_name(job, lookup->job))
         return;
     lookup->jobs_found++;
     job_sort_steps(job);

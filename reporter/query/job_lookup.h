@@ -2,10 +2,15 @@
 // Looks up a job and its steps by the names that sacct gives them.
 #pragma once
 
+#include "reporter/model/job.h"
 #include "reporter/model/job_report.h"
 
 // Whether the text has the form JOBID[_TASK|+OFFSET][.STEP].
 bool job_is_named(const char *text);
+
+// Whether such a name, whatever its step, is that of this job. A bare id also names the members of
+// the array or the heterogeneous job that it leads.
+bool job_has_name(const struct job *job, const char *name);
 
 // For the lines that end a batch job's output.
 struct ending_request {
@@ -20,6 +25,8 @@ struct job_request {
     const char *input;                   // a dump to read in place of Slurm's accounting; or NULL
     struct observer observer;            // of that reading
     const struct ending_request *ending; // or NULL
+    void (*take_job)(void *context, struct job *job); // is shown each run; or NULL
+    void *context;
 };
 
 typedef struct job_answer {

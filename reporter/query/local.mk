@@ -6,6 +6,8 @@ reporter_sources += \
 	reporter/query/job_answer.c reporter/query/job_answer.h \
 	reporter/query/job_lookup.c reporter/query/job_lookup.h \
 	reporter/query/profiles.c reporter/query/profiles.h \
+	reporter/query/report_query.c reporter/query/report_query.h \
+	reporter/query/scaling_runs.c reporter/query/scaling_runs.h \
 	reporter/query/selection.c reporter/query/selection.h
 
 reporter_slurm_sources += \

@@ -58,14 +58,16 @@ static bool check_count(const char *text, const char *what, bool whole, double *
 
 static bool check_unit(const char *text, enum unit *unit, GError **error)
 {
-    static const char *const names[UNIT_COUNT] = {"node", "core", "gpu"};
+    static const char *const names[UNIT_COUNT] = {"node", "core", "gpu", "billing"};
     static const char *const endings[] = {"", "s", "h", "-hours", "hours", NULL};
     g_autofree char *word = g_ascii_strdown(text ? text : names[UNIT_NODE], -1);
     for (*unit = 0; *unit < UNIT_COUNT; ++*unit)
         if (g_str_has_prefix(word, names[*unit]) &&
             g_strv_contains(endings, word + strlen(names[*unit])))
             return true;
-    return FAIL(error, "the unit must be node-hours, core-hours or gpu-hours, not '%s'", text);
+    return FAIL(error,
+                "the unit must be node-hours, core-hours, gpu-hours or billing-hours, not '%s'",
+                text);
 }
 
 static bool check_source(struct selection *s, GError **error)

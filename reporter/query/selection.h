@@ -26,14 +26,14 @@ enum source { SOURCE_AUTO, SOURCE_SLURMDB, SOURCE_SQL };
     X(config_path, "config", 0, "FILE", "Read this workviz.yaml, not $WORKVIZ_CONF")
 
 // Those that only bear on rows of usage, and not on a dump of jobs.
-#define USAGE_OPTIONS(X)                                                                \
-    X(application, "application", 0, "NAME", "Only this application")                   \
-    X(unit, "unit", 0, "UNIT", "node-hours (the default), core-hours or gpu-hours")     \
-    X(projects, "projects", 0, "FILE", "A CSV of projects and their research areas")    \
-    X(catalog, "catalog", 0, "FILE", "A YAML catalog to try before the built-in one")   \
-    X(codes, "codes", 0, "DIR", "SCUA's .code files, in place of the built-in catalog") \
-    X(cores_per_node, "cores-per-node", 0, "N", "For every partition")                  \
-    X(gpus_per_node, "gpus-per-node", 0, "N", "For every partition")                    \
+#define USAGE_OPTIONS(X)                                                                 \
+    X(application, "application", 0, "NAME", "Only this application")                    \
+    X(unit, "unit", 0, "UNIT", "node-hours (the default), core-, gpu- or billing-hours") \
+    X(projects, "projects", 0, "FILE", "A CSV of projects and their research areas")     \
+    X(catalog, "catalog", 0, "FILE", "A YAML catalog to try before the built-in one")    \
+    X(codes, "codes", 0, "DIR", "SCUA's .code files, in place of the built-in catalog")  \
+    X(cores_per_node, "cores-per-node", 0, "N", "For every partition")                   \
+    X(gpus_per_node, "gpus-per-node", 0, "N", "For every partition")                     \
     X(max_watts, "max-watts", 0, "N", "A reading above this, for one node, is left out")
 
 typedef struct selection {
@@ -48,6 +48,8 @@ typedef struct selection {
 
     // For the command to set.
     bool by_month;
+    bool by_week;
+    unsigned level; // of the tree of accounts, to roll up to; 0 for none
     bool needs_dates;
     bool skips_ledger;
     bool lists_steps;                 // so none may be given the mean of several

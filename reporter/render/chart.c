@@ -53,6 +53,7 @@ void chart_free(struct chart *chart)
 {
     g_array_unref(chart->rows);
     g_ptr_array_unref(chart->columns);
+    g_free(chart->places);
     g_string_chunk_free(chart->strings);
     g_free(chart);
 }
@@ -107,6 +108,18 @@ static void put_line(cairo_t *cairo, double x0, double y0, double x1, double y1)
     cairo_stroke(cairo);
 }
 
+// Twice the second highest of the boxes' tops, so that one outlier cannot squash the rest.
+static double reach_of_boxes(const struct chart *chart)
+{
+    double tops[2] = {0};
+    for (guint i = 0; i < chart->rows->len; i++) {
+        double top = row_at(chart, i)->spread.by_weight[2];
+        tops[1] = fmax(tops[1], top > tops[0] ? tops[0] : top);
+        tops[0] = fmax(tops[0], top);
+    }
+    return tops[1] > 0 ? 2 * tops[1] : INFINITY;
+}
+
 static void choose_axis(struct canvas *canvas)
 {
     const struct chart *chart = canvas->chart;
@@ -114,18 +127,20 @@ static void choose_axis(struct canvas *canvas)
     double most = 0;
     for (guint i = 0; i < chart->rows->len; i++) {
         const struct chart_row *row = row_at(chart, i);
-        least = fmin(least, row->spread.least);
+        least = fmin(least, fmax(row->spread.least, 1));
         most = fmax(most, fmax(row->value, row->spread.most));
-        for (guint j = 0; j < chart->columns->len; j++)
+        for (guint j = 0; j < chart->columns->len; j++) {
+            least = fmin(least, row->points[j]);
             most = fmax(most, row->points[j]);
+        }
     }
     if (chart->logarithmic) {
-        canvas->least = floor(log2(CLAMP(least, 1, MAX(most, 1))));
+        canvas->least = floor(log2(fmin(least, MAX(most, 1))));
         canvas->most = fmax(ceil(log2(most)), canvas->least + 1);
         canvas->step = ceil((canvas->most - canvas->least) / MOST_TICKS);
         return;
     }
-    most = most > 0 ? most : 1;
+    most = most > 0 ? fmin(most, reach_of_boxes(chart)) : 1;
     double decade = pow(10, floor(log10(most / MOST_TICKS)));
     double needed = most / MOST_TICKS / decade;
     canvas->step = decade * (needed <= 1 ? 1 : needed <= 2 ? 2 : needed <= 5 ? 5 : 10);
@@ -135,7 +150,7 @@ static void choose_axis(struct canvas *canvas)
 // From 0 at the start of the axis to 1 at its end.
 static double along(const struct canvas *canvas, double value)
 {
-    double scaled = canvas->chart->logarithmic ? log2(fmax(value, 1)) : value;
+    double scaled = canvas->chart->logarithmic ? log2(value) : value;
     return CLAMP((scaled - canvas->least) / (canvas->most - canvas->least), 0, 1);
 }
 
@@ -198,7 +213,12 @@ static void draw_box(const struct canvas *canvas, const struct spread *spread, d
     set_colour(cairo, FAINT_INK);
     put_line(cairo, least, y, most, y);
     put_line(cairo, least, y - half / 2, least, y + half / 2);
-    put_line(cairo, most, y - half / 2, most, y + half / 2);
+    if (!canvas->chart->logarithmic && spread->most > canvas->most) {
+        g_autofree char *beyond = g_strdup_printf("\u2192 %.0f", spread->most);
+        put_text(cairo, beyond, most + 4, y, 0, WIDTH);
+    } else {
+        put_line(cairo, most, y - half / 2, most, y + half / 2);
+    }
     if (isnan(spread->by_weight[2]))
         return;
 
@@ -228,7 +248,7 @@ static void draw_rows(struct canvas *canvas)
     cairo_t *cairo = canvas->cairo;
     double height = fmin((canvas->bottom - canvas->top) / chart->rows->len, MOST_ROW_HEIGHT);
     double labels = 0;
-    double remarks = 12;
+    double remarks = chart->kind == CHART_BOXES ? 48 : 12;
     cairo_set_font_size(cairo, fmin(height * 0.85, 12));
     for (guint i = 0; i < chart->rows->len; i++) {
         labels = fmax(labels, fmin(width_of(cairo, row_at(chart, i)->label), MOST_LABEL_WIDTH));
@@ -253,8 +273,10 @@ static void draw_rows(struct canvas *canvas)
 
 static double column_x(const struct canvas *canvas, guint column)
 {
-    return canvas->left +
-           (column + 0.5) * (canvas->right - canvas->left) / canvas->chart->columns->len;
+    const struct chart *chart = canvas->chart;
+    double place =
+        chart->places ? 0.03 + 0.94 * chart->places[column] : (column + 0.5) / chart->columns->len;
+    return canvas->left + place * (canvas->right - canvas->left);
 }
 
 static void draw_lines(struct canvas *canvas)
@@ -267,6 +289,9 @@ static void draw_lines(struct canvas *canvas)
     draw_ticks(canvas);
     for (guint j = 0; j < chart->columns->len; j += (chart->columns->len + 7) / 8)
         put_text(cairo, chart->columns->pdata[j], column_x(canvas, j), canvas->bottom + 14, 0.5,
+                 WIDTH);
+    if (chart->across)
+        put_text(cairo, chart->across, (canvas->left + canvas->right) / 2, canvas->bottom + 34, 0.5,
                  WIDTH);
 
     cairo_set_line_width(cairo, 2);

@@ -27,6 +27,8 @@ typedef struct chart {
     const char *axis;
     GArray *rows;       // struct chart_row
     GPtrArray *columns; // the labels along a chart of lines
+    double *places;     // of those, from 0 to 1, or NULL for even steps; the chart frees them
+    const char *across; // what they are; or NULL
     GStringChunk *strings;
 } Chart;
 

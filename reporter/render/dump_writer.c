@@ -38,7 +38,7 @@ void dump_write_header(FILE *out)
           "User,Account,Partition,QOS,NodeCores,NodeGPUs,"
           "NTasks,Executable,LostShare,StepJoules,NodeWatts,Simulated,"
           "StepSeconds,NodeList,JobIDRaw,PeriodStart,PeriodEnd,"
-          "ReqCPUS,Timelimit,ReqMem,NodeMemoryGiB,"
+          "ReqCPUS,Timelimit,ReqMem,NodeMemoryGiB,Cluster,Eligible,Billing,"
           "TotalCPU,TRESUsageInTot,Ranks,Programs," LEDGER_FIGURES(X) "DumpVersion\n",
           out);
 #undef X
@@ -115,7 +115,7 @@ static void write_step(const struct job *job, const struct job_step *step, int64
     bool listed = step->allocation.nodes < job->allocation.nodes && step->node_list &&
                   strlen(step->node_list) < FIELD_MOST_BYTES;
     dump_write_text(listed ? step->node_list : NULL, out);
-    fprintf(out, ",%u.%s,,,,,,", job->id, label.text);
+    fprintf(out, ",%u.%s,,,,,,,,,", job->id, label.text);
     write_usage(step, out);
     fprintf(out, ",%d\n", DUMP_VERSION);
 }
@@ -137,6 +137,9 @@ void dump_write_job(const struct job *job, int64_t now, FILE *out)
     write_if_known(job->limit_seconds, out);
     write_if_known(job->allocation.memory_bytes / 0x1p20, out);
     write_if_known(job->shape.memory_gib, out);
+    dump_write_text(job->cluster, out);
+    write_time(job->eligible, out);
+    dump_write_number(job->billing, out);
     write_if_known(job->allocation.cpu_seconds, out);
     fputc(',', out);
     write_measured(&nothing_measured, out);

@@ -70,14 +70,16 @@ static void write_csv(const struct grid *grid, char **texts, FILE *out)
 
 static void write_html(const struct grid *grid, char **texts, FILE *out)
 {
-    fputs("<table>\n", out);
+    fputs("<table>\n<thead>", out);
     for (guint i = 0; i < grid->boxes->len; i++) {
         const char *tag = i < grid->columns ? "th" : "td";
         fprintf(out, "%s<%s%s>%s</%s>%s", i % grid->columns ? "" : "<tr>", tag,
                 box_at(grid, i)->number ? " class=\"number\"" : "", texts[i], tag,
                 (i + 1) % grid->columns ? "" : "</tr>\n");
+        if (i + 1 == grid->columns)
+            fputs("</thead><tbody>\n", out);
     }
-    fputs("</table>\n", out);
+    fputs("</tbody></table>\n", out);
 }
 
 static void write_rule(const struct grid *grid, const size_t *widths, FILE *out)

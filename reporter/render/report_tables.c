@@ -26,8 +26,10 @@ static const struct column columns[] = {
 
 char *unit_words(enum unit unit, const char *pattern)
 {
-    static const char *const words[UNIT_COUNT][3] = {
-        {"node", "Node", "cores"}, {"core", "Core", "cores"}, {"GPU", "GPU", "GPUs"}};
+    static const char *const words[UNIT_COUNT][3] = {{"node", "Node", "cores"},
+                                                     {"core", "Core", "cores"},
+                                                     {"GPU", "GPU", "GPUs"},
+                                                     {"billing", "Billing", "cores"}};
     GString *text = g_string_new(pattern);
     g_string_replace(text, "{unit}", words[unit][0], 0);
     g_string_replace(text, "{Unit}", words[unit][1], 0);
@@ -125,6 +127,16 @@ static char *rounded(const struct column *column, double value)
     return g_strdup_printf("%.*f", column->kind == KIND_PERCENT, value);
 }
 
+static bool has_measurements(const struct sums *sums, enum section section)
+{
+    if (section == SECTION_LEDGER)
+        return ledger_sum(&sums->ledger, CLASS_WORKING, CLASS_UNUSED) >
+               sums->ledger.seconds[CLASS_LOST];
+    if (section == SECTION_POWER)
+        return sums->joule_rows > 0;
+    return section != SECTION_LOST || sums->measured_amount > 0;
+}
+
 struct grid *report_section_grid(const struct report *report, guint table_index,
                                  enum section section)
 {
@@ -134,10 +146,7 @@ struct grid *report_section_grid(const struct report *report, guint table_index,
     for (const struct column *column = columns; column->name; column++)
         if (column->section == section && report_has_figure(report, column->offset))
             g_ptr_array_add(shown, (void *)column);
-    const struct ledger *ledger = &table->overall.sums.ledger;
-    if (shown->len == 0 ||
-        (section == SECTION_LEDGER &&
-         !(ledger_sum(ledger, CLASS_WORKING, CLASS_UNUSED) > ledger->seconds[CLASS_LOST])))
+    if (shown->len == 0 || !has_measurements(&table->overall.sums, section))
         return NULL;
 
     struct grid *grid = grid_new();
@@ -153,36 +162,10 @@ struct grid *report_section_grid(const struct report *report, guint table_index,
         for (unsigned i = 0; i < grouping->count; i++)
             grid_text(grid, label_for_people(row_at(table, row)->labels[i]));
         EACH_POINTER(const struct column, column, shown)
-            grid_take_number(grid,
-                             rounded(column, G_STRUCT_MEMBER(double, &figures, column->offset)));
+            grid_take_number(grid, text_grouped(rounded(
+                                       column, G_STRUCT_MEMBER(double, &figures, column->offset))));
     }
     return grid;
-}
-
-// Takes over `text`.
-static void write_paragraph(FILE *out, const char *before, char *text)
-{
-    g_autofree char *escaped = text_markdown(text);
-    fprintf(out, "%s%s\n", before, escaped);
-    g_free(text);
-}
-
-void report_write_markdown(const struct report *report, FILE *out)
-{
-    write_paragraph(out, "# ", report_title(report));
-    for (guint i = 0; i < report->notes->len; i++)
-        write_paragraph(out, i ? "- " : "\n- ", g_strdup(report->notes->pdata[i]));
-    for (guint table = 0; table < report->tables->len; table++) {
-        for (enum section section = 0; section < SECTION_NONE; section++) {
-            g_autoptr(Grid) grid = report_section_grid(report, table, section);
-            if (!grid)
-                continue;
-            write_paragraph(out, "\n## ", report_section_title(report, table, section));
-            fputc('\n', out);
-            grid_write(grid, GRID_MARKDOWN, out);
-            write_paragraph(out, "\n", report_section_note(report, table, section));
-        }
-    }
 }
 
 char *grouping_name(const struct grouping *grouping, const char *separator)
@@ -285,5 +268,14 @@ void report_write_json(const struct report *report, FILE *out)
     json_object_object_add(root, "rejected_rows", json_number(report->rejected_rows));
     json_object_object_add(root, "notes", notes);
     json_object_object_add(root, "tables", tables);
+    json_object *unknown = json_put(root, "unknown", json_object_new_array());
+    g_autofree char *hours = unit_name(report->unit, "{unit}_hours");
+    EACH(const struct unknown_program, program, report->unknown.programs) {
+        g_autofree char *entry = unknown_entry(program->name);
+        json_object *object = json_append(unknown, json_object_new_object());
+        json_put(object, "executable", json_text(program->name));
+        json_put(object, hours, json_number(program->amount / 3600));
+        json_put(object, "catalog_entry", json_text(entry));
+    }
     json_print(out, root);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// A report as tables: for people in markdown, and for programs in CSV and JSON.
+// A report as tables: for people as grids, and for programs in CSV and JSON.
 #pragma once
 
 #include "reporter/render/grid.h"
@@ -27,11 +27,8 @@ char *unit_words(enum unit unit, const char *pattern);
 // The same in lower case, for the names of columns.
 char *unit_name(enum unit unit, const char *pattern);
 
-// NULL for the cost section of a site that gives no rates, and for a ledger of which nothing is
-// known.
+// NULL for a section of which nothing is known.
 struct grid *report_section_grid(const struct report *report, guint table, enum section section);
-
-void report_write_markdown(const struct report *report, FILE *out);
 
 // One header and every table's rows, with all the figures and no rounding to speak of.
 void report_write_csv(const struct report *report, FILE *out);

@@ -60,7 +60,7 @@ static void take_job(void *context, struct job *job)
     }
     if (run->rules.shared_nodes)
         job->shape.cores = NAN;
-    apportion(job, &(struct apportion_rules){period, run->now, false, run->rules.unit},
+    apportion(job, &(struct apportion_rules){period, run->now, .unit = run->rules.unit},
               (struct usage_sink){take_usage, run});
 }
 

@@ -176,5 +176,10 @@ int scua_parse(int argc, char **argv, struct scua_options *o, struct selection *
     given->anonymise = anonymous;
     o->access = output_access_for((const char *[]){given->input, NULL});
     add_defaults(o, selection);
-    return selection_accept(selection) ? -1 : EXIT_WRONG_CALL;
+    if (!selection_accept(selection))
+        return EXIT_WRONG_CALL;
+    return selection->unit == UNIT_BILLING
+               ? command_wrong_call(
+                     "the units are Nodeh or Coreh; 'workviz report' has billing-hours")
+               : -1;
 }

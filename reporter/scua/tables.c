@@ -5,7 +5,7 @@
 #include "reporter/usage/report.h"
 #include "schema/base/text.h"
 
-static const char *const unit_headings[UNIT_COUNT] = {"Nodeh", "Coreh", "GPUh"};
+static const char *const unit_headings[HELD_UNITS] = {"Nodeh", "Coreh", "GPUh"};
 
 static const struct kind {
     const char *file;

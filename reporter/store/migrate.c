@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "reporter/model/job.h"
-#include "reporter/model/ledger.h"
+#include "reporter/model/usage.h"
 #include "reporter/store/accounts.h"
 #include "reporter/store/recount.h"
 #include "reporter/store/slurm_rights.h"
@@ -77,7 +77,14 @@ static void append_number(GString *sql, double number)
                     isnan(number) ? "NULL" : g_ascii_formatd(text, sizeof text, "%.15e", number));
 }
 
-static void fill_ledger(const struct config *config, GString *sql)
+static void append_wasted_cost(GString *sql, struct prices prices)
+{
+    bool by_node = !isnan(prices.hourly[UNIT_NODE]);
+    g_string_append(sql, by_node ? "wasted_node_seconds * " : "ledger_wasted * ");
+    append_number(sql, prices.hourly[by_node ? UNIT_NODE : UNIT_CORE]);
+}
+
+static void fill_ledger(struct db *db, const struct config *config, GString *sql)
 {
 #define X(identifier, name, ...) "ledger_" #name " / 3600 AS " #name "_core_hours, "
     g_string_replace(sql, "{ledger}", LEDGER_CLASSES(X), 0);
@@ -85,11 +92,14 @@ static void fill_ledger(const struct config *config, GString *sql)
 #define X(identifier, name, ...) "m.ledger_" #name ", "
     g_string_replace(sql, "{ledger_columns}", LEDGER_CLASSES(X), 0);
 #undef X
-    bool by_node = !isnan(config->report.cost_per_node_hour);
-    g_autoptr(GString) cost = g_string_new(by_node ? "wasted_node_seconds * " : "ledger_wasted * ");
-    append_number(cost,
-                  by_node ? config->report.cost_per_node_hour : config->report.cost_per_core_hour);
-    g_string_replace(sql, "{wasted_cost}", g_string_append(cost, " / 3600")->str, 0);
+    g_autoptr(GString) cost = g_string_new("CASE `partition` WHEN NULL THEN NULL");
+    g_autoptr(GList) partitions = g_hash_table_get_keys(config->partitions);
+    for (const GList *item = partitions; item; item = item->next) {
+        g_string_append_printf(cost, " WHEN %s THEN ", db_quote(db, item->data));
+        append_wasted_cost(cost, config_prices(config, item->data));
+    }
+    append_wasted_cost(g_string_append(cost, " ELSE "), config_prices(config, "default"));
+    g_string_replace(sql, "{wasted_cost}", g_string_append(cost, " END / 3600")->str, 0);
 }
 
 // So that the views count usage as reports do.
@@ -125,7 +135,7 @@ static bool run_template(struct db *db, const struct config *config, const char 
     g_string_replace(sql, "{cluster_text}", db_quote(db, config->cluster), 0);
     g_string_replace(sql, "{cluster}", cluster->str, 0);
     fill_usage_rules(db, config, sql);
-    fill_ledger(config, sql);
+    fill_ledger(db, config, sql);
     return db_run(db, error, "%s", sql->str);
 }
 

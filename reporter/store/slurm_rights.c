@@ -8,14 +8,15 @@ static const struct table {
     const char *name; // after the cluster's, if it starts with _
     const char *columns;
 } tables[] = {
-    {"_job_table", "job_db_inx, id_job, id_array_job, id_array_task, het_job_id, het_job_offset, "
-                   "id_user, id_assoc, id_qos, account, `partition`, job_name, time_submit, "
-                   "cpus_req, timelimit, " ALLOCATION},
+    {"_job_table",
+     "job_db_inx, id_job, id_array_job, id_array_task, het_job_id, het_job_offset, "
+     "id_user, id_assoc, id_qos, account, `partition`, job_name, time_submit, time_eligible, "
+     "cpus_req, timelimit, " ALLOCATION},
     {"_step_table", "job_db_inx, id_step, step_het_comp, step_name, task_cnt, consumed_energy, "
                     "req_cpufreq, nodelist, user_sec, user_usec, sys_sec, sys_usec, "
                     "tres_usage_in_tot, " ALLOCATION},
     {"_assoc_table", "id_assoc, user, acct, parent_acct"},
-    {"qos_table", "id, name"},
+    {"qos_table", "id, name, usage_factor"},
     {"tres_table", "id, type, name"},
 };
 

@@ -21,12 +21,12 @@ struct plan {
     struct claim *claims;
     size_t claim_count;
     struct period granted;   // the window for which the claims hold their grants
-    double idle[UNIT_COUNT]; // what they leave in it, suspended time included
+    double idle[HELD_UNITS]; // what they leave in it, suspended time included
 
     // Slurm keeps how long a job and each step were suspended, but not when.
-    double step_scale[UNIT_COUNT];   // under 1 if the steps' rows lack a suspension of the job's
-    double idle_running[UNIT_COUNT]; // the part of the idle time that was not suspended
-    double spare[UNIT_COUNT];        // for each second: what the job ran and its steps did not
+    double step_scale[HELD_UNITS];   // under 1 if the steps' rows lack a suspension of the job's
+    double idle_running[HELD_UNITS]; // the part of the idle time that was not suspended
+    double spare[HELD_UNITS];        // for each second: what the job ran and its steps did not
 
     double rest_watts; // of a node, where no step has a reading
     struct ledger_plan ledgers;
@@ -73,10 +73,10 @@ static void grant(struct plan *plan, struct period window)
         struct period part = overlap(job_row_life(row, plan->rules->now), window);
         if (length(part) > 0)
             sharing_grant(row, part, plan->claims, plan->claim_count);
-        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        for (enum unit unit = 0; unit < HELD_UNITS; unit++)
             plan->idle[unit] += row_capacity(row, unit) * length(part);
     }
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+    for (enum unit unit = 0; unit < HELD_UNITS; unit++) {
         for (size_t i = 0; i < plan->claim_count; i++) {
             double *granted = &plan->claims[i].granted[unit];
             *granted = isnan(row_capacity(plan->job, unit)) ? NAN : *granted;
@@ -94,7 +94,7 @@ static double amount_of(const struct plan *plan, const struct claim *claim, enum
 
 static void place_suspension(struct plan *plan)
 {
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+    for (enum unit unit = 0; unit < HELD_UNITS; unit++) {
         double whole = job_amount(plan, plan->life, unit);
         double used = 0;
         for (size_t i = 0; i < plan->claim_count; i++)
@@ -184,6 +184,8 @@ static struct usage row_of(const struct plan *plan, const struct allocation *all
         .account = job->account,
         .partition = job->partition,
         .qos = job->qos,
+        .cluster = job->cluster,
+        .job_nodes = job->allocation.nodes,
         .state = job->allocation.state,
         .cpu_frequency = allocation->cpu_frequency,
         .nodes = allocation->nodes,
@@ -233,13 +235,24 @@ static struct usage row_of_claim(const struct plan *plan, const struct claim *cl
     row.gpus = claim->gpus;
     row.whole_nodes &= !(row.nodes == 1 && claim->granted[UNIT_NODE] < seconds - LEAST_SECONDS);
     row.seconds = seconds * claim->running;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (enum unit unit = 0; unit < HELD_UNITS; unit++)
         row.amounts[unit] = amount_of(plan, claim, unit);
 
     double watts = step_watts(plan, claim);
     add_measurements(&row, plan, &step->measured, isnan(watts) ? plan->rest_watts : watts,
                      length(claim->when) > 0 ? seconds / length(claim->when) : 1);
     return row;
+}
+
+// What the job was billed in a window, for each of its core-seconds.
+static double billing_rate(const struct plan *plan, struct period window)
+{
+    double billed = 0;
+    for (const struct job *row = plan->job; row; row = row->before)
+        billed += row->billing * running_part(plan, row) *
+                  length(overlap(job_row_life(row, plan->rules->now), window));
+    double core_seconds = job_amount(plan, window, UNIT_CORE);
+    return core_seconds == 0 ? 0 : billed / core_seconds;
 }
 
 // The row's ledger is its part of `whole`, which is taken to be even over time.
@@ -257,8 +270,15 @@ static void emit(const struct plan *plan, struct usage *row, struct period windo
         month = time_text(window.start, "%Y-%m");
         row->month = month.text;
     }
+    struct time_text week;
+    if (plan->rules->by_week) {
+        week = time_text(window.start, "%G-W%V");
+        row->week = week.text;
+    }
+    if (plan->rules->unit == UNIT_BILLING)
+        row->amounts[UNIT_BILLING] = row->amounts[UNIT_CORE] * billing_rate(plan, window);
     plan->sink.take(plan->sink.context, row);
-    row->month = NULL;
+    row->month = row->week = NULL;
     row->ledger = NULL;
 }
 
@@ -296,7 +316,7 @@ static void emit_outside(const struct plan *plan, struct usage *row, struct peri
     }
     row->seconds = row->amounts[UNIT_NODE] / row_capacity(plan->job, UNIT_NODE);
     bool any = false;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (enum unit unit = 0; unit < HELD_UNITS; unit++)
         any |= row->amounts[unit] > LEAST_SECONDS;
     if (any)
         emit(plan, row, window, whole);
@@ -329,7 +349,7 @@ static void emit_steps(struct plan *plan, struct period window)
     }
 
     struct usage row = row_of(plan, &plan->job->allocation, USAGE_OUTSIDE);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (enum unit unit = 0; unit < HELD_UNITS; unit++)
         row.amounts[unit] =
             plan->idle[unit] * plan->idle_running[unit] + plan->spare[unit] * length(plan->granted);
     add_measurements(&row, plan, &nothing_measured, plan->rest_watts, 1);
@@ -348,7 +368,7 @@ static struct usage row_of_whole_job(const struct plan *plan, struct period wind
     if (row.kind == USAGE_SCRIPT)
         row.name = NO_SRUN;
     row.seconds = length(overlap(plan->life, window)) * running_part(plan, job);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (enum unit unit = 0; unit < HELD_UNITS; unit++)
         row.amounts[unit] = job_amount(plan, window, unit);
 
     // A script's figures cover just the first node.
@@ -412,6 +432,8 @@ static void divide(const struct job *job, const struct apportion_rules *rules,
         struct period window = {start, plan.period.end};
         if (rules->by_month)
             window.end = MIN(window.end, month_around(start).end);
+        if (rules->by_week)
+            window.end = MIN(window.end, week_end(start));
         if (!is_whole) {
             emit_steps(&plan, window);
         } else if (appears_in(plan.life, window)) {

@@ -9,6 +9,7 @@ struct apportion_rules {
     int64_t now; // when jobs that are still running end
     bool by_month;
     enum unit unit;
+    bool by_week;
 };
 
 // Passes on a row for each step in the period, and one for the time outside them. Steps that

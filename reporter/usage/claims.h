@@ -15,7 +15,7 @@ struct claim {
     bool is_script;                // it has its node only while no other step runs there
     bool is_launcher;              // mpirun started it
     bool end_unknown;              // Slurm lost its end when the job was resized
-    double granted[UNIT_COUNT];    // unit-seconds, suspended time included
+    double granted[HELD_UNITS];    // unit-seconds, suspended time included
     double core_seconds;           // over its whole life, less suspensions
 };
 

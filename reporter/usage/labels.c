@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/usage/labels.h"
 
+// Deleted and recreated accounts can make a loop of the tree.
+enum { MOST_LEVELS = 64 };
+
 const struct dimension_info dimensions[DIMENSION_COUNT] = {
 #define X(identifier, name, heading, facet) {name, heading, FACET_##facet},
     DIMENSIONS(X)
@@ -105,6 +108,35 @@ static const char *project_of(struct labeller *labeller, const char *account)
     return g_string_chunk_insert_const(labeller->strings, project);
 }
 
+// The account and those above it, short of root. Returns how many there are.
+static size_t lineage_of(const struct labeller *labeller, const char *account,
+                         const char *lineage[MOST_LEVELS])
+{
+    size_t count = 0;
+    do {
+        lineage[count++] = account;
+        account = labeller->parents ? g_hash_table_lookup(labeller->parents, account) : NULL;
+    } while (account && strcmp(account, "root") != 0 && count < MOST_LEVELS);
+    return count;
+}
+
+static const char *account_at_level(const struct labeller *labeller, const char *account)
+{
+    const char *lineage[MOST_LEVELS];
+    size_t count = account && labeller->level ? lineage_of(labeller, account, lineage) : 0;
+    return count > labeller->level ? lineage[count - labeller->level] : account;
+}
+
+static const char *span_of_month(struct labeller *labeller, const char *month, enum dimension span)
+{
+    char text[16];
+    if (!month)
+        return NULL;
+    g_snprintf(text, sizeof text, "%.4s-Q%ld", month, (strtol(month + 5, NULL, 10) + 2) / 3);
+    text[span == DIMENSION_YEAR ? 4 : 7] = '\0';
+    return g_string_chunk_insert_const(labeller->strings, text);
+}
+
 static const char *area_of(struct labeller *labeller, const char *account)
 {
     void *area = NULL;
@@ -112,9 +144,13 @@ static const char *area_of(struct labeller *labeller, const char *account)
         g_hash_table_lookup_extended(labeller->known_areas, account, NULL, &area))
         return area;
 
-    area = (void *)listed_area(labeller, account, strlen(account));
-    if (!area)
-        area = (void *)listed_area(labeller, account, labeller_project_length(labeller, account));
+    const char *lineage[MOST_LEVELS];
+    for (size_t i = 0, count = lineage_of(labeller, account, lineage); i < count && !area; i++) {
+        area = (void *)listed_area(labeller, lineage[i], strlen(lineage[i]));
+        if (!area)
+            area = (void *)listed_area(labeller, lineage[i],
+                                       labeller_project_length(labeller, lineage[i]));
+    }
     if (!area)
         g_hash_table_add(labeller->unlisted_projects, (char *)project_of(labeller, account));
     g_hash_table_insert(labeller->known_areas, g_strdup(account), area);
@@ -148,6 +184,12 @@ void labeller_label(struct labeller *labeller, const struct cell *cell, enum dim
         label = project_of(labeller, label);
     else if (dimension == DIMENSION_USER)
         label = labeller_user(labeller, label);
+    else if (dimension == DIMENSION_ACCOUNT)
+        label = account_at_level(labeller, label);
+    else if (dimension == DIMENSION_QUARTER || dimension == DIMENSION_YEAR)
+        label = span_of_month(labeller, label, dimension);
+    else if (dimension == DIMENSION_EXECUTABLE && (!label || text_is(label, NO_SRUN)))
+        label = application_label(cell->kind, cell->application);
     if (labels->len == 0)
         g_ptr_array_add(labels, (char *)(label ? label : LABEL_UNKNOWN));
 }

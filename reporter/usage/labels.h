@@ -21,7 +21,13 @@
     X(QOS, "qos", "QoS", QOS)                                   \
     X(CPU_FREQUENCY, "cpufreq", "CPU frequency", CPU_FREQUENCY) \
     X(STATE, "state", "End state", STATE)                       \
-    X(MONTH, "month", "Month", MONTH)
+    X(EXECUTABLE, "executable", "Executable", PROGRAM)          \
+    X(CLUSTER, "cluster", "Cluster", CLUSTER)                   \
+    X(SIZE, "size", "Job size", SIZE)                           \
+    X(WEEK, "week", "Week", WEEK)                               \
+    X(MONTH, "month", "Month", MONTH)                           \
+    X(QUARTER, "quarter", "Quarter", MONTH)                     \
+    X(YEAR, "year", "Year", MONTH)
 
 enum dimension {
 #define X(identifier, ...) DIMENSION_##identifier,
@@ -29,6 +35,12 @@ enum dimension {
 #undef X
         DIMENSION_COUNT
 };
+
+// Whether its labels have an order of their own, as months have.
+static inline bool dimension_is_ordered(enum dimension dimension)
+{
+    return dimension >= DIMENSION_SIZE;
+}
 
 struct dimension_info {
     const char *name;
@@ -43,6 +55,8 @@ typedef struct labeller {
     GHashTable *areas; // by lower-case account or project; may be NULL
     bool anonymous;
     GHashTable *accounts; // those known to exist, as keys; NULL for SCUA's rule on projects
+    GHashTable *parents;  // the account above each, as far as that is known; borrowed, or NULL
+    unsigned level;       // accounts deeper in the tree count as their ancestors; 0 for no limit
     GHashTable *unlisted_projects; // those met that have no area
     GHashTable *aliases;
     GHashTable *known_areas;

@@ -57,6 +57,7 @@ void usage_split(struct labeller *labeller, struct usage *usage, struct usage_si
         struct ledger ledger = {0};
         ledger_add(&ledger, usage->ledger, share);
         row.ledger = &ledger;
+        row.program = programs.list[i].name;
         row.counted &= i == 0;
         row.joules *= share;
         for (enum unit unit = 0; unit < UNIT_COUNT; unit++)

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "schema/base/order.h"
+
 enum { MOST_PROJECTS_NAMED = 8 };
 
 struct report *report_new(void)
@@ -10,10 +12,11 @@ struct report *report_new(void)
     struct report *report = g_new(struct report, 1);
     *report = (struct report){
         .period = PERIOD_ALL,
-        .rates = {NAN, NAN, NAN, NULL},
+        .rates = {false, NAN, NAN, NULL},
         .groupings = g_array_new(false, false, sizeof(struct grouping)),
         .tables = g_ptr_array_new_with_free_func(table_free),
         .notes = g_ptr_array_new_with_free_func(g_free),
+        .unknown = unknown_new(),
     };
     return report;
 }
@@ -24,6 +27,7 @@ void report_free(struct report *report)
     g_array_unref(report->groupings);
     g_ptr_array_unref(report->tables);
     g_ptr_array_unref(report->notes);
+    unknown_clear(&report->unknown);
     g_free(report);
 }
 
@@ -58,14 +62,22 @@ struct ordering {
     GHashTable *ranks; // of the first labels, by their largest group
 };
 
+// Sizes and times both start with a number.
+static int by_own_order(const char *a, const char *b)
+{
+    int order =
+        ORDER((unsigned long)strtol(a, NULL, 10) - 1, (unsigned long)strtol(b, NULL, 10) - 1);
+    return order ? order : strcmp(a, b);
+}
+
 // Groups with one first label stay together, months come in order, and what is no program last.
 static int by_labels(const void *left, const void *right, void *context)
 {
     const struct ordering *ordering = context;
     const struct group *a = left;
     const struct group *b = right;
-    if (a->labels[0] != b->labels[0] && ordering->grouping->by[0] == DIMENSION_MONTH)
-        return strcmp(a->labels[0], b->labels[0]);
+    if (a->labels[0] != b->labels[0] && dimension_is_ordered(ordering->grouping->by[0]))
+        return by_own_order(a->labels[0], b->labels[0]);
     int order = (label_for_people(a->labels[0]) != a->labels[0]) -
                 (label_for_people(b->labels[0]) != b->labels[0]);
     if (order)
@@ -73,8 +85,9 @@ static int by_labels(const void *left, const void *right, void *context)
     if (a->labels[0] != b->labels[0])
         return GPOINTER_TO_INT(g_hash_table_lookup(ordering->ranks, a->labels[0])) -
                GPOINTER_TO_INT(g_hash_table_lookup(ordering->ranks, b->labels[0]));
-    bool by_month = ordering->grouping->count == 2 && ordering->grouping->by[1] == DIMENSION_MONTH;
-    return by_month ? strcmp(a->labels[1], b->labels[1]) : 0;
+    bool ordered =
+        ordering->grouping->count == 2 && dimension_is_ordered(ordering->grouping->by[1]);
+    return ordered ? by_own_order(a->labels[1], b->labels[1]) : 0;
 }
 
 static void order_groups(struct table *table, const struct grouping *grouping)
@@ -120,6 +133,16 @@ void tally_notes(const struct sums *sums, const struct labeller *labeller, GPtrA
         g_ptr_array_add(notes, unlisted);
 }
 
+struct table *report_plain_table(struct tally *tally, struct labeller *labeller,
+                                 enum dimension dimension)
+{
+    struct grouping grouping = {{dimension}, 1};
+    return table_build(tally,
+                       &(struct table_plan){label, length_of_project,
+                                            &(struct labelling){labeller, &grouping}, 1,
+                                            .count_jobs = dimension == DIMENSION_APPLICATION});
+}
+
 void report_fill(struct report *report, struct tally *tally, struct labeller *labeller)
 {
     EACH(const struct grouping, grouping, report->groupings) {
@@ -157,10 +180,8 @@ struct figures report_figures(const struct report *report, const struct table *t
     double core_hours = ledger_total(ledger) > 0 || hours == 0 ? 1 / 3600.0 : NAN;
     bool known = ledger->seconds[CLASS_UNKNOWN] < ledger_total(ledger) || sums->measured_amount > 0;
     double wasted_hours = known ? sums->wasted_amount / 3600 : NAN;
-    double lost_amount = report->unit == UNIT_CORE && ledger_total(ledger) > 0
-                             ? ledger->seconds[CLASS_LOST]
-                             : sums->lost_amount;
-    double lost_hours = sums->measured_amount > 0 ? lost_amount / 3600 : NAN;
+    double lost_hours =
+        sums->measured_amount > 0 ? sums_lost_amount(sums, report->unit) / 3600 : NAN;
     double lost_kwh = sums->lost_joule_rows > 0 ? sums->lost_joules / JOULES_PER_KWH : NAN;
     const double *size = quartiles(group, MEASURE_SIZE);
     const double *watts = quartiles(group, MEASURE_WATTS);
@@ -196,9 +217,9 @@ struct figures report_figures(const struct report *report, const struct table *t
             .wasted_hours = wasted_hours,
         .wasted_percent = 100 * wasted_hours / hours,
         .wasted_kwh = known && sums->joule_rows > 0 ? sums->wasted_joules / JOULES_PER_KWH : NAN,
-        .wasted_cost = wasted_hours * report->rates.cost_per_hour,
-        .cost = hours * report->rates.cost_per_hour,
-        .lost_cost = lost_hours * report->rates.cost_per_hour,
+        .wasted_cost = isnan(wasted_hours) ? NAN : sums->wasted_cost,
+        .cost = isnan(hours) ? NAN : sums->cost,
+        .lost_cost = isnan(lost_hours) ? NAN : sums->lost_cost,
         .energy_cost = kwh * report->rates.cost_per_kwh,
         .lost_energy_cost = lost_kwh * report->rates.cost_per_kwh,
         .co2_kg = kwh * report->rates.co2_kg_per_kwh,
@@ -212,5 +233,5 @@ bool report_has_figure(const struct report *report, size_t offset)
         return !isnan(report->rates.co2_kg_per_kwh);
     if (offset >= offsetof(struct figures, energy_cost))
         return !isnan(report->rates.cost_per_kwh);
-    return offset < offsetof(struct figures, cost) || !isnan(report->rates.cost_per_hour);
+    return offset < offsetof(struct figures, cost) || report->rates.has_price;
 }

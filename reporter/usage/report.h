@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reporter/usage/labels.h"
+#include "reporter/usage/unknown.h"
 
 struct grouping {
     enum dimension by[2];
@@ -10,8 +11,8 @@ struct grouping {
 };
 
 struct rates {
-    double cost_per_hour; // of the report's unit; NaN where the site gives none
-    double cost_per_kwh;
+    bool has_price;      // for the report's unit, on any partition
+    double cost_per_kwh; // NaN where the site gives none
     double co2_kg_per_kwh;
     const char *currency;
 };
@@ -24,6 +25,7 @@ typedef struct report {
     GArray *groupings;
     GPtrArray *tables; // one for each grouping
     GPtrArray *notes;  // what a reader must know of the figures, a sentence each
+    struct unknown unknown;
     double rejected_rows;
 } Report;
 
@@ -37,8 +39,12 @@ unsigned report_facets(const struct report *report);
 // Builds the tables, and adds the notes that they call for.
 void report_fill(struct report *report, struct tally *tally, struct labeller *labeller);
 
-// X(member, name, section, heading, kind). In names and headings, {unit} is node, core or GPU, and
-// {size} is cores or GPUs.
+// A table by one dimension, by falling usage, and without quartiles.
+struct table *report_plain_table(struct tally *tally, struct labeller *labeller,
+                                 enum dimension dimension);
+
+// X(member, name, section, heading, kind). In names and headings, {unit} is node, core, GPU or
+// billing, and {size} is cores or GPUs.
 #define FIGURES(X)                                                                    \
     X(steps, "steps", SIZE, "Steps", COUNT)                                           \
     X(jobs, "jobs", SIZE, "Jobs", COUNT)                                              \

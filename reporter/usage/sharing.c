@@ -12,7 +12,7 @@ enum { MOST_NODES = 1 << 18, MOST_PLACES = 1 << 24 };
 
 // A node, or all of a job's nodes or GPUs taken together.
 struct pool {
-    double size[UNIT_COUNT];
+    double size[HELD_UNITS];
     double least_demand; // tenants that weigh less together leave part of it idle
     double demand;
     size_t tenants;
@@ -64,7 +64,7 @@ static void take_change(struct pool *pool, const struct change *change, int64_t 
     double weight = change->direction * change->tenant->weight;
     double share = claim->is_script ? change->direction * script_part * pool->vacant_seconds
                                     : weight * pool->served_seconds;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (enum unit unit = 0; unit < HELD_UNITS; unit++)
         if (pool->size[unit] > 0)
             claim->granted[unit] -= share * pool->size[unit];
     if (!claim->is_script) {

@@ -135,7 +135,14 @@ static const char *facet_of(const struct usage *usage, unsigned facet)
         offsetof(struct usage, account),       offsetof(struct usage, partition),
         offsetof(struct usage, qos),           offsetof(struct usage, state),
         offsetof(struct usage, cpu_frequency), offsetof(struct usage, month),
+        offsetof(struct usage, week),          offsetof(struct usage, cluster),
     };
+    if (facet == FACET_PROGRAM)
+        return usage_program(usage);
+    if (facet == FACET_SIZE) {
+        double nodes = usage->job_nodes > 0 ? usage->job_nodes : usage->nodes;
+        return nodes > 0 ? size_class_name(size_class(nodes)) : NULL;
+    }
     return G_STRUCT_MEMBER(const char *, usage, offsets[facet]);
 }
 
@@ -349,6 +356,20 @@ size_t tally_cell_count(struct tally *tally)
 const struct cell *tally_cell(const struct tally *tally, size_t index)
 {
     return &g_array_index(tally->cells, struct cell, index);
+}
+
+void tally_price(struct tally *tally, const struct config *config)
+{
+    add_pending(tally);
+    EACH(struct cell, cell, tally->cells) {
+        struct sums *sums = &cell->sums;
+        double price = config_prices(config, cell->facets[FACET_PARTITION]).hourly[tally->unit];
+        price = sums->amount > 0 ? price / 3600 : 0;
+        sums->cost = price * sums->amount;
+        sums->lost_cost =
+            sums->measured_amount > 0 ? price * sums_lost_amount(sums, tally->unit) : 0;
+        sums->wasted_cost = price * sums->wasted_amount;
+    }
 }
 
 const struct sample *tally_samples(struct tally *tally, enum measure measure, size_t *count)

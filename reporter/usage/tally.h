@@ -15,6 +15,10 @@ enum facet {
     FACET_STATE,
     FACET_CPU_FREQUENCY,
     FACET_MONTH,
+    FACET_WEEK,
+    FACET_CLUSTER,
+    FACET_PROGRAM,
+    FACET_SIZE,
     FACET_COUNT,
     FACET_LEDGER = FACET_COUNT, // tells no rows apart, but asks for their ledgers
 };
@@ -45,6 +49,9 @@ struct sums {
     struct ledger ledger; // in core-seconds; it and these two only with FACET_LEDGER
     double wasted_amount;
     double wasted_joules;
+    double cost; // these three only from tally_price; NaN if any of the usage has no price
+    double lost_cost;
+    double wasted_cost;
 };
 
 void sums_add(struct sums *restrict sums, const struct sums *restrict more);
@@ -74,6 +81,16 @@ bool tally_check_size(const struct tally *tally, GError **error);
 // No row may be added after the calls below, of which this must be the first.
 size_t tally_cell_count(struct tally *tally);
 const struct cell *tally_cell(const struct tally *tally, size_t index);
+
+// Fills in the cells' costs. It needs FACET_PARTITION where partitions have prices of their own.
+void tally_price(struct tally *tally, const struct config *config);
+
+// In core-seconds, lost time is the ledger's class.
+static inline double sums_lost_amount(const struct sums *sums, enum unit unit)
+{
+    return unit == UNIT_CORE && ledger_total(&sums->ledger) > 0 ? sums->ledger.seconds[CLASS_LOST]
+                                                                : sums->lost_amount;
+}
 
 // The known values of a measure, sorted.
 const struct sample *tally_samples(struct tally *tally, enum measure measure, size_t *count);

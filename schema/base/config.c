@@ -25,6 +25,21 @@ struct key {
 #define ACCOUNT_KEY(section, role, field) \
     "database." section "." #field, offsetof(struct config, database.accounts[role].field)
 
+#define PRICE_KEY(name, offset, index)                                 \
+    {                                                                  \
+        name, (offset) + (index) * sizeof(double), NUMBER, .most = 1e9 \
+    }
+#define PRICE_KEYS(section, offset)                         \
+    PRICE_KEY(section "cost_per_node_hour", offset, 0),     \
+        PRICE_KEY(section "cost_per_core_hour", offset, 1), \
+        PRICE_KEY(section "cost_per_gpu_hour", offset, 2),  \
+        PRICE_KEY(section "cost_per_billing_hour", offset, 3)
+
+struct partition {
+    struct node_shape shape;
+    struct prices prices;
+};
+
 static const struct key keys[] = {
     {KEY(cluster), .kind = TEXT},
     {KEY(database.host), TEXT, .fallback = "localhost"},
@@ -68,22 +83,22 @@ static const struct key keys[] = {
     {KEY(findings.least_gpu_percent), NUMBER, "15", 0, 99},
     {KEY(findings.least_memory_percent), NUMBER, "25", 0, 70},
     {KEY(findings.least_time_percent), NUMBER, "10", 0, 40},
+    {KEY(findings.least_scaling_percent), NUMBER, "70", 1, 100},
     {KEY(report.catalog), .kind = PATH},
     {KEY(report.projects), .kind = PATH},
     {KEY(report.currency), .kind = TEXT},
-    {KEY(report.cost_per_node_hour), NUMBER, .most = 1e9},
-    {KEY(report.cost_per_core_hour), NUMBER, .most = 1e9},
-    {KEY(report.cost_per_gpu_hour), NUMBER, .most = 1e9},
+    PRICE_KEYS("report.", offsetof(struct config, report.prices)),
     {KEY(report.cost_per_kwh), NUMBER, .most = 1e9},
     {KEY(report.co2_kg_per_kwh), NUMBER, .most = 10},
     {0},
 };
 
-static const struct key shape_keys[] = {
+static const struct key partition_keys[] = {
     {"cores", offsetof(struct node_shape, cores), NUMBER, NULL, 1, 1e6},
     {"gpus", offsetof(struct node_shape, gpus), NUMBER, NULL, 0, 1e6},
     {"max_watts", offsetof(struct node_shape, max_watts), NUMBER, NULL, 1, 1e6},
     {"memory_gib", offsetof(struct node_shape, memory_gib), NUMBER, NULL, 0.1, 1e6},
+    PRICE_KEYS("", offsetof(struct partition, prices)),
     {0},
 };
 
@@ -151,8 +166,9 @@ static bool read_partition(void *context, const char *name, const yaml_node_t *k
 {
     struct section section = *(const struct section *)context;
     (void)key_node;
-    section.keys = shape_keys;
-    section.record = g_memdup2(&UNKNOWN_SHAPE, sizeof(struct node_shape));
+    section.keys = partition_keys;
+    struct partition unknown = {UNKNOWN_SHAPE, {{NAN, NAN, NAN, NAN}}};
+    section.record = g_memdup2(&unknown, sizeof unknown);
     g_hash_table_insert(section.config->partitions, g_strdup(name), section.record);
     return yaml_file_entries(section.file, value, name, read_entry, &section, error);
 }
@@ -261,7 +277,7 @@ void node_shape_fill(struct node_shape *shape, const struct node_shape *more)
 {
     if (!more)
         return;
-    for (const struct key *key = shape_keys; key->name; key++) {
+    for (const struct key *key = partition_keys; key->offset < sizeof *shape; key++) {
         double *own = &G_STRUCT_MEMBER(double, shape, key->offset);
         double other = G_STRUCT_MEMBER(const double, more, key->offset);
         *own = isnan(*own) && other > 0 ? other : *own;
@@ -274,6 +290,35 @@ struct node_shape config_shape(const struct config *config, const char *partitio
     node_shape_fill(&shape, partition ? g_hash_table_lookup(config->partitions, partition) : NULL);
     node_shape_fill(&shape, g_hash_table_lookup(config->partitions, "default"));
     return shape;
+}
+
+static gboolean has_price(void *name, void *partition, void *index)
+{
+    (void)name;
+    return !isnan(((const struct partition *)partition)->prices.hourly[*(size_t *)index]);
+}
+
+bool config_has_price(const struct config *config, size_t index)
+{
+    return !isnan(config->report.prices.hourly[index]) ||
+           g_hash_table_find(config->partitions, has_price, &index);
+}
+
+struct prices config_prices(const struct config *config, const char *partition)
+{
+    struct prices prices = config->report.prices;
+    const struct partition *usual = g_hash_table_lookup(config->partitions, "default");
+    const struct partition *own =
+        partition ? g_hash_table_lookup(config->partitions, partition) : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(prices.hourly); i++) {
+        if (own && !isnan(own->prices.hourly[i]))
+            prices.hourly[i] = own->prices.hourly[i];
+        else if (!partition && g_hash_table_find(config->partitions, has_price, &i))
+            prices.hourly[i] = NAN;
+        else if (usual && !isnan(usual->prices.hourly[i]))
+            prices.hourly[i] = usual->prices.hourly[i];
+    }
+    return prices;
 }
 
 const char *config_key_name(size_t index)

@@ -30,6 +30,11 @@ struct node_shape {
 
 #define UNKNOWN_SHAPE ((struct node_shape){NAN, NAN, NAN, NAN})
 
+// What a node-hour, a core-hour, a GPU-hour and a billing-hour cost, in that order. NaN is unknown.
+struct prices {
+    double hourly[4];
+};
+
 // Takes what `shape` lacks from `more`, which may be NULL.
 void node_shape_fill(struct node_shape *shape, const struct node_shape *more);
 
@@ -75,18 +80,17 @@ typedef struct config {
         double least_gpu_percent;
         double least_memory_percent;
         double least_time_percent;
+        double least_scaling_percent;
     } findings;
     struct {
         const char *catalog;
         const char *projects;
         const char *currency;
-        double cost_per_node_hour;
-        double cost_per_core_hour;
-        double cost_per_gpu_hour;
+        struct prices prices;
         double cost_per_kwh;
         double co2_kg_per_kwh;
     } report;
-    GHashTable *partitions; // struct node_shape, by partition or under "default"
+    GHashTable *partitions; // by name, or under "default"
     GStringChunk *strings;
 } Config;
 
@@ -101,6 +105,13 @@ bool config_name_node(struct config *config, const char *node, GError **error);
 
 // What the configuration says of a partition's nodes. `partition` may be NULL.
 struct node_shape config_shape(const struct config *config, const char *partition);
+
+// A partition's own prices, else those of "default", else the site's. For NULL, a price is known
+// only if no partition has its own.
+struct prices config_prices(const struct config *config, const char *partition);
+
+// Whether the site, or any partition, has the price at this index.
+bool config_has_price(const struct config *config, size_t index);
 
 // The keys, such as "database.port", from 0 up; then NULL.
 const char *config_key_name(size_t index);

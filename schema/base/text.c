@@ -119,6 +119,15 @@ struct short_text text_size(double bytes)
     return size;
 }
 
+char *text_grouped(char *number)
+{
+    GString *text = g_string_new(number);
+    for (gssize at = (gssize)strspn(number, G_CSET_DIGITS) - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    g_free(number);
+    return g_string_free(text, false);
+}
+
 char *text_energy(double joules)
 {
     bool large = joules >= 3.6e5;

@@ -25,6 +25,9 @@ size_t text_width(const char *text);
 // "-" for NaN, one decimal from 10 up, and three significant digits below.
 char *text_amount(double value);
 
+// Puts commas between the thousands of the number that starts a text, which it takes over.
+char *text_grouped(char *number);
+
 // In kJ, or in kWh from a tenth of one.
 char *text_energy(double joules);
 

@@ -3,6 +3,9 @@
 
 #include "schema/base/shorthand.h"
 
+// GPUs that are slow to read are read this seldom.
+#define MOST_UNREAD_NS (10 * NS_PER_SECOND)
+
 static int64_t overlap_ns(const struct step *step, const struct gpu_reading *reading)
 {
     return MIN(step->energy.to_ns, reading->to_ns) - MAX(step->energy.from_ns, reading->from_ns);
@@ -19,8 +22,38 @@ static void add_users(GPtrArray *users, const GPtrArray *steps, const struct pro
     }
 }
 
+// A bit for each GPU on which it has been seen.
+static uint64_t gpus_seen(const struct step *step)
+{
+    const struct use *use = &step->use.so_far.use;
+    uint64_t seen = 0;
+    for (uint32_t i = 0; i < use->gpu_count; i++)
+        seen |= UINT64_C(1) << use->gpus[i].index;
+    return seen;
+}
+
+// Whether all the GPUs that its job holds have been seen, so that work on any other is not its own.
+static bool knows_its_gpus(const struct step *step, const GPtrArray *steps)
+{
+    uint64_t seen = 0;
+    EACH_POINTER(const struct step, other, steps)
+        seen |= other->ticket.job_id == step->ticket.job_id ? gpus_seen(other) : 0;
+    return seen && (unsigned)__builtin_popcountll(seen) >= step->ticket.gpus;
+}
+
 // Work with no process of a step behind it is that of one which has just ended, or of a server such
-// as MPS. If just one job here has GPUs, this is its newest step.
+// as MPS. It goes to the newest step that was seen on that GPU.
+static struct step *last_user(const GPtrArray *steps, uint32_t index)
+{
+    struct step *newest = NULL;
+    EACH_POINTER(struct step, step, steps)
+        if (gpus_seen(step) >> index & 1 &&
+            (!newest || step->energy.from_ns > newest->energy.from_ns))
+            newest = step;
+    return newest;
+}
+
+// Failing that, if just one job here has GPUs, it goes to its newest step.
 static struct step *only_holder(const GPtrArray *steps)
 {
     struct step *newest = NULL;
@@ -57,6 +90,8 @@ void gpu_sharing_book(const GList *steps, const struct process_table *table,
         const struct gpu_state *gpu = &reading->gpus[i];
         g_autoptr(GPtrArray) users = g_ptr_array_new();
         add_users(users, running, table, gpu);
+        if (users->len == 0 && gpu->busy_share > 0 && last_user(running, i))
+            g_ptr_array_add(users, last_user(running, i));
         if (users->len == 0 && gpu->busy_share > 0 && only_holder(running))
             g_ptr_array_add(users, only_holder(running));
         all_placed &= users->len > 0 || gpu->busy_share == 0;
@@ -64,7 +99,8 @@ void gpu_sharing_book(const GList *steps, const struct process_table *table,
             book(&step->use.so_far.use, i, gpu, (double)overlap_ns(step, reading) / users->len);
     }
     EACH_POINTER(struct step, step, running)
-        step->use.so_far.gpu_watched_ns += all_placed ? overlap_ns(step, reading) : 0;
+        step->use.so_far.gpu_watched_ns +=
+            all_placed || knows_its_gpus(step, running) ? overlap_ns(step, reading) : 0;
 }
 
 void gpu_sharing_finish(const struct step *step, const struct gpu_reading *latest, struct use *use)
@@ -73,7 +109,8 @@ void gpu_sharing_finish(const struct step *step, const struct gpu_reading *lates
     // The last reading that falls within it may not have been made yet.
     int64_t unread_ns = CLAMP(step->energy.to_ns - latest->to_ns, 0, length_ns);
     int64_t missed_ns = length_ns - unread_ns - step->use.so_far.gpu_watched_ns;
-    bool is_fresh = unread_ns <= 2 * (latest->to_ns - latest->from_ns) + NS_PER_SECOND;
+    bool is_fresh = unread_ns <= 2 * (latest->to_ns - latest->from_ns) + NS_PER_SECOND ||
+                    unread_ns <= MIN(length_ns / 2, MOST_UNREAD_NS);
     if (latest->count == 0 || !is_fresh || missed_ns > length_ns / 10) {
         use->gpu_count = 0;
         return;

@@ -18,6 +18,7 @@ for round in {1..15}; do
     measure md5 md5sum 1m.csv
     measure small "${scua[@]}" 1m.csv
     measure sacct-md5 md5sum 1m.sacct
+    measure funder "$build/workviz" report --input 1m.sacct --month 2026-03 --by application,motif,area,account --projects projects.csv --format html
     measure sacct "$build/workviz" report --input 1m.sacct
     ((round % 5 != 3)) || measure large "${scua[@]}" 10m.csv
 done
@@ -32,3 +33,5 @@ verdict "10M rows: memory over that of 1M" "$(median large 2) / $(median small 2
 printf 'md5sum: %.2f s. workviz report: %.2f s for 1M rows of sacct.\n' "$(median sacct-md5)" "$(median sacct)"
 verdict "1M rows of sacct: time over md5sum's" "$(median sacct) / $(median sacct-md5)" "<=" 4
 verdict "1M rows of sacct: MiB" "$(median sacct 2)" "<=" 100
+verdict "the funder's report on them: time over md5sum's" "$(median funder) / $(median sacct-md5)" "<=" 5
+verdict "the funder's report on them: MiB" "$(median funder 2)" "<=" 100

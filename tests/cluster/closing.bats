@@ -25,6 +25,8 @@ ends_with_report() {
     enrol "$alice" u01
     job=$(as "$alice" sbatch --parsable --workviz -A u01 -o batch.out --wrap 'touch begun; sleep 60')
     eventually test -e begun
+    # The report waits for the job's row, which may take longer than the sandbox's KillWait.
+    eventually sql_gives "SELECT COUNT(*) FROM slurm_acct_db.sandbox_job_table WHERE id_job = $job AND time_start > 0 AND account IS NOT NULL" 1
     scancel "$job"
     eventually job_ended "$job"
     ends_with_report cancelled

@@ -89,7 +89,31 @@ plant() {
         VALUES ($1, $1, 'r$1', 'standard', @t, @t, @t, $2); $steps"
 }
 
+@test "accounts roll up Slurm's tree and inherit areas, and billing has the usage factor of the QOS" {
+    sacctmgr -i add account r03 parent=r02 >/dev/null
+    sacctmgr -i add account r900011 parent=r03 >/dev/null
+    sacctmgr -i add qos double usagefactor=2 >/dev/null
+    plant 900011 "'lmp', 3, @t + 3600, 0, 1, '1=8,5=24'"
+    sql "USE slurm_acct_db; UPDATE sandbox_job_table SET id_qos = (SELECT id FROM qos_table WHERE name = 'double') WHERE id_job = 900011"
+    local source level
+    for source in sql slurmdb; do
+        for level in 1:r02 2:r03 5:r900011; do
+            json=$(report -S 2025-04-02 -E 2025-04-03 --source "$source" --by account,area,cluster --level "${level%:*}" --unit billing-hours --format json)
+            holds "[.tables[].rows[] | .group, .billing_hours] == [\"${level#*:}\", 48, \"Climate, ocean\", 48, \"sandbox\", 48]"
+        done
+        run -0 report -S 2025-04-03 -E 2025-04-04 --source "$source"
+        [[ $output == *"Nothing matched"* ]]
+        run -0 report -S 2025-04-02T00:30 -E 2025-04-02T02:00 --source "$source" --unit billing-hours
+        [[ $output == *"On sandbox, 1 job of 1 user used 24.0 billing-hours"* ]]
+    done
+    unplant_jobs
+}
+
 @test "rows that Slurm leaves in odd states are right in reports and in the views" {
+    # It starts first, or its row's number would follow those of the planted ones.
+    job=$(sbatch --parsable -o /dev/null -n1 --wrap 'sleep 100')
+    eventually sql_gives "SELECT COUNT(*) FROM slurm_acct_db.sandbox_job_table WHERE id_job = $job AND time_start > 0" 1
+
     # A step that ended while suspended; two on part of a node; mpirun's of a newer Slurm.
     plant 900001 "'job', 3, @t + 7200, 3600, 1, '1=8'" "0, 'lmp', 4, @t, @t + 5400, @t + 3600, 1, '1=8'"
     plant 900002 "'job', 3, @t + 3600, 0, 1, '1=4'" "-5, 'batch', 3, @t, @t + 3600, 0, 1, '1=4'" \
@@ -108,8 +132,6 @@ plant() {
     # A runaway job, and one whose steps are purged.
     plant 900004 "'job', 1, 0, 0, 1, '1=8'" "0, 'wrf.exe', 1, @t, 0, 0, 1, '1=8'"
     plant 900005 "'vasp_std', 3, @t + 3600, 0, 2, '1=16'"
-    job=$(sbatch --parsable -o /dev/null -n1 --wrap 'sleep 100')
-    eventually sql_gives "SELECT COUNT(*) FROM slurm_acct_db.sandbox_job_table WHERE id_job = $job AND time_start > 0" 1
     for source in sql slurmdb; do
         json=$(workviz report -S 2025-04-02 -E 2025-04-03 --source "$source" --format json)
         holds '.tables[0].rows | map({ key: .group, value: .node_hours }) | from_entries |

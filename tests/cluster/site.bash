@@ -123,8 +123,9 @@ planted_parts() {
 }
 
 unplant_jobs() {
-    sql "DELETE FROM slurm_acct_db.sandbox_job_table WHERE id_job > 900000;
-         DELETE FROM slurm_acct_db.sandbox_step_table WHERE job_db_inx BETWEEN 900001 AND 999999;
+    sql "DELETE FROM slurm_acct_db.sandbox_step_table WHERE job_db_inx IN
+             (SELECT job_db_inx FROM slurm_acct_db.sandbox_job_table WHERE id_job > 900000);
+         DELETE FROM slurm_acct_db.sandbox_job_table WHERE id_job > 900000;
          DELETE FROM slurm_acct_db.sandbox_assoc_table WHERE id_assoc > 900000;
          ALTER TABLE slurm_acct_db.sandbox_assoc_table AUTO_INCREMENT = 1;
          DELETE FROM part WHERE job_id > 900000;

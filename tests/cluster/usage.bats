@@ -178,7 +178,8 @@ seconds_of() {
         UPDATE sandbox_job_table SET tres_alloc = CONCAT(REGEXP_REPLACE(tres_alloc, ',1001=[0-9]+', ''), ',1077=', nodes_alloc + id_job % 3)
             WHERE account IN ('u01', 'u02');
         SET @t = $(date -d "$day" +%s);
-        INSERT INTO sandbox_event_table (time_start, time_end, tres, reason) VALUES (@t - 99999, @t + 199999, '1=16,1077=16', '')"
+        INSERT INTO sandbox_event_table (time_start, time_end, tres, reason) VALUES (@t - 99999, @t + 199999, '1=16,1077=16', '');
+        INSERT INTO sandbox_event_table (time_start, time_end, node_name, state, tres, reason) VALUES (@t + 80000, @t + 86000, 'n1', 1, '1=8', '')"
     service stop slurmdbd
     service start slurmdbd
     for source in sql slurmdb; do
@@ -200,6 +201,9 @@ seconds_of() {
             holds "length == 2 and all(. > 0 and is($seconds))"
         done
     done
+    run -0 workviz report -S "$day" -E 2025-05-21
+    [[ $output == *"$(sreport -nP -t seconds cluster utilization start="$day" end=2025-05-21 format=Allocated,Down,PlannedDown,Reported |
+        awk -F'|' '{ printf "%.1f core-hours, %.1f%% were allocated, %.1f%% down", $4 / 3600, 100 * $1 / $4, 100 * ($2 + $3) / $4 }')"* ]]
     json=$(jq -s 'map(.tables[0].rows[])' {sql,slurmdb}-core.json)
     # shellcheck disable=SC2016 # for jq
     holds '.[] | .core_hours as $all | [to_entries[] | select(.key | test("^(?!wasted).*_core_hours")).value] | length == 9 and (add | is($all))'

@@ -32,6 +32,8 @@ load ../page/helpers
     workviz show run --job 1.0 --format json | jq --arg name "$name" '.steps[0] += {name: $name,
         deadlock_seconds: 1, lost_seconds: (.steps[0].lost_seconds + 1),
         findings: [{text: $name}, {text: "hidden\u202e\u009b\u2028"}],
+        hot_functions: [{name: "planted", seconds: 6, file: "/x/a.c", line: 7}],
+        culprits: [.steps[0].culprits[0] | .seconds /= 2 | ., .rank = 1],
         watts_timeline: [300, null, 450]} | .steps[0].culprits[0].node = $name' >summary.json
     cali 1 2 "1+$(printf %s "$name" | sed 's/=/\\=/g')" 5+MPI_Barrier 9-MPI_Barrier >1.cali
     workviz show run summary.json 1.cali --html page.html >text

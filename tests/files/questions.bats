@@ -85,7 +85,7 @@ EOF
     workviz report -i dump --by user | grep -F '| &lt;script&gt;\|\*x\*\\x1b\[2J'
     ASAN_OPTIONS=detect_leaks=0 workviz report -i dump --by user --format html >page.html
     grep -F '<td>&lt;script&gt;|*x*\x1b[2J' page.html
-    run -1 grep -E $'<script|\e' page.html
+    run -1 grep -E $'<script>|\e' page.html
     report --by user <dump
     holds '.tables[0].rows[1].group == "<script>|*x*\u001b[2J\ufffd"'
     same 'a\x1b[2J	Unknown' "$(workviz classify $'a\e[2J')"

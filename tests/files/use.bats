@@ -86,7 +86,7 @@ job() {
 @test "time with no program comes last in the tables that people read, and keeps its name in CSV" {
     job -- JobName=lmp End=1800000600
     workviz report --input jobs.csv --by application >report.md
-    [[ $(grep -m3 -o '^| [A-Z(][^|]*[^ |]' report.md | xargs) == "| Application | Overall | LAMMPS" ]]
+    [[ $(sed '1,/^## Job size/d' report.md | grep -m3 -o '^| [A-Z(][^|]*[^ |]' | xargs) == "| Application | Overall | LAMMPS" ]]
     grep -q '^| (no step running) ' report.md
     run ! grep 'Outside steps' report.md
     workviz report --input jobs.csv --by application --format csv | grep -q ',Outside steps,'

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // node checks.js CHECK PAGE [ARGUMENT]: looks at a page that a bats test has written.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { PHONE, launch, open } from "./browser.js";
 import { between, drag, painted, reads, seenColours, spot, text } from "./looking.js";
 
@@ -66,6 +67,9 @@ const checks = {
     assert.notEqual(await background(), light);
     await plotsDraw();
     await coloursDiffer(page);
+    await page.evaluate(() => addEventListener("beforeprint", () => (window.printed = document.documentElement.dataset.theme)));
+    await page.pdf();
+    assert.deepEqual(await page.evaluate(() => [window.printed, document.documentElement.dataset.theme]), ["light", "dark"]);
   },
 
   async zoom(page) {
@@ -78,6 +82,8 @@ const checks = {
     await reads(page, "#tree tbody", /^step 1 5\.00 s solve 4 4\.80 s MPI_Allreduce 1 200 ms/);
     between((await painted(page, "#map canvas", "lost")).left, 0.7, 0.8);
     between((await painted(page, "#events canvas", "collective")).left, 0.95, 0.97);
+    await reads(page, "#pop", /figures are for the whole step/);
+    await reads(page, "#calls", /For the whole step/);
     await page.keyboard.press("ArrowRight");
     await reads(page, "#shown", /^iteration 16 /);
     await page.keyboard.press("Home");
@@ -87,6 +93,12 @@ const checks = {
 
     await drag(page, "#timeline canvas", [0.525, 0.5], [0.76, 0.5]);
     await reads(page, "#shown", /^Zoomed (49|50)\.\d–7[45]\.\d s$/);
+    const [bar, plot] = await Promise.all([page.locator(".bars button").nth(12), page.locator("#map canvas")].map((part) => part.boundingBox()));
+    between((bar.x - plot.x - 52) / (plot.width - 56), 0.38, 0.43); // 60 s, in a view from 50 to 75
+    await page.locator("#calls .ask").press("0");
+    await reads(page, "#shown", /^Whole step/);
+    await drag(page, "#map canvas", [0.3, 0.37], [0.6, 0.55]);
+    await reads(page, "#map .note", /^Showing ranks 1–2 /);
     await page.getByLabel("Show all").click();
     for (const [key, shown] of [["+", /25\.0–75\.0 s/], ["ArrowRight", /37\.5–87\.5 s/], ["-", /Whole/], ["+", /Zoomed/], ["0", /Whole/]]) {
       await page.locator("#events canvas").press(key);
@@ -110,6 +122,9 @@ const checks = {
     await page.getByRole("checkbox", { name: "kernel" }).press("Space");
     assert.equal((await painted(page, "#events canvas", "kernel")).share, 0);
     assert.ok((await painted(page, "#events canvas", "collective")).share > 0);
+    await page.getByRole("checkbox", { name: "region" }).press("Space");
+    await reads(page, "#sunburst", /A whole turn is the 2\d\.\d% of its time/);
+    await page.keyboard.press("Space");
     await page.getByLabel("Depth", { exact: true }).selectOption("1");
     assert.equal((await painted(page, "#events canvas", "collective")).share, 0);
     await page.locator("#calls").getByRole("button", { name: "Name" }).press("Enter");
@@ -160,6 +175,9 @@ const checks = {
     await shows(["verdict", "ranks", "places", "calls"]);
     await reads(page, "#verdict", /stuck in MPI.*hidden\\u202e\\u009b\\u2028/);
     await reads(page, "#ranks", /all were stuck in MPI/);
+    await reads(page, "#verdict", /Most waited for, tied rank 0, rank 1 each about/);
+    await reads(page, "#hot", /planted \(a\.c:7\) 6\.00 s/);
+    await reads(page, "main > .lacking", /lacks the map of ranks.*workviz show JOBID/);
     assert.doesNotMatch(await text(page, "body"), /[\u202e\u009b\u2028]/);
     for (const view of ["map", "groups"]) await reads(page, `#${view} .lacking`, /A summary does not hold this\. Run with srun --workviz/);
     between((await painted(page, "#power canvas", "region")).share, 0.003, 0.05);
@@ -171,7 +189,7 @@ const checks = {
   },
 
   async stalled(page) {
-    await reads(page, "#verdict", /Badly imbalanced\..*rank 0 50% of the lost time; rank 3, 50%.*Comm::exchange/);
+    await reads(page, "#verdict", /Badly imbalanced\..*tied rank 0, rank 3 each about 50%.*Comm::exchange/);
     between((await painted(page, "#map canvas", "lost")).share, 0.11, 0.15);
     await page.locator(".bars button").nth(3).click();
     await reads(page, "#places li", /^Comm::exchange 4\.00 s/);
@@ -196,7 +214,38 @@ const checks = {
     assert.ok((await painted(page, "#power canvas", "region")).share > 0);
     assert.ok((await painted(page, "#timeline canvas", "productive")).share > 0);
     await reads(page, "#calls", /MPI_(Send|Wait|Allreduce)/);
-    assert.equal(await page.locator(".lacking").count(), source === "folder" ? 0 : 3);
+    assert.equal(await page.locator(".lacking").count(), source === "folder" ? 0 : 4);
+  },
+
+  // A usage report: it sorts, and prints whole.
+  async report(page) {
+    const table = page.locator(".totalled table").first();
+    const column = async (index) => table.locator(`tbody td:nth-child(${index})`).allInnerTexts();
+    await table.getByRole("button", { name: "Node-hours" }).press("Enter");
+    await table.getByRole("button", { name: "Node-hours" }).press("Enter");
+    const hours = (await column(5)).slice(1).map((text) => Number(text.replaceAll(",", "")));
+    assert.deepEqual(hours, hours.toSorted((a, b) => a - b));
+    assert.ok(hours[0] < 1000 && hours.at(-1) > 1e6);
+    assert.equal((await column(1))[0], "Overall");
+
+    const numbers = await page.locator("td.number").allInnerTexts();
+    // A chart has no text, so it is only shown to fit on a sheet with its heading.
+    const headings = await page.locator(":is(h2, h3):not(:has(+ img))").allInnerTexts();
+    await page.emulateMedia({ media: "print" });
+    assert.ok(await page.evaluate(() => [...document.images].every(({ height }) => height < 850)));
+    const count = (list, item) => list.filter((other) => other === item).length;
+    for (const format of ["A4", "Letter"]) {
+      const sheets = execFileSync("pdftotext", ["-layout", "-", "-"], { input: await page.pdf({ format }), encoding: "utf8" }).trim().split("\f");
+      const words = sheets.join(" ").split(/\s+/);
+      const wanted = numbers.flatMap((text) => text.split(" "));
+      assert.deepEqual([...new Set(wanted)].filter((number) => count(words, number) < count(wanted, number)), []);
+      assert.match(sheets[0], /Where the allocated time went[^]*What changed[^]*largest savings[^]*left out/);
+      assert.match(sheets[1], /^\s*Waits in the queue/);
+      for (const sheet of sheets) {
+        assert.ok(!headings.includes(sheet.trim().split("\n").at(-1).trim()), "a heading is stranded");
+        assert.doesNotMatch(sheet, /^\s*user\d+ /, "a table goes on without its head");
+      }
+    }
   },
 };
 

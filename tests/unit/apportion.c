@@ -7,7 +7,7 @@
 enum { MOST_STEPS = 8, DAY = 24 * 3600 };
 
 struct totals {
-    double amounts[UNIT_COUNT];
+    double amounts[HELD_UNITS];
     double joules;
     double steps;
     double busy;
@@ -16,7 +16,7 @@ struct totals {
 static void add(void *context, struct usage *usage)
 {
     struct totals *totals = context;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+    for (enum unit unit = 0; unit < HELD_UNITS; unit++) {
         cr_assert_geq(usage->amounts[unit], -1e-6);
         totals->amounts[unit] += usage->amounts[unit];
     }
@@ -94,7 +94,7 @@ Test(apportion, rows_add_up_to_the_allocation_and_twelve_months_to_the_year)
 
         double seconds = (double)(job.allocation.end - job.allocation.start);
         const double sizes[] = {job.allocation.nodes, job.allocation.cpus, job.allocation.gpus};
-        for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        for (enum unit unit = 0; unit < HELD_UNITS; unit++) {
             assert_near(year.amounts[unit], sizes[unit] * seconds, 1e-3);
             assert_near(months.amounts[unit], year.amounts[unit], 1e-3);
             assert_near(split.amounts[unit], year.amounts[unit], 1e-3);

@@ -173,6 +173,24 @@ Test(gpus, of_amd_are_read_from_sysfs_with_their_processes)
     gpus_close(gpus);
 }
 
+Test(gpus, work_of_an_ended_process_is_its_gpus_last_users_and_no_doubt_to_a_job_that_has_its_own)
+{
+    struct step steps[3] = {{.ticket = {.job_id = 1, .gpus = 1}, .energy.to_ns = 10 * SECOND},
+                            {.ticket = {.job_id = 2, .gpus = 1}, .energy.to_ns = 10 * SECOND},
+                            {.ticket = {.job_id = 3, .gpus = 1}, .energy.to_ns = 10 * SECOND}};
+    struct gpu_reading first = {0, 2 * SECOND, 2, {{.busy_share = 1}, {.busy_share = 0}}};
+    struct gpu_reading rest = {
+        2 * SECOND, 10 * SECOND, 2, {{.busy_share = 0.5}, {.busy_share = 1}}};
+    struct process_table *table = process_table_new();
+    GList others = {.data = steps + 1, .next = &(GList){.data = steps + 2}};
+    gpu_sharing_book(&(GList){.data = steps}, table, &first);
+    gpu_sharing_book(&(GList){.data = steps, .next = &others}, table, &rest);
+    struct use use = steps->use.so_far.use;
+    gpu_sharing_finish(steps, &rest, &use);
+    cr_assert(use.known == USE_GPUS && use.gpu_count == 1 && use.gpus->busy_ns == 6 * SECOND);
+    process_table_free(table);
+}
+
 Test(gpus, work_of_no_known_process_is_the_only_holders_or_leaves_all_unknown)
 {
     struct step steps[2] = {{.ticket = {.job_id = 1, .gpus = 1}, .energy.to_ns = 10 * SECOND},

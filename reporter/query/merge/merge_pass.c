@@ -25,6 +25,7 @@ struct batch {
     struct digest_pass digests;
     struct merge_report *report;
     struct labeller *labeller; // once it is needed
+    GHashTable *parents;       // of accounts, for the labeller
     GError *digest_fault;      // ends the digests, and not the merge
     GPtrArray *parts;          // those of its parts that may need something done
     bool is_last;
@@ -103,8 +104,16 @@ static void write_digests_until(struct batch *batch, uint64_t limit)
 // A site's file that cannot be read costs the views only their labels.
 static struct labeller *labeller_for(struct batch *batch)
 {
-    if (!batch->labeller && !batch->report->label_trouble)
-        batch->labeller = labeller_of_site(batch->config, true, &batch->report->label_trouble);
+    GError **trouble = &batch->report->label_trouble;
+    if (batch->labeller || *trouble)
+        return batch->labeller;
+    batch->labeller = labeller_of_site(batch->config, true, trouble);
+    if (batch->labeller && batch->labeller->areas && batch->slurm) {
+        batch->labeller->parents = batch->parents =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        if (!slurmdb_account_tree(batch->slurm, batch->parents, trouble))
+            g_clear_pointer(&batch->labeller, labeller_free);
+    }
     return batch->labeller;
 }
 
@@ -276,6 +285,7 @@ bool merge_pass(const struct config *config, bool retry, struct merge_report *re
     g_array_sort(report->failures, by_job_id);
     digest_pass_clear(&batch.digests);
     g_clear_pointer(&batch.labeller, labeller_free);
+    g_clear_pointer(&batch.parents, g_hash_table_unref);
     g_clear_pointer(&batch.slurm, slurmdb_close);
     return merged && !batch.digest_fault;
 }

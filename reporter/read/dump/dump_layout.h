@@ -19,6 +19,8 @@
     X(QOS, "qos")                                        \
     X(STATE, "state")                                    \
     X(SUBMIT, "submit")                                  \
+    X(ELIGIBLE, "eligible")                              \
+    X(BILLING, "billing")                                \
     X(START, "start")                                    \
     X(END, "end")                                        \
     X(ELAPSED, "elapsedraw runtime elapsed")             \

@@ -200,6 +200,12 @@ static void read_request(struct reader *reader, struct sacct_row *row)
     struct job *job = &row->job;
     const char *asked = text_of(reader, COLUMN_ASKED_MEMORY);
     double minutes = NAN;
+    enum column eligible =
+        layout_has(reader->layout, COLUMN_ELIGIBLE) ? COLUMN_ELIGIBLE : COLUMN_SUBMIT;
+    if (layout_has(reader->layout, eligible) &&
+        !parse_moment(reader->layout->zone, text_of(reader, eligible), 0, &job->eligible))
+        job->eligible = 0;
+    job->billing = count_of(reader, COLUMN_BILLING, "billing");
     job->asked_cpus = number_of(reader, COLUMN_ASKED_CPUS, 1024);
     job->limit_seconds =
         parse_digits(text_of(reader, COLUMN_LIMIT_MINUTES), &minutes) && minutes > 0
@@ -352,6 +358,8 @@ const char *sacct_row_parse(const struct dump_layout *layout, char *const *field
                 .account = label_of(&reader, COLUMN_ACCOUNT),
                 .partition = label_of(&reader, COLUMN_PARTITION),
                 .qos = label_of(&reader, COLUMN_QOS),
+                .cluster = label_of(&reader, COLUMN_CLUSTER),
+                .billing = NAN,
                 .shape = {number_of(&reader, COLUMN_NODE_CORES, 1),
                           number_of(&reader, COLUMN_NODE_GPUS, 1), NAN,
                           number_of(&reader, COLUMN_NODE_MEMORY, 1)},

@@ -41,6 +41,7 @@ void *libslurm_symbol(const char *name);
 #define slurm_strerror LIBSLURM(slurm_strerror)
 #define slurmdb_accounts_get LIBSLURM(slurmdb_accounts_get)
 #define slurmdb_associations_get LIBSLURM(slurmdb_associations_get)
+#define slurmdb_clusters_get LIBSLURM(slurmdb_clusters_get)
 #define slurmdb_config_get LIBSLURM(slurmdb_config_get)
 #define slurmdb_connection_close LIBSLURM(slurmdb_connection_close)
 #define slurmdb_connection_commit LIBSLURM(slurmdb_connection_commit)

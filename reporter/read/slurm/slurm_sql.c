@@ -20,7 +20,8 @@ enum { AT_NAME, AT_STATE, AT_START, AT_END, AT_SUSPENDED, AT_NODES, AT_TRES, ALL
 #define JOB_COLUMNS                                                                       \
     "j.job_db_inx, j.id_job, j.id_user, j.id_assoc, j.account, j.`partition`, j.id_qos, " \
     "j.id_array_job, j.id_array_task, j.het_job_id, j.het_job_offset, "                   \
-    "j.time_submit, j.cpus_req, j.timelimit, " ALLOCATION_COLUMNS("j", "job_name")
+    "j.time_submit, j.time_eligible, j.cpus_req, j.timelimit, " ALLOCATION_COLUMNS("j",   \
+                                                                                   "job_name")
 #define USAGE_COLUMNS \
     ", (s.user_sec + s.sys_sec) * 1e6 + s.user_usec + s.sys_usec, s.tres_usage_in_tot"
 
@@ -41,6 +42,7 @@ enum {
     AT_LEADER_ID,
     AT_OFFSET,
     AT_SUBMIT,
+    AT_ELIGIBLE,
     AT_ASKED_CPUS,
     AT_LIMIT,
     AT_JOB,
@@ -116,7 +118,8 @@ static bool load_names(struct slurm_sql *sql, GError **error)
                               "SELECT id_assoc, user, acct, parent_acct FROM %s_assoc_table`",
                               sql->prefix)) ||
         !load_lookup(&sql->qos,
-                     db_query(sql->db, error, "SELECT id, name FROM `%s`.qos_table", database)))
+                     db_query(sql->db, error, "SELECT id, name, usage_factor FROM `%s`.qos_table",
+                              database)))
         return false;
     g_autoptr(MYSQL_RES) tres =
         db_query(sql->db, error, "SELECT id, type, name FROM `%s`.tres_table", database);
@@ -189,6 +192,7 @@ static struct allocation allocation_of(const struct scan *scan, MYSQL_ROW column
 static struct job job_of(const struct scan *scan, MYSQL_ROW row)
 {
     const struct slurm_sql *sql = scan->sql;
+    const char *factor = look_up(&sql->qos, row[AT_QOS], 2);
     struct job job = {
         .id = (uint32_t)integer(row[AT_JOB_ID]),
         .db_index = (uint64_t)integer(row[AT_INDEX]),
@@ -197,6 +201,8 @@ static struct job job_of(const struct scan *scan, MYSQL_ROW row)
         .account = filled(row[AT_ACCOUNT]),
         .partition = filled(row[AT_PARTITION]),
         .qos = look_up(&sql->qos, row[AT_QOS], 1),
+        .eligible = integer(row[AT_ELIGIBLE]),
+        .billing = slurm_billing(row[AT_JOB + AT_TRES], factor ? g_ascii_strtod(factor, NULL) : 1),
         .allocation = allocation_of(scan, row + AT_JOB),
         .asked_cpus = (double)integer(row[AT_ASKED_CPUS]),
         .limit_seconds = slurm_limit_seconds((uint32_t)integer(row[AT_LIMIT])),

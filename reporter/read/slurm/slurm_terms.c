@@ -81,6 +81,12 @@ void slurm_set_usage(struct allocation *step, double cpu_seconds, const char *us
     step->memory_bytes = bytes < most ? bytes : NAN;
 }
 
+double slurm_billing(const char *tres, double usage_factor)
+{
+    return tres_count(tres, TRES_BILLING, 0) *
+           (usage_factor >= 0 && usage_factor < NO_COMPONENT ? usage_factor : 1);
+}
+
 double slurm_limit_seconds(uint32_t minutes)
 {
     return minutes < NO_COMPONENT ? minutes * 60.0 : 0;

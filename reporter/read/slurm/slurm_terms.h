@@ -8,7 +8,7 @@
 
 #include "reporter/model/job.h"
 
-enum { TRES_CPU = 1, TRES_MEMORY = 2, TRES_ENERGY = 3, TRES_NODE = 4 };
+enum { TRES_CPU = 1, TRES_MEMORY = 2, TRES_ENERGY = 3, TRES_NODE = 4, TRES_BILLING = 5 };
 
 // The count under an id in a string such as "1=8,4=2"; `absent` if it has none.
 double tres_count(const char *tres, uint32_t id, double absent);
@@ -36,6 +36,9 @@ const char *slurm_job_label(uint32_t array_id, uint32_t array_task, uint32_t lea
 
 // From a step's CPU time and its TRESUsageInTot, which may be NULL.
 void slurm_set_usage(struct allocation *step, double cpu_seconds, const char *usage);
+
+// Slurm leaves out a billing TRES of 0, and may mark a usage factor as not set.
+double slurm_billing(const char *tres, double usage_factor);
 
 // 0 if it has none of its own.
 double slurm_limit_seconds(uint32_t minutes);

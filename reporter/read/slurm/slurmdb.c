@@ -29,7 +29,7 @@ static bool read_names(struct slurmdb *slurm, GError **error)
     libslurm_enter();
     g_autoptr(SlurmList) tres =
         slurmdb_tres_get(slurm->connection, &(slurmdb_tres_cond_t){.with_deleted = 1});
-    g_autoptr(SlurmList) qos =
+    SlurmList *qos = slurm->qos_list =
         tres ? slurmdb_qos_get(slurm->connection, &(slurmdb_qos_cond_t){QOS_WITH_DELETED}) : NULL;
     if (!libslurm_leave(qos != NULL, "slurmdbd", error))
         return false;
@@ -38,8 +38,8 @@ static bool read_names(struct slurmdb *slurm, GError **error)
     for (const slurmdb_tres_rec_t *kind; (kind = slurm_list_next(kinds));)
         gpu_tres_add(&slurm->gpus, kind->id, kind->type, kind->name);
     g_autoptr(SlurmIterator) levels = slurm_list_iterator_create(qos);
-    for (const slurmdb_qos_rec_t *level; (level = slurm_list_next(levels));)
-        g_hash_table_insert(slurm->qos_names, GUINT_TO_POINTER(level->id), g_strdup(level->name));
+    for (slurmdb_qos_rec_t *level; (level = slurm_list_next(levels));)
+        g_hash_table_insert(slurm->qos, GUINT_TO_POINTER(level->id), level);
     return true;
 }
 
@@ -48,7 +48,7 @@ struct slurmdb *slurmdb_open(const char *cluster, GError **error)
     if (!libslurm_start(error))
         return NULL;
     struct slurmdb *slurm = g_new0(struct slurmdb, 1);
-    slurm->qos_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    slurm->qos = g_hash_table_new(NULL, NULL);
     slurm->user_names = user_names_new();
     slurm->clusters =
         libslurm_strings((const char *[]){cluster ? cluster : slurm_conf.cluster_name}, 1);
@@ -70,7 +70,8 @@ void slurmdb_close(struct slurmdb *slurm)
         slurmdb_connection_close(&slurm->connection);
     libslurm_leave(true, NULL, NULL);
     slurm_list_destroy(slurm->clusters);
-    g_hash_table_unref(slurm->qos_names);
+    g_clear_pointer(&slurm->qos_list, slurm_list_destroy);
+    g_hash_table_unref(slurm->qos);
     g_hash_table_unref(slurm->user_names);
     gpu_tres_clear(&slurm->gpus);
     g_free(slurm);
@@ -109,6 +110,7 @@ static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *r
                          GStringChunk *strings)
 {
     const char *tres = record->tres_alloc_str;
+    const slurmdb_qos_rec_t *qos = g_hash_table_lookup(slurm->qos, GUINT_TO_POINTER(record->qosid));
     struct job job = {
         .id = record->jobid,
         .label = slurm_job_label(record->array_job_id, record->array_task_id, record->het_job_id,
@@ -124,7 +126,9 @@ static struct job job_of(const struct slurmdb *slurm, const slurmdb_job_rec_t *r
         .limit_seconds = slurm_limit_seconds(record->timelimit),
         .shape = UNKNOWN_SHAPE,
         .partition = record->partition,
-        .qos = g_hash_table_lookup(slurm->qos_names, GUINT_TO_POINTER(record->qosid)),
+        .qos = qos ? qos->name : NULL,
+        .eligible = record->eligible,
+        .billing = slurm_billing(tres, qos ? qos->usage_factor : 1),
         .allocation =
             {
                 .name = record->jobname,
@@ -366,6 +370,33 @@ bool slurmdb_account_tree(struct slurmdb *slurm, GHashTable *parents, GError **e
         if (!record->user || !g_hash_table_contains(parents, record->acct))
             g_hash_table_insert(parents, g_strdup(record->acct), g_strdup(record->parent_acct));
     return true;
+}
+
+struct capacity slurmdb_capacity(struct slurmdb *slurm, struct period period)
+{
+    struct capacity capacity = {0};
+    slurmdb_cluster_cond_t condition = {.cluster_list = slurm->clusters,
+                                        .flags = NO_VAL,
+                                        .usage_start = period.start,
+                                        .usage_end = MIN(period.end, time(NULL)),
+                                        .with_deleted = 1,
+                                        .with_usage = 1};
+    libslurm_enter();
+    g_autoptr(SlurmList) clusters = slurmdb_clusters_get(slurm->connection, &condition);
+    libslurm_leave(true, NULL, NULL);
+    g_autoptr(SlurmIterator) each = clusters ? slurm_list_iterator_create(clusters) : NULL;
+    const slurmdb_cluster_rec_t *cluster = each ? slurm_list_next(each) : NULL;
+    if (!cluster || !cluster->accounting_list)
+        return capacity;
+    g_autoptr(SlurmIterator) rows = slurm_list_iterator_create(cluster->accounting_list);
+    for (const slurmdb_cluster_accounting_rec_t *row; (row = slurm_list_next(rows));) {
+        if (row->tres_rec.id != TRES_CPU)
+            continue;
+        capacity.allocated += (double)row->alloc_secs;
+        capacity.down += (double)(row->down_secs + row->pdown_secs);
+        capacity.idle += (double)(row->idle_secs + row->plan_secs);
+    }
+    return capacity;
 }
 
 bool node_list_has(const char *list, const char *node)

@@ -2,6 +2,7 @@
 // Jobs from slurmdbd, which any user may ask and which applies the site's PrivateData rule.
 #pragma once
 
+#include "reporter/model/capacity.h"
 #include "reporter/model/job.h"
 #include "reporter/read/slurm/prompt_socket.h"
 
@@ -42,6 +43,9 @@ bool slurmdb_scan(struct slurmdb *slurm, const struct job_query *query, struct j
 
 // Adds every account to `parents`, which owns its keys and values, with the account above it.
 bool slurmdb_account_tree(struct slurmdb *slurm, GHashTable *parents, GError **error);
+
+// Of the whole hours that Slurm has rolled up; zeros if it has none, or keeps them private.
+struct capacity slurmdb_capacity(struct slurmdb *slurm, struct period period);
 
 // Whether a list such as n[1-4] holds a node.
 bool node_list_has(const char *list, const char *node);

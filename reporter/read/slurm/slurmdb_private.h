@@ -10,7 +10,8 @@ struct slurmdb {
     void *connection;
     int socket; // -1 if it was not found
     SlurmList *clusters;
-    GHashTable *qos_names; // by id
+    SlurmList *qos_list;
+    GHashTable *qos; // its records, by id
     GHashTable *user_names;
     struct gpu_tres gpus;
 };
