@@ -43,7 +43,8 @@ scales_as_timed() {
 @test "billing-hours are those of sshare, and with no usage factor those of sreport" {
     local began account day=2025-05-20
     sed -i '/^PartitionName=standard/s/$/ TRESBillingWeights=CPU=3,GRES\/gpu=20/; /^PriorityType/d' "$SLURM_CONF"
-    printf '%s\n' PriorityType=priority/multifactor PriorityDecayHalfLife=0 PriorityUsageResetPeriod=NONE >>"$SLURM_CONF"
+    # Only under limits does Slurm add a job's usage as soon as it ends.
+    printf '%s\n' AccountingStorageEnforce=limits PriorityType=priority/multifactor PriorityDecayHalfLife=0 PriorityUsageResetPeriod=NONE >>"$SLURM_CONF"
     sacctmgr -i add qos dear usagefactor=2.5 >/dev/null
     enrol "$(id -un)" b01
     enrol "$(id -un)" b02
@@ -55,7 +56,6 @@ scales_as_timed() {
     srun -A b01 -n1 --gpus 1 sleep 3
     srun -A b02 -q dear -n2 sleep 4
     eventually accounting_is_complete
-    sshare -al
     for account in b01 b02; do
         json=$(workviz report -S "$began" -A "$account" --unit billing-hours --format json)
         holds ".tables[0].overall.billing_hours * 3600 | . > 50 and (. - $(sshare -nP -A "$account" -o RawUsage | tail -n 1) | fabs) < 1"
