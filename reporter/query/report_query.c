@@ -14,12 +14,13 @@ struct reading {
     unsigned period;
     struct tally *tally;
     int64_t now;
+    bool lists_unknown;
 };
 
 static void take_usage(void *context, struct usage *usage)
 {
     struct reading *reading = context;
-    if (reading->period == PERIOD_THIS)
+    if (reading->lists_unknown)
         unknown_add(&reading->report->unknown, usage, reading->report->unit);
     tally_add(reading->tally, usage);
 }
@@ -137,7 +138,9 @@ bool report_read(struct report *report, struct overview *overview, struct select
     for (unsigned i = 0; i < OVERVIEW_PERIODS; i++)
         readings[i] = (struct reading){
             report, overview, i, tally_new(report->unit, always | (i == PERIOD_THIS ? facets : 0)),
-            time(NULL)};
+            time(NULL),
+            // Jobs' names often hold their owners'.
+            i == PERIOD_THIS && !selection->given.anonymise};
     bool read = read_periods(readings, selection, error);
     for (unsigned i = 0; i < OVERVIEW_PERIODS; i++)
         tally_free(readings[i].tally);

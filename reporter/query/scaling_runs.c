@@ -17,6 +17,7 @@ struct search {
     GHashTable *users;
     GString *left_out;
     size_t left_out_count;
+    bool lacks_states;
 };
 
 struct adding {
@@ -110,8 +111,9 @@ static void add_run(struct search *search, const struct job *job, const struct j
         return;
     const char *fault = fault_of(job, step);
     if (!fault && !(run.figures.seconds > 0 && run.nodes > 0))
-        fault = "under a second";
+        fault = run.figures.seconds > 0 ? "its nodes are not known" : "under a second";
     if (!fault) {
+        search->lacks_states |= !job->allocation.state;
         g_array_append_val(search->scaling->runs, run);
         g_hash_table_add(search->users, g_strdup(job->user ? job->user : ""));
     } else if (++search->left_out_count <= MOST_NAMED) {
@@ -163,7 +165,8 @@ bool scaling_gather(struct scaling *scaling, struct selection *selection, char *
     g_autoptr(GHashTable) met = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) users = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) left_out = g_string_new(NULL);
-    struct search search = {scaling, selection, names, pattern, found, met, users, left_out, 0};
+    struct search search = {scaling, selection, names, pattern,
+                            found,   met,       users, .left_out = left_out};
     if (!selection_open(selection, error) || !read_jobs(&search, selection, error))
         return false;
 
@@ -185,6 +188,10 @@ bool scaling_gather(struct scaling *scaling, struct selection *selection, char *
         g_string_append_printf(left_out, " and %zu more", search.left_out_count - MOST_NAMED);
     if (left_out->len > 0)
         g_ptr_array_add(scaling->notes, g_strdup_printf("Left out: %s.", left_out->str));
+    if (search.lacks_states)
+        g_ptr_array_add(
+            scaling->notes,
+            g_strdup("The file does not say how its runs ended, so any that failed count too."));
     if (pattern && g_hash_table_size(users) > 1)
         g_ptr_array_add(scaling->notes,
                         g_strdup("The runs are of several users; --user chooses one."));

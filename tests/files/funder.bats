@@ -28,6 +28,8 @@ partitions: { cpu: { cost_per_node_hour: 2, cost_per_billing_hour: 0.5 } }' >sit
     report <jobs.txt
     holds '.unknown | length == 1 and .[0].node_hours == 40'
     jq -r '.unknown[].catalog_entry' <<<"$json" >catalog.yaml
+    report --anonymise <jobs.txt
+    holds '.unknown == []'
     report --catalog catalog.yaml <jobs.txt
     holds '.unknown == [] and .rows["it'\''s+[1]~"].node_hours == 40'
 }

@@ -83,19 +83,17 @@ computing=$BATS_FILE_TMPDIR/computing
 }
 
 @test "each supported CPython names its lines, and another keeps mpi4py's place" {
-    for version in 3.10 3.11 3.12 3.13 3.14 free; do
-        local packages=("python=$version" mpi4py mpich)
-        [[ $version != free ]] || packages[0]=python-freethreading=3.14
-        prefix=$(conda_prefix "python$version" "${packages[@]}")
+    for version in 3.10 3.11 3.12 3.13 3.14; do
+        prefix=$(conda_prefix "python$version" "python=$version" mpi4py mpich)
         measure_here "$prefix/bin/mpiexec" -n 2 "$prefix/bin/python" "$workloads/late.py"
-        if [[ $version == 3.10 || $version == free ]]; then
+        if [[ $version == 3.10 ]]; then
             step_holds '.places[0].object | contains("mpi4py/MPI")'
         else
             step_holds '.places[0].name == "before MPI_Barrier in Solver.étape (late.py:12)" and .places[1].line >= 19'
         fi
     done
 
-    # conda-forge has no mpi4py for 3.15, so a library at its path makes the call.
+    # conda-forge has no mpi4py for 3.15 or for a free-threaded build, so a library at its path makes the call.
     mkdir mpi4py
     mpicc.openmpi -shared -fPIC -xc -include mpi.h -o mpi4py/MPI.so - <<<'int rank, errors;
         int start(void) { MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); return rank; }
@@ -105,4 +103,6 @@ computing=$BATS_FILE_TMPDIR/computing
         '    time.sleep(rank / 2)' '    mpi.meet()' 'solve(mpi.start())' 'mpi.end()' >bare.py
     measure -n2 "$(conda_prefix python3.15 python=3.15)/bin/python" bare.py
     step_holds '.places[0].name == "before MPI_Barrier in solve (bare.py:5)"'
+    measure -n2 "$(conda_prefix python3.14t python-freethreading=3.14)/bin/python" bare.py
+    step_holds '.places[0].object | contains("mpi4py/MPI")'
 }
