@@ -14,6 +14,7 @@ static const struct {
     const char *help;
 } commands[] = {
     {"job", command_job, "show where a job's time went, and what to change"},
+    {"jobs", command_jobs, "list recent jobs, each with its verdict and main finding"},
     {"show", command_show, "show where a run lost its time, from your own copy or Caliper traces"},
     {"diff", command_diff, "compare two runs"},
     {"scaling", command_scaling, "choose a number of nodes, from runs at several sizes"},

@@ -4,6 +4,7 @@ workviz_sources += \
 	reporter/cli/diff.c \
 	reporter/cli/dump.c \
 	reporter/cli/job.c \
+	reporter/cli/jobs.c \
 	reporter/cli/present.c reporter/cli/present.h \
 	reporter/cli/report.c \
 	reporter/cli/run.c \

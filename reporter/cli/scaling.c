@@ -7,16 +7,6 @@
 
 enum { FORMAT_JSON = GRID_CSV + 1, SEARCHED_DAYS = 30 };
 
-// In Slurm's accounting, a name stands for the user's own recent jobs.
-static void narrow_search(struct selection *selection)
-{
-    if (!selection->given.users && !selection->given.accounts)
-        selection->given.users = g_strdup(g_get_user_name());
-    if (!selection->given.start && !selection->given.end && !selection->given.month)
-        selection->given.start =
-            g_strdup(time_text(time(NULL) - (int64_t)SEARCHED_DAYS * DAY_SECONDS, "%F").text);
-}
-
 static bool check_operands(char **names, const char *pattern)
 {
     for (char **name = names; *name; name++) {
@@ -54,8 +44,8 @@ int command_scaling(int argc, char **argv)
             &argc, argv))
         return EXIT_WRONG_CALL;
     argv[argc] = NULL;
-    if (pattern && !selection.given.input)
-        narrow_search(&selection);
+    if (pattern)
+        selection_default_to_recent(&selection, SEARCHED_DAYS, true);
     // In the order of enum grid_form.
     int format = command_choice("--format", format_name,
                                 (const char *[]){"text", "markdown", "csv", "json", NULL});

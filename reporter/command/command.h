@@ -12,6 +12,7 @@ int command_diff(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_dump(int argc, char **argv);
 int command_job(int argc, char **argv);
+int command_jobs(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);

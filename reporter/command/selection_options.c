@@ -22,6 +22,17 @@ GOptionGroup *selection_options(struct selection *selection, bool of_usage)
     return group;
 }
 
+void selection_default_to_recent(struct selection *selection, int days, bool own)
+{
+    if (selection->given.input)
+        return;
+    if (own && !selection->given.users && !selection->given.accounts)
+        selection->given.users = g_strdup(g_get_user_name());
+    if (!selection->given.start && !selection->given.end && !selection->given.month)
+        selection->given.start =
+            g_strdup(time_text(time(NULL) - (int64_t)days * DAY_SECONDS, "%F").text);
+}
+
 bool selection_accept(struct selection *selection)
 {
     g_autoptr(GError) error = NULL;

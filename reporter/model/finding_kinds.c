@@ -35,9 +35,9 @@ const struct finding_list finding_lists[] = {
         "interfaces."                                                                              \
         "| The network " WAS " in use, at up to {bytes_per_second}/s a node.] " advice
 
-#define CROWDED(what, advice)                                                      \
-    "On {node}, " what "[, and ranks waited for a CPU {queued_share} of the time]" \
-    "[{?more_nodes}; CPUs were short on {more_nodes} more node{s}].",              \
+#define CROWDED(what, advice)                                                \
+    "On {node}, " what "[, and waited for a CPU {queued_share} of the time]" \
+    "[{?more_nodes}; CPUs were short on {more_nodes} more node{s}].",        \
         " " advice
 
 #define FOR_A_TIME "For {seconds} ({step_share} of the step)"
@@ -122,7 +122,7 @@ static const struct finding_kind kinds[] = {
      CROWDED("{ranks} ranks shared the node's {cpus} CPU{s}",
              "Run no more ranks on a node than it has CPUs.")},
     {"oversubscribed", "threads", SEVERITY_WARNING,
-     CROWDED("a rank's {threads} threads kept each other off its {cpus} CPU{s}",
+     CROWDED("a process's {threads} threads kept each other off its {cpus} CPU{s}",
              "Give srun a --cpus-per-task that matches OMP_NUM_THREADS.")},
     {"oversubscribed", "late_ranks", SEVERITY_WARNING, WAITED_FOR_MANY},
 

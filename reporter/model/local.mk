@@ -12,6 +12,7 @@ reporter_sources += \
 	reporter/model/finding_text.c \
 	reporter/model/job.c reporter/model/job.h \
 	reporter/model/job_builder.c reporter/model/job_builder.h \
+	reporter/model/job_list.h \
 	reporter/model/job_report.c reporter/model/job_report.h \
 	reporter/model/json.c reporter/model/json.h \
 	reporter/model/ledger.h \

@@ -64,13 +64,7 @@ void job_sort_steps(struct job *job)
 static const struct application *application_of(const struct lookup *lookup,
                                                 const struct job_step *step)
 {
-    if (!lookup->labeller || !step)
-        return NULL;
-    struct usage usage = {.name = step_program(step, step->measured.executable),
-                          .executable = step->measured.executable,
-                          .programs = step->measured.programs};
-    usage_classify(lookup->labeller, &usage);
-    return usage.application;
+    return lookup->labeller && step ? step_application(lookup->labeller, step) : NULL;
 }
 
 // A script that only started other steps is not worth a place beside them.

@@ -4,6 +4,7 @@ reporter_sources += \
 	reporter/query/feed.c reporter/query/feed.h \
 	reporter/query/feed_slurm.h \
 	reporter/query/job_answer.c reporter/query/job_answer.h \
+	reporter/query/job_list.c reporter/query/job_list.h \
 	reporter/query/job_lookup.c reporter/query/job_lookup.h \
 	reporter/query/profiles.c reporter/query/profiles.h \
 	reporter/query/report_query.c reporter/query/report_query.h \

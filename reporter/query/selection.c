@@ -6,6 +6,9 @@
 #include "reporter/read/catalog/areas.h"
 #include "reporter/read/catalog/catalog_file.h"
 #include "reporter/read/dump/dump_values.h"
+#ifdef WITH_SLURM
+#include "reporter/read/slurm/libslurm.h"
+#endif
 
 void selection_clear(struct selection *selection)
 {
@@ -20,11 +23,24 @@ void selection_clear(struct selection *selection)
     g_clear_pointer(&selection->notes, g_ptr_array_unref);
 }
 
+// Slurm would take a day that does not exist for one of the next month.
+static bool parse_as_sacct(const char *text, int64_t *result)
+{
+#ifdef WITH_SLURM
+    return !g_regex_match_simple("^[0-9]{4}[-/]", text, G_REGEX_RAW, 0) &&
+           libslurm_parse_time(text, result);
+#else
+    (void)text, (void)result;
+    return false;
+#endif
+}
+
 static bool check_time(const char *text, int64_t *result, GError **error)
 {
     if (g_strcmp0(text, "now") == 0)
         *result = time(NULL) + 1;
-    else if (text && !time_parse(&(struct zone_cache){0}, text, 0, result))
+    else if (text && !time_parse(&(struct zone_cache){0}, text, 0, result) &&
+             !parse_as_sacct(text, result))
         return FAIL(error, "'%s' is not a time; write YYYY-MM-DD or YYYY-MM-DDTHH:MM", text);
     return true;
 }

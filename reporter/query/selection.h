@@ -11,7 +11,8 @@ enum source { SOURCE_AUTO, SOURCE_SLURMDB, SOURCE_SQL };
 // X(member, option, letter, argument, help)
 #define SELECTION_OPTIONS(X)                                                                 \
     X(month, "month", 0, "MONTH", "YYYY-MM, last, or this (the default, except for a file)") \
-    X(start, "start", 'S', "TIME", "From YYYY-MM-DD[THH:MM[:SS]]")                           \
+    X(start, "start", 'S', "TIME",                                                           \
+      "From YYYY-MM-DD[THH:MM[:SS]], or as in sacct: today, now-7days")                      \
     X(end, "end", 'E', "TIME", "Up to, and not including, this time")                        \
     X(accounts, "account", 'A', "LIST", "Only these accounts and those below them")          \
     X(users, "user", 'u', "LIST", "Only these users")                                        \

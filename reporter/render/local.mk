@@ -5,6 +5,7 @@ reporter_sources += \
 	reporter/render/document.c reporter/render/document.h \
 	reporter/render/dump_writer.c reporter/render/dump_writer.h \
 	reporter/render/grid.c reporter/render/grid.h \
+	reporter/render/job_list_table.c reporter/render/job_list_table.h \
 	reporter/render/job_text.c reporter/render/job_text.h \
 	reporter/render/output_file.c reporter/render/output_file.h \
 	reporter/render/overview_text.c reporter/render/overview_text.h \

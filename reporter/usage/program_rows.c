@@ -43,6 +43,15 @@ void usage_classify(struct labeller *labeller, struct usage *usage)
         classify_as(labeller, usage, programs.list, programs.count == 1);
 }
 
+const struct application *step_application(struct labeller *labeller, const struct job_step *step)
+{
+    struct usage usage = {.name = step_program(step, step->measured.executable),
+                          .executable = step->measured.executable,
+                          .programs = step->measured.programs};
+    usage_classify(labeller, &usage);
+    return usage.application;
+}
+
 void usage_split(struct labeller *labeller, struct usage *usage, struct usage_sink sink)
 {
     struct programs programs;

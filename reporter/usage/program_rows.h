@@ -8,6 +8,9 @@
 // lives as long as the labeller.
 void usage_classify(struct labeller *labeller, struct usage *usage);
 
+// That of a step's main program; NULL if the catalog does not know it.
+const struct application *step_application(struct labeller *labeller, const struct job_step *step);
+
 // Passes on a classified row for each program, with its share of the usage and energy. Only the
 // first is counted as a step.
 void usage_split(struct labeller *labeller, struct usage *usage, struct usage_sink sink);

@@ -51,5 +51,5 @@ one_cpu() {
     measure -w n1 -n2 taskset -c "$cpu" troubled healthy
     finds oversubscribed 'On n1, 2 ranks were bound to 1 CPU'
     measure -w n1 -n1 taskset -c "$cpu" troubled threads
-    finds_only oversubscribed 'threads kept each other off its 1 CPU, and ranks waited for a CPU'
+    finds_only oversubscribed 'threads kept each other off its 1 CPU, and waited for a CPU'
 }

@@ -134,7 +134,7 @@ without_summaries='del(.. | objects | .[keys[] | select(test("lost|measured|kwh|
 @test "a name stays text in SQL" {
     json=$(report -A "s01') OR ('1'='1" -u "x' OR 1 -- ")
     holds '.[0].rows == []'
-    json=$(workviz worst -A s01 "${period[@]}" --format json | jq '.steps |= map(select(.lost_percent))')
+    json=$(workviz worst -A s01 -n 1000 "${period[@]}" --format json | jq '.steps |= map(select(.lost_percent))')
     holds ".steps[0].name == \"it's|a,\\\"name\\\"\""
     run -0 workviz job "$(jq -r '.steps[0].step' <<<"$json")"
     [[ $output == *"rank 1 on n1"* ]]

@@ -33,7 +33,7 @@ setup_file() {
     summarise
     local share
     share=$(jq -e .steps[0].lost_share <<<"$json")
-    json=$(workviz worst --format json)
+    json=$(workviz worst -n 10000 --format json)
     holds ".steps[] | select(.step == \"$job.0\") | .lost_percent | near(100 * $share)"
 
     hang -N2 -n2 troubled partition

@@ -20,7 +20,7 @@ teams=$BATS_FILE_TMPDIR
     step_holds ".places[0] | .function == \"region\" and (.line - $(grep -n 'void region' "$workloads/teams.c" | cut -d: -f1) | . >= 2 and . <= 3)"
     holds '.job | .ledger.lost > 0.35 * .core_seconds and any(.findings[]; .kind == "thread_waits")'
     run -0 workviz job "$job"
-    [[ $output == *"4 threads"*"threads waited for thread 2"* && ${output#*Step} != *rank* ]]
+    [[ $output == *"4 threads"*"threads waited for thread 2"* && ${output#*"Step $job.0"} != *rank* ]]
 }
 
 @test "each way of waiting is seen once, under either runtime, and the program's output is the same" {

@@ -26,6 +26,17 @@ setup_file() {
     cp "$SANDBOX/bin/imbalanced" nemo && cp nemo xios_server.exe
     printf '0-2 nemo once 0 1\n3 xios_server.exe once 0 1\n' >coupled.conf
     printf 'import time\nwhile time.process_time() < 0.6: pass\n' >gpaw.py
+    cat >orphans.sh <<'SCRIPT'
+(burn 0.6 3 &)
+(
+    burn 0.6 100 &
+    until read -ra stat <"/proc/$!/stat" && ((stat[13] + stat[14] >= 57)); do sleep 1; done
+    sleep 3
+    kill -9 $! $BASHPID
+) >/dev/null
+until grep -q '^0\.' orphans.out; do sleep 1; done
+sleep 1
+SCRIPT
     enrol "$(id -un)" u07
     printf 'Project,Area\nu07,Optics\n' >projects.csv
     echo "report: { projects: $PWD/projects.csv, cost_per_node_hour: 3 }" >>"$WORKVIZ_CONF"
@@ -34,7 +45,7 @@ setup_file() {
     submit planted 'sleep 2; srun -n2 --exact burn 0.5 20 100 3' -w n1 -n8 -A u07
     submit gpu 'srun simulated-gpu-work 80 8' -n1 -c2 --gpus 1
     submit starved 'simulated-gpu-work 10 8' -n1 --gpus 1
-    submit orphans '(burn 0.6 3 &); sh -c "burn 0.6 60 >/dev/null & sleep 5; kill -9 \$! \$\$"; sleep 1' -w n2 -n1
+    submit orphans 'bash orphans.sh' -w n2 -n1
     submit several 'gmx 0.9 0; cp2k.psmp 0.3 0; python3 -m gpaw' -w n2 -n1 -A u07
     submit coupled 'srun --workviz --workviz-wait=0 --multi-prog coupled.conf' -w n2 -n4 -A u07
     submit half 'srun -n1 simulated-gpu-work 90 6' -n2 --gpus 2
@@ -107,6 +118,16 @@ report() {
     holds '.tables[0] | .overall.core_hours as $all | .rows | (map(.core_hours) | add | is($all)) and
         (map({ key: .group, value: .core_hours }) | from_entries |
          (.GROMACS / .GPAW | about(1.5)) and .CP2K > 0 and (.NEMO / .XIOS | about(3)) and (has("No srun") | not))'
+}
+
+@test "jobs gives staff and users the verdicts of job" {
+    look_up starved
+    local conf verdict
+    verdict=$(jq -c '[.verdict, .findings[0].kind]' <<<"$json")
+    for conf in "$WORKVIZ_CONF" "$(conf_with '/^  read:/d')"; do
+        json=$(workviz jobs -S now-1hours --config "$conf" --format json)
+        holds ".jobs[] | select(.id == \"$starved\") | [.verdict, .findings[0].kind] == $verdict"
+    done
 }
 
 @test "idle cores beside a busy GPU are no waste; an unused GPU and a starved one are" {

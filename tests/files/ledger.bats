@@ -34,6 +34,27 @@ is_left_alone() {
     holds '.steps[0] | .step == "72.batch" and .mostly == "unused" and (.wasted_node_hours | is(9)) and unknown("lost_percent")'
 }
 
+@test "jobs lists the newest, each with the verdict and findings that job gives, and takes sacct's times" {
+    local now=$EPOCHSECONDS
+    cat >jobs.txt <<DUMP
+JobID|JobName|User|State|NNodes|NCPUS|Start|End|TotalCPU
+1|a|ann|COMPLETED|1|16|$((now - 900000))|$((now - 896400))|
+1.batch|batch||COMPLETED|1|16|$((now - 900000))|$((now - 896400))|01:00:00
+2|b|bob|COMPLETED|1|2|$((now - 7200))|$((now - 3600))|
+2.0|lmp||COMPLETED|1|2|$((now - 7200))|$((now - 3600))|02:00:00
+DUMP
+    json=$(workviz jobs -i jobs.txt --format json)
+    holds '.jobs | map([.id, .verdict, .application]) == [["2", "good", "LAMMPS"], ["1", "wasteful", null]]'
+    diff <(jq '.jobs[1] | del(.application)' <<<"$json") <(workviz job 1 -i jobs.txt --format json | jq .job)
+    for case in '--finding serial_script=1' '--application lammps=2' '-u ann=1' '-S now-7days=2' '-E now-2days=1' '-n 1=2'; do
+        # shellcheck disable=SC2086 # an option and its value
+        same "${case#*=}" "$(workviz jobs -i jobs.txt ${case%=*} --format csv 2>/dev/null | sed 1d | cut -d, -f1)"
+    done
+    fails_with 2 "'someday' is not a time" workviz jobs -i jobs.txt -S someday
+    fails_with 2 "'2026-02-30' is not a time" workviz jobs -i jobs.txt -S 2026-02-30
+    fails_with 2 "no kind of finding" workviz jobs -i jobs.txt --finding slow
+}
+
 @test "srun forgotten: the text gives the verdict, the bar, the cost and the line to paste" {
     job '1|a|COMPLETED|1|16|16||0|60' '1.batch|batch|COMPLETED|1|16|16|1|0|60|01:00:00'
     holds '.found == ["serial_script/script"] and .ledger.busy == 3600 and .ledger.unused == 15 * 3600'

@@ -76,6 +76,18 @@ bool libslurm_start(GError **error)
     return libslurm_leave(true, NULL, NULL);
 }
 
+// libslurm exports it, and its headers do not declare it.
+bool libslurm_parse_time(const char *text, int64_t *time)
+{
+    time_t (*parse)(const char *text, int past) =
+        libslurm_load(NULL) ? dlsym(library, "slurm_parse_time") : NULL;
+    if (!parse)
+        return false;
+    libslurm_enter();
+    *time = parse(text, 1);
+    return libslurm_leave(*time > 0, "", NULL);
+}
+
 SlurmList *libslurm_strings(const char *const *strings, size_t count)
 {
     SlurmList *list = slurm_list_create(g_free);

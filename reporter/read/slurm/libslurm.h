@@ -80,6 +80,9 @@ void libslurm_listen(struct libslurm_listener listener);
 void libslurm_enter(void);
 bool libslurm_leave(bool succeeded, const char *what, GError **error);
 
+// As sacct reads -S and -E. False also where there is no libslurm.
+bool libslurm_parse_time(const char *text, int64_t *time);
+
 // A list of copies of strings.
 SlurmList *libslurm_strings(const char *const *strings, size_t count);
 

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "reporter/model/job_list.h"
+#include "reporter/render/grid.h"
+
+void job_list_write_grid(const struct job_list *list, enum grid_form form, FILE *out);
+void job_list_write_json(const struct job_list *list, FILE *out);
