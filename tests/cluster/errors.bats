@@ -51,7 +51,7 @@ load helpers
 
 @test "a wrong call exits with 2" {
     fails_with 2 "no command" workviz
-    fails_with 2 "unknown command 'jobs'" workviz jobs
+    fails_with 2 "unknown command 'jbo'" workviz jbo
     fails_with 2 "give one job" workviz job "1; DROP TABLE summary"
     fails_with 2 "--format takes one of text, json" workviz job 1 --format xml
     fails_with 2 "--by takes one of application" workviz report --by colour
