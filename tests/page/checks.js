@@ -228,6 +228,14 @@ const checks = {
     assert.ok(hours[0] < 1000 && hours.at(-1) > 1e6);
     assert.equal((await column(1))[0], "Overall");
 
+    // Most draw 400 W and one 19,000, so the first box is near the middle unless that one has squashed the rest.
+    between(await page.getByAltText("Node power by user").evaluate((image) => {
+      const pen = new OffscreenCanvas(800, 400).getContext("2d");
+      pen.drawImage(image, 0, 0, 800, 400);
+      const { data } = pen.getImageData(0, 0, 800, 400);
+      return data.reduce((left, red, i) => (i % 4 === 0 && data[i + 2] - red > 80 ? Math.min(left, (i / 4) % 800) : left), 800) / 800;
+    }), 0.3, 0.7);
+
     const numbers = await page.locator("td.number").allInnerTexts();
     // A chart has no text, so it is only shown to fit on a sheet with its heading.
     const headings = await page.locator(":is(h2, h3):not(:has(+ img))").allInnerTexts();
