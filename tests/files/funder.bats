@@ -64,6 +64,17 @@ partitions: { cpu: { cost_per_node_hour: 2, cost_per_billing_hour: 0.5 } }' >sit
 }
 
 # bats test_tags=slow
+@test "the monthly timer's command leaves markdown beside the page and the CSV" {
+    local command
+    command=$(sed -n '/^ExecStart=/,/done/p' "$top/etc/systemd/workviz-report.service" |
+        sed 's/^ExecStart=//; s/[$][$]/$/g; s/%%/%/g; s|/usr/local/bin/workviz report|workviz report -i jobs.txt|')
+    BY=application ASAN_OPTIONS=detect_leaks=0 sh -c "$command"
+    grep '^# Usage in ' ./*.md
+    grep '^<h1>Usage in ' ./*.html
+    grep '^by,group,' ./*.csv
+}
+
+# bats test_tags=slow
 @test "the page sorts, and prints whole on A4 and Letter" {
     awk 'BEGIN { for (i = 1; i <= 90; i++) { nodes = i == 1 ? 65536 : i
         printf "%d|code%d|user%d|cpu|north|2026-03-02T00:00:00|2026-03-02T01:00:00|2026-03-%02dT01:00:00|%d|cpu=%d|%d-00:00:00|%.0f\n",
