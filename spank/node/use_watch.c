@@ -11,6 +11,7 @@
 #define USUAL_GAP_NS (10 * NS_PER_SECOND)
 #define MOST_GAP_NS (60 * NS_PER_SECOND)
 #define ALLOWANCE_NS (NS_PER_SECOND / 40)
+#define STREAMING_BYTES_PER_NS 0.01 // 10 MB for each second off the CPUs
 enum { LOOKS_PER_AGE = 40, GAPS_PER_COST = 8000, MOST_THREADS = 256 };
 
 // What one look finds, over all processes.
@@ -52,15 +53,21 @@ static void add_states(struct look *look, struct listed_process *process,
     int64_t on_ns = run_ns + now->schedule.queued_ns - before->schedule.queued_ns;
     if (stat->state != 'R')
         now->was_blocked = proc_is_blocked(stat->state);
-    int64_t blocked_ns = now->was_blocked ? MAX(span_ns - on_ns, 0) : 0;
+    int64_t off_ns = MAX(span_ns - on_ns, 0);
+    int64_t bytes = (int64_t)(now->bytes.read + now->bytes.written - before->bytes.read -
+                              before->bytes.written);
+    // One that mostly queues for a CPU is seldom caught blocked, but its traffic tells.
+    bool is_streaming = stat->state == 'R' &&
+                        (double)bytes > STREAMING_BYTES_PER_NS * (double)off_ns;
+    int64_t blocked_ns = now->was_blocked || is_streaming ? off_ns : 0;
     now->blocked_ns += blocked_ns;
     look->blocked_ns += blocked_ns;
 
     int64_t runnable_ns = cpu_ns;
-    bool moved_bytes = memcmp(&now->bytes, &before->bytes, sizeof now->bytes) != 0;
     if (2 * on_ns > span_ns && run_ns > 0) // its other threads queue as much as this one
         runnable_ns = (int64_t)((double)cpu_ns * (double)on_ns / (double)run_ns);
-    else if (stat->threads > 1 && !now->was_blocked && (moved_bytes || 10 * cpu_ns > span_ns))
+    else if (stat->threads > 1 && !now->was_blocked && !is_streaming &&
+             (bytes != 0 || 10 * cpu_ns > span_ns))
         count_threads(look, process->pid, span_ns, &runnable_ns);
     look->runnable_ns += runnable_ns;
 }

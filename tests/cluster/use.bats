@@ -26,8 +26,6 @@ setup_file() {
     cp "$SANDBOX/bin/imbalanced" nemo && cp nemo xios_server.exe
     printf '0-2 nemo once 0 1\n3 xios_server.exe once 0 1\n' >coupled.conf
     printf 'import time\nwhile time.process_time() < 0.6: pass\n' >gpaw.py
-    # Behind other tests' jobs a writer would mostly queue for a CPU, and seldom be seen blocked.
-    echo '{ echo -15 >/proc/self/autogroup; } 2>/dev/null; exec nice -n -15 "$@"' >promptly
     cat >orphans.sh <<'SCRIPT'
 (burn 0.6 3 &)
 (
@@ -44,14 +42,14 @@ SCRIPT
     echo "report: { projects: $PWD/projects.csv, cost_per_node_hour: 3 }" >>"$WORKVIZ_CONF"
     workviz db migrate >/dev/null
 
-    submit planted 'sleep 2; srun -n2 --exact sh promptly burn 0.5 20 100 3' -w n1 -n8 -A u07
+    submit planted 'sleep 2; srun -n2 --exact burn 0.5 20 100 3' -w n1 -n8 -A u07
     submit gpu 'srun simulated-gpu-work 80 8' -n1 -c2 --gpus 1
     submit starved 'simulated-gpu-work 10 8' -n1 --gpus 1
     submit orphans 'bash orphans.sh' -w n2 -n1
     submit several 'gmx 0.9 0; cp2k.psmp 0.3 0; python3 -m gpaw' -w n2 -n1 -A u07
     submit coupled 'srun --workviz --workviz-wait=0 --multi-prog coupled.conf' -w n2 -n4 -A u07
     submit half 'srun -n1 simulated-gpu-work 90 6' -n2 --gpus 2
-    submit writer 'srun --workviz --workviz-wait=0 sh promptly imbalanced writing 1 4' -w n2 -n3
+    submit writer 'srun --workviz --workviz-wait=0 imbalanced writing 1 4' -w n2 -n3
     submit served 'srun --workviz --workviz-wait=0 imbalanced served 3 3' -w n2 -n4
     # shellcheck disable=SC2016 # for the tasks' shells
     submit idle_node 'srun sh -c "[ \$SLURM_NODEID = 1 ] && exec sleep 6; burn 0.5 6"' -N2
