@@ -75,6 +75,30 @@ report:
   # cost_per_kwh: 0.25
   # co2_kg_per_kwh: 0.2
 
+# `workviz serve`, through which users see their jobs without the read password.
+serve:
+  # url: https://slurmdb.example.org:6830   # example; where commands find it. $WORKVIZ_URL overrides it
+  # tls_ca: /etc/workviz/ca.pem       # example; what commands verify it with. The default is the system's CAs
+  # user: workviz                     # whom it runs as; nobody else can decode a command's credential
+  # munge_socket: /run/munge/munge.socket.2   # example; the default is MUNGE's own
+  # listen: 0.0.0.0                   # example; an address of this host. Setting it makes the merge keep roll-ups
+  # port: 6830
+  # tls_certificate: /etc/workviz/server.pem  # example; these two are required off loopback
+  # tls_key: /etc/workviz/server.key          # example
+  # proxy_socket: /run/workviz-serve/socket   # example; for the web server that lets browsers log in
+  # proxy_user: www-data              # whom that web server runs as; only its X-Remote-User is believed
+
+# For `workviz advise`.
+advise:
+  # from: Support <support@example.org>   # example; --mail needs it
+  # domain: example.org               # example; letters go to USER@domain, or without it to USER
+  # sendmail: /usr/sbin/sendmail
+  # letter: /etc/workviz/letter.txt   # example; a template in place of the built-in one
+  # opt_out: /etc/workviz/opt-out.txt # example; users who get no letters, one on each line
+  # sent: /var/lib/workviz/advised    # where it notes who was written to, and when
+  # quiet_days: 30                    # nobody gets a second letter within this time
+  # least_core_hours: 100             # a smaller saving is not worth a letter
+
 # The size of a node in each partition; `default` stands for the partitions not listed. Reports ask
 # Slurm for what is not given here. `cores` counts CPUs as Slurm does. A step's energy reading is
 # ignored if it comes to more than `max_watts` a node (20000 by default). A partition may have

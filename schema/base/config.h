@@ -90,6 +90,28 @@ typedef struct config {
         double cost_per_kwh;
         double co2_kg_per_kwh;
     } report;
+    struct {
+        const char *url;
+        const char *tls_ca;
+        const char *user;
+        const char *munge_socket;
+        const char *listen;
+        unsigned port;
+        const char *tls_certificate;
+        const char *tls_key;
+        const char *proxy_socket;
+        const char *proxy_user;
+    } serve;
+    struct {
+        const char *from;
+        const char *domain;
+        const char *sendmail;
+        const char *letter;
+        const char *opt_out;
+        const char *sent;
+        double quiet_days;
+        double least_core_hours;
+    } advise;
     GHashTable *partitions; // by name, or under "default"
     GStringChunk *strings;
 } Config;
