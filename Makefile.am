@@ -5,7 +5,8 @@ AM_CPPFLAGS = -I$(top_srcdir) -include config.h -D_GNU_SOURCE \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DSBINDIR='"$(sbindir)"' -DTOP_SRCDIR='"$(abs_top_srcdir)"' \
 	$(GLIB_CFLAGS) $(YAML_CFLAGS) $(ZSTD_CFLAGS) $(XXHASH_CFLAGS) $(MYSQL_CFLAGS) $(JSON_CFLAGS) \
-	$(PCRE2_CFLAGS) $(CAIRO_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS) $(NCURSES_CFLAGS) $(ICU_CFLAGS)
+	$(PCRE2_CFLAGS) $(CAIRO_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS) $(NCURSES_CFLAGS) $(ICU_CFLAGS) \
+	$(MHD_CFLAGS) $(CURL_CFLAGS) $(MUNGE_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 
 EXTRA_DIST = README.md .ci .clang-format .clang-tidy doc tests/fixtures tests/install

@@ -60,6 +60,9 @@ AS_IF([test "$with_slurm" != no], [
     mysql_module=mysqlclient
     $PKG_CONFIG --exists mysqlclient || ! $PKG_CONFIG --exists libmariadb || mysql_module=libmariadb
     WORKVIZ_LIBRARY([MYSQL], [$mysql_module], [3.1], [libmariadb-dev-compat])
+    WORKVIZ_LIBRARY([MHD], [libmicrohttpd], [0.9.71], [libmicrohttpd-dev])
+    WORKVIZ_LIBRARY([CURL], [libcurl], [7.61], [libcurl4-openssl-dev])
+    WORKVIZ_LIBRARY([MUNGE], [munge], [0.5.13], [libmunge-dev])
     have_slurm=yes
     AC_CHECK_HEADERS([slurm/spank.h slurm/slurmdb.h], [], [have_slurm=no])
     # workviz loads libslurm when it needs it, by the name that a program linked with it would have.

@@ -21,6 +21,7 @@ include reporter/cli/local.mk
 include reporter/top/local.mk
 include reporter/doctor/local.mk
 include reporter/scua/local.mk
+include reporter/serve/local.mk
 
 if WITH_SLURM
 reporter_sources += $(reporter_slurm_sources)
@@ -36,4 +37,4 @@ reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) \
 
 bin_PROGRAMS = workviz
 workviz_SOURCES = $(workviz_sources)
-workviz_LDADD = libreporter.a libschema.a $(reporter_libs)
+workviz_LDADD = libreporter.a libschema.a $(reporter_libs) $(MHD_LIBS) $(CURL_LIBS) $(MUNGE_LIBS)

@@ -25,6 +25,7 @@ static const struct {
     {"dump", command_dump, "write a period's jobs to a file that report and worst can read"},
     {"classify", command_classify, "name the application of each executable"},
     {"merge", command_merge, "turn the parts that nodes have sent into summaries"},
+    {"serve", command_serve, "answer users' commands and browsers, and Prometheus"},
     {"db", command_db, "create, upgrade or purge the database"},
     {"doctor", command_doctor, "check an installation"},
 };

@@ -86,5 +86,6 @@ schema_libs = $(GLIB_LIBS) $(YAML_LIBS) $(ZSTD_LIBS) $(XXHASH_LIBS) $(MYSQL_LIBS
 sql_files = $(srcdir)/schema/sql/grants.sql $(srcdir)/schema/sql/views.sql \
 	$(srcdir)/schema/sql/migrations/001_parts_and_summaries.sql \
 	$(srcdir)/schema/sql/migrations/002_digests_and_drops.sql \
-	$(srcdir)/schema/sql/migrations/003_accounts_and_lock.sql
+	$(srcdir)/schema/sql/migrations/003_accounts_and_lock.sql \
+	$(srcdir)/schema/sql/migrations/004_roll_ups.sql
 EXTRA_DIST += $(sql_files)

@@ -3,13 +3,13 @@
 # shellcheck disable=SC2154 # etc/sandbox sets dir and build
 # Writes the sandbox's programs and configuration into $dir.
 
-# Five ports in a row that nothing uses, below the range that the kernel hands out.
+# Seven ports in a row that nothing uses, below the range that the kernel hands out.
 free_ports() {
     local used first
     used=$(ss -Htan | awk '{ sub(/.*:/, "", $4); print $4 }')
     for _ in {1..100}; do
-        first=$((10000 + RANDOM % 4000 * 5))
-        grep -qxFf <(seq "$first" $((first + 4))) <<<"$used" || {
+        first=$((10000 + RANDOM % 3000 * 7))
+        grep -qxFf <(seq "$first" $((first + 6))) <<<"$used" || {
             echo "$first"
             return
         }
@@ -149,6 +149,49 @@ node:
   ship_retry_seconds: 1
 findings: { least_seconds: 2 }
 partitions: { standard: { cores: 8, memory_gib: 3.9 } }
+serve:
+  user: $serve_user
+  listen: 127.0.0.1
+  port: $(($1 + 5))
+  munge_socket: $dir/run/munge.sock
+  proxy_socket: $dir/run/serve/socket
+  proxy_user: $proxy_user
+EOF
+}
+
+# Root gives the server and its proxy users of their own, which every Debian has, if those can reach
+# the folder.
+choose_web_users() {
+    serve_user=$USER proxy_user=$USER
+    if ((EUID == 0)) && setpriv --reuid proxy --regid proxy --clear-groups test -x "$dir/etc"; then
+        serve_user=proxy proxy_user=www-data
+    fi
+}
+
+# Every user of this machine logs in with the one password in web.password.
+write_proxy_conf() {
+    getent passwd | awk -F: -v password="$(cat "$dir/etc/web.password")" '{ print $1 ":{PLAIN}" password }' |
+        write_private "$dir/etc/web.users"
+    chown "$proxy_user" "$dir/etc/web.users"
+    cat >"$dir/etc/nginx.conf" <<EOF
+$( ((EUID != 0)) || echo "user $proxy_user;")
+daemon off;
+pid $dir/run/nginx.own.pid;
+events {}
+http {
+    access_log off;
+$(for kind in client_body proxy fastcgi uwsgi scgi; do echo "    ${kind}_temp_path $dir/var/nginx;"; done)
+    server {
+        listen 127.0.0.1:$1;
+        location /workviz/ {
+            auth_basic workviz;
+            auth_basic_user_file $dir/etc/web.users;
+            proxy_set_header X-Remote-User \$remote_user;
+            proxy_set_header Authorization "";
+            proxy_pass http://unix:$dir/run/serve/socket:/;
+        }
+    }
+}
 EOF
 }
 
@@ -158,6 +201,8 @@ export WORKVIZ_SLURM=$slurm_prefix
 export PATH=$dir/bin:$dir/sbin:${slurm_prefix:+$slurm_prefix/bin:$slurm_prefix/sbin:}\$PATH
 export SLURM_CONF=$dir/etc/slurm.conf
 export WORKVIZ_CONF=$dir/etc/workviz.yaml
+export WORKVIZ_URL=http://127.0.0.1:$(($1 + 5))
+export WORKVIZ_PAGES=http://127.0.0.1:$(($1 + 6))/workviz/
 export WORKVIZ_COPIES=$dir/var/copies
 export SIMULATED_GPUS=$dir/var/n2/gpus
 # Both nodes are this machine: MPI talks over loopback, and gives way while it waits.
@@ -174,15 +219,18 @@ EOF
 }
 
 write_files() {
-    local port account
+    local port account serve_user proxy_user
+    choose_web_users
     port=$(free_ports) || exit
-    for account in slurm node merge read; do
+    for account in slurm node merge read web; do
         secret | write_private "$dir/etc/$account.password"
     done
     head -c 128 /dev/urandom | write_private "$dir/etc/munge.key"
+    chown "$serve_user" "$dir/etc/read.password" "$dir/run/serve"
+    write_proxy_conf $((port + 6))
     write_mysql_conf "$port"
     write_slurm_conf "$port"
     write_workviz_conf "$port"
     write_sensor_trees
-    write_env
+    write_env "$port"
 }

@@ -13,9 +13,9 @@ slurm_prefix=${WORKVIZ_SLURM-}
 build_packages=(gcc libc6-dev make autoconf automake libtool pkgconf libslurm-dev libglib2.0-dev
     libmariadb-dev-compat libyaml-dev libcsv-dev libzstd-dev libxxhash-dev libjson-c-dev
     libpcre2-dev libcairo2-dev fonts-dejavu-core libcriterion-dev libdw-dev libelf-dev libncurses-dev
-    libicu-dev)
+    libicu-dev libmicrohttpd-dev libcurl4-openssl-dev libmunge-dev)
 cluster_packages=(slurmctld slurmd slurmdbd slurm-client slurm-wlm-mysql-plugin munge
-    mariadb-server openmpi-bin libopenmpi-dev mpich libmpich-dev iproute2 procps jq)
+    mariadb-server openmpi-bin libopenmpi-dev mpich libmpich-dev iproute2 procps jq nginx-light)
 
 die() {
     echo "${0##*/}: $*" >&2

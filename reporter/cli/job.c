@@ -3,6 +3,8 @@
 
 #include "reporter/cli/present.h"
 #include "reporter/command/progress.h"
+#include "reporter/command/remote.h"
+#include "reporter/command/served.h"
 #include "reporter/query/job_lookup.h"
 #include "reporter/render/job_text.h"
 
@@ -26,6 +28,32 @@ static int write_closing_lines(const char *job, const char *ending)
     job_write_text(answer.report, stdout);
     printf("  More, in a few minutes: workviz job %s\n", answer.report->id);
     return EXIT_SUCCESS;
+}
+
+// As remote_answers. A page is asked for first, and saved only if it came.
+static bool ask_server(const char *job, struct remote_question question,
+                       const struct presentation *presentation, int *status)
+{
+    g_autoptr(GString) address = g_string_new("job");
+    address_add(address, "id", job);
+    question.address = address->str;
+    if (presentation->html_path) {
+        g_autofree char *page = NULL;
+        size_t size = 0;
+        question.format = "html";
+        question.out = open_memstream(&page, &size);
+        bool answered = remote_answers(question, status);
+        (void)fclose(question.out);
+        if (!answered || *status != EXIT_SUCCESS || (*status = present_page(presentation, page)))
+            return answered;
+    }
+    question.format = presentation->format_name ? presentation->format_name : "text";
+    question.out = stdout;
+    if (!remote_answers(question, status))
+        return false;
+    if (*status == EXIT_SUCCESS)
+        present_own_copy(presentation, strtod(job, NULL));
+    return true;
 }
 
 int command_job(int argc, char **argv)
@@ -61,11 +89,19 @@ int command_job(int argc, char **argv)
 
     if (ending)
         return write_closing_lines(argv[1], ending);
+    int status = 0;
+    if (ask_server(argv[1], (struct remote_question){config_path, .options = options},
+                   &presentation, &status))
+        return status;
 
     g_autoptr(GError) error = NULL;
     g_auto(JobAnswer) answer = {0};
-    struct job_request request = {argv[1], config_path, (unsigned)MAX(attempt, 0), input,
-                                  .observer = {command_warn, progress_show, NULL}};
+    struct job_request request = {argv[1],
+                                  config_path,
+                                  (unsigned)MAX(attempt, 0),
+                                  input,
+                                  .observer = {command_warn, progress_show, NULL},
+                                  .viewer = served_viewer()};
     if (!job_look_up(&request, &answer, &error))
         return command_failed(error);
     if (answer.summaries->len == 0)

@@ -22,8 +22,10 @@ int command_merge(int argc, char **argv)
 {
     g_autofree char *config_path = NULL;
     gboolean retry = false;
+    gboolean roll_up = false;
     const GOptionEntry options[] = {
         FLAG_OPTION("retry", 0, &retry, "Also try the parts that were set aside"),
+        FLAG_OPTION("roll-up", 0, &roll_up, "Also make all of the server's roll-ups anew"),
         CONFIG_OPTION(&config_path),
         {0},
     };
@@ -45,17 +47,23 @@ int command_merge(int argc, char **argv)
     g_auto(MergeReport) report = {0};
     if (!config)
         return command_failed(error);
-    bool merged = merge_pass(config, retry, &report, &error);
+    bool merged = merge_pass(config, (struct merge_options){retry, roll_up}, &report, &error);
     name_failures(report.failures);
     if (!merged)
         return command_failed(error);
     const struct merge_counts *counts = &report.counts;
     printf("Summaries written: %u (%u partial). Parts waiting: %u. Parts set aside: %u.\n",
            counts->summaries, counts->partial, counts->parts_waiting, counts->parts_set_aside);
+    if (roll_up)
+        printf("Days rolled up: %u.\n", report.days_rolled);
+    if (report.roll_trouble)
+        command_say("roll-ups were not made, so long views are slow: %s",
+                    report.roll_trouble->message);
     if (report.digest_trouble)
         command_say("digests were not written: %s", report.digest_trouble->message);
     if (report.label_trouble)
         command_say("steps have no application or area in the views: %s",
                     report.label_trouble->message);
-    return report.failures->len > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    return report.failures->len > 0 || (roll_up && report.roll_trouble) ? EXIT_FAILURE
+                                                                        : EXIT_SUCCESS;
 }

@@ -10,7 +10,7 @@
 
 struct presentation {
     char *format_name;
-    enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO } format;
+    enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_PERFETTO } format;
     char *html_path;
     enum output_access html_access;
     const struct job_report *job; // to come before the steps, or NULL
@@ -30,6 +30,12 @@ int present_profiles(const struct presentation *presentation, const GPtrArray *p
 
 // The same for struct summary, which it takes out of the array.
 int present_summaries(const struct presentation *presentation, GPtrArray *summaries);
+
+// Saves the page, and returns the exit status.
+int present_page(const struct presentation *presentation, const char *page);
+
+// Ends a text with where the user's own copy of a job is, if there is one.
+void present_own_copy(const struct presentation *presentation, double job_id);
 
 void present_clear(struct presentation *presentation);
 typedef struct presentation Presentation;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/command/command.h"
+#include "reporter/command/remote.h"
 #include "reporter/command/selection_options.h"
+#include "reporter/command/view_options.h"
 #include "reporter/query/report_query.h"
 #include "reporter/render/report_charts.h"
 #include "reporter/render/report_document.h"
@@ -8,40 +9,6 @@
 
 static const char *const format_names[] = {"markdown", "csv", "json", "html", NULL};
 enum { FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML };
-
-static bool parse_grouping(const char *text, struct grouping *grouping)
-{
-    const char *names[DIMENSION_COUNT + 1] = {0};
-    for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
-        names[dimension] = dimensions[dimension].name;
-
-    g_auto(GStrv) words = g_strsplit_set(text, ":+", 0);
-    if (g_strv_length(words) > G_N_ELEMENTS(grouping->by)) {
-        command_wrong_call("--by joins at most two groupings, and '%s' has %u; give two tables, as "
-                           "in %s:%s,%s:%s, or narrow one with -u, -A, --application or --month",
-                           text, g_strv_length(words), words[0], words[1], words[0], words[2]);
-        return false;
-    }
-    for (grouping->count = 0; grouping->count == 0 || words[grouping->count]; grouping->count++) {
-        int choice = command_choice("--by", words[0] ? words[grouping->count] : "", names);
-        if (choice < 0)
-            return false;
-        grouping->by[grouping->count] = (enum dimension)choice;
-    }
-    return true;
-}
-
-static bool parse_groupings(const char *text, GArray *groupings)
-{
-    g_auto(GStrv) words = g_strsplit(text && text[0] ? text : "application", ",", 0);
-    for (char **word = words; *word; word++) {
-        struct grouping grouping = {0};
-        if (!parse_grouping(*word, &grouping))
-            return false;
-        g_array_append_val(groupings, grouping);
-    }
-    return true;
-}
 
 static char *by_help(void)
 {
@@ -76,14 +43,16 @@ int command_report(int argc, char **argv)
     g_autoptr(Report) report = report_new();
     if (!command_parse((struct syntax){NULL, help, options, selection_options(&selection, true)},
                        &argc, argv) ||
-        !selection_accept(&selection) || !parse_groupings(by, report->groupings))
+        !report_options_accept(by, level, &selection, report))
         return EXIT_WRONG_CALL;
     int format = command_choice("--format", format_name, format_names);
     if (format < 0)
         return EXIT_WRONG_CALL;
-    if (level < 1 && level != INT_MIN)
-        return command_wrong_call("--level counts from 1");
-    selection.level = (unsigned)MAX(level, 0);
+    int status = 0;
+    if (remote_answers((struct remote_question){selection.given.config_path, "report", options,
+                                                &selection, "markdown", stdout},
+                       &status))
+        return status;
 
     g_autoptr(GError) error = NULL;
     g_autoptr(Overview) overview = format == FORMAT_MARKDOWN || format == FORMAT_HTML
@@ -94,7 +63,8 @@ int command_report(int argc, char **argv)
         (plots && !report_save_charts(report, plots, NULL, allowed, &error)))
         return command_failed(error);
     if (overview)
-        report_write_document(report, overview, (struct document){stdout, format == FORMAT_HTML});
+        report_write_document(report, overview,
+                              (struct document){stdout, format == FORMAT_HTML, NULL});
     else
         (format == FORMAT_CSV ? report_write_csv : report_write_json)(report, stdout);
     if (format == FORMAT_CSV)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Stands in for all that needs Slurm or MySQL, in a build that has neither.
 #include "reporter/command/command.h"
+#include "reporter/command/remote.h"
 #include "reporter/command/slurm_output.h"
 #include "reporter/query/feed_slurm.h"
 #include "reporter/query/job_answer.h"
+#include "reporter/query/viewer_query.h"
 #include "reporter/read/slurm/controller.h"
 
 #define LACKING "this workviz was built without Slurm and MySQL, which this needs"
@@ -19,6 +21,14 @@ static int refuse(int argc, char **argv)
 int command_db(int argc, char **argv) __attribute__((alias("refuse")));
 int command_doctor(int argc, char **argv) __attribute__((alias("refuse")));
 int command_merge(int argc, char **argv) __attribute__((alias("refuse")));
+int command_serve(int argc, char **argv) __attribute__((alias("refuse")));
+
+bool remote_answers(struct remote_question question, int *status)
+{
+    (void)question;
+    *status = EXIT_FAILURE;
+    return false;
+}
 
 bool job_ask_slurm(struct lookup *lookup, GError **error)
 {
@@ -31,6 +41,14 @@ bool feed_slurm(struct selection *selection, struct job_sink sink, GError **erro
     (void)selection;
     (void)sink;
     return FAIL(error, LACKING "; give a dump with --input");
+}
+
+struct viewer *viewer_read(const struct config *config, const char *user, GError **error)
+{
+    (void)config;
+    (void)user;
+    error_set(error, LACKING);
+    return NULL;
 }
 
 struct capacity feed_capacity(const struct selection *selection)

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reporter/command/command.h"
+#include "reporter/command/remote.h"
 #include "reporter/command/selection_options.h"
+#include "reporter/command/view_options.h"
 #include "reporter/query/feed.h"
 #include "reporter/render/worst_table.h"
 
-enum { FORMAT_JSON = GRID_CSV + 1, MOST_LISTED = 100000 };
+enum { FORMAT_JSON = GRID_CSV + 1 };
 
 static void add_notes(const struct worst *worst, GPtrArray *notes)
 {
@@ -44,6 +45,11 @@ int command_worst(int argc, char **argv)
                                 (const char *[]){"text", "markdown", "csv", "json", NULL});
     if (format < 0)
         return EXIT_WRONG_CALL;
+    int status = 0;
+    if (remote_answers((struct remote_question){selection.given.config_path, "worst", options,
+                                                &selection, "text", stdout},
+                       &status))
+        return status;
 
     g_autoptr(GError) error = NULL;
     if (!selection_open(&selection, &error))

@@ -4,6 +4,8 @@
 #include <stdio.h>
 
 #include "reporter/command/progress.h"
+#include "reporter/command/served.h"
+#include "schema/base/error.h"
 #include "schema/base/text.h"
 
 G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list arguments, bool with_hint)
@@ -44,7 +46,7 @@ void command_warn(void *context, const char *message)
 int command_failed(const GError *error)
 {
     command_say("%s", error->message);
-    return EXIT_FAILURE;
+    return served_viewer() ? EXIT_SERVED_ERROR + (int)error_code(error) : EXIT_FAILURE;
 }
 
 bool command_parse(struct syntax syntax, int *argc, char **argv)

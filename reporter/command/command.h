@@ -18,6 +18,7 @@ int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_scaling(int argc, char **argv);
 int command_scua(int argc, char **argv);
+int command_serve(int argc, char **argv);
 int command_show(int argc, char **argv);
 int command_top(int argc, char **argv);
 int command_worst(int argc, char **argv);

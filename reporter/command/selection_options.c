@@ -3,6 +3,7 @@
 
 #include "reporter/command/command.h"
 #include "reporter/command/progress.h"
+#include "reporter/command/served.h"
 
 GOptionGroup *selection_options(struct selection *selection, bool of_usage)
 {
@@ -27,7 +28,7 @@ void selection_default_to_recent(struct selection *selection, int days, bool own
     if (selection->given.input)
         return;
     if (own && !selection->given.users && !selection->given.accounts)
-        selection->given.users = g_strdup(g_get_user_name());
+        selection->given.users = g_strdup(served_viewer() ? served_viewer() : g_get_user_name());
     if (!selection->given.start && !selection->given.end && !selection->given.month)
         selection->given.start =
             g_strdup(time_text(time(NULL) - (int64_t)days * DAY_SECONDS, "%F").text);
@@ -43,6 +44,7 @@ bool selection_accept(struct selection *selection)
     int source = command_choice("--source", selection->given.source,
                                 (const char *[]){"auto", "slurmdb", "sql", NULL});
     selection->source = (enum source)source;
+    selection->viewer = served_viewer();
     selection->observer = (struct observer){.warn = command_warn, .progress = progress_show};
     return source >= 0;
 }

@@ -77,7 +77,7 @@ static void describe_by(struct job_report *report, const struct job *job, const 
 void job_report_add(struct job_report *report, const struct config *config, const struct job *job,
                     const struct job_use *use, const struct application *application)
 {
-    g_autofree char *id = job->label ? g_strdup(job->label) : g_strdup_printf("%u", job->id);
+    g_autofree char *id = job_name(job);
     struct member member = {
         job_report_text(report, id), job_report_text(report, job->allocation.state),
         verdict_of(&use->ledger, &use->gpus, use->excuse, use->elapsed_seconds, config),

@@ -206,7 +206,7 @@ static double *slice_watts(const struct energy_total *total, const GArray *suspe
 static const char *why_unknown(const struct energy_total *total, const struct summary *summary)
 {
     if (total->lacks & 1U << LACK_PUBLISHED)
-        return "this site does not show it to users";
+        return REASON_UNPUBLISHED;
     if (total->lacks & 1U << LACK_SENSOR)
         return total->nodes->len > 0 ? "on some of its nodes no sensor gave a reading"
                                      : "no sensor gave a reading";

@@ -5,6 +5,7 @@
 #include <pcre2.h>
 
 #include "reporter/model/numbering.h"
+#include "schema/base/shorthand.h"
 
 // Users choose the names, so a careless pattern must not be able to take long over one.
 enum { MATCH_LIMIT = 100000 };
@@ -88,7 +89,8 @@ struct application *catalog_add(struct catalog *catalog, const char *name, const
     *application = (struct application){.name = catalog_text(catalog, name),
                                         .motifs = g_ptr_array_new(),
                                         .advice = g_array_new(false, false, sizeof(struct advice)),
-                                        .origin = catalog_text(catalog, origin)};
+                                        .origin = catalog_text(catalog, origin),
+                                        .number = catalog->applications->len};
     g_ptr_array_add(catalog->applications, application);
     return application;
 }
@@ -96,6 +98,17 @@ struct application *catalog_add(struct catalog *catalog, const char *name, const
 const GPtrArray *catalog_applications(const struct catalog *catalog)
 {
     return catalog->applications;
+}
+
+void catalog_checksum(const struct catalog *catalog, GChecksum *checksum)
+{
+    EACH(const struct pattern, pattern, catalog->patterns) {
+        const struct application *application = pattern->answer.application;
+        g_autofree char *line =
+            g_strdup_printf("%u %d %d %s\n%s\n", application->number, application->generic,
+                            pattern->kind, application->name, pattern->answer.pattern);
+        g_checksum_update(checksum, (const guchar *)line, -1);
+    }
 }
 
 // Most patterns can be ruled out by a name's first letter, at a fraction of the cost of a match.

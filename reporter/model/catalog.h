@@ -2,6 +2,8 @@
 // Which application an executable's name stands for.
 #pragma once
 
+#include <stdint.h>
+
 #include "schema/base/error.h"
 
 // What to try for a kind of finding.
@@ -17,6 +19,7 @@ struct application {
     GArray *advice;     // struct advice
     bool generic;       // an interpreter or a launcher, which runs other programs
     const char *origin; // the file and line that define it
+    uint32_t number;    // its place in catalog_applications
 };
 
 struct answer {
@@ -44,6 +47,9 @@ enum pattern_kind {
 // Adds a PCRE2 pattern to an application.
 bool catalog_add_pattern(struct catalog *catalog, const struct application *application,
                          const char *pattern, enum pattern_kind kind, GError **error);
+
+// Adds all that decides which application a name stands for.
+void catalog_checksum(const struct catalog *catalog, GChecksum *checksum);
 
 // A copy that lives as long as the catalog.
 const char *catalog_text(struct catalog *catalog, const char *text);

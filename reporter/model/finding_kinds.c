@@ -288,11 +288,17 @@ static const struct finding_kind kinds[] = {
      " With a shorter one it may start sooner:", "#SBATCH --time={limit}"},
     {"time_limit", "nearly_reached", SEVERITY_NOTE, "It used {used_share} of its time limit.",
      " Unless it stops by the clock, a slightly slower run would time out."},
+    {0},
 };
+
+const struct finding_kind *finding_kinds_of_jobs(void)
+{
+    return finding_kind_named("out_of_memory", "killed");
+}
 
 bool finding_kind_exists(const char *kind)
 {
-    for (const struct finding_kind *row = kinds; row < kinds + G_N_ELEMENTS(kinds); row++)
+    for (const struct finding_kind *row = kinds; row->kind; row++)
         if (strcmp(kind, row->kind) == 0)
             return true;
     return false;
@@ -300,7 +306,7 @@ bool finding_kind_exists(const char *kind)
 
 const struct finding_kind *finding_kind_named(const char *kind, const char *cause)
 {
-    for (const struct finding_kind *row = kinds; row < kinds + G_N_ELEMENTS(kinds); row++)
+    for (const struct finding_kind *row = kinds; row->kind; row++)
         if (g_strcmp0(kind, row->kind) == 0 && g_strcmp0(cause, row->cause) == 0)
             return row;
     return NULL;

@@ -22,6 +22,9 @@ struct finding_kind {
 // NULL if there is no such row. Either name may be NULL.
 const struct finding_kind *finding_kind_named(const char *kind, const char *cause);
 
+// The rows for a whole job. A NULL kind ends them.
+const struct finding_kind *finding_kinds_of_jobs(void);
+
 // A NULL name ends these.
 extern const struct finding_list {
     const char *name;

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "schema/base/order.h"
+#include "schema/base/shorthand.h"
+
 const struct measured nothing_measured = {.lost_share = NAN,
                                           .joules = NAN,
                                           .node_watts = NAN,
@@ -158,4 +161,51 @@ const char *step_state(const struct job *job, const struct job_step *step)
                            (text_is(own->state, "CANCELLED") || text_is(own->state, "FAILED")) &&
                            g_strv_contains(causes, whole->state);
     return killed_with_job ? whole->state : own->state;
+}
+
+int job_order(const void *left, const void *right)
+{
+    const struct job *a = left;
+    const struct job *b = right;
+    if (a->id != b->id)
+        return ORDER(a->id, b->id);
+    int order = ORDER((uint64_t)a->allocation.start - 1, (uint64_t)b->allocation.start - 1);
+    return order ? order : ORDER(a->db_index, b->db_index);
+}
+
+char *job_name(const struct job *job)
+{
+    return job->label ? g_strdup(job->label) : g_strdup_printf("%u", job->id);
+}
+
+int db_index_order(const void *left, const void *right)
+{
+    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+struct job_choice job_choice_new(void)
+{
+    return (struct job_choice){g_array_new(false, false, sizeof(struct period)),
+                               g_array_new(false, false, sizeof(uint64_t))};
+}
+
+struct job_choice job_choice_since(int64_t time)
+{
+    struct job_choice choice = job_choice_new();
+    g_array_append_vals(choice.ends, (struct period[]){{0, 1}, {time, INT64_MAX}}, 2);
+    return choice;
+}
+
+void job_choice_clear(struct job_choice *choice)
+{
+    g_clear_pointer(&choice->ends, g_array_unref);
+    g_clear_pointer(&choice->indexes, g_array_unref);
+}
+
+bool job_is_chosen(const struct job_choice *choice, const struct job *job)
+{
+    EACH(const struct period, span, choice->ends)
+        if (job->allocation.end >= span->start && job->allocation.end < span->end)
+            return true;
+    return g_array_binary_search(choice->indexes, &job->db_index, db_index_order, NULL);
 }

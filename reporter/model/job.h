@@ -148,6 +148,11 @@ struct observer {
     void *context;
 };
 
+static inline void observer_ignore_progress(void *context, double done)
+{
+    (void)context, (void)done;
+}
+
 // What a source may narrow its search by.
 struct job_query {
     struct period period;
@@ -244,3 +249,21 @@ struct step_label step_label(int32_t id, uint32_t component);
 
 // Reads batch, extern or interactive, in any case.
 bool step_id_of_name(const char *name, int32_t *id);
+
+// As its owner knows it, for the caller to free.
+char *job_name(const struct job *job);
+
+// By id, and then by time. A row that never started is a later attempt than any that did.
+int job_order(const void *left, const void *right);
+
+// Some of Slurm's jobs, by their last rows. Both are NULL for all of them.
+struct job_choice {
+    GArray *ends;    // struct period: those that ended within any of these, or run, for one from 0
+    GArray *indexes; // uint64_t, rising: and these
+};
+
+struct job_choice job_choice_new(void);
+struct job_choice job_choice_since(int64_t time); // those that run, or have ended since
+void job_choice_clear(struct job_choice *choice);
+bool job_is_chosen(const struct job_choice *choice, const struct job *job);
+int db_index_order(const void *left, const void *right);

@@ -84,6 +84,17 @@ bool job_builder_start(struct job_builder *builder, const struct job *job, GErro
     return true;
 }
 
+struct job_builder job_builder_copy(const struct job *job)
+{
+    struct job_builder copy = job_builder_new((struct job_sink){0});
+    job_builder_start(&copy, job, NULL);
+    for (size_t i = 0; i < job->step_count; i++)
+        job_builder_add(&copy, &job->steps[i]);
+    copy.job.steps = (struct job_step *)copy.steps->data;
+    copy.job.row = (struct job_row){0};
+    return copy;
+}
+
 void job_builder_add(struct job_builder *builder, const struct job_step *step)
 {
     struct job_step kept = *step;

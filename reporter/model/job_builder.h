@@ -16,6 +16,9 @@ struct job_builder job_builder_new(struct job_sink sink);
 void job_builder_clear(struct job_builder *builder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobBuilder, job_builder_clear)
 
+// One whose `job` is a copy of this one, without its row.
+struct job_builder job_builder_copy(const struct job *job);
+
 // Passes on the open job, if there is one.
 bool job_builder_flush(struct job_builder *builder, GError **error);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The newest of the jobs that matched. Each task of an array, and each attempt, is one of them.
+// The newest, or most wasteful, of the jobs that matched. Each task of an array, and each attempt,
+// is one of them.
 #pragma once
 
 #include "reporter/model/job_report.h"
@@ -12,8 +13,9 @@ struct listed_job {
 
 typedef struct job_list {
     guint limit;
+    bool by_waste;
     size_t matched;
-    GArray *jobs; // struct listed_job, the newest first
+    GArray *jobs; // struct listed_job, in that order
 } JobList;
 
 static inline void job_list_clear(struct job_list *list)

@@ -12,12 +12,14 @@ reporter_sources += \
 	reporter/model/finding_text.c \
 	reporter/model/job.c reporter/model/job.h \
 	reporter/model/job_builder.c reporter/model/job_builder.h \
+	reporter/model/job_index.c reporter/model/job_index.h \
 	reporter/model/job_list.h \
 	reporter/model/job_report.c reporter/model/job_report.h \
 	reporter/model/json.c reporter/model/json.h \
 	reporter/model/ledger.h \
 	reporter/model/numbering.c reporter/model/numbering.h \
 	reporter/model/old_summary.c reporter/model/old_summary.h \
+	reporter/model/packing.c reporter/model/packing.h \
 	reporter/model/period.c reporter/model/period.h \
 	reporter/model/place.c reporter/model/place.h \
 	reporter/model/programs.c reporter/model/programs.h \
@@ -26,4 +28,5 @@ reporter_sources += \
 	reporter/model/summary_fields.h \
 	reporter/model/summary_json.c reporter/model/summary_json.h \
 	reporter/model/traced_rank.c reporter/model/traced_rank.h \
-	reporter/model/usage.c reporter/model/usage.h
+	reporter/model/usage.c reporter/model/usage.h \
+	reporter/model/viewer.h

@@ -118,14 +118,28 @@ struct period month_around(int64_t time)
     return month_of(local.tm_year + 1900, local.tm_mon + 1);
 }
 
+static int64_t midnight_after(const struct tm *local, int days)
+{
+    return mktime(&(struct tm){.tm_year = local->tm_year,
+                               .tm_mon = local->tm_mon,
+                               .tm_mday = local->tm_mday + days,
+                               .tm_isdst = -1});
+}
+
+struct period day_around(int64_t time)
+{
+    struct tm local = {0};
+    localtime_r(&time, &local);
+    // Where the clocks change at midnight, mktime may choose the wrong one of two.
+    return (struct period){MIN(midnight_after(&local, 0), time),
+                           MAX(midnight_after(&local, 1), time + 1)};
+}
+
 int64_t week_end(int64_t time)
 {
     struct tm local = {0};
     localtime_r(&time, &local);
-    return mktime(&(struct tm){.tm_year = local.tm_year,
-                               .tm_mon = local.tm_mon,
-                               .tm_mday = local.tm_mday + 7 - (local.tm_wday + 6) % 7,
-                               .tm_isdst = -1});
+    return midnight_after(&local, 7 - (local.tm_wday + 6) % 7);
 }
 
 bool month_parse(const char *text, int64_t now, struct period *month)

@@ -35,6 +35,7 @@ bool time_parse(struct zone_cache *zone, const char *text, int64_t not_before, i
 bool month_parse(const char *text, int64_t now, struct period *month);
 
 struct period month_around(int64_t time);
+struct period day_around(int64_t time);
 
 // The start of the next Monday.
 int64_t week_end(int64_t time);

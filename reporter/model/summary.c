@@ -169,6 +169,16 @@ void summary_settle_energy(struct summary *summary, const struct job_step *step)
     summary->lost_energy_joules = summary->energy_joules * summary->lost_share;
 }
 
+void summary_forget_energy(struct summary *summary)
+{
+    summary->energy_joules = summary->lost_energy_joules = summary->gpu_energy_joules = NAN;
+    summary->mean_node_watts = summary->peak_node_watts = summary->energy_coverage = NAN;
+    summary->energy_source = summary->energy_covers = NULL;
+    summary->energy_simulated = summary->energy_estimated = false;
+    summary->energy_reason = REASON_UNPUBLISHED;
+    g_array_set_size(summary->watts_timeline, 0);
+}
+
 void summary_identify(struct summary *summary, const struct job *job, const struct job_step *step)
 {
     summary->job_id = job->id;

@@ -16,6 +16,7 @@ enum {
     SUMMARY_SLICES = 48
 };
 
+#define REASON_UNPUBLISHED "this site does not show it to users"
 #define REASON_UNPROFILED "it ran without --workviz, or the profiler could not be added"
 
 enum status { STATUS_COMPLETE, STATUS_PARTIAL, STATUS_NOT_MEASURED };
@@ -117,6 +118,9 @@ void summary_identify(struct summary *summary, const struct job *job, const stru
 
 // Where the nodes measured no energy, takes the step's part of Slurm's. Sets the lost energy.
 void summary_settle_energy(struct summary *summary, const struct job_step *step);
+
+// For those who may not see what nodes draw.
+void summary_forget_energy(struct summary *summary);
 
 // Its texts live as long as the summary.
 struct measured summary_measured(struct summary *summary);

@@ -59,7 +59,8 @@ static GString *data_text(json_object *data)
     return g_string_append(text, at);
 }
 
-char *page_html(const struct job_report *job, const GPtrArray *profiles, GError **error)
+char *page_html(const struct job_report *job, const GPtrArray *profiles, const char *bar,
+                GError **error)
 {
     g_autoptr(json_object) data = page_data(job, profiles, error);
     if (!data)
@@ -76,11 +77,11 @@ char *page_html(const struct job_report *job, const GPtrArray *profiles, GError 
     g_autoptr(GString) json = data_text(data);
 
     // In the order of the frame, and in one pass, so that a name cannot pass for a slot.
-    const char *const slots[][2] = {{"@HASH@", hash},
-                                    {"@TITLE@", title},
-                                    {"@STYLE@", page_style},
-                                    {"@DATA@", json->str},
-                                    {"@SCRIPT@", script->str}};
+    const char *const slots[][2] = {
+        {"@HASH@", hash},         {"@TITLE@", title},
+        {"@STYLE@", page_style},  {"@SITE@", bar[0] ? site_style() : ""},
+        {"@BAR@", bar},           {"@DATA@", json->str},
+        {"@SCRIPT@", script->str}};
     GString *page = g_string_new(NULL);
     const char *at = page_frame;
     for (size_t i = 0; i < G_N_ELEMENTS(slots); i++) {

@@ -5,6 +5,7 @@
 #include "reporter/model/job_report.h"
 #include "reporter/timeline/profile.h"
 
-// The page of a job, which may be NULL, and of the struct profile, for the caller to free. Fails
-// only if a trace cannot be read.
-char *page_html(const struct job_report *job, const GPtrArray *profiles, GError **error);
+// The page of a job, which may be NULL, and of the struct profile, for the caller to free. `bar`
+// is HTML to put above it. Fails only if a trace cannot be read.
+char *page_html(const struct job_report *job, const GPtrArray *profiles, const char *bar,
+                GError **error);

@@ -18,8 +18,6 @@ struct feed {
     struct resized *resized;
     struct numbering accounts; // those met, which is quicker to ask than the labeller's table
     uint64_t seed;
-    size_t stepless_jobs;
-    bool shape_unknown;
     char *partition; // the last one met, and its shape as far as the configuration tells
     struct node_shape partition_shape;
 };
@@ -60,7 +58,7 @@ static void find_shape(struct feed *feed, struct job *job)
     if (isnan(shape.cores) || (isnan(shape.gpus) && job->allocation.gpus > 0))
         node_shape_fill(&shape, slurm_shape(feed, job->partition));
     fill_defaults(feed->selection, &shape);
-    feed->shape_unknown |= isnan(shape.cores) && job->allocation.nodes == 1;
+    feed->selection->shape_unknown |= isnan(shape.cores) && job->allocation.nodes == 1;
     job->shape = shape;
 }
 
@@ -78,11 +76,13 @@ static bool is_wanted(struct feed *feed, const char *user, const char *account,
 static void take_whole_job(void *context, struct job *job)
 {
     struct feed *feed = context;
+    if (feed->selection->choice.ends && !job_is_chosen(&feed->selection->choice, job))
+        return;
     struct period life = job_life(job, INT64_MAX);
     struct period period = job_covered(job, feed->selection->period);
-    feed->stepless_jobs += !job->steps_unlisted && !job_has_steps(job) && life.start > 0 &&
-                           job->allocation.nodes != 0 &&
-                           MAX(life.start, period.start) < MIN(life.end, period.end);
+    feed->selection->stepless_jobs += !job->steps_unlisted && !job_has_steps(job) &&
+                                      life.start > 0 && job->allocation.nodes != 0 &&
+                                      MAX(life.start, period.start) < MIN(life.end, period.end);
     feed->sinks.take_job(feed->sinks.context, job);
 }
 
@@ -94,6 +94,8 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
         if (!is_wanted(feed, job->user, job->account, job->partition, job->qos))
             continue;
         find_shape(feed, job);
+        if (!viewer_sees_energy(feed->selection->filter.viewer))
+            job_forget_energy(job);
         if (!feed->selection->given.input)
             job->cluster = feed->selection->config->cluster;
         if (feed->sinks.keeps_rows_apart)
@@ -163,7 +165,7 @@ static bool read_file(struct feed *feed, GError **error)
     if (dump->layout.of_scua) {
         s->shape = configured_shape(s, NULL);
         fill_defaults(s, &s->shape);
-        feed->shape_unknown =
+        feed->selection->shape_unknown =
             isnan(s->shape.cores) && !layout_has(&dump->layout, COLUMN_NODE_SECONDS);
     }
     struct dump_handlers handlers = {{take_jobs, feed},  take_row, complain,
@@ -191,20 +193,23 @@ bool feed_records(struct selection *selection, struct feed_sinks sinks, GError *
     feed.resized = &resized;
     feed.accounts = numbering_new();
     feed.seed = numbering_seed();
+    selection->rolled_cells = selection->stepless_jobs = selection->shape_unknown = 0;
     selection->observer.progress(selection->observer.context, 0);
     bool read = selection->given.input
                     ? read_file(&feed, error)
                     : feed_slurm(selection, (struct job_sink){take_jobs, &feed}, error);
     resized_flush(&resized);
+    job_choice_clear(&selection->choice);
+    selection->rolled = (struct rolled_sinks){0};
     selection->observer.progress(selection->observer.context, 1);
     g_free(feed.partition);
     numbering_clear(&feed.accounts);
-    if (feed.stepless_jobs > 0)
+    if (selection->stepless_jobs > 0)
         selection_add_note(selection,
                            "Jobs that have no steps in the accounting, as when Slurm has purged "
                            "them, and are classified by their own names: %zu.",
-                           feed.stepless_jobs);
-    if (feed.shape_unknown)
+                           selection->stepless_jobs);
+    if (selection->shape_unknown)
         selection_add_note(
             selection,
             "The size of some nodes is unknown, so a job on part of one counts as all of it; give "
@@ -278,6 +283,7 @@ static bool feed_other_period(struct selection *selection, const struct usage_ta
     struct period period = selection->period;
     guint notes = selection->notes->len;
     selection->period = target->period;
+    selection->rolled = target->rolled;
     bool read =
         feed_records(selection, (struct feed_sinks){apportion_job, .context = &feed}, error);
     selection->period = period;
@@ -290,9 +296,11 @@ bool feed_periods(struct selection *selection, const struct usage_target *target
 {
     struct usage_feed feed = {selection, targets, targets + (selection->given.input ? count : 1),
                               targets, .now = time(NULL)};
+    selection->rolled = targets->rolled;
     if (!feed_records(selection, (struct feed_sinks){apportion_job, work_out_row, &feed, false},
                       error))
         return false;
+    feed.any |= selection->rolled_cells > 0;
     selection_note_unmatched(selection, feed.any);
     for (const struct usage_target *target = feed.end; feed.any && target < targets + count;
          target++)

@@ -23,6 +23,7 @@ struct usage_target {
     struct period period;
     struct usage_sink sink;
     void (*take_job)(void *context, const struct job *job); // each that gave it a row; or NULL
+    struct rolled_sinks rolled;
 };
 
 // The same for several periods, of which the first is the selection's. A file is read once.

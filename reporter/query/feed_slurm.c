@@ -2,6 +2,7 @@
 #include "reporter/query/feed_slurm.h"
 
 #include "reporter/model/digest.h"
+#include "reporter/query/rolled.h"
 #include "reporter/read/slurm/controller.h"
 #include "reporter/read/slurm/slurm_sql.h"
 #include "reporter/read/slurm/slurmdb.h"
@@ -60,8 +61,12 @@ static bool join_digests(void *context, struct job *jobs, size_t count, GError *
 static struct job_query make_query(struct selection *selection, const GPtrArray *accounts)
 {
     char **users = selection->filter.users;
+    const struct viewer *viewer = selection->filter.viewer;
+    bool sees_own = !viewer_sees_all(viewer) && g_hash_table_size(viewer->accounts) == 0;
     return (struct job_query){selection->period, accounts,
-                              users && g_strv_length(users) == 1 ? users[0] : NULL,
+                              sees_own                             ? viewer->user
+                              : users && g_strv_length(users) == 1 ? users[0]
+                                                                   : NULL,
                               selection->observer, selection->skips_ledger};
 }
 
@@ -95,12 +100,33 @@ static bool attach_summaries(void *context, struct job *jobs, size_t count, GErr
     return true;
 }
 
-static bool read_sql(struct selection *s, struct slurm_sql *sql, struct job_sink sink,
-                     GError **error)
+static bool read_chosen(struct selection *s, struct db *db, struct slurm_sql *sql,
+                        const struct job_query *query, struct job_sink sink, GError **error)
+{
+    g_autoptr(GArray) rows = slurm_sql_find(sql, query, &s->choice, error);
+    for (guint i = 0; rows && i < rows->len; i += SLURM_SQL_ROWS_AT_ONCE) {
+        const uint64_t *indexes = &g_array_index(rows, uint64_t, i);
+        size_t count = MIN(SLURM_SQL_ROWS_AT_ONCE, rows->len - i);
+        g_autoptr(Summaries) summaries =
+            summaries_fetch_rows(db, s->config->cluster, indexes, count, false, error);
+        struct window window = {.summaries = summaries, .last = UINT64_MAX, .sink = sink};
+        if (!summaries || !slurm_sql_scan_rows(sql, query, indexes, count,
+                                               (struct job_sink){attach_summaries, &window}, error))
+            return false;
+    }
+    return rows != NULL;
+}
+
+static bool read_sql(struct selection *s, struct db *db, struct slurm_sql *sql,
+                     struct job_sink sink, GError **error)
 {
     slurm_sql_account_tree(sql, s->filter.parents);
     g_autoptr(GPtrArray) accounts = filter_known_accounts(&s->filter);
     struct job_query query = make_query(s, accounts);
+    if (!rolled_read(s, db, sql, error))
+        return false;
+    if (s->choice.ends)
+        return read_chosen(s, db, sql, &query, sink, error);
     g_autoptr(Db) second = db_connect(s->config, DB_READ, error);
     struct window window = {second, s->config->cluster, .sink = sink};
     bool read =
@@ -171,7 +197,7 @@ static bool read_jobs(struct selection *s, struct job_sink sink, GError **error)
         g_autoptr(SlurmSql) sql =
             slurm_sql_open(db, s->config, s->source == SOURCE_SQL ? error : NULL);
         if (sql || s->source == SOURCE_SQL)
-            return sql && read_sql(s, sql, sink, error);
+            return sql && read_sql(s, db, sql, sink, error);
     }
     return read_slurmdb(s, (struct job_sink){join_summaries, &(struct join){s, sink, .db = db}},
                         error);
@@ -222,7 +248,9 @@ bool feed_slurm(struct selection *s, struct job_sink sink, GError **error)
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(struct open_job));
     if (!read_jobs(s, (struct job_sink){watch_jobs, &(struct watch){s, sink, open}}, error))
         return false;
-    note_runaways(s, open);
+    // Asking slurmctld for all its jobs is too much to do for every page.
+    if (!s->viewer && !s->choice.ends)
+        note_runaways(s, open);
     g_autoptr(GList) accounts = g_hash_table_get_keys(s->filter.parents);
     for (const GList *item = accounts; item && s->labeller->accounts; item = item->next)
         g_hash_table_add(s->labeller->accounts, g_strdup(item->data));

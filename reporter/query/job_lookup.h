@@ -27,6 +27,7 @@ struct job_request {
     const struct ending_request *ending; // or NULL
     void (*take_job)(void *context, struct job *job); // is shown each run; or NULL
     void *context;
+    const char *viewer; // the user whom the server answers; else NULL
 };
 
 typedef struct job_answer {

@@ -6,7 +6,8 @@
 #include "reporter/query/job_answer.h"
 #include "reporter/query/job_ending.h"
 #include "reporter/query/selection.h"
-#include "reporter/read/slurm/slurmdb.h"
+#include "reporter/query/viewer_query.h"
+#include "reporter/read/slurm/slurm_sql.h"
 #include "reporter/store/migrate.h"
 #include "reporter/store/summaries.h"
 
@@ -16,6 +17,7 @@ struct asking {
     const struct summaries *stored; // likewise
     const struct digest *digest;    // of the row in hand
     struct job_ending *ending;      // NULL unless the job's script has just ended
+    const struct viewer *viewer;
 };
 
 // NULL if the database holds no part of the step.
@@ -65,7 +67,11 @@ static bool load_summary(const void *context, const struct job *job, const struc
     const struct asking *asking = context;
     if (asking->digest)
         *summary = digest_summary(asking->digest, job, step);
-    return !asking->stored || summaries_detail(asking->stored, job, step, summary, error);
+    if (asking->stored && !summaries_detail(asking->stored, job, step, summary, error))
+        return false;
+    if (*summary && !viewer_sees_energy(asking->viewer))
+        summary_forget_energy(*summary);
+    return true;
 }
 
 // Slurm keeps a row for each time that a job was requeued. Ids also come round again.
@@ -106,7 +112,8 @@ static bool attach_measurements(const struct asking *asking, struct job *job, GP
         summaries_attach(asking->stored, job);
     else if (digest)
         digest_attach(digest, job, true);
-    if (!asking->stored && !asking->lookup->config->node.publish_watts)
+    if (asking->stored ? !viewer_sees_energy(asking->viewer)
+                       : !asking->lookup->config->node.publish_watts)
         job_forget_energy(job);
     return !fault || FAIL(error, "job %u has a %s", job->id, fault->message);
 }
@@ -128,10 +135,25 @@ static bool is_superseded(const struct job *job, const struct job *end)
     return false;
 }
 
+// The others are as if they had never been.
+static size_t keep_visible(const struct viewer *viewer, struct job *jobs, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct job job = jobs[i];
+        if (viewer_sees(viewer, job.user, job.account)) {
+            jobs[i] = jobs[kept];
+            jobs[kept++] = job;
+        }
+    }
+    return kept;
+}
+
 static bool take_jobs(void *context, struct job *jobs, size_t count, GError **error)
 {
     struct asking *asking = context;
     struct lookup *lookup = asking->lookup;
+    count = keep_visible(asking->viewer, jobs, count);
     if (asking->ending && !job_ending_apply(asking->ending, jobs, count))
         return true;
     g_autoptr(Summaries) stored =
@@ -167,6 +189,20 @@ static bool take_jobs(void *context, struct job *jobs, size_t count, GError **er
     return true;
 }
 
+static bool ask_slurmdbd(struct asking *asking, struct job_selector selector, GError **error)
+{
+    g_autoptr(Slurmdb) slurm = slurmdb_open(asking->lookup->config->cluster, error);
+    g_autoptr(GArray) selectors = g_array_new(false, false, sizeof selector);
+    g_array_append_val(selectors, selector);
+    do {
+        if (!slurm ||
+            !slurmdb_select(slurm, selectors, (struct job_sink){take_jobs, asking}, error))
+            return false;
+    } while (asking->ending && asking->lookup->jobs_found == 0 &&
+             job_ending_wait(asking->ending, slurm));
+    return true;
+}
+
 bool job_ask_slurm(struct lookup *lookup, GError **error)
 {
     const struct job_request *request = lookup->request;
@@ -176,23 +212,23 @@ bool job_ask_slurm(struct lookup *lookup, GError **error)
     g_autoptr(Db) db = staff ? store_connect(config, DB_READ, error) : NULL;
     if (!config || (staff && !db))
         return false;
+    g_autoptr(Viewer) viewer = request->viewer ? viewer_read(config, request->viewer, error) : NULL;
+    if (request->viewer && !viewer)
+        return false;
     g_autoptr(Labeller) labeller = labeller_of_site(config, false, NULL);
     g_autoptr(JobEnding) ending =
         request->ending ? job_ending_new(lookup->id, request->ending) : NULL;
-    g_autoptr(Slurmdb) slurm = slurmdb_open(config->cluster, error);
-    g_autoptr(GArray) selectors = g_array_new(false, false, sizeof(struct job_selector));
     struct job_selector selector = job_selector(lookup->id);
     if (lookup->separator)
         *(lookup->separator == '_' ? &selector.array_task : &selector.het_offset) = lookup->member;
-    g_array_append_val(selectors, selector);
     lookup->config = config;
     lookup->labeller = labeller;
-    struct asking asking = {lookup, db, .ending = ending};
-    do {
-        if (!slurm ||
-            !slurmdb_select(slurm, selectors, (struct job_sink){take_jobs, &asking}, error))
-            return false;
-    } while (ending && lookup->jobs_found == 0 && job_ending_wait(ending, slurm));
+    struct asking asking = {lookup, db, .ending = ending, viewer};
+    // Under PrivateData, slurmdbd would show the server's own user nothing.
+    g_autoptr(SlurmSql) sql = viewer && db ? slurm_sql_open(db, config, NULL) : NULL;
+    if (sql ? !slurm_sql_select(sql, selector, (struct job_sink){take_jobs, &asking}, error)
+            : !ask_slurmdbd(&asking, selector, error))
+        return false;
     job_report_finish(lookup->answer->report, config);
     return true;
 }

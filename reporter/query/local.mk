@@ -9,7 +9,8 @@ reporter_sources += \
 	reporter/query/profiles.c reporter/query/profiles.h \
 	reporter/query/report_query.c reporter/query/report_query.h \
 	reporter/query/scaling_runs.c reporter/query/scaling_runs.h \
-	reporter/query/selection.c reporter/query/selection.h
+	reporter/query/selection.c reporter/query/selection.h \
+	reporter/query/viewer_query.h
 
 reporter_slurm_sources += \
 	reporter/query/charge.c reporter/query/charge.h \
@@ -22,4 +23,8 @@ reporter_slurm_sources += \
 	reporter/query/merge/merge_job.c reporter/query/merge/merge_job.h \
 	reporter/query/merge/merge_pass.c reporter/query/merge/merge_pass.h \
 	reporter/query/merge/merge_threads.c reporter/query/merge/merge_threads.h \
-	reporter/query/merge/step_accounts.c reporter/query/merge/step_accounts.h
+	reporter/query/merge/roll_day.c reporter/query/merge/roll_day.h \
+	reporter/query/merge/roll_pass.c reporter/query/merge/roll_pass.h \
+	reporter/query/merge/step_accounts.c reporter/query/merge/step_accounts.h \
+	reporter/query/rolled.c reporter/query/rolled.h \
+	reporter/query/viewer_query.c

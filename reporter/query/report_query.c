@@ -31,6 +31,22 @@ static void take_job(void *context, const struct job *job)
     overview_add_job(reading->overview, reading->period, job, reading->now);
 }
 
+static void take_cell(void *context, const struct cell *cell)
+{
+    struct reading *reading = context;
+    struct usage usage = {cell->kind, .name = cell->facets[FACET_PROGRAM],
+                          .application = cell->application};
+    usage.amounts[reading->report->unit] = cell->sums.amount;
+    if (reading->lists_unknown)
+        unknown_add(&reading->report->unknown, &usage, reading->report->unit);
+}
+
+static void take_indexed(void *context, const struct indexed_job *job)
+{
+    struct reading *reading = context;
+    overview_add_indexed(reading->overview, reading->period, job);
+}
+
 static void note_unpriced(struct report *report, struct tally *tally)
 {
     g_autoptr(GPtrArray) partitions = g_ptr_array_new();
@@ -79,9 +95,11 @@ static bool read_periods(struct reading *readings, struct selection *selection, 
     size_t count = 0;
     for (unsigned i = 0; i < (overview ? OVERVIEW_PERIODS : 1); i++) {
         struct period period = overview ? overview->periods[i].period : selection->period;
+        struct rolled_sinks rolled = {selection->viewer ? &readings[i] : NULL, readings[i].tally,
+                                      take_cell, .take_job = overview ? take_indexed : NULL};
         if (period.start < period.end)
             targets[count++] = (struct usage_target){
-                period, {take_usage, &readings[i]}, overview ? take_job : NULL};
+                period, {take_usage, &readings[i]}, overview ? take_job : NULL, rolled};
     }
     if (!feed_periods(selection, targets, count, error))
         return false;

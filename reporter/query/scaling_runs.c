@@ -102,7 +102,7 @@ static const char *fault_of(const struct job *job, const struct job_step *step)
 static void add_run(struct search *search, const struct job *job, const struct job_step *step)
 {
     struct scaling_run run = run_of(search, job, step);
-    g_autofree char *id = job->label ? g_strdup(job->label) : g_strdup_printf("%u", job->id);
+    g_autofree char *id = job_name(job);
     g_snprintf(run.id, sizeof run.id, "%s%s%s", id, step ? "." : "",
                step ? step_label(step->id, NO_COMPONENT).text : "");
     if (search->scaling->runs->len > MOST_RUNS ||

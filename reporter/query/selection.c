@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "reporter/query/viewer_query.h"
 #include "reporter/read/catalog/areas.h"
 #include "reporter/read/catalog/catalog_file.h"
 #include "reporter/read/dump/dump_values.h"
@@ -18,6 +19,7 @@ void selection_clear(struct selection *selection)
 #undef X
     g_free(selection->given.omitted_states);
     filter_clear(&selection->filter);
+    job_choice_clear(&selection->choice);
     g_clear_pointer(&selection->config, config_free);
     g_clear_pointer(&selection->labeller, labeller_free);
     g_clear_pointer(&selection->notes, g_ptr_array_unref);
@@ -154,7 +156,15 @@ bool selection_open(struct selection *s, GError **error)
     const char *projects = s->given.projects ? s->given.projects : s->config->report.projects;
     s->labeller = load_labeller(catalog_load(overlay, s->given.codes, s->code_style, error),
                                 projects, s->given.anonymise, error);
-    return s->labeller != NULL;
+    if (!s->labeller || !s->viewer)
+        return s->labeller != NULL;
+    s->filter.viewer = viewer_read(s->config, s->viewer, error);
+    if (!viewer_sees_all(s->filter.viewer) && !text_is(s->given.users, s->viewer))
+        selection_add_note(s, "Other people's jobs are private here, so this has only your own%s.",
+                           g_hash_table_size(s->filter.viewer->accounts) > 0
+                               ? ", and those of the accounts that you coordinate"
+                               : "");
+    return s->filter.viewer != NULL;
 }
 
 char *selection_scope(const struct selection *s)
@@ -166,6 +176,9 @@ char *selection_scope(const struct selection *s)
          s->given.users && s->given.anonymise ? "chosen users" : s->given.users},
         {"partition ", s->given.partitions},
         {"QoS ", s->given.qos},
+        {"", viewer_sees_all(s->filter.viewer) || text_is(s->given.users, s->viewer)
+                 ? NULL
+                 : "the jobs that you may see"},
     };
     GString *scope = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)

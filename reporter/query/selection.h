@@ -2,6 +2,7 @@
 // Which usage is asked about, and where it comes from.
 #pragma once
 
+#include "reporter/model/job_index.h"
 #include "reporter/read/catalog/code_files.h"
 #include "reporter/usage/filter.h"
 #include "reporter/usage/labels.h"
@@ -37,6 +38,18 @@ enum source { SOURCE_AUTO, SOURCE_SLURMDB, SOURCE_SQL };
     X(gpus_per_node, "gpus-per-node", 0, "N", "For every partition")                     \
     X(max_watts, "max-watts", 0, "N", "A reading above this, for one node, is left out")
 
+// Takes what the roll-ups have of a period, in place of its jobs.
+struct rolled_sinks {
+    void *context; // NULL to read every job
+    // Usage goes to a tally. Its cells are shown to take_cell, and its jobs to any take_job.
+    struct tally *tally;
+    void (*take_cell)(void *context, const struct cell *cell);
+    void (*take_job)(void *context, const struct indexed_job *job);
+    // With no tally, this then adds the indexes of those jobs that are to be read in full.
+    void (*choose)(void *context, GArray *indexes);
+    const char *finding; // a kind that those must have, or NULL
+};
+
 typedef struct selection {
     struct {
 #define X(member, ...) char *member;
@@ -48,6 +61,7 @@ typedef struct selection {
     } given;
 
     // For the command to set.
+    const char *viewer; // the user whom the server answers; else NULL
     bool by_month;
     bool by_week;
     unsigned level; // of the tree of accounts, to roll up to; 0 for none
@@ -73,6 +87,13 @@ typedef struct selection {
     struct labeller *labeller;
     GPtrArray *notes; // what a reader must know of the rows, a sentence each
     size_t rejected_rows;
+
+    // For one reading.
+    struct rolled_sinks rolled;
+    struct job_choice choice; // if that is set, only these jobs are read
+    size_t rolled_cells;
+    size_t stepless_jobs;
+    bool shape_unknown;
 } Selection;
 
 void selection_clear(struct selection *selection);
@@ -81,7 +102,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
 // Reads what was given.
 bool selection_check(struct selection *selection, GError **error);
 
-// Reads the configuration, the catalog and the research areas.
+// Reads the configuration, the catalog, the research areas and the viewer's rights.
 bool selection_open(struct selection *selection, GError **error);
 
 // With the catalog that the configuration names, and perhaps its research areas.

@@ -32,8 +32,11 @@ reporter_slurm_sources += \
 	reporter/read/slurm/controller.c reporter/read/slurm/controller.h \
 	reporter/read/slurm/libslurm.c reporter/read/slurm/libslurm.h \
 	reporter/read/slurm/prompt_socket.c reporter/read/slurm/prompt_socket.h \
+	reporter/read/slurm/roles.c reporter/read/slurm/roles.h \
 	reporter/read/slurm/slurm_compat.h \
 	reporter/read/slurm/slurm_sql.c reporter/read/slurm/slurm_sql.h \
+	reporter/read/slurm/slurm_sql_private.h \
+	reporter/read/slurm/slurm_sql_rows.c \
 	reporter/read/slurm/slurmdb.c reporter/read/slurm/slurmdb.h \
 	reporter/read/slurm/slurmdb_private.h
 

@@ -7,6 +7,12 @@
 
 EMBED_TEXT(document_style, "reporter/render/document.css");
 EMBED_TEXT(document_script, "reporter/page/sorting.js");
+EMBED_TEXT(document_site_style, "reporter/render/site.css");
+
+const char *site_style(void)
+{
+    return document_site_style;
+}
 
 char *script_hash(const char *script)
 {
@@ -44,11 +50,15 @@ void document_start(struct document document, char *title)
             "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src "
-            "data:; style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n<style>\n%s</style>\n",
-            hash, document_style);
+            "data:; style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n<style>\n%s%s</style>\n",
+            hash, document_style, document.links ? site_style() : "");
         write_block(document, "", "title", title);
     }
+    if (document.links)
+        fprintf(document.out, "<link rel=\"icon\" href=\"data:,\">\n%s",
+                document.links->above_title);
     write_block(document, "# ", "h1", title);
+    document_markup(document, document.links ? document.links->below_title : "");
     g_free(title);
 }
 
@@ -83,12 +93,26 @@ void document_code(struct document document, char *text)
     g_free(text);
 }
 
+void document_item(struct document document, char *text, char *address, bool is_first)
+{
+    if (is_first)
+        fputs(document.is_html ? "<ul>\n" : "\n", document.out);
+    if (!text) {
+        document_markup(document, "</ul>\n");
+    } else if (address) {
+        g_autofree char *markup = text_link(text, address, true);
+        fprintf(document.out, "<li>%s</li>\n", markup);
+    } else {
+        write_block(document, "- ", "li", text);
+    }
+    g_free(text);
+    g_free(address);
+}
+
 void document_list(struct document document, const GPtrArray *texts)
 {
-    fputs(document.is_html ? "<ul>\n" : "\n", document.out);
-    EACH_POINTER(const char, text, texts)
-        write_block(document, "- ", "li", text);
-    document_markup(document, "</ul>\n");
+    for (guint i = 0; i <= texts->len; i++)
+        document_item(document, i < texts->len ? g_strdup(texts->pdata[i]) : NULL, NULL, i == 0);
 }
 
 void document_grid(struct document document, const struct grid *grid)
@@ -112,4 +136,21 @@ void document_end(struct document document)
 {
     if (document.is_html)
         fprintf(document.out, "<script type=\"module\">%s</script>\n</html>\n", document_script);
+}
+
+char *title_of_period(const char *subject, const char *scope, struct period period)
+{
+    GString *title = g_string_new(subject);
+    struct period month = month_around(period.start);
+    if (scope)
+        g_string_append_printf(title, " of %s", scope);
+    if (period.start == month.start && period.end == month.end) {
+        g_string_append_printf(title, " in %s", time_text(period.start, "%B %Y").text);
+        return g_string_free(title, false);
+    }
+    if (period.start > 0)
+        g_string_append_printf(title, " from %s", time_text(period.start, "%F %R").text);
+    if (period.end < INT64_MAX)
+        g_string_append_printf(title, " to %s", time_text(period.end, "%F %R").text);
+    return g_string_free(title, false);
 }

@@ -4,10 +4,12 @@
 
 #include "reporter/render/chart.h"
 #include "reporter/render/grid.h"
+#include "reporter/render/links.h"
 
 struct document {
     FILE *out;
     bool is_html;
+    const struct links *links; // NULL unless it is one of the server's pages
 };
 
 // Each takes over its text, which may be anyone's.
@@ -18,6 +20,10 @@ void document_note(struct document document, char *text);
 void document_code(struct document document, char *text); // no line may start with a backtick
 
 void document_list(struct document document, const GPtrArray *texts);
+// An item of a list, which the first opens and a NULL text closes. It takes over both texts, and is
+// a link if it has an address.
+void document_item(struct document document, char *text, char *address, bool is_first);
+
 void document_grid(struct document document, const struct grid *grid);
 
 // These write nothing in markdown.
@@ -26,5 +32,11 @@ void document_markup(struct document document, const char *html);
 
 void document_end(struct document document);
 
+// The CSS of what the server adds to a page.
+const char *site_style(void);
+
 // For a page's policy, which lets no other script run. The caller frees it.
 char *script_hash(const char *script);
+
+// "Usage of account e05 in March 2025", for the caller to free. `scope` may be NULL.
+char *title_of_period(const char *subject, const char *scope, struct period period);

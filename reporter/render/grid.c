@@ -9,6 +9,7 @@
 struct box {
     char *text;
     bool number;
+    char *address;
 };
 
 struct grid {
@@ -19,6 +20,7 @@ struct grid {
 static void clear_box(void *box)
 {
     g_free(((struct box *)box)->text);
+    g_free(((struct box *)box)->address);
 }
 
 struct grid *grid_new(void)
@@ -37,19 +39,24 @@ void grid_free(struct grid *grid)
 
 void grid_text(struct grid *grid, const char *text)
 {
-    struct box box = {g_strdup(text ? text : ""), false};
+    struct box box = {g_strdup(text ? text : ""), .number = false};
     g_array_append_val(grid->boxes, box);
 }
 
 void grid_take_number(struct grid *grid, char *text) // NOLINT(readability-non-const-parameter)
 {
-    struct box box = {text, true};
+    struct box box = {text, .number = true};
     g_array_append_val(grid->boxes, box);
 }
 
 void grid_number(struct grid *grid, const char *format, ...)
 {
     grid_take_number(grid, FORMATTED(format));
+}
+
+void grid_link(struct grid *grid, char *address) // NOLINT(readability-non-const-parameter)
+{
+    g_array_index(grid->boxes, struct box, grid->boxes->len - 1).address = address;
 }
 
 void grid_end_heading(struct grid *grid)
@@ -124,7 +131,11 @@ void grid_write(const struct grid *grid, enum grid_form form, FILE *out)
     g_autoptr(GPtrArray) escaped = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < grid->boxes->len; i++) {
         const struct box *box = box_at(grid, i);
-        g_ptr_array_add(escaped, box->number ? g_strdup(box->text) : escapes[form](box->text));
+        if (form == GRID_HTML && box->address)
+            g_ptr_array_add(escaped, text_link(box->text, box->address,
+                                               g_strcmp0(box->address, box[-1].address) != 0));
+        else
+            g_ptr_array_add(escaped, box->number ? g_strdup(box->text) : escapes[form](box->text));
     }
     char **texts = (char **)escaped->pdata;
 

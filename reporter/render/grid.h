@@ -22,6 +22,10 @@ void grid_number(struct grid *grid, const char *format, ...) G_GNUC_PRINTF(2, 3)
 // The same, taking over an allocated text.
 void grid_take_number(struct grid *grid, char *text);
 
+// Makes the last cell a link, in HTML. It takes over the address, which may be NULL for none. Of
+// neighbours with one address, the Tab key stops at the first.
+void grid_link(struct grid *grid, char *address);
+
 // Ends the heading. Later rows end when they have as many cells.
 void grid_end_heading(struct grid *grid);
 

@@ -17,6 +17,7 @@ static const struct {
     {"start", "Start", false},
     {"state", "State", false},
     {"core_hours", "Core-hours", true},
+    {"wasted_core_hours", "Wasted", true},
     {"useful_percent", "Useful %", true},
     {"verdict", "Verdict", false},
     {"finding", NULL, false},
@@ -29,7 +30,9 @@ static void add_row(struct grid *grid, const struct listed_job *job, bool is_csv
     g_autofree char *sentence = job->finding ? finding_first_sentence(job->finding) : NULL;
     double hours = ledger_total(&report->ledger) > 0 ? ledger_total(&report->ledger) / 3600 : NAN;
     double percent = 100 * useful_share(&report->ledger, report->excuse);
+    g_autofree char *id = g_uri_escape_string(report->id, NULL, false);
     grid_text(grid, report->id);
+    grid_link(grid, g_strconcat("job?id=", id, NULL));
     grid_text(grid, report->name);
     grid_text(grid, report->user);
     if (is_csv) {
@@ -41,6 +44,9 @@ static void add_row(struct grid *grid, const struct listed_job *job, bool is_csv
                         : NULL);
     grid_text(grid, report->state);
     grid_take_number(grid, is_csv ? text_exact(hours) : text_grouped(text_amount(hours)));
+    double wasted =
+        isnan(percent) && report->ledger.wasted == 0 ? NAN : report->ledger.wasted / 3600;
+    grid_take_number(grid, is_csv ? text_exact(wasted) : text_grouped(text_amount(wasted)));
     grid_take_number(grid, is_csv           ? text_exact(percent)
                            : isnan(percent) ? g_strdup("-")
                                             : g_strdup_printf("%.0f", percent));

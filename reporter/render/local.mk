@@ -7,6 +7,7 @@ reporter_sources += \
 	reporter/render/grid.c reporter/render/grid.h \
 	reporter/render/job_list_table.c reporter/render/job_list_table.h \
 	reporter/render/job_text.c reporter/render/job_text.h \
+	reporter/render/links.h \
 	reporter/render/output_file.c reporter/render/output_file.h \
 	reporter/render/overview_text.c reporter/render/overview_text.h \
 	reporter/render/paragraph.c reporter/render/paragraph.h \
@@ -23,5 +24,6 @@ reporter_sources += \
 	reporter/render/worst_table.c reporter/render/worst_table.h
 
 reporter/render/document.$(OBJEXT) reporter/render/libsanitized_a-document.$(OBJEXT): $(embedded_files)
-embedded_files += $(srcdir)/reporter/render/document.css $(srcdir)/reporter/page/sorting.js
-EXTRA_DIST += reporter/render/document.css
+embedded_files += $(srcdir)/reporter/render/document.css $(srcdir)/reporter/render/site.css \
+	$(srcdir)/reporter/page/sorting.js
+EXTRA_DIST += reporter/render/document.css reporter/render/site.css

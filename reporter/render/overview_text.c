@@ -51,6 +51,14 @@ static bool lacks(const struct page *page, bool is_lacking, const char *what)
     return is_lacking;
 }
 
+// For a label in one dimension, or for the whole report if that is NULL.
+static char *address(const struct page *page, enum dimension dimension, const char *label,
+                     enum link_target target)
+{
+    return links_address(page->document.links, (struct grouping){{dimension}, label != NULL},
+                         (const char *[]){label, NULL}, target);
+}
+
 static void write_lead(const struct page *page)
 {
     const struct overview_period *own = &page->overview->periods[PERIOD_THIS];
@@ -138,13 +146,15 @@ static void write_ledger(const struct page *page)
             continue;
         grid_text(grid, meanings[i]);
         grid_number(grid, "%s", amount(page, ledger->seconds[i] / 3600));
+        grid_link(grid, address(page, 0, NULL, TO_JOBS));
         grid_number(grid, "%.1f%%", 100 * ledger->seconds[i] / ledger_total(ledger));
     }
     document_heading(page->document, 2, g_strdup("Where the allocated time went"));
     document_grid(page->document, grid);
 }
 
-static void write_top(const struct page *page, const struct table *table, const char *heading)
+static void write_top(const struct page *page, const struct table *table, enum dimension dimension,
+                      const char *heading)
 {
     g_autoptr(Grid) grid = grid_new();
     grid_text(grid, heading);
@@ -154,7 +164,9 @@ static void write_top(const struct page *page, const struct table *table, const 
     EACH(const struct group, group, table->groups) {
         if (label_for_people(group->labels[0]) == group->labels[0] && shown++ < TOP_ROWS) {
             grid_text(grid, group->labels[0]);
+            grid_link(grid, address(page, dimension, group->labels[0], TO_REPORT));
             grid_number(grid, "%.1f%%", 100 * group->sums.amount / table->overall.sums.amount);
+            grid_link(grid, address(page, dimension, group->labels[0], TO_JOBS));
         }
     }
     if (shown > 0)
@@ -166,13 +178,13 @@ static void write_tops(const struct page *page)
     const GArray *areas = page->overview->areas->groups;
     document_heading(page->document, 2, g_strdup("What used the most"));
     document_markup(page->document, "<div class=\"side-by-side\">");
-    write_top(page, page->applications, "Top applications");
-    write_top(page, page->overview->motifs, "Top motifs");
+    write_top(page, page->applications, DIMENSION_APPLICATION, "Top applications");
+    write_top(page, page->overview->motifs, DIMENSION_MOTIF, "Top motifs");
     if (!lacks(page,
                areas->len == 1 &&
                    text_is(g_array_index(areas, struct group, 0).labels[0], LABEL_UNKNOWN),
                "research areas"))
-        write_top(page, page->overview->areas, "Top research areas");
+        write_top(page, page->overview->areas, DIMENSION_AREA, "Top research areas");
     document_markup(page->document, "</div>\n");
 }
 
@@ -286,25 +298,26 @@ static void write_savings(const struct page *page)
         "went on waiting for files. Writing less, or less often, may save part of that.",
         "were held and not used. Asking only for what is used would save them."};
     struct saving savings[MOST_SAVINGS];
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0, count = overview_savings(page->overview, savings); i < count; i++) {
+    size_t count = overview_savings(page->overview, savings);
+    if (count == 0)
+        return;
+    document_heading(page->document, 2, g_strdup("The largest savings to be had"));
+    for (size_t i = 0; i < count; i++) {
         const char *label = savings[i].application;
         const char *who = text_is(label, LABEL_OUTSIDE) ? "Jobs, while no step ran"
                           : text_is(label, LABEL_UNKNOWN)
                               ? "Programs that the catalog does not know"
                           : label_for_people(label) != label ? "Scripts that ran no step"
                                                              : label;
-        g_ptr_array_add(lines,
-                        g_strdup_printf("%s: %s core-hours (%.1f%% of all) %s", who,
-                                        amount(page, savings[i].core_seconds / 3600),
-                                        100 * savings[i].core_seconds /
-                                            ledger_total(&page->applications->overall.sums.ledger),
-                                        wastes[savings[i].waste]));
+        document_item(page->document,
+                      g_strdup_printf("%s: %s core-hours (%.1f%% of all) %s", who,
+                                      amount(page, savings[i].core_seconds / 3600),
+                                      100 * savings[i].core_seconds /
+                                          ledger_total(&page->applications->overall.sums.ledger),
+                                      wastes[savings[i].waste]),
+                      address(page, DIMENSION_APPLICATION, label, TO_JOBS), i == 0);
     }
-    if (lines->len == 0)
-        return;
-    document_heading(page->document, 2, g_strdup("The largest savings to be had"));
-    document_list(page->document, lines);
+    document_item(page->document, NULL, NULL, false);
 }
 
 // NULL if none is known.

@@ -23,7 +23,7 @@ static void write_table(const struct report *report, guint table, struct documen
             grouping_title(&g_array_index(report->groupings, struct grouping, table), "Usage"));
     write_chart(report, table, PLOT_USAGE, document);
     for (enum section section = 0; section < SECTION_NONE; section++) {
-        g_autoptr(Grid) grid = report_section_grid(report, table, section);
+        g_autoptr(Grid) grid = report_section_grid(report, table, section, document.links);
         if (!grid)
             continue;
         document_heading(document, 2 + document.is_html,

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "reporter/model/json.h"
+#include "reporter/render/document.h"
 #include "schema/base/text.h"
 
 enum { REPORT_JSON_VERSION = 1 };
@@ -56,20 +57,7 @@ static const struct group *row_at(const struct table *table, guint row)
 
 char *report_title(const struct report *report)
 {
-    GString *title = g_string_new("Usage");
-    struct period period = report->period;
-    struct period month = month_around(period.start);
-    if (report->scope)
-        g_string_append_printf(title, " of %s", report->scope);
-    if (period.start == month.start && period.end == month.end) {
-        g_string_append_printf(title, " in %s", time_text(period.start, "%B %Y").text);
-        return g_string_free(title, false);
-    }
-    if (period.start > 0)
-        g_string_append_printf(title, " from %s", time_text(period.start, "%F %R").text);
-    if (period.end < INT64_MAX)
-        g_string_append_printf(title, " to %s", time_text(period.end, "%F %R").text);
-    return g_string_free(title, false);
+    return title_of_period("Usage", report->scope, report->period);
 }
 
 char *grouping_title(const struct grouping *grouping, const char *subject)
@@ -138,7 +126,7 @@ static bool has_measurements(const struct sums *sums, enum section section)
 }
 
 struct grid *report_section_grid(const struct report *report, guint table_index,
-                                 enum section section)
+                                 enum section section, const struct links *links)
 {
     const struct table *table = report->tables->pdata[table_index];
     const struct grouping *grouping = grouping_at(report, table_index);
@@ -159,11 +147,18 @@ struct grid *report_section_grid(const struct report *report, guint table_index,
 
     for (guint row = 0; row <= table->groups->len; row++) {
         struct figures figures = report_figures(report, table, row_at(table, row));
-        for (unsigned i = 0; i < grouping->count; i++)
-            grid_text(grid, label_for_people(row_at(table, row)->labels[i]));
-        EACH_POINTER(const struct column, column, shown)
+        const char *const *labels = row_at(table, row)->labels;
+        struct grouping own = row == 0 ? (struct grouping){0} : *grouping;
+        g_autofree char *jobs = links_address(links, own, labels, TO_JOBS);
+        for (unsigned i = 0; i < grouping->count; i++) {
+            grid_text(grid, label_for_people(labels[i]));
+            grid_link(grid, row == 0 ? NULL : links_address(links, own, labels, TO_REPORT));
+        }
+        EACH_POINTER(const struct column, column, shown) {
             grid_take_number(grid, text_grouped(rounded(
                                        column, G_STRUCT_MEMBER(double, &figures, column->offset))));
+            grid_link(grid, g_strdup(jobs));
+        }
     }
     return grid;
 }

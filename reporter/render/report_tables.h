@@ -3,7 +3,7 @@
 #pragma once
 
 #include "reporter/render/grid.h"
-#include "reporter/usage/report.h"
+#include "reporter/render/links.h"
 
 enum section {
     SECTION_SIZE,
@@ -28,7 +28,8 @@ char *unit_words(enum unit unit, const char *pattern);
 char *unit_name(enum unit unit, const char *pattern);
 
 // NULL for a section of which nothing is known.
-struct grid *report_section_grid(const struct report *report, guint table, enum section section);
+struct grid *report_section_grid(const struct report *report, guint table, enum section section,
+                                 const struct links *links);
 
 // One header and every table's rows, with all the figures and no rounding to speak of.
 void report_write_csv(const struct report *report, FILE *out);

@@ -9,4 +9,8 @@
 
 // `job` may be NULL.
 void steps_write_json(const struct job_report *job, const GPtrArray *profiles, FILE *out);
+// The figures and texts of that JSON, and the job's ledger: a row for the job, and one for each
+// step.
+void steps_write_csv(const struct job_report *job, const GPtrArray *profiles, FILE *out);
+
 void steps_write_text(const GPtrArray *profiles, bool brief, FILE *out);

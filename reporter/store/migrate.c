@@ -13,10 +13,12 @@
 EMBED_TEXT(migration_001, "schema/sql/migrations/001_parts_and_summaries.sql");
 EMBED_TEXT(migration_002, "schema/sql/migrations/002_digests_and_drops.sql");
 EMBED_TEXT(migration_003, "schema/sql/migrations/003_accounts_and_lock.sql");
+EMBED_TEXT(migration_004, "schema/sql/migrations/004_roll_ups.sql");
 EMBED_TEXT(grants_sql, "schema/sql/grants.sql");
 EMBED_TEXT(views_sql, "schema/sql/views.sql");
 
-static const char *const migrations[] = {migration_001, migration_002, migration_003};
+static const char *const migrations[] = {migration_001, migration_002, migration_003,
+                                         migration_004};
 G_STATIC_ASSERT(G_N_ELEMENTS(migrations) == SCHEMA_VERSION);
 
 static bool read_version(struct db *db, const struct config *config, unsigned *version,

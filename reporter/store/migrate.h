@@ -3,7 +3,7 @@
 
 #include "schema/sql/db.h"
 
-enum { SCHEMA_VERSION = 3 };
+enum { SCHEMA_VERSION = 4 };
 
 struct migration {
     unsigned from; // the schema's versions

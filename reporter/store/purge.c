@@ -3,9 +3,11 @@
 
 #include <inttypes.h>
 
+#include "reporter/store/merge_lock.h"
 #include "reporter/store/migrate.h"
+#include "reporter/store/roll_ups.h"
 
-enum { ROWS_AT_ONCE = 5000 };
+enum { ROWS_AT_ONCE = 5000, CLOCK_SLACK_SECONDS = 3600 };
 
 struct purge {
     struct db *db;
@@ -35,12 +37,35 @@ static bool purge_table(const struct purge *purge, const char *table, const char
     return true;
 }
 
+// Roll-ups go before their summaries, and again once no merge can be making one of those.
+static bool purge_summaries(const struct purge *purge, const struct config *config, uint64_t *count,
+                            GError **error)
+{
+    double first = NAN;
+    if (!purge->only_count &&
+        !db_number(purge->db, &first, error,
+                   "SELECT start_time FROM summary FORCE INDEX (by_time) WHERE cluster = %s AND "
+                   "start_time < %" PRId64 " ORDER BY start_time LIMIT 1",
+                   db_quote(purge->db, purge->cluster), purge->before))
+        return false;
+    if (isnan(first))
+        return purge_table(purge, "summary", "start_time", count, error);
+    // A node's clock, which a summary has, may not be Slurm's.
+    struct period ends = {(int64_t)first - CLOCK_SLACK_SECONDS, INT64_MAX};
+    int64_t started_before = purge->before + CLOCK_SLACK_SECONDS;
+    if (!roll_ups_forget(purge->db, purge->cluster, ends, started_before, error) ||
+        !purge_table(purge, "summary", "start_time", count, error))
+        return false;
+    g_autoptr(Db) lock = merge_lock_take(config, error);
+    return lock && roll_ups_forget(purge->db, purge->cluster, ends, started_before, error);
+}
+
 bool purge(const struct config *config, int64_t before, bool only_count, struct purged *purged,
            GError **error)
 {
     g_autoptr(Db) db = store_connect(config, DB_MERGE, error);
     struct purge purge = {db, config->cluster, before, only_count};
-    return db && purge_table(&purge, "summary", "start_time", &purged->summaries, error) &&
+    return db && purge_summaries(&purge, config, &purged->summaries, error) &&
            purge_table(&purge, "part", "UNIX_TIMESTAMP(received)", &purged->parts, error) &&
            purge_table(&purge, "digest_due", "UNIX_TIMESTAMP(since)", &(uint64_t){0}, error) &&
            purge_table(&purge, "drop_count", "last_time", &(uint64_t){0}, error);

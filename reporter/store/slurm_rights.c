@@ -15,7 +15,9 @@ static const struct table {
     {"_step_table", "job_db_inx, id_step, step_het_comp, step_name, task_cnt, consumed_energy, "
                     "req_cpufreq, nodelist, user_sec, user_usec, sys_sec, sys_usec, "
                     "tres_usage_in_tot, " ALLOCATION},
-    {"_assoc_table", "id_assoc, user, acct, parent_acct"},
+    {"_assoc_table", "id_assoc, user, acct, parent_acct, deleted"},
+    {"user_table", "name, admin_level, deleted"},
+    {"acct_coord_table", "user, acct, deleted"},
     {"qos_table", "id, name, usage_factor"},
     {"tres_table", "id, type, name"},
 };

@@ -135,13 +135,22 @@ static struct summaries *fetch(struct db *db, const char *cluster, const char *i
     return summaries;
 }
 
+struct summaries *summaries_fetch_rows(struct db *db, const char *cluster, const uint64_t *indexes,
+                                       size_t count, bool detail, GError **error)
+{
+    g_autoptr(GString) list = g_string_new("IN (NULL");
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(list, ",%" PRIu64, indexes[i]);
+    return fetch(db, cluster, g_string_append_c(list, ')')->str, detail, error);
+}
+
 struct summaries *summaries_fetch(struct db *db, const char *cluster, const struct job *jobs,
                                   size_t count, bool detail, GError **error)
 {
-    g_autoptr(GString) indexes = g_string_new("IN (NULL");
+    g_autofree uint64_t *indexes = g_new(uint64_t, count);
     for (size_t i = 0; i < count; i++)
-        g_string_append_printf(indexes, ",%" PRIu64, jobs[i].db_index);
-    return fetch(db, cluster, g_string_append_c(indexes, ')')->str, detail, error);
+        indexes[i] = jobs[i].db_index;
+    return summaries_fetch_rows(db, cluster, indexes, count, detail, error);
 }
 
 struct summaries *summaries_fetch_from(struct db *db, const char *cluster, uint64_t first,

@@ -33,6 +33,10 @@ typedef struct summaries Summaries;
 struct summaries *summaries_fetch(struct db *db, const char *cluster, const struct job *jobs,
                                   size_t count, bool detail, GError **error);
 
+// The same, by the jobs' database indexes.
+struct summaries *summaries_fetch_rows(struct db *db, const char *cluster, const uint64_t *indexes,
+                                       size_t count, bool detail, GError **error);
+
 // The rows of a few thousand steps, for all jobs with a database index from `first` to `*last`.
 struct summaries *summaries_fetch_from(struct db *db, const char *cluster, uint64_t first,
                                        uint64_t *last, GError **error);

@@ -19,6 +19,7 @@ void filter_clear(struct filter *filter)
                       filter->omitted_states};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
+    g_clear_pointer(&filter->viewer, viewer_free);
     g_clear_pointer(&filter->parents, g_hash_table_unref);
     g_clear_pointer(&filter->matched, g_hash_table_unref);
     g_clear_pointer(&filter->verdicts, g_hash_table_unref);
@@ -108,6 +109,8 @@ static void note_matches(struct filter *filter, char **list, const char *text)
 bool filter_takes(struct filter *filter, const char *user, const char *account,
                   const char *partition, const char *qos)
 {
+    if (!viewer_sees(filter->viewer, user, account))
+        return false;
     if (!filter->accounts && !filter->users && !filter->partitions && !filter->qos)
         return true;
     if ((filter->users && !(user && g_strv_contains((const char *const *)filter->users, user))) ||

@@ -4,6 +4,8 @@
 
 #include "schema/base/error.h"
 
+#include "reporter/model/viewer.h"
+
 // Each list is NULL to accept all.
 typedef struct filter {
     char **accounts;
@@ -11,9 +13,10 @@ typedef struct filter {
     char **partitions;
     char **qos;
     char **omitted_states;
-    GHashTable *parents;  // the account above each, where the source knows it
-    GHashTable *verdicts; // on the accounts met so far
-    GHashTable *matched;  // the words of the lists that a job taken so far has matched
+    struct viewer *viewer; // no list widens what they may see
+    GHashTable *parents;   // the account above each, where the source knows it
+    GHashTable *verdicts;  // on the accounts met so far
+    GHashTable *matched;   // the words of the lists that a job taken so far has matched
 } Filter;
 
 void filter_init(struct filter *filter);

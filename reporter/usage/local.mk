@@ -16,5 +16,7 @@ reporter_sources += \
 	reporter/usage/step_ledger.c reporter/usage/step_ledger.h \
 	reporter/usage/table.c reporter/usage/table.h \
 	reporter/usage/tally.c reporter/usage/tally.h \
+	reporter/usage/tally_pack.c reporter/usage/tally_pack.h \
+	reporter/usage/tally_private.h \
 	reporter/usage/unknown.c reporter/usage/unknown.h \
 	reporter/usage/worst.c reporter/usage/worst.h

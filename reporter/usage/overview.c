@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/usage/overview.h"
 
-#include "schema/base/order.h"
+#include "schema/base/shorthand.h"
 
 // As a share of all core-seconds.
 #define LEAST_SAVING 0.001
@@ -75,24 +75,33 @@ static void note_machine(struct overview *overview, const char *cluster)
                                               : g_string_chunk_insert(overview->strings, cluster);
 }
 
-void overview_add_job(struct overview *overview, unsigned period, const struct job *job,
-                      int64_t now)
+static void add_job(struct overview *overview, unsigned period, struct period covered,
+                    struct period life, const struct indexed_job *job)
 {
     struct overview_period *own = &overview->periods[period];
-    struct period covered = job_covered(job, own->period);
-    struct period life = job_life(job, now);
     own->jobs = (struct period){MIN(own->jobs.start, MAX(life.start, covered.start)),
                                 MAX(own->jobs.end, MIN(life.end, covered.end))};
-    if (period == PERIOD_THIS)
-        note_machine(overview, job->cluster);
     if (life.start < covered.start)
         return;
     own->has_whole_job |= life.end < covered.end;
-    while (job->before)
-        job = job->before;
-    float wait = (float)(life.start - job->eligible);
-    if (period == PERIOD_THIS && job->eligible > 0 && wait >= 0)
-        g_array_append_val(overview->waits[size_class(job->allocation.nodes)], wait);
+    if (period == PERIOD_THIS && !isnan(job->wait_seconds))
+        g_array_append_val(overview->waits[job->size_class % SIZE_CLASSES], job->wait_seconds);
+}
+
+void overview_add_job(struct overview *overview, unsigned period, const struct job *job,
+                      int64_t now)
+{
+    struct indexed_job indexed = job_indexed(job, now);
+    if (period == PERIOD_THIS)
+        note_machine(overview, job->cluster);
+    add_job(overview, period, job_covered(job, overview->periods[period].period),
+            job_life(job, now), &indexed);
+}
+
+void overview_add_indexed(struct overview *overview, unsigned period, const struct indexed_job *job)
+{
+    add_job(overview, period, overview->periods[period].period,
+            (struct period){job->start, job->end}, job);
 }
 
 size_t overview_savings(const struct overview *overview, struct saving savings[MOST_SAVINGS])
@@ -119,9 +128,28 @@ size_t overview_savings(const struct overview *overview, struct saving savings[M
     return count;
 }
 
-static int by_wait(const void *left, const void *right)
+// The value that would be at `rank` if they were sorted, which takes a tenth of the time. Waits are
+// not negative, so their bits order as they do, and each pass settles 16 of those.
+static double ranked(const GArray *waits, size_t rank)
 {
-    return ORDER(*(const float *)left, *(const float *)right);
+    enum { BITS = 16, DIGITS = 1 << BITS };
+    union {
+        uint32_t bits;
+        float seconds;
+    } found = {0}, wait;
+    for (int shift = BITS; shift >= 0; shift -= BITS) {
+        g_autofree uint32_t *counts = g_new0(uint32_t, DIGITS);
+        for (guint i = 0; i < waits->len; i++) {
+            wait.seconds = g_array_index(waits, float, i);
+            counts[wait.bits >> shift & (DIGITS - 1)] +=
+                shift || wait.bits >> BITS == found.bits >> BITS;
+        }
+        uint32_t digit = 0;
+        for (; rank >= counts[digit]; digit++)
+            rank -= counts[digit];
+        found.bits |= digit << shift;
+    }
+    return found.seconds;
 }
 
 struct queue_waits overview_waits(const struct overview *overview, unsigned size)
@@ -130,9 +158,7 @@ struct queue_waits overview_waits(const struct overview *overview, unsigned size
     size_t count = waits->len;
     if (count == 0)
         return (struct queue_waits){0, NAN, NAN, NAN};
-    g_array_sort(waits, by_wait);
-    const float *seconds = (const float *)waits->data;
     return (struct queue_waits){(double)count,
-                                (double)(seconds[(count - 1) / 2] + seconds[count / 2]) / 2,
-                                seconds[(9 * count - 1) / 10], seconds[count - 1]};
+                                (ranked(waits, (count - 1) / 2) + ranked(waits, count / 2)) / 2,
+                                ranked(waits, (9 * count - 1) / 10), ranked(waits, count - 1)};
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reporter/model/capacity.h"
+#include "reporter/model/job_index.h"
 #include "reporter/usage/report.h"
 
 enum { PERIOD_THIS, PERIOD_BEFORE, PERIOD_LAST_YEAR, OVERVIEW_PERIODS };
@@ -49,6 +50,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overview, overview_free)
 // Notes a job that overlaps one of its periods, and for this one, its wait in the queue.
 void overview_add_job(struct overview *overview, unsigned period, const struct job *job,
                       int64_t now);
+
+// The same for a job of a roll-up.
+void overview_add_indexed(struct overview *overview, unsigned period,
+                          const struct indexed_job *job);
 
 // Returns how many there are, the largest first.
 size_t overview_savings(const struct overview *overview, struct saving savings[MOST_SAVINGS]);

@@ -52,6 +52,12 @@ const struct application *step_application(struct labeller *labeller, const stru
     return usage.application;
 }
 
+void usage_splitter_take(void *splitter, struct usage *usage)
+{
+    const struct usage_splitter *own = splitter;
+    usage_split(own->labeller, usage, own->sink);
+}
+
 void usage_split(struct labeller *labeller, struct usage *usage, struct usage_sink sink)
 {
     struct programs programs;

@@ -11,6 +11,14 @@ void usage_classify(struct labeller *labeller, struct usage *usage);
 // That of a step's main program; NULL if the catalog does not know it.
 const struct application *step_application(struct labeller *labeller, const struct job_step *step);
 
+// A usage_sink that calls usage_split.
+struct usage_splitter {
+    struct labeller *labeller;
+    struct usage_sink sink;
+};
+
+void usage_splitter_take(void *splitter, struct usage *usage);
+
 // Passes on a classified row for each program, with its share of the usage and energy. Only the
 // first is counted as a step.
 void usage_split(struct labeller *labeller, struct usage *usage, struct usage_sink sink);

@@ -21,12 +21,7 @@ static void free_rows(void *last)
 static struct held_row *hold(const struct job *job, struct held_row *before)
 {
     struct held_row *row = g_new(struct held_row, 1);
-    *row = (struct held_row){job_builder_new((struct job_sink){0}), before};
-    job_builder_start(&row->copy, job, NULL);
-    for (size_t i = 0; i < job->step_count; i++)
-        job_builder_add(&row->copy, &job->steps[i]);
-    row->copy.job.steps = (struct job_step *)row->copy.steps->data;
-    row->copy.job.row = (struct job_row){0};
+    *row = (struct held_row){job_builder_copy(job), before};
     return row;
 }
 

@@ -123,12 +123,15 @@ static void count_jobs(struct builder *builder)
     size_t count = 0;
     const uint32_t *visits = tally_visits(builder->tally, &count);
     size_t *last_jobs = g_new0(size_t, builder->table->groups->len);
-    for (size_t i = 0, job = 1; i < count; i++) {
-        job += visits[i] & 1;
-        for (size_t j = builder->starts[visits[i] >> 1]; j < builder->starts[(visits[i] >> 1) + 1];
-             j++) {
+    for (size_t i = 0, job = 0, jobs = 1; i < count; i++) {
+        if (visits[i] & (VISIT_FIRST | VISIT_COUNT)) {
+            job++;
+            jobs = visits[i] & VISIT_COUNT ? visits[i++] >> VISIT_SHIFT : 1;
+        }
+        uint32_t cell = visits[i] >> VISIT_SHIFT;
+        for (size_t j = builder->starts[cell]; j < builder->starts[cell + 1]; j++) {
             uint32_t number = member_at(builder, j);
-            group_at(builder, number)->jobs += last_jobs[number] != job;
+            group_at(builder, number)->jobs += last_jobs[number] != job ? (double)jobs : 0;
             last_jobs[number] = job;
         }
     }

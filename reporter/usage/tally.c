@@ -1,17 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/usage/tally.h"
 
-#include "reporter/model/numbering.h"
+#include "reporter/usage/tally_private.h"
 #include "schema/abi/instant.h"
-
-// The rows of one cell that are of one size.
-struct size {
-    double size;
-    double nodes;
-    double amount;
-    uint32_t cell;
-    uint32_t steps;
-};
 
 // The cells, and the tables of sizes and users, outgrow the cache. Rows reach them in batches, so
 // that the misses of a batch overlap.
@@ -45,47 +36,6 @@ struct pending {
     double wasted_share;
 };
 
-// An array that takes a few instructions to add to, where a GArray takes a hundred.
-struct pile {
-    void *items;
-    size_t count;
-    size_t room;
-};
-
-static inline void *pile_next(struct pile *pile, size_t item_size)
-{
-    if (G_UNLIKELY(pile->count == pile->room)) {
-        pile->room = 2 * pile->room + 1024;
-        pile->items = g_realloc_n(pile->items, pile->room, item_size);
-    }
-    return (char *)pile->items + pile->count++ * item_size;
-}
-
-#define PILE_NEXT(pile, type) (*(type *)pile_next(pile, sizeof(type)))
-
-struct tally {
-    enum unit unit;
-    unsigned facets;
-    bool with_ledger;
-    uint64_t seed;
-    GArray *cells;
-    bool overflowed;
-    GArray *sizes;
-    GArray *users;
-    struct numbering cell_numbers;
-    struct numbering size_numbers;
-    struct numbering user_numbers;
-    struct pile visits;
-    uint32_t visited_cell;
-    uint64_t job_number;
-    struct numbering text_numbers;
-    GPtrArray *texts;
-    struct pending pending[MOST_PENDING];
-    size_t pending_count;
-    struct pile samples[MEASURE_COUNT];
-    bool sorted[MEASURE_COUNT];
-};
-
 void sums_add(struct sums *restrict sums, const struct sums *restrict more)
 {
     for (size_t at = 0; at < sizeof *sums; at += sizeof(double))
@@ -108,6 +58,8 @@ struct tally *tally_new(enum unit unit, unsigned facets)
         .user_numbers = numbering_new(),
         .text_numbers = numbering_new(),
         .texts = g_ptr_array_new_with_free_func(g_free),
+        .pending = g_new0(struct pending, MOST_PENDING),
+        .watt_numbers = numbering_new(),
     };
     return tally;
 }
@@ -121,7 +73,9 @@ void tally_free(struct tally *tally)
     numbering_clear(&tally->size_numbers);
     numbering_clear(&tally->user_numbers);
     numbering_clear(&tally->text_numbers);
+    numbering_clear(&tally->watt_numbers);
     g_ptr_array_unref(tally->texts);
+    g_free(tally->pending);
     g_free(tally->visits.items);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         g_free(tally->samples[measure].items);
@@ -188,7 +142,7 @@ static void add_sums(struct sums *sums, const struct pending *row)
 static void add_visit(struct tally *tally, uint64_t job_number, uint32_t cell)
 {
     bool new_job = tally->visits.count == 0 || job_number != tally->job_number;
-    uint32_t visit = cell << 1 | new_job;
+    uint32_t visit = cell << VISIT_SHIFT | (new_job ? VISIT_FIRST : 0);
     if (new_job || cell != tally->visited_cell)
         PILE_NEXT(&tally->visits, uint32_t) = visit;
     tally->job_number = job_number;
@@ -217,6 +171,12 @@ static void find_size(struct tally *tally, struct pending *row)
     __builtin_prefetch(&g_array_index(tally->sizes, struct size, row->size).amount);
 }
 
+static inline void add_user(struct tally *tally, const struct pending *row)
+{
+    if (row->user && numbering_find(&tally->user_numbers, row->user_hash) == tally->users->len)
+        g_array_append_val(tally->users, ((struct cell_user){row->cell, row->user}));
+}
+
 static void add_size_and_user(struct tally *tally, struct pending *row)
 {
     struct size *size = &g_array_index(tally->sizes, struct size, row->size);
@@ -226,8 +186,7 @@ static void add_size_and_user(struct tally *tally, struct pending *row)
     for (size_t at = 0;
          at < (tally->with_ledger ? sizeof(struct sums) : offsetof(struct sums, ledger)); at += 64)
         __builtin_prefetch((char *)sums_of(tally, row->cell) + at);
-    if (row->user && numbering_find(&tally->user_numbers, row->user_hash) == tally->users->len)
-        g_array_append_val(tally->users, ((struct cell_user){row->cell, row->user}));
+    add_user(tally, row);
 }
 
 static void count_row(struct tally *tally, struct pending *row)
@@ -272,21 +231,67 @@ static inline const char *keep_text(struct tally *tally, const char *text)
     return tally->texts->pdata[number];
 }
 
-// Fills in what tells the row's cell from others.
-static void keep_key(struct tally *tally, const struct usage *usage, struct pending *row)
+// These fill in what tells a row's cell from others.
+
+static inline void start_key(const struct tally *tally, struct pending *row,
+                             const struct application *application, enum usage_kind kind,
+                             bool whole_nodes)
 {
-    row->application = usage->application;
-    row->kind = usage->kind;
-    row->whole_nodes = usage->whole_nodes;
-    uint64_t hash = scramble(
-        tally->seed ^ ((uintptr_t)usage->application << 3 | usage->kind << 1 | usage->whole_nodes));
-    for (unsigned facets = tally->facets; facets; facets &= facets - 1) {
-        unsigned facet = (unsigned)__builtin_ctz(facets);
-        const char *text = facet_of(usage, facet);
-        row->facets[facet] = text && text[0] ? keep_text(tally, text) : NULL;
-        hash = scramble(hash + (uintptr_t)row->facets[facet]);
+    row->application = application;
+    row->kind = kind;
+    row->whole_nodes = whole_nodes;
+    row->hash = scramble(tally->seed ^ ((uintptr_t)application << 3 | kind << 1 | whole_nodes));
+}
+
+static inline void add_to_key(struct tally *tally, struct pending *row, unsigned facet,
+                              const char *text)
+{
+    row->facets[facet] = text && text[0] ? keep_text(tally, text) : NULL;
+    row->hash = scramble(row->hash + (uintptr_t)row->facets[facet]);
+}
+
+static inline void keep_user(struct tally *tally, struct pending *row, const char *user)
+{
+    row->user = keep_text(tally, user);
+    row->user_hash = scramble(row->hash + (uintptr_t)row->user);
+}
+
+static inline uint64_t hash_of_size(uint64_t cell_hash, double size, double nodes)
+{
+    return XXH3_64bits_withSeed((double[]){size, nodes}, 2 * sizeof size, cell_hash);
+}
+
+#define EACH_FACET(facet, tally)                           \
+    for (unsigned facet##s = (tally)->facets, (facet) = 0; \
+         facet##s && ((facet) = (unsigned)__builtin_ctz(facet##s), 1); facet##s &= facet##s - 1)
+
+struct place_in_tally tally_add_cell(struct tally *tally, const struct cell *cell)
+{
+    tally->overflowed |= tally->cells->len == MOST_CELLS;
+    if (tally->overflowed)
+        return (struct place_in_tally){.cell = NO_CELL};
+    struct pending row = {0};
+    start_key(tally, &row, cell->application, cell->kind, cell->whole_nodes);
+    EACH_FACET(facet, tally)
+        add_to_key(tally, &row, facet, cell->facets[facet]);
+    keep_user(tally, &row, cell->facets[FACET_USER]);
+    row.cell = find_cell(tally, &row);
+    add_user(tally, &row);
+    sums_add(sums_of(tally, row.cell), &cell->sums);
+    return (struct place_in_tally){row.cell, row.hash};
+}
+
+void tally_add_size(struct tally *tally, struct place_in_tally place, struct size size)
+{
+    uint32_t number =
+        numbering_find(&tally->size_numbers, hash_of_size(place.hash, size.size, size.nodes));
+    size.cell = place.cell;
+    if (number == tally->sizes->len) {
+        g_array_append_val(tally->sizes, size);
+    } else {
+        g_array_index(tally->sizes, struct size, number).amount += size.amount;
+        g_array_index(tally->sizes, struct size, number).steps += size.steps;
     }
-    row->hash = hash;
 }
 
 static void keep_ledger(const struct usage *usage, struct pending *row)
@@ -313,11 +318,11 @@ void tally_add(void *data, struct usage *usage)
     }
 
     struct pending *row = &tally->pending[tally->pending_count++];
-    keep_key(tally, usage, row);
-    row->user = keep_text(tally, usage->user);
-    row->size_hash =
-        XXH3_64bits_withSeed((double[]){size, usage->nodes}, 2 * sizeof size, row->hash);
-    row->user_hash = scramble(row->hash + (uintptr_t)row->user);
+    start_key(tally, row, usage->application, usage->kind, usage->whole_nodes);
+    EACH_FACET(facet, tally)
+        add_to_key(tally, row, facet, facet_of(usage, facet));
+    keep_user(tally, row, usage->user);
+    row->size_hash = hash_of_size(row->hash, size, usage->nodes);
     numbering_prefetch(&tally->size_numbers, row->size_hash);
     numbering_prefetch(&tally->user_numbers, row->user_hash);
 

@@ -95,7 +95,9 @@ static inline double sums_lost_amount(const struct sums *sums, enum unit unit)
 // The known values of a measure, sorted.
 const struct sample *tally_samples(struct tally *tally, enum measure measure, size_t *count);
 
-// The cells that each job touched, job after job: index << 1, plus 1 on a job's first.
+// The cells that each job touched, job after job. Each is an index << VISIT_SHIFT, with VISIT_FIRST
+// on a job's first. A word with VISIT_COUNT has instead how many jobs the next one stands for.
+enum { VISIT_FIRST = 1, VISIT_COUNT = 2, VISIT_SHIFT = 2 };
 const uint32_t *tally_visits(const struct tally *tally, size_t *count);
 
 struct cell_user {

@@ -54,6 +54,14 @@ char *text_html(const char *text)
     return g_markup_escape_text(plain, -1);
 }
 
+char *text_link(const char *text, const char *address, bool is_stop)
+{
+    g_autofree char *words = text_html(text);
+    g_autofree char *target = text_html(address);
+    return g_strconcat("<a href=\"", target, is_stop ? "\">" : "\" tabindex=\"-1\">", words, "</a>",
+                       NULL);
+}
+
 char *text_csv(const char *text)
 {
     GString *field = spell_controls(text, "\t\n");

@@ -15,6 +15,9 @@ char *text_plain(const char *text);
 char *text_markdown(const char *text);
 char *text_html(const char *text);
 
+// An HTML link. Unless it `is_stop`, the Tab key passes over it.
+char *text_link(const char *text, const char *address, bool is_stop);
+
 // A CSV field, quoted where needed. It keeps tabs and line feeds, and spells out the other
 // controls. What a spreadsheet would take for a formula gets a ' in front.
 char *text_csv(const char *text);

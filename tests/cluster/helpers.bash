@@ -7,6 +7,9 @@ programs=$top/build/sandbox
 workloads=$top/tests/workloads
 # shellcheck source=/dev/null
 source "$SANDBOX/env"
+# Commands go without the server, unless a test sets this again.
+server_url=$WORKVIZ_URL
+unset WORKVIZ_URL
 
 # Retries a command for up to 30 seconds.
 eventually() {

@@ -67,7 +67,7 @@ static struct summary *load_summary(void *context, const struct job *job,
         summary =
             summaries_load(listing->pass->db, listing->pass->config->cluster, job, step, error);
     if (summary && !listing->pass->config->node.publish_watts)
-        summary->energy_joules = summary->mean_node_watts = NAN;
+        summary_forget_energy(summary);
     return summary;
 }
 

@@ -5,15 +5,16 @@
 #include "reporter/query/merge/digest_pass.h"
 #include "reporter/query/merge/match.h"
 #include "reporter/query/merge/merge_threads.h"
+#include "reporter/query/merge/roll_pass.h"
 #include "reporter/query/merge/step_accounts.h"
 #include "reporter/query/selection.h"
 #include "reporter/read/slurm/admin_comment.h"
+#include "reporter/store/merge_lock.h"
 #include "reporter/store/migrate.h"
 #include "schema/base/order.h"
 
 enum {
     BATCH_JOBS = 500,
-    LOCK_WAIT_SECONDS = 600,
     MOST_COMPONENTS = 128, // of a heterogeneous job, whose ids follow each other
 };
 
@@ -134,36 +135,14 @@ static bool merge_batch(void *context, struct job *jobs, size_t count, GError **
     charge_jobs(batch->config, &batch->digests.controller, jobs, count);
     leave_unmatched(batch, matching.unmatched);
     group_steps(batch, existing, matching.steps, runs);
-    if (!merge_threads_start(batch->pool, runs, error))
+    if (!roll_pass_forget(batch->db, batch->config, runs, error) ||
+        !merge_threads_start(batch->pool, runs, error))
         return false;
     write_digests_until(batch, batch->first_job_id);
     return merge_threads_finish(batch->pool, &batch->report->counts, batch->report->failures,
                                 error) &&
            (runs->len == 0 || step_accounts_store(batch->db, batch->config->cluster,
                                                   labeller_for(batch), jobs, count, runs, error));
-}
-
-// A row's lock, held until the connection ends. Galera and Percona's clusters refuse GET_LOCK.
-static struct db *take_lock(const struct config *config, GError **error)
-{
-    g_autoptr(Db) db = store_connect(config, DB_MERGE, error);
-    if (!db)
-        return NULL;
-    // The first commits the row, if it is new, and the second holds it.
-    const char *claim =
-        "INSERT INTO merge_lock VALUES (?) ON DUPLICATE KEY UPDATE cluster = cluster";
-    const struct db_value cluster = db_text(config->cluster);
-    g_autoptr(GError) fault = NULL;
-    if (store_wait_for_locks(db, LOCK_WAIT_SECONDS, &fault) &&
-        db_execute(db, claim, &cluster, 1, &fault) && db_run(db, &fault, "START TRANSACTION") &&
-        db_execute(db, claim, &cluster, 1, &fault))
-        return g_steal_pointer(&db);
-    if (error_code(fault) == ERROR_LOCKED)
-        error_set_as(error, ERROR_LOCKED, "another merge has been running for %d seconds",
-                     LOCK_WAIT_SECONDS);
-    else
-        g_propagate_error(error, g_steal_pointer(&fault));
-    return NULL;
 }
 
 // Parts that are only kept can be a week's, and slurmdbd need not be asked of them at every pass.
@@ -261,14 +240,14 @@ static int by_job_id(const void *left, const void *right)
                  ((const struct merge_failure *)right)->job_id);
 }
 
-bool merge_pass(const struct config *config, bool retry, struct merge_report *report,
-                GError **error)
+bool merge_pass(const struct config *config, struct merge_options options,
+                struct merge_report *report, GError **error)
 {
     report->failures = g_array_new(false, false, sizeof(struct merge_failure));
     g_array_set_clear_func(report->failures, clear_failure);
-    g_autoptr(Db) lock = take_lock(config, error);
+    g_autoptr(Db) lock = merge_lock_take(config, error);
     g_autoptr(Db) db = lock ? store_connect(config, DB_MERGE, error) : NULL;
-    if (!db || (retry && !parts_bring_back(db, config->cluster, error)))
+    if (!db || (options.retry && !parts_bring_back(db, config->cluster, error)))
         return false;
 
     g_autoptr(MergeThreads) pool = merge_threads_new(config);
@@ -287,6 +266,8 @@ bool merge_pass(const struct config *config, bool retry, struct merge_report *re
     g_clear_pointer(&batch.labeller, labeller_free);
     g_clear_pointer(&batch.parents, g_hash_table_unref);
     g_clear_pointer(&batch.slurm, slurmdb_close);
+    if (merged && (config->serve.listen || options.roll_up))
+        roll_pass(db, config, options.roll_up, &report->days_rolled, &report->roll_trouble);
     return merged && !batch.digest_fault;
 }
 
@@ -295,4 +276,5 @@ void merge_report_clear(struct merge_report *report)
     g_clear_pointer(&report->failures, g_array_unref);
     g_clear_error(&report->digest_trouble);
     g_clear_error(&report->label_trouble);
+    g_clear_error(&report->roll_trouble);
 }

@@ -3,49 +3,18 @@
 
 #include <errno.h>
 
+#include "reporter/read/slurm/roles.h"
 #include "reporter/read/slurm/slurmdb_private.h"
-#include "schema/base/file.h"
-
-enum { CONF_MOST_BYTES = 1024 * 1024 };
-
-// slurmdbd's own word; NULL if it does not give it.
-static char *asked_private_data(struct slurmdb *slurm)
-{
-    libslurm_enter();
-    g_autoptr(SlurmList) settings = slurm_compat_dbd_settings(slurm->connection);
-    libslurm_leave(true, NULL, NULL);
-    g_autoptr(SlurmIterator) each = settings ? slurm_list_iterator_create(settings) : NULL;
-    for (const struct slurm_setting *setting; each && (setting = slurm_list_next(each));)
-        if (g_strcmp0(setting->name, "PrivateData") == 0)
-            return g_strdup(setting->value);
-    return NULL;
-}
-
-// From the slurmdbd.conf beside slurm.conf; NULL if that cannot be read, or includes other files.
-static char *filed_private_data(void)
-{
-    g_autofree char *path = libslurm_conf_path("slurmdbd.conf");
-    g_autofree char *text = file_read(path, CONF_MOST_BYTES, NULL, NULL);
-    const GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW;
-    if (!text || g_regex_match_simple("^\\s*include\\s|\\\\\\s*$", text, flags, 0))
-        return NULL;
-    return g_strdup(
-        g_regex_match_simple("^[^#\\n]*PrivateData\\s*=[^#\\n]*(job|all)", text, flags, 0) ? "jobs"
-                                                                                           : "");
-}
 
 const char *admin_comment_barred(struct slurmdb *slurm, enum choice setting)
 {
     if (setting != CHOICE_AUTO)
         return setting == CHOICE_OFF ? "merge.digest is off" : NULL;
-    g_autofree char *private_data = asked_private_data(slurm);
-    if (!private_data)
-        private_data = filed_private_data();
-    if (slurm_conf.private_data & PRIVATE_DATA_JOBS ||
-        (private_data && strstr(private_data, "job")))
+    enum privacy privacy = roles_privacy(slurm);
+    if (privacy == JOBS_PRIVATE)
         return "Slurm has PrivateData=jobs, and any user could read digests with 'sacctmgr list "
                "transactions'; merge.digest: on writes them all the same";
-    return private_data
+    return privacy == JOBS_PUBLIC
                ? NULL
                : "slurmdbd does not say whether it has PrivateData=jobs, and slurmdbd.conf "
                  "cannot be read here; set merge.digest to on or off";

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 
 #include "reporter/model/job_builder.h"
-#include "reporter/read/slurm/slurm_terms.h"
+#include "reporter/read/slurm/slurm_sql_private.h"
 
-enum { STATE_RESIZING = 0x2000, PROGRESS_ROWS = 1 << 16 };
+enum { PROGRESS_ROWS = 1 << 16 };
 
 // A step that runs in the period may belong to a row that a resize ended this long before.
 enum { RESIZED_BEFORE_SECONDS = 92 * DAY_SECONDS };
@@ -58,23 +58,6 @@ enum {
 };
 
 enum { ASSOCIATION_USER = 1, ASSOCIATION_ACCOUNT, ASSOCIATION_PARENT };
-
-// A small table, with its rows by their first column.
-struct lookup {
-    MYSQL_RES *result;
-    GHashTable *rows;
-};
-
-struct slurm_sql {
-    struct db *db;
-    const struct config *config;
-    char *prefix; // of the cluster's table names, with the opening quote
-    struct lookup associations;
-    struct lookup qos;
-    struct gpu_tres gpus;
-    GHashTable *user_names;
-    GStringChunk *strings;
-};
 
 static int64_t integer(const char *text)
 {
@@ -274,18 +257,9 @@ static bool take_row(void *context, MYSQL_ROW row, GError **error)
     return true;
 }
 
-static char *make_query(const struct slurm_sql *sql, const struct job_query *query)
+void slurm_sql_narrow(const struct slurm_sql *sql, const struct job_query *query, GString *text)
 {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text,
-                    "SELECT STRAIGHT_JOIN " JOB_COLUMNS ", " STEP_COLUMNS "%s FROM %s_job_table` j "
-                    "LEFT JOIN %s_step_table` s FORCE INDEX (PRIMARY) USING (job_db_inx) "
-                    "WHERE j.time_start > 0 AND j.time_start < %" PRId64
-                    " AND (j.time_end = 0 OR j.time_end >= %" PRId64
-                    " OR (j.state = %d AND j.time_end >= %" PRId64 "))",
-                    query->skips_ledger ? "" : USAGE_COLUMNS, sql->prefix, sql->prefix,
-                    query->period.end, query->period.start, STATE_RESIZING,
-                    query->period.start - RESIZED_BEFORE_SECONDS);
+    g_string_append_printf(text, " AND j.time_start < %" PRId64, query->period.end);
     uint32_t uid = 0;
     if (user_id(query->user, &uid))
         g_string_append_printf(text, " AND j.id_user = %u", uid);
@@ -295,13 +269,29 @@ static char *make_query(const struct slurm_sql *sql, const struct job_query *que
             g_string_append_printf(text, ", %s", db_quote(sql->db, query->accounts->pdata[i]));
         g_string_append_c(text, ')');
     }
-    return g_string_free(g_string_append(text, " ORDER BY j.job_db_inx"), false);
 }
 
 bool slurm_sql_scan(struct slurm_sql *sql, const struct job_query *query, struct job_sink sink,
                     GError **error)
 {
-    g_autofree char *text = make_query(sql, query);
+    g_autoptr(GString) condition = g_string_new(NULL);
+    g_string_printf(condition,
+                    "j.time_start > 0 AND (j.time_end = 0 OR j.time_end >= %" PRId64
+                    " OR (j.state = %d AND j.time_end >= %" PRId64 "))",
+                    query->period.start, STATE_RESIZING,
+                    query->period.start - RESIZED_BEFORE_SECONDS);
+    slurm_sql_narrow(sql, query, condition);
+    return slurm_sql_read(sql, query, condition->str, sink, error);
+}
+
+bool slurm_sql_read(struct slurm_sql *sql, const struct job_query *query, const char *condition,
+                    struct job_sink sink, GError **error)
+{
+    g_autofree char *text = g_strdup_printf(
+        "SELECT STRAIGHT_JOIN " JOB_COLUMNS ", " STEP_COLUMNS "%s FROM %s_job_table` j "
+        "LEFT JOIN %s_step_table` s FORCE INDEX (PRIMARY) USING (job_db_inx) "
+        "WHERE %s ORDER BY j.job_db_inx",
+        query->skips_ledger ? "" : USAGE_COLUMNS, sql->prefix, sql->prefix, condition);
     g_auto(JobBuilder) builder = job_builder_new(sink);
     struct scan scan = {sql, query, &builder, g_string_chunk_new(32), .now = time(NULL)};
     bool read =

@@ -169,17 +169,6 @@ static SlurmList *fetch(struct slurmdb *slurm, slurmdb_job_cond_t condition, GEr
     return records;
 }
 
-// A row that never started is a later attempt than any that did.
-static int by_id_and_time(const void *left, const void *right)
-{
-    const struct job *a = left;
-    const struct job *b = right;
-    if (a->id != b->id)
-        return ORDER(a->id, b->id);
-    int order = ORDER((uint64_t)a->allocation.start - 1, (uint64_t)b->allocation.start - 1);
-    return order ? order : ORDER(a->db_index, b->db_index);
-}
-
 // Passes on the records that `wanted` accepts; all of them if it is NULL.
 static bool deliver(const struct slurmdb *slurm, SlurmList *records,
                     bool (*wanted)(const slurmdb_job_rec_t *, void *), void *context,
@@ -195,7 +184,7 @@ static bool deliver(const struct slurmdb *slurm, SlurmList *records,
         struct job job = job_of(slurm, record, strings);
         g_array_append_val(jobs, job);
     }
-    g_array_sort(jobs, by_id_and_time);
+    g_array_sort(jobs, job_order);
     bool taken = sink.take(sink.context, (struct job *)jobs->data, jobs->len, error);
     g_string_chunk_free(strings);
     return taken;
