@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 EXTRA_DIST += etc/demo etc/sandbox etc/lib etc/packaging etc/systemd etc/plugstack.conf
-dist_pkgdata_DATA = etc/catalog.yaml etc/workviz.yaml
+dist_pkgdata_DATA = etc/alerts.yaml etc/catalog.yaml etc/letter.txt etc/nginx.conf etc/workviz.yaml
 dist_doc_DATA = README.md NEWS
 
 completiondir = $(datadir)/bash-completion/completions
@@ -8,7 +8,7 @@ dist_completion_DATA = etc/completion/workviz
 
 man_MANS = man/workviz.1 man/scua.1 man/workviz.yaml.5
 if WITH_SLURM
-man_MANS += man/workviz-node.8 man/spank_workviz.8
+man_MANS += man/workviz-node.8 man/workviz-serve.8 man/spank_workviz.8
 pkgdata_DATA = configured/plugstack.conf
 systemdsystemunit_DATA = $(addprefix configured/systemd/,$(notdir $(wildcard $(srcdir)/etc/systemd/*)))
 endif
@@ -23,7 +23,7 @@ configured/%: $(srcdir)/etc/% config.status
 man/%: $(srcdir)/doc/man/% $(srcdir)/etc/lib/make-man.sh config.status
 	$(AM_V_GEN)$(MKDIR_P) man && VERSION=$(VERSION) SYSCONFDIR=$(sysconfdir) DOCDIR=$(docdir) \
 		SRCDIR=$(srcdir) bash $(srcdir)/etc/lib/make-man.sh $< >$@.draft && mv $@.draft $@
-man/workviz.1 man/scua.1: workviz$(EXEEXT)
+man/workviz.1 man/scua.1 man/workviz-serve.8: workviz$(EXEEXT)
 man/workviz-node.8: workviz-node$(EXEEXT)
 man/workviz.yaml.5: etc/workviz.yaml
 man/spank_workviz.8: configured/plugstack.conf

@@ -79,7 +79,7 @@ report:
 serve:
   # url: https://slurmdb.example.org:6830   # example; where commands find it. $WORKVIZ_URL overrides it
   # tls_ca: /etc/workviz/ca.pem       # example; what commands verify it with. The default is the system's CAs
-  # user: workviz                     # whom it runs as; nobody else can decode a command's credential
+  # user: workviz                     # whom it runs as, by name or uid; only that uid can decode a command's credential
   # munge_socket: /run/munge/munge.socket.2   # example; the default is MUNGE's own
   # listen: 0.0.0.0                   # example; an address of this host. Setting it makes the merge keep roll-ups
   # port: 6830

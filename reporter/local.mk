@@ -22,6 +22,7 @@ include reporter/top/local.mk
 include reporter/doctor/local.mk
 include reporter/scua/local.mk
 include reporter/serve/local.mk
+include reporter/advise/local.mk
 
 if WITH_SLURM
 reporter_sources += $(reporter_slurm_sources)
@@ -35,6 +36,7 @@ libreporter_a_SOURCES = $(reporter_sources)
 reporter_libs = $(schema_libs) $(JSON_LIBS) $(PCRE2_LIBS) $(CAIRO_LIBS) \
 	$(ICU_LIBS) $(NCURSES_LIBS) -ldl -lcsv
 
+server_libs = $(MHD_LIBS) $(CURL_LIBS) $(MUNGE_LIBS)
 bin_PROGRAMS = workviz
 workviz_SOURCES = $(workviz_sources)
-workviz_LDADD = libreporter.a libschema.a $(reporter_libs) $(MHD_LIBS) $(CURL_LIBS) $(MUNGE_LIBS)
+workviz_LDADD = libreporter.a libschema.a $(reporter_libs) $(server_libs)

@@ -17,6 +17,7 @@ unit_sources = \
 	tests/unit/marks.c \
 	tests/unit/merge.c \
 	tests/unit/node.c \
+	tests/unit/node_record.c \
 	tests/unit/part.c \
 	tests/unit/ports.c \
 	tests/unit/program.c \
@@ -70,7 +71,7 @@ unit_tests_sanitized_LDFLAGS = $(unit_ldflags)
 EXTRA_PROGRAMS = workviz-sanitized
 workviz_sanitized_SOURCES = $(workviz_SOURCES)
 workviz_sanitized_CFLAGS = $(AM_CFLAGS) $(sanitizers)
-workviz_sanitized_LDADD = libsanitized.a $(reporter_libs)
+workviz_sanitized_LDADD = libsanitized.a $(reporter_libs) $(server_libs)
 
 # Optimising the sanitizers' checks would take longer than running them.
 $(libsanitized_a_OBJECTS) $(unit_tests_sanitized_OBJECTS) $(workviz_sanitized_OBJECTS): CFLAGS += -O0

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # etc/sandbox sets dir and build
+# shellcheck disable=SC2154 # etc/sandbox sets top, dir and build
 # Writes the sandbox's programs and configuration into $dir.
 
 # Seven ports in a row that nothing uses, below the range that the kernel hands out.
@@ -183,13 +183,7 @@ http {
 $(for kind in client_body proxy fastcgi uwsgi scgi; do echo "    ${kind}_temp_path $dir/var/nginx;"; done)
     server {
         listen 127.0.0.1:$1;
-        location /workviz/ {
-            auth_basic workviz;
-            auth_basic_user_file $dir/etc/web.users;
-            proxy_set_header X-Remote-User \$remote_user;
-            proxy_set_header Authorization "";
-            proxy_pass http://unix:$dir/run/serve/socket:/;
-        }
+$(sed "s|/etc/workviz/|$dir/etc/|; s|/run/workviz-serve/|$dir/run/serve/|" "$top/etc/nginx.conf")
     }
 }
 EOF

@@ -3,7 +3,7 @@
 Name:           workviz
 Version:        0.4.0
 Release:        1%{?dist}
-Summary:        Reports of the time that MPI jobs lose
+Summary:        Reports of where a cluster's core-hours went
 License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 
@@ -12,6 +12,7 @@ BuildRequires:  pkgconfig(glib-2.0) >= 2.68
 BuildRequires:  pkgconfig(yaml-0.1) pkgconfig(libzstd) pkgconfig(libxxhash) pkgconfig(json-c)
 BuildRequires:  pkgconfig(libpcre2-8) pkgconfig(cairo) pkgconfig(libdw) pkgconfig(libelf)
 BuildRequires:  pkgconfig(icu-uc) pkgconfig(ncursesw)
+BuildRequires:  pkgconfig(libmicrohttpd) pkgconfig(libcurl) pkgconfig(munge)
 Requires:       %{name}-common = %{version}-%{release}
 Recommends:     dejavu-sans-fonts
 
@@ -20,8 +21,8 @@ Recommends:     dejavu-sans-fonts
 %global __provides_exclude_from ^%{_libdir}/(workviz|slurm)/
 
 %description
-The workviz command shows where a job's ranks waited for a few others, merges
-the measurements of Slurm's nodes, and gives a site its usage tables.
+The workviz command shows what a job wasted and why, merges the measurements
+of Slurm's nodes, serves them to users, and gives a site its usage tables.
 
 %package node
 Summary:        Slurm plugin and node daemon of workviz
@@ -48,7 +49,10 @@ The shim is loaded into programs by the Slurm plugin and by workviz run.
 %make_install
 
 %preun
-%{?systemd_preun:%systemd_preun workviz-merge.timer workviz-purge.timer workviz-report.timer}
+%{?systemd_preun:%systemd_preun workviz-merge.timer workviz-purge.timer workviz-report.timer workviz-serve.service}
+
+%postun
+%{?systemd_postun_with_restart:%systemd_postun_with_restart workviz-serve.service}
 
 %preun node
 %{?systemd_preun:%systemd_preun workviz-node.service}
@@ -63,11 +67,14 @@ The shim is loaded into programs by the Slurm plugin and by workviz run.
 %{_unitdir}/workviz-merge.*
 %{_unitdir}/workviz-purge.*
 %{_unitdir}/workviz-report.*
+%{_unitdir}/workviz-serve.service
+%{_mandir}/man8/workviz-serve.8*
 
 %files node
 %{_sbindir}/workviz-node
 %{_libdir}/slurm/workviz.so
-%{_mandir}/man8/*
+%{_mandir}/man8/spank_workviz.8*
+%{_mandir}/man8/workviz-node.8*
 %{_unitdir}/workviz-node.service
 %{_unitdir}/run-workviz.mount
 

@@ -15,4 +15,5 @@ workviz_sources += \
 
 workviz_slurm_sources += \
 	reporter/cli/db.c \
-	reporter/cli/merge.c
+	reporter/cli/merge.c \
+	reporter/cli/nodes.c

@@ -67,6 +67,7 @@ int command_report(int argc, char **argv)
                               (struct document){stdout, format == FORMAT_HTML, NULL});
     else
         (format == FORMAT_CSV ? report_write_csv : report_write_json)(report, stdout);
+    fflush(stdout);
     if (format == FORMAT_CSV)
         selection_say_notes(report->notes);
     return EXIT_SUCCESS;

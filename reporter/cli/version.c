@@ -21,7 +21,7 @@ void version_print(void)
     puts("Slurm:     built for " SLURM_RELEASE "; the plugin loads only in that series");
     printf("Database:  client %s, schema %d\n", mysql_get_client_info(), SCHEMA_VERSION);
 #else
-    puts("Slurm:     none, so no job, merge, db or doctor, and reports only from files");
+    puts("Slurm:     none, so no merge, db, serve, nodes or doctor, and jobs only from files");
     puts("Database:  none");
 #endif
     printf("Formats:   up to part %d, trace %d, summary %d, digest %d, dump %d\n", PART_VERSION,

@@ -21,6 +21,7 @@ static int refuse(int argc, char **argv)
 int command_db(int argc, char **argv) __attribute__((alias("refuse")));
 int command_doctor(int argc, char **argv) __attribute__((alias("refuse")));
 int command_merge(int argc, char **argv) __attribute__((alias("refuse")));
+int command_nodes(int argc, char **argv) __attribute__((alias("refuse")));
 int command_serve(int argc, char **argv) __attribute__((alias("refuse")));
 
 bool remote_answers(struct remote_question question, int *status)

@@ -6,7 +6,6 @@
 #include <munge.h>
 
 #include "reporter/command/served.h"
-#include "reporter/read/slurm/slurm_terms.h"
 
 enum { CREDENTIAL_SECONDS = 60, CONNECT_SECONDS = 5, ANSWER_SECONDS = 660 };
 
@@ -39,13 +38,14 @@ static bool check_url(const char *url, GError **error)
 // Only the server's user can decode it, so it is of no use to Slurm, nor for any other address.
 static char *credential_header(const struct config *config, const char *address, GError **error)
 {
-    uint32_t uid = 0;
-    if (!user_id(config->serve.user, &uid)) {
-        error_set(error, "this host has no user %s, whom serve.user names", config->serve.user);
+    uid_t uid = 0;
+    if (!served_uid(config->serve.user, &uid)) {
+        error_set(error, "this host has no user %s, so serve.user must be its uid",
+                  config->serve.user);
         return NULL;
     }
     munge_ctx_t munge = munge_ctx_create();
-    munge_ctx_set(munge, MUNGE_OPT_UID_RESTRICTION, (uid_t)uid);
+    munge_ctx_set(munge, MUNGE_OPT_UID_RESTRICTION, uid);
     munge_ctx_set(munge, MUNGE_OPT_TTL, CREDENTIAL_SECONDS);
     if (config->serve.munge_socket)
         munge_ctx_set(munge, MUNGE_OPT_SOCKET, config->serve.munge_socket);

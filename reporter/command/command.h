@@ -6,6 +6,7 @@
 
 enum { EXIT_WRONG_CALL = 2 };
 
+int command_advise(int argc, char **argv);
 int command_classify(int argc, char **argv);
 int command_db(int argc, char **argv);
 int command_diff(int argc, char **argv);
@@ -14,6 +15,7 @@ int command_dump(int argc, char **argv);
 int command_job(int argc, char **argv);
 int command_jobs(int argc, char **argv);
 int command_merge(int argc, char **argv);
+int command_nodes(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_scaling(int argc, char **argv);

@@ -2,6 +2,7 @@
 #include "reporter/command/served.h"
 
 #include <pwd.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 const char *served_viewer(void)
@@ -10,6 +11,15 @@ const char *served_viewer(void)
     const struct passwd *entry =
         viewer && viewer[0] == '#' ? getpwuid((uid_t)strtoul(viewer + 1, NULL, 10)) : NULL;
     return g_intern_string(entry ? entry->pw_name : viewer);
+}
+
+bool served_uid(const char *user, uid_t *uid)
+{
+    guint64 number = 0;
+    bool is_number = g_ascii_string_to_unsigned(user, 10, 0, UINT32_MAX - 1, &number, NULL);
+    const struct passwd *entry = is_number ? NULL : getpwnam(user);
+    *uid = entry ? entry->pw_uid : (uid_t)number;
+    return is_number || entry;
 }
 
 enum served_option served_option(const char *name)

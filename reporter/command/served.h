@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 // The server runs workviz with this set to the user whom it answers, or to # and a uid. It can only
 // narrow what a command shows.
@@ -19,6 +20,10 @@ enum { EXIT_SERVED_ERROR = 10 };
 
 // The name of that user; NULL in any other process.
 const char *served_viewer(void);
+
+// Of serve.user or serve.proxy_user, which may be a name or a number. False for a name that this
+// host lacks.
+bool served_uid(const char *user, uid_t *uid);
 
 enum served_option { OPTION_REFUSED, OPTION_OF_TEXT, OPTION_OF_FLAG };
 

@@ -25,6 +25,9 @@ void checkup_skip(const char *topic, const char *format, ...) G_GNUC_PRINTF(2, 3
 // The passwords, the server, the schema and the backlog.
 void check_database(struct checkup *checkup);
 
+// The server, and its roll-ups.
+void check_server(struct checkup *checkup);
+
 // The controller, slurmdbd and the digest. It finds the local nodes, unless some are given. False
 // if there is no slurm.conf to go on with.
 bool check_slurm(struct checkup *checkup);

@@ -6,4 +6,5 @@ workviz_slurm_sources += \
 	reporter/doctor/node.c \
 	reporter/doctor/plugin.c \
 	reporter/doctor/probe.c \
+	reporter/doctor/server.c \
 	reporter/doctor/slurm.c

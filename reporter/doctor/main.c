@@ -7,6 +7,7 @@
 static void check_all(struct checkup *checkup, const char *probed)
 {
     check_database(checkup);
+    check_server(checkup);
     if (check_slurm(checkup)) {
         check_plugin(checkup);
         if (probed)

@@ -17,6 +17,7 @@ struct node {
     int64_t opened_ns;
     int64_t closed_ns;
     struct use use;
+    double watts;
 };
 
 struct gpu {
@@ -58,8 +59,17 @@ static int64_t sum_ns(int64_t a, int64_t b)
 void use_total_add(struct use_total *total, const struct part *part)
 {
     const struct use *use = &part->use;
-    struct node node = {g_string_chunk_insert(total->strings, part->node), part->cpus,
-                        part->opened_ns, part->closed_ns, *use};
+    const struct part_energy *energy = &part->readings.energy;
+    bool has_watts = energy->source[0] && !energy->shared && part->suspensions->len == 0;
+    struct node node = {g_string_chunk_insert(total->strings, part->node),
+                        part->cpus,
+                        part->opened_ns,
+                        part->closed_ns,
+                        *use,
+                        NAN};
+    if (has_watts && part->closed_ns > part->opened_ns)
+        node.watts = round((double)energy->node_microjoules * 1e3 /
+                           (double)(part->closed_ns - part->opened_ns));
     g_ptr_array_add(total->nodes, g_memdup2(&node, sizeof node));
     for (uint32_t i = 0; i < use->gpu_count; i++)
         g_array_append_val(total->gpus, ((struct gpu){node.name, use->gpus[i]}));
@@ -109,9 +119,10 @@ static void report_totals(const struct use_total *total, struct summary *summary
     summary->blocked_seconds = summary->runnable_seconds = summary->idle_nodes = states;
     EACH_POINTER(const struct node, node, total->nodes) {
         const struct use *use = &node->use;
-        struct node_use row = {summary_text(summary, node->name), node->cpus,
-                               (double)use->cpu_ns / 1e9, states + (double)use->blocked_ns / 1e9,
-                               (double)use->peak_memory_bytes};
+        struct node_use row = {
+            summary_text(summary, node->name), node->cpus,
+            (double)use->cpu_ns / 1e9,         states + (double)use->blocked_ns / 1e9,
+            (double)use->peak_memory_bytes,    node->watts};
         g_array_append_val(summary->node_use, row);
         summary->cpu_seconds += row.cpu_seconds;
         summary->blocked_seconds += row.blocked_seconds;

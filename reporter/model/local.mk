@@ -17,6 +17,7 @@ reporter_sources += \
 	reporter/model/job_report.c reporter/model/job_report.h \
 	reporter/model/json.c reporter/model/json.h \
 	reporter/model/ledger.h \
+	reporter/model/node_list.c reporter/model/node_list.h \
 	reporter/model/numbering.c reporter/model/numbering.h \
 	reporter/model/old_summary.c reporter/model/old_summary.h \
 	reporter/model/packing.c reporter/model/packing.h \

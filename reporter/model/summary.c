@@ -63,6 +63,7 @@ static const struct field node_use_fields[] = {
     FIELD(node_use, cpu_seconds, NUMBER),
     FIELD(node_use, blocked_seconds, NUMBER),
     FIELD(node_use, peak_memory_bytes, NUMBER),
+    FIELD(node_use, watts, NUMBER),
     {0},
 };
 
@@ -177,6 +178,8 @@ void summary_forget_energy(struct summary *summary)
     summary->energy_simulated = summary->energy_estimated = false;
     summary->energy_reason = REASON_UNPUBLISHED;
     g_array_set_size(summary->watts_timeline, 0);
+    EACH(struct node_use, node, summary->node_use)
+        node->watts = NAN;
 }
 
 void summary_identify(struct summary *summary, const struct job *job, const struct job_step *step)

@@ -72,6 +72,7 @@ struct node_use {
     double cpu_seconds;
     double blocked_seconds;
     double peak_memory_bytes;
+    double watts; // known only if the step had the node to itself
 };
 
 struct gpu_use {

@@ -107,8 +107,8 @@
       "`{node, name, kind, sent_bytes, received_bytes, sent_packets, received_packets, errors, "   \
       "error_counters}`, those with errors first, then the busiest")                               \
     X(NODES, node_use, "", DETAIL,                                                                 \
-      "`{node, cpus, cpu_seconds, blocked_seconds, peak_memory_bytes}`, the least busy first; "    \
-      "of more than 32, an even sample")                                                           \
+      "`{node, cpus, cpu_seconds, blocked_seconds, peak_memory_bytes, watts}`, the least busy "    \
+      "first; of more than 32, an even sample")                                                    \
     X(GPUS, gpus, "", DETAIL,                                                                      \
       "likewise `{node, index, busy_share, peak_memory_bytes, memory_bytes}` of the GPUs that it " \
       "had open")                                                                                  \

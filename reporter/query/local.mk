@@ -26,5 +26,6 @@ reporter_slurm_sources += \
 	reporter/query/merge/roll_day.c reporter/query/merge/roll_day.h \
 	reporter/query/merge/roll_pass.c reporter/query/merge/roll_pass.h \
 	reporter/query/merge/step_accounts.c reporter/query/merge/step_accounts.h \
+	reporter/query/node_query.c reporter/query/node_query.h \
 	reporter/query/rolled.c reporter/query/rolled.h \
 	reporter/query/viewer_query.c

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/query/rolled.h"
 
+#include "reporter/read/slurm/controller.h"
 #include "reporter/store/roll_ups.h"
 #include "reporter/usage/tally_pack.h"
 #include "schema/base/shorthand.h"
@@ -31,9 +32,18 @@ char *rolled_rules(const struct selection *selection, struct slurm_sql *sql, GEr
 struct reading {
     struct selection *selection;
     struct roll_ups ups;
+    struct controller *controller;
     GArray *spans;
     bool picks; // the jobs of the index in hand are to be read in full
 };
+
+static bool lacks_shape(const struct reading *reading, const char *partition)
+{
+    struct node_shape shape = config_shape(reading->selection->config, partition);
+    if (isnan(shape.cores))
+        node_shape_fill(&shape, controller_shape(reading->controller, partition, NULL));
+    return isnan(shape.cores);
+}
 
 static bool wants_cell(void *context, struct cell *cell)
 {
@@ -47,6 +57,8 @@ static bool wants_cell(void *context, struct cell *cell)
     if (!filter_takes(&s->filter, facets[FACET_USER], facets[FACET_ACCOUNT],
                       facets[FACET_PARTITION], facets[FACET_QOS]))
         return false;
+    s->shape_unknown = s->shape_unknown || (text_is(facets[FACET_SIZE], size_class_name(0)) &&
+                                            lacks_shape(context, facets[FACET_PARTITION]));
     s->stepless_jobs += cell->kind == USAGE_JOB ? (size_t)cell->sums.steps : 0;
     if (wanted && g_ascii_strcasecmp(wanted, application_label(cell->kind, cell->application)) != 0)
         return false;
@@ -152,7 +164,6 @@ static void choose_the_rest(const struct reading *reading)
         if (gap.start < span->ends.start)
             g_array_append_val(s->choice.ends, ((struct period){gap.start, span->ends.start}));
         gap.start = span->ends.end;
-        s->shape_unknown |= span->shape_unknown && span->first_start < s->period.end;
     }
     g_array_append_val(s->choice.ends, gap);
 }
@@ -181,7 +192,8 @@ bool rolled_read(struct selection *s, struct db *db, struct slurm_sql *sql, GErr
         !(isnan(shape->cores) && isnan(shape->gpus) && isnan(shape->max_watts)))
         return true;
     g_autofree char *rules = rolled_rules(s, sql, error);
-    struct reading reading = {s, {db, s->config->cluster, rules}, NULL, false};
+    g_auto(Controller) controller = {0};
+    struct reading reading = {s, {db, s->config->cluster, rules}, .controller = &controller};
     if (!rules || !db_run(db, error, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ") ||
         !db_run(db, error, "START TRANSACTION"))
         return false;

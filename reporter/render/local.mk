@@ -8,6 +8,7 @@ reporter_sources += \
 	reporter/render/job_list_table.c reporter/render/job_list_table.h \
 	reporter/render/job_text.c reporter/render/job_text.h \
 	reporter/render/links.h \
+	reporter/render/node_table.c reporter/render/node_table.h \
 	reporter/render/output_file.c reporter/render/output_file.h \
 	reporter/render/overview_text.c reporter/render/overview_text.h \
 	reporter/render/paragraph.c reporter/render/paragraph.h \

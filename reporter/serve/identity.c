@@ -3,7 +3,6 @@
 #include <munge.h>
 
 #include "reporter/command/served.h"
-#include "reporter/read/slurm/slurm_terms.h"
 #include "reporter/serve/serve.h"
 
 static char *by_credential(const struct config *config, const char *credential, const char *address,
@@ -36,11 +35,11 @@ static bool is_from_proxy(const struct config *config, struct MHD_Connection *co
     int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     int domain = 0;
     struct ucred peer;
-    uint32_t proxy = 0;
+    uid_t proxy = 0;
     return getsockopt(fd, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain}) == 0 &&
            domain == AF_UNIX &&
            getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
-           user_id(config->serve.proxy_user, &proxy) && peer.uid == proxy;
+           served_uid(config->serve.proxy_user, &proxy) && peer.uid == proxy;
 }
 
 char *identity_of(const struct config *config, struct MHD_Connection *connection,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/command/command.h"
 #include "reporter/command/served.h"
-#include "reporter/read/slurm/slurm_terms.h"
 #include "reporter/serve/serve.h"
 #include "reporter/store/migrate.h"
 
@@ -17,10 +16,10 @@ static const struct {
 
 static bool check_settings(const struct config *config, GError **error)
 {
-    uint32_t uid = 0;
+    uid_t uid = 0;
     if (!config->serve.listen)
         return FAIL(error, "%s has no serve.listen, the address to listen on", config->path);
-    if (!user_id(config->serve.user, &uid) || uid != geteuid())
+    if (!served_uid(config->serve.user, &uid) || uid != geteuid())
         return FAIL(error, "it must run as %s, whom serve.user names", config->serve.user);
     return store_is_readable(config) ||
            FAIL(error, "%s cannot read the file that database.read.password_file names",

@@ -69,18 +69,23 @@ static bool add_query(struct route *route, const char *query, char **format, GEr
 
 bool route_find(struct route *route, const char *address, GError **error)
 {
-    static const char *const names[] = {"jobs", "job", "report", "worst", "metrics"};
+    static const char *const names[] = {"jobs",  "job",    "report", "worst",
+                                        "nodes", "advise", "metrics"};
+    enum { PAGES = 3 }; // the first of those
     size_t length = strcspn(address, "?");
     *route = (struct route){g_ptr_array_new_with_free_func(g_free),
                             g_ptr_array_new_with_free_func(g_free), "text/plain; charset=utf-8",
                             .name = length == 0 ? names[0] : NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (strlen(names[i]) == length && strncmp(address, names[i], length) == 0)
+    bool has_page = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (strlen(names[i]) == length && strncmp(address, names[i], length) == 0) {
             route->name = names[i];
+            has_page = i < PAGES;
+        }
+    }
     g_autofree char *format = NULL;
     bool parsed = add_query(route, address + length + (address[length] == '?'), &format, error);
-    route->is_page =
-        !format && g_strcmp0(route->name, "worst") != 0 && g_strcmp0(route->name, "metrics") != 0;
+    route->is_page = has_page && !format;
     if (!parsed)
         return false;
     if (!route->name)

@@ -19,17 +19,20 @@ static int64_t integer(const char *text)
 
 GArray *roll_spans_list(struct roll_ups ups, struct period ends, GError **error)
 {
-    g_autoptr(MYSQL_RES) rows = db_query(
-        ups.db, error,
-        "SELECT id, is_month, time_from, time_until, first_start, shape_unknown, job_rows, "
-        "witness, witness_steps FROM roll_span WHERE " SPANS_IN,
-        db_quote(ups.db, ups.cluster), db_quote(ups.db, ups.rules), ends.start, ends.end);
+    g_autoptr(MYSQL_RES) rows =
+        db_query(ups.db, error,
+                 "SELECT id, is_month, time_from, time_until, first_start, job_rows, "
+                 "witness, witness_steps FROM roll_span WHERE " SPANS_IN,
+                 db_quote(ups.db, ups.cluster), db_quote(ups.db, ups.rules), ends.start, ends.end);
     GArray *spans = rows ? g_array_new(false, false, sizeof(struct roll_span)) : NULL;
     for (MYSQL_ROW row; rows && (row = mysql_fetch_row(rows));) {
-        struct roll_span span = {
-            (uint64_t)integer(row[0]), integer(row[1]), {integer(row[2]), integer(row[3])},
-            integer(row[4]),           integer(row[5]), integer(row[6]),
-            (uint64_t)integer(row[7]), integer(row[8])};
+        struct roll_span span = {(uint64_t)integer(row[0]),
+                                 integer(row[1]),
+                                 {integer(row[2]), integer(row[3])},
+                                 integer(row[4]),
+                                 integer(row[5]),
+                                 (uint64_t)integer(row[6]),
+                                 integer(row[7])};
         g_array_append_val(spans, span);
     }
     return spans;
@@ -95,10 +98,10 @@ bool roll_span_put(struct roll_ups ups, struct roll_span *span, GError **error)
     double id = 0;
     bool put = db_run(ups.db, error,
                       "INSERT INTO roll_span VALUES (NULL, %s, %d, %" PRId64 ", %" PRId64
-                      ", %" PRId64 ", %s, %d, %" PRId64 ", %" PRIu64 ", %" PRId64 ")",
+                      ", %" PRId64 ", %s, %" PRId64 ", %" PRIu64 ", %" PRId64 ")",
                       db_quote(ups.db, ups.cluster), span->is_month, span->ends.start,
                       span->ends.end, span->first_start, db_quote(ups.db, ups.rules),
-                      span->shape_unknown, span->job_rows, span->witness, span->witness_steps) &&
+                      span->job_rows, span->witness, span->witness_steps) &&
                db_number(ups.db, &id, error, "SELECT LAST_INSERT_ID()");
     span->id = (uint64_t)id;
     return put;

@@ -18,7 +18,6 @@ struct roll_span {
     bool is_month;
     struct period ends; // of its jobs
     int64_t first_start;
-    bool shape_unknown;
     int64_t job_rows;
     uint64_t witness;
     int64_t witness_steps;

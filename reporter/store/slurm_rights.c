@@ -39,6 +39,11 @@ char *slurm_job_table(const struct config *config)
     return quoted_name(config, tables);
 }
 
+char *slurm_step_table(const struct config *config)
+{
+    return quoted_name(config, tables + 1);
+}
+
 static bool revoke_table(struct db *db, const char *table, const char *account, GError **error)
 {
     g_autoptr(GError) fault = NULL;

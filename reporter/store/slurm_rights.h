@@ -15,3 +15,4 @@ bool slurm_rights_revoke(struct db *db, const struct config *config, const char 
 
 // The quoted name of the cluster's table of jobs, for the caller to free.
 char *slurm_job_table(const struct config *config);
+char *slurm_step_table(const struct config *config);

@@ -5,6 +5,7 @@ reporter_sources += \
 	reporter/usage/filter.c reporter/usage/filter.h \
 	reporter/usage/job_use.c reporter/usage/job_use.h \
 	reporter/usage/labels.c reporter/usage/labels.h \
+	reporter/usage/node_record.c reporter/usage/node_record.h \
 	reporter/usage/overview.c reporter/usage/overview.h \
 	reporter/usage/placement.c reporter/usage/placement.h \
 	reporter/usage/program_rows.c reporter/usage/program_rows.h \

@@ -34,7 +34,7 @@ clone() {
 try_reporter() {
     local package wanted=()
     for package in "${build_packages[@]}"; do
-        [[ $package =~ slurm|mariadb|criterion|^auto|libtool ]] || wanted+=("$package")
+        [[ $package =~ slurm|mariadb|microhttpd|curl|munge|criterion|^auto|libtool ]] || wanted+=("$package")
     done
     need_packages "${wanted[@]}"
     [[ $(dpkg-query -W) != *@(slurm|mariadb|mysql|openmpi|mpich)* ]] || die "this stage needs a new root"
@@ -87,7 +87,7 @@ prepare_source() {
 
 # A one-node Slurm site as Debian sets it up, with no workviz yet.
 add_site() {
-    need_packages "${cluster_packages[@]}" systemd systemd-sysv dbus man-db
+    need_packages "${cluster_packages[@]}" systemd systemd-sysv dbus man-db openssl
     id ann >/dev/null 2>&1 || useradd --create-home ann
     mpicc.openmpi -g -o /usr/local/bin/imbalanced "$top/tests/workloads/imbalanced.c"
     echo site >/etc/hostname
@@ -155,14 +155,22 @@ try_main_job() {
     workviz job "$job" | grep 'imbalanced.c:'
     workviz report | grep Overall
 
+    follow doc/install.md "The server"
+    eventually as_ann sh -c "WORKVIZ_COPIES=/nowhere workviz job $job | grep 'imbalanced.c:'"
+    workviz doctor | grep 'ok .*server'
+    as_ann workviz report | grep Overall
+    as_ann workviz report --format html >/dev/null
+    workviz nodes
+    workviz advise
+
     sed -i 's/# retention_days/retention_days/' /etc/workviz.yaml
     systemctl start workviz-purge workviz-report
     ls /var/lib/workviz/????-??.{html,csv}
     findmnt /run/workviz
-    for unit in node merge; do
+    for unit in node merge serve; do
         systemd-analyze security "workviz-$unit.service" | tail -n 1
     done
-    man -w workviz scua workviz.yaml workviz-node spank_workviz
+    man -w workviz scua workviz.yaml workviz-node workviz-serve spank_workviz
 }
 
 set_up() {

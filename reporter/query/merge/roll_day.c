@@ -152,7 +152,6 @@ bool roll_day(struct roll_ups ups, struct selection *selection, struct roll_span
     selection->observer.context = NULL;
     while (batches->len > 0)
         close_batch(&day, 0);
-    day.span.shape_unknown = selection->shape_unknown;
     return read && (!fault || FAIL_WITH(error, &fault)) && put(ups, day.span, pieces, error);
 }
 

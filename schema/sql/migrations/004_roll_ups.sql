@@ -10,7 +10,6 @@ CREATE TABLE IF NOT EXISTS roll_span (
     first_start   BIGINT NOT NULL,
     -- A hash of the release, the catalog and the settings that it was made with.
     rules         CHAR(64) NOT NULL,
-    shape_unknown BOOLEAN NOT NULL,
     -- These tell when Slurm has added or purged rows: how many of its jobs ended then, and how many
     -- steps one of them had.
     job_rows      BIGINT NOT NULL,
