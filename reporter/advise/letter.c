@@ -125,11 +125,14 @@ static void write_habit(const struct habit *habit, size_t number, const struct c
     g_autofree char *saving = saving_words(habit->saving, config);
     g_autofree char *lead = g_strdup_printf("%zu.", number);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%.0f %s%sjob%s could have saved up to %s. ", habit->jobs,
-                    habit->application ? habit->application : "", habit->application ? " " : "",
-                    plural(habit->jobs), saving);
-    g_string_append_printf(text, habit->jobs == 1 ? "It was job %s:" : "The costliest was job %s",
-                           habit->examples[0].id);
+    g_autofree char *jobs = g_strjoin(" ", habit->application, "job", NULL);
+    const char *noun = habit->application ? jobs : "job";
+    g_string_printf(text, "Up to %s could have been saved in ", saving);
+    if (habit->jobs == 1)
+        g_string_append_printf(text, "%s %s:", noun, habit->examples[0].id);
+    else
+        g_string_append_printf(text, "%.0f %ss. The costliest was job %s", habit->jobs, noun,
+                               habit->examples[0].id);
     for (size_t i = 1; i < MOST_EXAMPLES && habit->examples[i].id; i++)
         g_string_append_printf(text, "%s%s", i == 1 ? " (see also " : " and ",
                                habit->examples[i].id);

@@ -41,6 +41,7 @@ struct round {
     const struct selection *selection;
     struct letter template;
     struct post post;
+    bool knows_post;
     bool mails;
     json_object *people; // NULL for text
 };
@@ -49,8 +50,7 @@ struct round {
 static bool advise(struct round *round, const struct person *person)
 {
     g_auto(Letter) letter = letter_write(&round->template, person, round->selection);
-    g_autofree char *withheld =
-        round->selection->viewer ? NULL : post_withholds(&round->post, person);
+    g_autofree char *withheld = round->knows_post ? post_withholds(&round->post, person) : NULL;
     g_autoptr(GError) error = NULL;
     bool sent = round->mails && !withheld && post_send(&round->post, person->user, &letter, &error);
     if (round->people) {
@@ -68,6 +68,17 @@ static bool advise(struct round *round, const struct person *person)
     if (error)
         command_failed(error);
     return !error;
+}
+
+// Letters can be printed without it. The server's users are not told who has opted out.
+static bool open_post(struct round *round, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    round->knows_post = !round->selection->viewer &&
+                        post_open(&round->post, round->selection->config, round->mails, &fault);
+    if (fault && !round->mails)
+        command_say("it is not known who would get no letter: %s", fault->message);
+    return !fault || !round->mails || FAIL_WITH(error, &fault);
 }
 
 static int advise_all(struct round *round, const GArray *people, guint limit)
@@ -126,7 +137,7 @@ int command_advise(int argc, char **argv)
     struct round round = {&selection, .mails = mails};
     if (habits_read(&habits, &selection, &error) &&
         letter_read_template(&round.template, selection.config, &error) &&
-        post_open(&round.post, selection.config, mails, &error)) {
+        open_post(&round, &error)) {
         round.people = format == FORMAT_JSON ? json_object_new_array() : NULL;
         status = advise_all(&round, habits.people, (guint)limit);
     }

@@ -24,7 +24,7 @@ static bool read_opt_outs(struct post *post, const char *path, GError **error)
     size_t length = 0;
     for (char *line; lines && (line = lines_next(lines, &length, &fault));) {
         line[strcspn(line, "#")] = '\0';
-        g_auto(GStrv) words = g_regex_split_simple("[\\s,;|\"'<>]+", line, 0, 0);
+        g_auto(GStrv) words = g_regex_split_simple("[^\\w.@-]+", line, 0, 0);
         for (char **word = words; *word; word++) {
             g_hash_table_add(post->opted_out, g_ascii_strdown(*word, -1));
             g_hash_table_add(post->opted_out, g_ascii_strdown(*word, (gssize)strcspn(*word, "@")));
@@ -41,6 +41,8 @@ static bool read_log(struct post *post, bool to_send, GError **error)
     if (to_send)
         g_mkdir_with_parents(folder, 0750);
     int fd = open(path, O_CLOEXEC | (to_send ? O_RDWR | O_CREAT | O_APPEND : O_RDONLY), 0640);
+    if (fd < 0 && errno == ENOENT && !to_send)
+        return true;
     post->log = fd >= 0 ? fdopen(fd, to_send ? "a+" : "r") : NULL;
     if (!post->log || (to_send && flock(fd, LOCK_EX) != 0))
         return file_fail(error, path, errno);
@@ -61,10 +63,8 @@ bool post_open(struct post *post, const struct config *config, bool to_send, GEr
                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), NULL};
     if (to_send && !config->advise.from)
         return FAIL(error, "--mail needs advise.from, the sender, in %s", config->path);
-    error = to_send ? error : NULL;
-    return (!config->advise.opt_out || read_opt_outs(post, config->advise.opt_out, error) ||
-            !to_send) &&
-           (read_log(post, to_send, error) || !to_send);
+    return (!config->advise.opt_out || read_opt_outs(post, config->advise.opt_out, error)) &&
+           read_log(post, to_send, error);
 }
 
 void post_clear(struct post *post)

@@ -13,7 +13,7 @@ typedef struct post {
     FILE *log;             // of those; locked while letters may be sent
 } Post;
 
-// Unless it is `to_send`, files that cannot be read are taken for empty. `post` starts as zeros.
+// Only `to_send` does it write, or lock, anything. `post` starts as zeros.
 bool post_open(struct post *post, const struct config *config, bool to_send, GError **error);
 
 void post_clear(struct post *post);

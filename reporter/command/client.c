@@ -113,11 +113,12 @@ bool client_ask(const struct config *config, const char *address, struct reply *
     reply->body = g_string_new(NULL);
     if (!header || !fetch(config, url, header, reply, error))
         return false;
-    if (!reply->messages && reply->status == HTTP_OK && reply->body->len > 0)
-        return FAIL(error, "%s is not workviz's server", base);
-    if (reply->messages && reply->status < 500 && reply->status != 401)
+    const char *cause = reply->messages;
+    if (!cause)
+        return FAIL(error, "%s gave status %ld, and not an answer of workviz's", base,
+                    reply->status);
+    if (reply->status < 500 && reply->status != 401)
         return true;
-    const char *cause = reply->messages ? reply->messages : "";
     cause = strchr(cause, ' ') ? strchr(cause, ' ') + 1 : cause; // after the command's name
     return FAIL_AS(error, ERROR_PASSING, "%s gave status %ld: %.*s", base, reply->status,
                    (int)strcspn(cause, "\n"), cause);

@@ -32,7 +32,7 @@ struct viewer *viewer_read(const struct config *config, const char *user, GError
 {
     uint32_t uid = 0;
     if (!user_id(user, &uid)) {
-        error_set_as(error, ERROR_DENIED, "%s is no user of this cluster", user);
+        error_set_as(error, ERROR_UNSUPPORTED, "the server's host does not know the user %s", user);
         return NULL;
     }
     g_autoptr(Viewer) viewer = g_new(struct viewer, 1);

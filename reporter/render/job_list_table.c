@@ -44,8 +44,9 @@ static void add_row(struct grid *grid, const struct listed_job *job, bool is_csv
                         : NULL);
     grid_text(grid, report->state);
     grid_take_number(grid, is_csv ? text_exact(hours) : text_grouped(text_amount(hours)));
+    const struct ledger *ledger = &report->ledger;
     double wasted =
-        isnan(percent) && report->ledger.wasted == 0 ? NAN : report->ledger.wasted / 3600;
+        ledger->wasted == 0 && ledger->seconds[CLASS_UNKNOWN] > 0 ? NAN : ledger->wasted / 3600;
     grid_take_number(grid, is_csv ? text_exact(wasted) : text_grouped(text_amount(wasted)));
     grid_take_number(grid, is_csv           ? text_exact(percent)
                            : isnan(percent) ? g_strdup("-")

@@ -73,7 +73,8 @@ void node_findings_write_grid(const struct node_findings *found, enum grid_form 
         paragraph_wrap(out, " ", text);
     }
     if (found->known_nodes == 0)
-        fputs("No step of this period ran on several nodes, so none could be compared.\n", out);
+        fputs("No step on several nodes was recorded in this period, so none could be compared.\n",
+              out);
     else
         fprintf(out,
                 "%s of %.0f nodes. Steps that could tell of waiting: %.0f; of power: %.0f; of "

@@ -18,7 +18,7 @@
 
 static void add_period_fields(GString *html, struct view view, const char *usual_start)
 {
-    view_field(html, view, "month", "Month", "YYYY-MM or last");
+    view_field(html, view, "month", "Month", "YYYY-MM");
     view_field(html, view, "start", "Or from", usual_start);
     view_field(html, view, "end", "To", "now");
 }
@@ -87,8 +87,10 @@ int page_of_jobs(int argc, char **argv)
     add_list_form(form, view);
     struct document document = {stdout, true, &(struct links){bar->str, .below_title = form->str}};
     document_start(document, title_of_period("Jobs", scope, selection.period));
+    document_markup(document, "<div class=\"list\">");
     if (list.matched > 0)
         job_list_write_grid(&list, GRID_HTML, stdout);
+    document_markup(document, "</div>\n");
     for (guint i = 0; i < selection.notes->len; i++) {
         g_autoptr(GString) note = g_string_new(selection.notes->pdata[i]);
         g_string_replace(note, "; --limit lists more", "", 0);
@@ -148,26 +150,42 @@ static const char *option_for(enum dimension dimension, const char *label)
                                                                                 : NULL;
 }
 
+// The dimension whose label settles that of another; else that one itself.
+static enum dimension finer_than(enum dimension dimension)
+{
+    if (dimension == DIMENSION_MOTIF || dimension == DIMENSION_LANGUAGE)
+        return DIMENSION_APPLICATION;
+    return dimension == DIMENSION_AREA ? DIMENSION_ACCOUNT : dimension;
+}
+
 static char *address_of_group(const void *context, const struct grouping *grouping,
                               const char *const labels[2], enum link_target target)
 {
     struct view view = *(const struct view *)context;
+    enum dimension coarse = grouping->by[0];
+    if (grouping->count == 1 && finer_than(coarse) != coarse) {
+        g_autofree char *by =
+            g_strconcat(dimensions[coarse].name, ":", dimensions[finer_than(coarse)].name, NULL);
+        return view_address(view, "report", NULL, "by", by, NULL);
+    }
     const char *names[2] = {0};
+    unsigned first = grouping->count == 2 && finer_than(coarse) == grouping->by[1];
     bool has_month = false;
-    for (unsigned i = 0; i < grouping->count; i++) {
-        names[i] = option_for(grouping->by[i], labels[i]);
+    for (unsigned i = first; i < grouping->count; i++) {
+        names[i - first] = option_for(grouping->by[i], labels[i]);
         has_month |= grouping->by[i] == DIMENSION_MONTH;
-        if (!names[i] || (grouping->by[i] == DIMENSION_USER && view_value(view, "anonymise")))
+        if (!names[i - first] ||
+            (grouping->by[i] == DIMENSION_USER && view_value(view, "anonymise")))
             return NULL;
     }
     const char *kept = has_month ? SCOPE : SCOPE " " PERIOD;
     if (target == TO_REPORT)
         return view_address(view, "report", kept, "unit", view_value(view, "unit"), names[0],
-                            labels[0], names[1], labels[1], NULL);
+                            labels[first], names[1], labels[1], NULL);
     bool has_period = has_month || view_value(view, "month") || view_value(view, "start") ||
                       view_value(view, "end");
     return view_address(view, has_period ? "jobs" : "jobs?month=this", kept, "allusers", "1",
-                        "sort", "waste", names[0], labels[0], names[1], labels[1], NULL);
+                        "sort", "waste", names[0], labels[first], names[1], labels[1], NULL);
 }
 
 static void add_report_form(GString *html, struct view view)

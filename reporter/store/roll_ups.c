@@ -113,7 +113,8 @@ bool roll_piece_put(struct roll_ups ups, const struct roll_span *span, unsigned 
     size_t room = ZSTD_compressBound(g_bytes_get_size(body));
     g_autofree void *stored = g_malloc(room);
     ZSTD_CCtx *zstd = ZSTD_createCCtx();
-    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
+    // These levels are read back fastest. An index hardly shrinks at any.
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, kind == PIECE_OF_INDEX ? -8 : -1);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
     size_t size =
         ZSTD_compress2(zstd, stored, room, g_bytes_get_data(body, NULL), g_bytes_get_size(body));

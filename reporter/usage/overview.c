@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "reporter/usage/overview.h"
 
-#include "schema/base/shorthand.h"
+#include "schema/base/order.h"
 
 // As a share of all core-seconds.
 #define LEAST_SAVING 0.001
+
+enum { MOST_COUNTED_SECONDS = 3 * DAY_SECONDS };
 
 static int64_t months_before(int64_t time, int months)
 {
@@ -52,7 +54,8 @@ struct overview *overview_new(struct period period, int64_t now)
     for (unsigned i = 0; i < OVERVIEW_PERIODS; i++)
         overview->periods[i].jobs.start = INT64_MAX;
     for (unsigned i = 0; i < SIZE_CLASSES; i++)
-        overview->waits[i] = g_array_new(false, false, sizeof(float));
+        overview->waits[i] = (struct size_waits){0, g_array_new(false, true, sizeof(uint32_t)),
+                                                 g_array_new(false, false, sizeof(float))};
     return overview;
 }
 
@@ -60,8 +63,10 @@ void overview_free(struct overview *overview)
 {
     for (unsigned i = 0; i < OVERVIEW_PERIODS; i++)
         g_clear_pointer(&overview->periods[i].applications, table_free);
-    for (unsigned i = 0; i < SIZE_CLASSES; i++)
-        g_array_unref(overview->waits[i]);
+    for (unsigned i = 0; i < SIZE_CLASSES; i++) {
+        g_array_unref(overview->waits[i].counts);
+        g_array_unref(overview->waits[i].longer);
+    }
     g_clear_pointer(&overview->motifs, table_free);
     g_clear_pointer(&overview->areas, table_free);
     g_string_chunk_free(overview->strings);
@@ -75,6 +80,18 @@ static void note_machine(struct overview *overview, const char *cluster)
                                               : g_string_chunk_insert(overview->strings, cluster);
 }
 
+static void add_wait(struct size_waits *waits, float seconds)
+{
+    waits->jobs++;
+    if (seconds > MOST_COUNTED_SECONDS) {
+        g_array_append_val(waits->longer, seconds);
+        return;
+    }
+    if ((guint)seconds >= waits->counts->len)
+        g_array_set_size(waits->counts, (guint)seconds + 1);
+    g_array_index(waits->counts, uint32_t, (guint)seconds)++;
+}
+
 static void add_job(struct overview *overview, unsigned period, struct period covered,
                     struct period life, const struct indexed_job *job)
 {
@@ -84,8 +101,8 @@ static void add_job(struct overview *overview, unsigned period, struct period co
     if (life.start < covered.start)
         return;
     own->has_whole_job |= life.end < covered.end;
-    if (period == PERIOD_THIS && !isnan(job->wait_seconds))
-        g_array_append_val(overview->waits[job->size_class % SIZE_CLASSES], job->wait_seconds);
+    if (period == PERIOD_THIS && job->wait_seconds >= 0)
+        add_wait(&overview->waits[job->size_class % SIZE_CLASSES], job->wait_seconds);
 }
 
 void overview_add_job(struct overview *overview, unsigned period, const struct job *job,
@@ -128,34 +145,27 @@ size_t overview_savings(const struct overview *overview, struct saving savings[M
     return count;
 }
 
-// The value that would be at `rank` if they were sorted, which takes a tenth of the time. Waits are
-// not negative, so their bits order as they do, and each pass settles 16 of those.
-static double ranked(const GArray *waits, size_t rank)
+static int by_wait(const void *left, const void *right)
 {
-    enum { BITS = 16, DIGITS = 1 << BITS };
-    union {
-        uint32_t bits;
-        float seconds;
-    } found = {0}, wait;
-    for (int shift = BITS; shift >= 0; shift -= BITS) {
-        g_autofree uint32_t *counts = g_new0(uint32_t, DIGITS);
-        for (guint i = 0; i < waits->len; i++) {
-            wait.seconds = g_array_index(waits, float, i);
-            counts[wait.bits >> shift & (DIGITS - 1)] +=
-                shift || wait.bits >> BITS == found.bits >> BITS;
-        }
-        uint32_t digit = 0;
-        for (; rank >= counts[digit]; digit++)
-            rank -= counts[digit];
-        found.bits |= digit << shift;
+    return ORDER(*(const float *)left, *(const float *)right);
+}
+
+// From the shortest, which is 0. The longer ones must be sorted.
+static double ranked(const struct size_waits *waits, size_t rank)
+{
+    for (guint seconds = 0; seconds < waits->counts->len; seconds++) {
+        if (rank < g_array_index(waits->counts, uint32_t, seconds))
+            return seconds;
+        rank -= g_array_index(waits->counts, uint32_t, seconds);
     }
-    return found.seconds;
+    return g_array_index(waits->longer, float, rank);
 }
 
 struct queue_waits overview_waits(const struct overview *overview, unsigned size)
 {
-    GArray *waits = overview->waits[size];
-    size_t count = waits->len;
+    const struct size_waits *waits = &overview->waits[size];
+    size_t count = waits->jobs;
+    g_array_sort(waits->longer, by_wait);
     if (count == 0)
         return (struct queue_waits){0, NAN, NAN, NAN};
     return (struct queue_waits){(double)count,

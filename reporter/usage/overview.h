@@ -38,7 +38,11 @@ typedef struct overview {
     struct overview_period periods[OVERVIEW_PERIODS];
     struct table *motifs;
     struct table *areas;
-    GArray *waits[SIZE_CLASSES]; // float seconds
+    struct size_waits {
+        size_t jobs;
+        GArray *counts; // uint32_t: how many waited each whole number of seconds, up to three days
+        GArray *longer; // float seconds
+    } waits[SIZE_CLASSES];
     GStringChunk *strings;
 } Overview;
 

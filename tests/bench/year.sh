@@ -12,7 +12,7 @@ sed -i 's/^partitions: { standard/partitions: { default/' "$WORKVIZ_CONF"
 sed '/^  read:/d' "$WORKVIZ_CONF" >sandbox/etc/user.yaml
 {
     echo "SET GLOBAL innodb_log_file_size = 1073741824; CREATE VIEW numbers AS SELECT seq FROM seq_1_to_$jobs;
-        SET @from = UNIX_TIMESTAMP() - 365 * 86400, @gap = 362 * 86400 / $jobs;"
+        SET @from = UNIX_TIMESTAMP() - 365 * 86400, @gap = 365 * 86400 / $jobs;"
     cat "$top/tests/workloads/history.sql"
 } | "${sql[@]}"
 measure rolling workviz merge --roll-up
@@ -24,6 +24,7 @@ visit=(curl -sSf -u "daemon:$(cat sandbox/etc/web.password)")
 declare -A views=(
     [table]="report?start=$start&format=csv"
     [tables]="report?start=$start&by=motif,account,user,month&format=csv"
+    [weeks]="report?start=$start&by=week&format=csv"
     [report]="report?start=$start"
     [application]="report?start=$start&application=LAMMPS"
     [month]="report?month=last"
@@ -54,8 +55,8 @@ for view in "${!views[@]}"; do
 done
 verdict "a user's report: times faster than staff's by SQL" "$(median direct) / $(median served)" ">=" 1
 
-# Fifty clients of five users. Pages that processes share are counted once.
-server=$(cat sandbox/run/serve.pid) clients=() most=0 names=("${!views[@]}") users=(daemon bin sys games man)
+# Fifty clients of five users. Memory that processes share are counted once.
+server=$(cat sandbox/run/serve.pid) clients=() most=0 names=(table report application month wasteful mine job) users=(daemon bin sys games man)
 for client in {0..49}; do
     curl -sSf -o /dev/null -u "${users[client % 5]}:$(cat sandbox/etc/web.password)" \
         "$WORKVIZ_PAGES${views[${names[client % ${#names[@]}]}]}" &

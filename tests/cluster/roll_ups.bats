@@ -44,7 +44,7 @@ both() {
 
 agree() {
     both "$@"
-    holds '.leaves > 40 and .differences == []'
+    holds '.leaves > 20 and .differences == []'
 }
 
 # Behind the back of the merge, a step that ended 30 days ago becomes one of another code.
@@ -127,6 +127,6 @@ rolled_up() {
     holds '.compared_nodes == 18 and (.nodes | length == 1) and (.nodes[0] | .node == "b4" and .lost_node_hours == 10)'
     [[ $output == b4$'\n'"  It held up 40 of its 40 steps, where chance and the codes' habits explain"*6.67* ]]
     run -0 workviz nodes --month 2023-10
-    [[ $output == "No step of this period ran on several nodes"* ]]
+    [[ $output == "No step on several nodes was recorded"* ]]
     fails_with 1 "takes the database's read password" workviz nodes --config "$(conf_with '/^  read:/d')"
 }

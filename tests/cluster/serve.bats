@@ -77,6 +77,24 @@ credential() {
     holds ".jobs | any(.id == \"$job\") and all(.user == \"$alice\")"
 }
 
+@test "a job that runs, one that waits, and the tasks of an array are as staff see them" {
+    local array running id
+    array=$(as "$alice" sbatch --parsable -A s17sub -o /dev/null --array 1-2 --wrap true)
+    running=$(as "$alice" sbatch --parsable -A s17sub -o /dev/null --wrap 'sleep 100')
+    has_rows() {
+        [[ $(sacct -nXP -j "$array,$running" -o state | sort | xargs) == "COMPLETED COMPLETED RUNNING" ]]
+    }
+    eventually has_rows
+    for id in "$array" "${array}_2"; do
+        diff <(workviz job "$id" --format json) <(as "$alice" workviz job "$id" --format json)
+    done
+    visit "$alice" "job?id=$running"
+    [[ $status == 200 && $output == *"Job $running (wrap): still running"* ]]
+    id=$(as "$alice" sbatch --parsable -A s17sub -o /dev/null -N2 --exclusive --wrap true)
+    eventually workviz job "$id"
+    diff <(workviz job "$id" 2>&1) <(as "$alice" workviz job "$id" 2>&1)
+}
+
 @test "each role sees by each route what PrivateData lets it, and a hidden job is as one that never was" {
     local user address sees
     visit "$bob" "job?id=$job"

@@ -62,7 +62,7 @@ EOF
     holds '.people[3].withheld | test("under advise.least_core_hours")'
     run -0 --separate-stderr advise -n 1
     [[ ${lines[1]} == "Subject: Your jobs on test could save up to 176 core-hours" && $stderr == *"first 1 of 4"* ]]
-    [[ $output == *"176 core-hours, 11.0 kWh and 44.0 EUR"*"job 2 (see also 1)"*"#SBATCH --nodes=1"* ]]
+    [[ $output == *"176 core-hours, 11.0 kWh and 44.0 EUR"*"2 jobs."*"job 2 (see also 1)"*"#SBATCH --nodes=1"* ]]
     [[ ! -e state ]]
     run -0 --separate-stderr advise -u user4
     [[ -z $output && $stderr == *"no job"*wasteful* ]]
@@ -81,7 +81,7 @@ letters = [email.message_from_binary_file(open(path, "rb"), policy=email.policy.
 print(json.dumps([dict(letter.items(), body=letter.get_content()) for letter in letters]))')
     holds 'length == 1 and (.[0] | .["X-RcptTo"] == "user1@example.org" and .To == "user1@example.org"
         and .From == "Hjälp <support@example.org>" and .Subject == "176 kärntimmar på test"
-        and (.body | test("^Hej user1\n.\n1. 2 jobs.*--nodes=1"; "p")))'
+        and (.body | test("^Hej user1\n.\n1. Up to 176 .*--nodes=1"; "p")))'
 
     run -0 advise --mail
     [[ ${lines[0]} == "user1: not sent: written to on $(date +%F)" ]]

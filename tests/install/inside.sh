@@ -62,7 +62,23 @@ try_readme() {
     etc/demo >../demo.out
     grep -q 'Lost time by research area' ../demo.out
     rm -rf /tmp/cluster
-    follow README.md "Try it" 2 | grep 'rank 2 on'
+    follow README.md "Try it" 2 | tee ../readme.out
+    grep -q 'rank 2 on' ../readme.out
+    rm -rf /tmp/cluster
+    etc/sandbox up /tmp/cluster
+    (try_tutorial)
+    etc/sandbox down /tmp/cluster
+}
+
+try_tutorial() {
+    # shellcheck source=/dev/null
+    source /tmp/cluster/env
+    cd "$(mktemp -d)"
+    sed -n '/^# A liquid/,/^run /p' "$top/doc/tutorial.md" >in.slab
+    follow doc/tutorial.md "1. Measure a run" 2>&1 | grep 'Waited for: rank 0'
+    follow doc/tutorial.md "2. Look closer" >/dev/null
+    sed -i "/^run /i $(grep '^balance ' "$top/doc/tutorial.md")" in.slab
+    follow doc/tutorial.md "3. Fix it, and compare" | grep -E -- ' -[0-9]+% +lost$'
 }
 
 try_rpm() {

@@ -36,7 +36,9 @@ try {
   assert.ok((await text()).includes(name));
 
   await follow(page.getByRole("link", { name: "Report" }));
-  await follow(page.locator(".totalled").getByRole("link", { name: "NEMO" }).first());
+  await follow(page.locator("table", { hasText: "Top motifs" }).getByRole("link").first());
+  assert.match(page.url(), /by=motif:application/);
+  await follow(page.locator(".totalled tr", { hasText: "NEMO" }).first().getByRole("link").first());
   assert.match(await page.title(), /^Usage of NEMO /);
   assert.match(await download("CSV"), /^account,s17sub,/m);
   await follow(page.getByRole("row").filter({ hasText: "s17sub" }).first().getByRole("link").nth(1));

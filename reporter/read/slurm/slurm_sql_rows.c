@@ -16,14 +16,13 @@ static bool add_index(void *indexes, MYSQL_ROW row, GError **error)
 }
 
 // With the other rows of those that were resized.
-static bool find_rows(struct slurm_sql *sql, const char *index, const char *condition,
-                      GArray *found, GError **error)
+static bool find_rows(struct slurm_sql *sql, const char *condition, GArray *found, GError **error)
 {
     g_autofree char *text = g_strdup_printf(
-        "SELECT STRAIGHT_JOIN j.job_db_inx, o.job_db_inx FROM %s_job_table` j %s "
+        "SELECT STRAIGHT_JOIN j.job_db_inx, o.job_db_inx FROM %s_job_table` j "
         "LEFT JOIN %s_job_table` o ON o.id_job = j.id_job AND o.job_db_inx != j.job_db_inx AND "
         "%d IN (o.state, j.state) WHERE %s",
-        sql->prefix, index, sql->prefix, STATE_RESIZING, condition);
+        sql->prefix, sql->prefix, STATE_RESIZING, condition);
     return db_stream(sql->db, text, add_index, found, error);
 }
 
@@ -45,12 +44,12 @@ GArray *slurm_sql_find(struct slurm_sql *sql, const struct job_query *query,
                                span->end - 1);
     g_string_append(ends, ") AND j.time_start > 0");
     slurm_sql_narrow(sql, query, ends);
-    if (!find_rows(sql, "FORCE INDEX (rollup2)", ends->str, found, error))
+    if (!find_rows(sql, ends->str, found, error))
         return NULL;
     for (guint i = 0; i < choice->indexes->len; i += SLURM_SQL_ROWS_AT_ONCE) {
         g_autofree char *list = list_of(&g_array_index(choice->indexes, uint64_t, i),
                                         MIN(SLURM_SQL_ROWS_AT_ONCE, choice->indexes->len - i));
-        if (!find_rows(sql, "", list, found, error))
+        if (!find_rows(sql, list, found, error))
             return NULL;
     }
     g_array_sort(found, db_index_order);
