@@ -30,4 +30,4 @@ reporter_sources += \
 	reporter/model/summary_json.c reporter/model/summary_json.h \
 	reporter/model/traced_rank.c reporter/model/traced_rank.h \
 	reporter/model/usage.c reporter/model/usage.h \
-	reporter/model/viewer.h
+	reporter/model/viewer.c reporter/model/viewer.h

@@ -13,6 +13,11 @@ typedef struct viewer {
     GHashTable *accounts; // those that they coordinate, and all below those, as keys
 } Viewer;
 
+// One who sees only their own jobs. It takes over the second name.
+struct viewer *viewer_new(const char *user, char *slurm_name);
+void viewer_free(struct viewer *viewer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Viewer, viewer_free)
+
 // These take NULL for someone who holds the database's password.
 
 static inline bool viewer_sees_all(const struct viewer *viewer)
@@ -31,12 +36,3 @@ static inline bool viewer_sees_energy(const struct viewer *viewer)
 {
     return !viewer || viewer->sees_energy;
 }
-
-static inline void viewer_free(struct viewer *viewer)
-{
-    g_free(viewer->user);
-    g_free(viewer->slurm_name);
-    g_hash_table_unref(viewer->accounts);
-    g_free(viewer);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Viewer, viewer_free)

@@ -160,7 +160,9 @@ bool selection_open(struct selection *s, GError **error)
         return s->labeller != NULL;
     s->filter.viewer = viewer_read(s->config, s->viewer, error);
     if (!viewer_sees_all(s->filter.viewer) && !text_is(s->given.users, s->viewer))
-        selection_add_note(s, "Other people's jobs are private here, so this has only your own%s.",
+        selection_add_note(s,
+                           "Other people's jobs are private here, or slurmdbd does not say, so "
+                           "this has only your own%s.",
                            g_hash_table_size(s->filter.viewer->accounts) > 0
                                ? ", and those of the accounts that you coordinate"
                                : "");

@@ -35,10 +35,7 @@ struct viewer *viewer_read(const struct config *config, const char *user, GError
         error_set_as(error, ERROR_UNSUPPORTED, "the server's host does not know the user %s", user);
         return NULL;
     }
-    g_autoptr(Viewer) viewer = g_new(struct viewer, 1);
-    *viewer =
-        (struct viewer){g_strdup(user), name_in_slurm(user, uid),
-                        .accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_autoptr(Viewer) viewer = viewer_new(user, name_in_slurm(user, uid));
     bool is_operator = false;
     if (!read_roles(config, viewer, &is_operator, error))
         return NULL;

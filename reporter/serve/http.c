@@ -219,11 +219,10 @@ static enum MHD_Result take_question(struct client *client)
     struct task *task = &client->task;
     g_autoptr(GError) error = NULL;
     *task = (struct task){.finish = finish, .context = client};
-    task->viewer =
-        route_is_open(client->address)
-            ? g_strdup("")
-            : identity_of(client->server->config, client->connection, client->address, &error);
-    if (!task->viewer)
+    if (route_is_open(client->address))
+        task->viewer = g_strdup("");
+    else if (!(task->viewer = identity_of(client->server->config, client->connection,
+                                          client->address, &error)))
         return refuse(
             client, error_is_passing(error) ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_UNAUTHORIZED,
             error->message);

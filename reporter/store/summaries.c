@@ -147,10 +147,10 @@ struct summaries *summaries_fetch_rows(struct db *db, const char *cluster, const
 struct summaries *summaries_fetch(struct db *db, const char *cluster, const struct job *jobs,
                                   size_t count, bool detail, GError **error)
 {
-    g_autofree uint64_t *indexes = g_new(uint64_t, count);
+    g_autoptr(GArray) indexes = g_array_new(false, false, sizeof(uint64_t));
     for (size_t i = 0; i < count; i++)
-        indexes[i] = jobs[i].db_index;
-    return summaries_fetch_rows(db, cluster, indexes, count, detail, error);
+        g_array_append_val(indexes, jobs[i].db_index);
+    return summaries_fetch_rows(db, cluster, (const uint64_t *)indexes->data, count, detail, error);
 }
 
 struct summaries *summaries_fetch_from(struct db *db, const char *cluster, uint64_t first,

@@ -154,7 +154,7 @@ static void add_waiting(struct node_record *record, guint habit_number,
         struct node *node = node_at(record, listed[i]);
         bool held = text_is(holder, node->name);
         vote->steps++;
-        vote->held += held;
+        vote->held += (float)held;
         vote->exposure[positions[i]] += (float)(1 / counts[positions[i]]);
         habit->held[positions[i]] += held;
         node->lost_node_hours +=

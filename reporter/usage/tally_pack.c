@@ -24,7 +24,7 @@ static inline uint64_t hash_of_watts(uint32_t cell, double watts)
 static inline void add_watts(struct pile *samples, struct numbering *numbers, struct sample sample)
 {
     uint32_t number = numbering_find(numbers, hash_of_watts(sample.cell, sample.value));
-    if (number == samples->count) {
+    if (number >= samples->count) {
         PILE_NEXT(samples, struct sample) = sample;
     } else {
         ((struct sample *)samples->items)[number].weight += sample.weight;

@@ -57,8 +57,8 @@ static void add_states(struct look *look, struct listed_process *process,
     int64_t bytes = (int64_t)(now->bytes.read + now->bytes.written - before->bytes.read -
                               before->bytes.written);
     // One that mostly queues for a CPU is seldom caught blocked, but its traffic tells.
-    bool is_streaming = stat->state == 'R' &&
-                        (double)bytes > STREAMING_BYTES_PER_NS * (double)off_ns;
+    bool is_streaming =
+        stat->state == 'R' && (double)bytes > STREAMING_BYTES_PER_NS * (double)off_ns;
     int64_t blocked_ns = now->was_blocked || is_streaming ? off_ns : 0;
     now->blocked_ns += blocked_ns;
     look->blocked_ns += blocked_ns;

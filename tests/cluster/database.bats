@@ -158,7 +158,7 @@ examples_in() {
         planted_job 900001 v03 1 "$(date -d 2025-05-01 +%s)"
         sql "UPDATE earlier.summary SET job_db_inx = 900001, job_id = 900001, id_step = 0;
              GRANT SELECT ON earlier.* TO workviz_read@localhost"
-        [[ $dump == *-3.sql ]] || fails_with 1 "has schema version ?, not *; run 'workviz db migrate'" workviz job 900001
+        [[ $dump == *-4.sql ]] || fails_with 1 "has schema version ?, not *; run 'workviz db migrate'" workviz job 900001
         workviz db migrate
         # As after a crash, before the last migration was recorded.
         sql "DELETE FROM earlier.migration ORDER BY version DESC LIMIT 1"

@@ -75,7 +75,7 @@ rolled_up() {
     service stop slurmdbd
     json=$(WORKVIZ_VIEWER=$alice workviz report -S "$(day 70)" --by user --format json)
     holds ".tables[0].rows | map(.group) == [\"$alice\"]"
-    json=$(WORKVIZ_VIEWER=$alice workviz jobs -a -S "$(day 70)" -E "$(day 1)" -n 1 --format json)
+    json=$(WORKVIZ_VIEWER=$alice workviz jobs -A e1 -S "$(day 70)" -E "$(day 1)" -n 1 --format json)
     holds ".matched == $(sql "SELECT COUNT(DISTINCT id_job) FROM slurm_acct_db.sandbox_job_table WHERE id_user = 1 AND id_job > 900000")"
 }
 

@@ -85,14 +85,17 @@ credential() {
         [[ $(sacct -nXP -j "$array,$running" -o state | sort | xargs) == "COMPLETED COMPLETED RUNNING" ]]
     }
     eventually has_rows
-    for id in "$array" "${array}_2"; do
-        diff <(workviz job "$id" --format json) <(as "$alice" workviz job "$id" --format json)
-    done
+    # A part or a row may arrive between the two.
+    are_alike() {
+        local staff
+        staff=$(workviz job "$1" --format json) && diff - <(as "$alice" workviz job "$1" --format json) <<<"$staff"
+    }
+    eventually are_alike "$array"
+    eventually are_alike "${array}_2"
     visit "$alice" "job?id=$running"
     [[ $status == 200 && $output == *"Job $running (wrap): still running"* ]]
     id=$(as "$alice" sbatch --parsable -A s17sub -o /dev/null -N2 --exclusive --wrap true)
-    eventually workviz job "$id"
-    diff <(workviz job "$id" 2>&1) <(as "$alice" workviz job "$id" 2>&1)
+    eventually are_alike "$id"
 }
 
 @test "each role sees by each route what PrivateData lets it, and a hidden job is as one that never was" {
@@ -121,6 +124,14 @@ credential() {
     holds '.notes | any(test("jobs are private here"))'
     visit "$bob" "job?id=$job"
     [[ $status == 404 ]]
+
+    # With Slurm's tables out of reach, the roles come from slurmdbd.
+    address=$(conf_with 's/^database:/&\n  slurm_name: elsewhere/')
+    for user in "$alice" "$lead" "$operator"; do
+        WORKVIZ_VIEWER=$user workviz job "$job" --config "$address"
+    done
+    WORKVIZ_VIEWER=$bob run ! workviz job "$job" --config "$address"
+    [[ $output == *"has no job $job" ]]
 
     # Where the setting cannot be read, jobs are private.
     make_public

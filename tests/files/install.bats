@@ -42,7 +42,7 @@ completions() {
 
 @test "--version lists what the build supports" {
     run -0 workviz --version
-    [[ $output == "workviz "*"built for $(sed -n 's/.*SLURM_RELEASE "\(.*\)"/\1/p' "$top/build/config.h")"*"schema 3"*"part 3"* ]]
+    [[ $output == "workviz "*"built for $(sed -n 's/.*SLURM_RELEASE "\(.*\)"/\1/p' "$top/build/config.h")"*"schema 4"*"part 3"* ]]
     grep -qx "Version: *${lines[0]#workviz }" "$top/etc/packaging/workviz.spec"
 }
 

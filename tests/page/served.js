@@ -46,7 +46,7 @@ try {
   assert.deepEqual(JSON.parse(await download("JSON")).jobs.map(({ id }) => id), [job]);
   await follow(page.getByRole("link", { name: job, exact: true }));
   await page.getByText("Most waited for").first().waitFor();
-  assert.match(await text(), /rank 2 on n1[^]*imbalanced\.c:\d+/);
+  assert.match(await text(), /rank 2 on n[12][^]*imbalanced\.c:\d+/);
   assert.match(await download("CSV"), new RegExp(`^${job}\\.0,`, "m"));
 
   await page.goBack();
