@@ -51,7 +51,8 @@ static bool ask_server(const char *job, struct remote_question question,
     question.out = stdout;
     if (!remote_answers(question, status))
         return false;
-    if (*status == EXIT_SUCCESS)
+    // A copy goes by a member's own id, which its name does not tell.
+    if (*status == EXIT_SUCCESS && !strpbrk(job, "_+"))
         present_own_copy(presentation, strtod(job, NULL));
     return true;
 }

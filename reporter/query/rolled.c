@@ -188,8 +188,8 @@ static bool read_all(struct reading *reading, GError **error)
 bool rolled_read(struct selection *s, struct db *db, struct slurm_sql *sql, GError **error)
 {
     const struct node_shape *shape = &s->shape;
-    if (!s->rolled.context ||
-        !(isnan(shape->cores) && isnan(shape->gpus) && isnan(shape->max_watts)))
+    bool has_own_shape = !isnan(shape->cores) || !isnan(shape->gpus) || !isnan(shape->max_watts);
+    if (!s->rolled.context || has_own_shape)
         return true;
     g_autofree char *rules = rolled_rules(s, sql, error);
     g_auto(Controller) controller = {0};

@@ -84,8 +84,8 @@ static bool keep_month(struct pass *pass, struct period month, GError **error)
             roll_month(pass->ups, pass->selection->labeller->catalog, month, after, error));
 }
 
-// The latest two months are checked in every pass, and the others in turn. A pass that finds work
-// goes on with it.
+// The latest two months are checked in every pass, and then others from a random one on, for a
+// second. A pass that finds work goes on with it.
 static bool keep_months(struct pass *pass, int64_t first_end, bool anew, GError **error)
 {
     g_autoptr(GArray) months = g_array_new(false, false, sizeof(struct period));
@@ -111,9 +111,11 @@ bool roll_pass(struct db *db, const struct config *config, bool anew, unsigned *
 {
     g_autoptr(Db) reader = store_connect(config, DB_READ, error);
     g_autoptr(SlurmSql) sql = reader ? slurm_sql_open(reader, config, anew ? error : NULL) : NULL;
+    if (!sql)
+        return reader && !anew;
     double first_end = NAN;
-    if (!sql || !slurm_sql_first_end(sql, &first_end, error))
-        return reader && !sql && !anew;
+    if (!slurm_sql_first_end(sql, &first_end, error))
+        return false;
     int64_t until = end_of_settled_days(config);
     bool has_none = !(first_end < (double)until);
     // keep_months looks at none before that.
