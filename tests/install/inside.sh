@@ -160,6 +160,51 @@ ann_sees_her_job() {
     as_ann workviz job "$1" --format json | jq -e '.steps[0] | .status == "complete" and .culprits[0].rank == 2'
 }
 
+# try_server JOB
+try_server() {
+    follow doc/install.md "The server"
+    eventually as_ann sh -c "WORKVIZ_COPIES=/nowhere workviz job $1 | grep 'imbalanced.c:'"
+    as_ann workviz doctor | grep 'ok .*server'
+    as_ann workviz report --format html >/dev/null
+    workviz nodes
+    workviz advise
+
+    # The first job moves three days back, for the timer's merge to roll up.
+    mariadb slurm_acct_db -e "UPDATE national_job_table SET time_start = time_start - 259200,
+        time_end = time_end - 259200 ORDER BY job_db_inx LIMIT 1"
+    systemctl start workviz-merge
+    workviz doctor | grep 'ok .*roll-ups .* all 1 past'
+    diff <(workviz report -S now-5days --format csv) <(as_ann workviz report -S now-5days --format csv)
+}
+
+# job_of_ann OPTION...: runs a batch job to its end, and prints its id.
+job_of_ann() {
+    as_ann sbatch --wait --parsable -n4 "$@" --wrap 'srun imbalanced fixed 2 1.5'
+}
+
+# What doc/rollout.md asks from its third stage on, as far as one node without sensors can show it.
+try_rollout() {
+    local job line=/etc/slurm/plugstack.conf.d/workviz.conf
+    mkdir -p "${line%/*}"
+    grep workviz.so /etc/slurm/plugstack.conf >"$line"
+    echo 'include /etc/slurm/plugstack.conf.d/*.conf' >/etc/slurm/plugstack.conf
+    workviz doctor >/dev/null
+    job=$(job_of_ann --workviz)
+    as_ann workviz show "$job" | grep 'Brief waits are for work of under'
+    grep -- '--- workviz ---' "/home/ann/slurm-$job.out"
+
+    sed -i 's/default=off/default=on partitions=standard/' "$line"
+    job=$(job_of_ann)
+    [[ $(<"/home/ann/slurm-$job.out") != *workviz* ]]
+    eventually ann_sees_her_job "$job"
+    workviz worst -r standard | grep "^ *$job\.0 "
+    workviz report -r standard | grep 'Lost time by application'
+    job=$(job_of_ann --export=ALL,WORKVIZ=off)
+    eventually sh -c "workviz merge && workviz job $job | grep 'without --workviz'"
+    [[ $(journalctl -u slurmd) != *"step not profiled"* ]]
+    workviz doctor >/dev/null
+}
+
 # The main job, by an ordinary user, through the hardened units and the timer.
 try_main_job() {
     local job unit
@@ -171,13 +216,8 @@ try_main_job() {
     workviz job "$job" | grep 'imbalanced.c:'
     workviz report | grep Overall
 
-    follow doc/install.md "The server"
-    eventually as_ann sh -c "WORKVIZ_COPIES=/nowhere workviz job $job | grep 'imbalanced.c:'"
-    workviz doctor | grep 'ok .*server'
-    as_ann workviz report | grep Overall
-    as_ann workviz report --format html >/dev/null
-    workviz nodes
-    workviz advise
+    try_server "$job"
+    try_rollout
 
     sed -i 's/# retention_days/retention_days/' /etc/workviz.yaml
     systemctl start workviz-purge workviz-report
@@ -205,6 +245,7 @@ try_packages() {
     quietly follow doc/install.md "Build the packages" 2
     guide >steps
     set_up /usr
+    rm /etc/slurm/plugstack.conf.d/workviz.conf
     quietly apt-get purge -y workviz workviz-node workviz-common
     srun --mpi=none echo "Jobs still run once it is removed."
 }
