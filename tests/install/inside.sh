@@ -200,7 +200,7 @@ try_rollout() {
     workviz worst -r standard | grep "^ *$job\.0 "
     workviz report -r standard | grep 'Lost time by application'
     job=$(job_of_ann --export=ALL,WORKVIZ=off)
-    eventually sh -c "workviz merge && workviz job $job | grep 'without --workviz'"
+    eventually sh -c "workviz merge && workviz job $job --format json | jq -e '.steps[0].unprofiled'"
     [[ $(journalctl -u slurmd) != *"step not profiled"* ]]
     workviz doctor >/dev/null
 }
