@@ -300,12 +300,13 @@ bool http_serve(const struct config *config, GError **error)
     g_autofree char *key =
         certificate ? file_read(config->serve.tls_key, MOST_PEM_BYTES, NULL, error) : NULL;
     g_autoptr(GPtrArray) daemons = g_ptr_array_new();
-    struct server server = {config, workers_new(config), daemons, G_QUEUE_INIT, find_crowd(), 0};
+    struct server server = {config, NULL, daemons, G_QUEUE_INIT, find_crowd(), 0};
     const char *path = config->serve.proxy_socket;
     if ((pem && !key) ||
         !add_daemon(&server, listener_on_port(config, error), certificate, key, error) ||
         (path && !add_daemon(&server, listener_on_path(path, error), NULL, NULL, error)))
         return false;
+    server.workers = workers_new(config);
     (void)signal(SIGPIPE, SIG_IGN);
     command_say("serving cluster %s on %s port %u%s", config->cluster, config->serve.listen,
                 config->serve.port, pem ? ", with TLS" : "");
