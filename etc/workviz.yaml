@@ -96,7 +96,7 @@ advise:
   # letter: /etc/workviz/letter.txt   # example; a template in place of the built-in one
   # opt_out: /etc/workviz/opt-out.txt # example; users who get no letters, one on each line
   # sent: /var/lib/workviz/advised    # where it notes who was written to, and when
-  # quiet_days: 30                    # nobody gets a second letter within this time
+  # quiet_days: 27                    # nobody gets a second letter within this time; a monthly round clears it
   # least_core_hours: 100             # a smaller saving is not worth a letter
 
 # The size of a node in each partition; `default` stands for the partitions not listed. Reports ask

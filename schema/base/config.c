@@ -106,7 +106,7 @@ static const struct key keys[] = {
     {KEY(advise.letter), .kind = PATH},
     {KEY(advise.opt_out), .kind = PATH},
     {KEY(advise.sent), PATH, .fallback = "/var/lib/workviz/advised"},
-    {KEY(advise.quiet_days), NUMBER, "30", 0, 3650},
+    {KEY(advise.quiet_days), NUMBER, "27", 0, 3650},
     {KEY(advise.least_core_hours), NUMBER, "100", 0, 1e9},
     {0},
 };

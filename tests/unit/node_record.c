@@ -3,7 +3,7 @@
 
 #include "tests/unit/support.h"
 
-enum { NODES = 500, STEPS = 6000, USERS = 60, SLOW = 317, HOT = 41, FAILING = 222 };
+enum { NODES = 500, STEPS = 8000, USERS = 240, SLOW = 317, HOT = 41, FAILING = 222 };
 
 static const char *name_of(struct summary *summary, int node)
 {
