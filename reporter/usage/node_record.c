@@ -4,6 +4,7 @@
 #include "reporter/model/catalog.h"
 #include "reporter/model/node_list.h"
 #include "reporter/model/numbering.h"
+#include "reporter/model/usage.h"
 #include "schema/abi/instant.h"
 #include "schema/base/keyed.h"
 #include "schema/base/order.h"
@@ -19,6 +20,15 @@ enum { LEAST_VOTES = 3, LEAST_PEERS = 3, LEAST_ERROR_JOBS = 3, MOST_STEP_NODES =
 // Codes make their first and their last rank late by habit, and Slurm puts those on some nodes more
 // often than on others.
 enum position { FIRST, LAST, BETWEEN, POSITIONS };
+
+// Many codes can also share a habit of another place, such as the middle of their box. So a node is
+// compared too with the others that had its seat: the same part of a step of about the same size.
+enum { PARTS = 16, SEATS = SIZE_CLASSES * PARTS };
+
+struct seat {
+    double steps;
+    double held;
+};
 
 // One user's steps of one code. However many they are, they have one vote on each node.
 struct habit {
@@ -48,6 +58,7 @@ struct node {
     double last_error_job;
     const char *port;
     bool power_simulated;
+    struct seat seats[SEATS];
 };
 
 struct node_record {
@@ -59,6 +70,7 @@ struct node_record {
     GArray *votes;
     GArray *listed; // the numbers of the nodes of the step in hand
     GStringChunk *strings;
+    struct seat seats[SEATS]; // of all nodes
     struct node_findings counts;
 };
 
@@ -157,6 +169,11 @@ static void add_waiting(struct node_record *record, guint habit_number,
         vote->held += (float)held;
         vote->exposure[positions[i]] += (float)(1 / counts[positions[i]]);
         habit->held[positions[i]] += held;
+        size_t seat = size_class(count) * PARTS + (size_t)i * PARTS / count;
+        node->seats[seat].steps++;
+        node->seats[seat].held += held;
+        record->seats[seat].steps++;
+        record->seats[seat].held += held;
         node->lost_node_hours +=
             held ? fmax(summary_node_hours(summary) * summary->lost_share, 0) : 0;
     }
@@ -278,6 +295,18 @@ static const struct habit *habit_of(const struct node_record *record, const stru
     return &g_array_index(record->habits.items, struct habit, vote->habit);
 }
 
+static double expected_by_seats(const struct node_record *record, const struct node *node)
+{
+    double expected = 0;
+    for (size_t i = 0; i < SEATS; i++) {
+        double others = record->seats[i].steps - node->seats[i].steps;
+        if (others > 0)
+            expected +=
+                node->seats[i].steps * (record->seats[i].held - node->seats[i].held) / others;
+    }
+    return expected;
+}
+
 static void judge_waiting(const struct node_record *record, const struct vote *votes,
                           const struct vote *end, struct odd_node *odd)
 {
@@ -300,11 +329,12 @@ static void judge_waiting(const struct node_record *record, const struct vote *v
         if (own[0] > own[1])
             variety_add(&variety, habit);
     }
-    double chance = chance_of(shares[0], shares[1], count);
+    double more = fmax(expected_by_seats(record, node_at(record, votes->node)) / steps[1], 1);
+    double chance = chance_of(shares[0], more * shares[1], count);
     if (!variety_is_wide(&variety) || chance * record->nodes.items->len >= FALSE_ALARMS)
         return;
     odd->held_steps = steps[0];
-    odd->expected_steps = steps[1];
+    odd->expected_steps = more * steps[1];
     odd->held_users = variety.users.count;
     odd->held_codes = variety.codes.count;
     odd->lost_node_hours = node_at(record, votes->node)->lost_node_hours;

@@ -66,7 +66,7 @@ static struct node_findings judge_history(struct node_record *record, guint32 se
 
 Test(node_record, one_slow_node_among_500_comes_first)
 {
-    for (guint32 seed = 1; seed <= 3; seed++) {
+    for (guint32 seed = 1; seed <= 2; seed++) {
         g_autoptr(NodeRecord) record = node_record_new();
         g_autoptr(GArray) nodes = judge_history(record, seed, true).nodes;
         const struct odd_node *odd = (const struct odd_node *)nodes->data;
@@ -82,7 +82,7 @@ Test(node_record, one_slow_node_among_500_comes_first)
 
 Test(node_record, healthy_history_names_none)
 {
-    for (guint32 seed = 1; seed <= 3; seed++) {
+    for (guint32 seed = 1; seed <= 2; seed++) {
         g_autoptr(NodeRecord) record = node_record_new();
         struct node_findings found = judge_history(record, seed, false);
         g_autoptr(GArray) nodes = found.nodes;

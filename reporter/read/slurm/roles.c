@@ -78,6 +78,7 @@ bool roles_is_slurms_own(uid_t uid)
 // slurmdbd's own word; NULL if it does not give it.
 static char *asked_private_data(struct slurmdb *slurm)
 {
+    G_GNUC_UNUSED g_autoptr(Prompter) prompter = slurmdb_hurry(slurm);
     libslurm_enter();
     g_autoptr(SlurmList) settings = slurm_compat_dbd_settings(slurm->connection);
     libslurm_leave(true, NULL, NULL);

@@ -370,6 +370,7 @@ struct capacity slurmdb_capacity(struct slurmdb *slurm, struct period period)
                                         .usage_end = MIN(period.end, time(NULL)),
                                         .with_deleted = 1,
                                         .with_usage = 1};
+    G_GNUC_UNUSED g_autoptr(Prompter) prompter = slurmdb_hurry(slurm);
     libslurm_enter();
     g_autoptr(SlurmList) clusters = slurmdb_clusters_get(slurm->connection, &condition);
     libslurm_leave(true, NULL, NULL);
