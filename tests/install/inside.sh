@@ -208,6 +208,7 @@ try_rollout() {
 # The main job, by an ordinary user, through the hardened units and the timer.
 try_main_job() {
     local job unit
+    eventually test -e /var/spool/workviz # systemctl does not wait for the daemon
     follow doc/install.md "Check it"
     as_ann srun --workviz --workviz-wait=30 -n4 imbalanced fixed 2 1.5 2>&1 | grep 'rank 2 on site'
     job=$(squeue -h -t all -u ann -o %A)
