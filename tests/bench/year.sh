@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The server on a synthetic year of 10 million steps. It takes 25 minutes and 8 GB; JOBS=N takes less.
+# The server on a synthetic year of 10 million steps. It takes 16 minutes and 8 GB; JOBS=N takes less.
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
 
