@@ -169,7 +169,7 @@ static void add_waiting(struct node_record *record, guint habit_number,
         vote->held += (float)held;
         vote->exposure[positions[i]] += (float)(1 / counts[positions[i]]);
         habit->held[positions[i]] += held;
-        size_t seat = size_class(count) * PARTS + (size_t)i * PARTS / count;
+        size_t seat = (size_t)size_class(count) * PARTS + (size_t)i * PARTS / count;
         node->seats[seat].steps++;
         node->seats[seat].held += held;
         record->seats[seat].steps++;
