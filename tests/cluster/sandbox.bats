@@ -4,6 +4,7 @@ load helpers
 
 processes_of() {
     grep -lzxF "WORKVIZ_SANDBOX=$1" /proc/[0-9]*/environ 2>/dev/null | cut -d/ -f3
+    pgrep -f "^nginx: .* $1/etc/nginx.conf" || true
 }
 
 @test "every listening port of the sandbox, and srun's, is on loopback" {
